@@ -1,0 +1,4 @@
+# Linked statically into users' programs. It makes no OpenMP call of its own: see quartet/team.h.
+add_library(quartet_runtime STATIC formats/registry.cpp)
+target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                           PRIVATE ${PROJECT_SOURCE_DIR})
