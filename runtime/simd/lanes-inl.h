@@ -1,0 +1,124 @@
+// Vectors of real or complex numbers behind one set of names. Compiled once for each target: see dispatch.h.
+#if defined(QUARTET_SIMD_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef QUARTET_SIMD_LANES_INL_H
+#undef QUARTET_SIMD_LANES_INL_H
+#else
+#define QUARTET_SIMD_LANES_INL_H
+#endif
+
+#include "runtime/simd/dispatch.h"
+
+#include <hwy/highway.h>
+
+#include <complex>
+#include <cstddef>
+
+HWY_BEFORE_NAMESPACE();
+namespace quartet::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The target's widest vector of T that has at most kLimit lanes.
+template <class T, std::size_t kLimit>
+struct Lanes {
+  using Element = T;
+  using Tag = hn::CappedTag<T, kLimit>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr std::size_t kCount = hn::MaxLanes(Tag());
+  using Half = Lanes<T, (kCount + 1) / 2>;
+
+  static HWY_INLINE Vector broadcast(T value) { return hn::Set(Tag(), value); }
+  static HWY_INLINE Vector load(const T* from) { return hn::LoadU(Tag(), from); }
+  static HWY_INLINE void store(Vector vector, T* to) { hn::StoreU(vector, Tag(), to); }
+
+  // The first `count` lanes of `first`, then the others of `rest`.
+  static HWY_INLINE Vector splice(std::size_t count, Vector first, Vector rest) {
+    return hn::IfThenElse(hn::FirstN(Tag(), count), first, rest);
+  }
+
+#if HWY_TARGET != HWY_SCALAR
+  static HWY_INLINE auto lower(Vector vector) { return hn::LowerHalf(typename Half::Tag(), vector); }
+  static HWY_INLINE auto upper(Vector vector) { return hn::UpperHalf(typename Half::Tag(), vector); }
+  template <class HalfVector>
+  static HWY_INLINE Vector join(HalfVector lower, HalfVector upper) {
+    return hn::Combine(Tag(), upper, lower);
+  }
+#endif
+};
+
+// Real and imaginary parts are interleaved in memory and apart in registers.
+template <class Real, std::size_t kLimit>
+struct Lanes<std::complex<Real>, kLimit> {
+  using Element = std::complex<Real>;
+  using Parts = Lanes<Real, kLimit>;
+  using Tag = typename Parts::Tag;
+  struct Vector {
+    typename Parts::Vector real, imag;
+  };
+  static constexpr std::size_t kCount = Parts::kCount;
+  using Half = Lanes<Element, (kCount + 1) / 2>;
+
+  static HWY_INLINE Vector broadcast(Element value) {
+    return {Parts::broadcast(value.real()), Parts::broadcast(value.imag())};
+  }
+  static HWY_INLINE Vector load(const Element* from) {
+    const auto* parts = reinterpret_cast<const Real*>(from);
+    if constexpr (kCount == 1) {
+      return {Parts::load(parts), Parts::load(parts + 1)};
+    } else {
+      Vector vector;
+      hn::LoadInterleaved2(Tag(), parts, vector.real, vector.imag);
+      return vector;
+    }
+  }
+  static HWY_INLINE void store(Vector vector, Element* to) {
+    auto* parts = reinterpret_cast<Real*>(to);
+    if constexpr (kCount == 1) {
+      Parts::store(vector.real, parts);
+      Parts::store(vector.imag, parts + 1);
+    } else {
+      hn::StoreInterleaved2(vector.real, vector.imag, Tag(), parts);
+    }
+  }
+  static HWY_INLINE Vector splice(std::size_t count, Vector first, Vector rest) {
+    return {Parts::splice(count, first.real, rest.real), Parts::splice(count, first.imag, rest.imag)};
+  }
+  static HWY_INLINE auto lower(Vector vector) {
+    return typename Half::Vector{Parts::lower(vector.real), Parts::lower(vector.imag)};
+  }
+  static HWY_INLINE auto upper(Vector vector) {
+    return typename Half::Vector{Parts::upper(vector.real), Parts::upper(vector.imag)};
+  }
+  template <class HalfVector>
+  static HWY_INLINE Vector join(HalfVector lower, HalfVector upper) {
+    return {Parts::join(lower.real, upper.real), Parts::join(lower.imag, upper.imag)};
+  }
+};
+
+// Lane k is base[index[k]]. Built from scalar loads, which beat the gather instruction on AMD processors.
+template <class L, class Index>
+HWY_INLINE typename L::Vector gather(const typename L::Element* base, const Index* index) {
+  if constexpr (L::kCount == 1) {
+    return L::load(base + *index);
+  } else {
+    using Half = typename L::Half;
+    return L::join(gather<Half>(base, index), gather<Half>(base, index + Half::kCount));
+  }
+}
+
+// Stores lane k at base[index[k]].
+template <class L, class Index>
+HWY_INLINE void scatter(typename L::Vector vector, typename L::Element* base, const Index* index) {
+  if constexpr (L::kCount == 1) {
+    L::store(vector, base + *index);
+  } else {
+    using Half = typename L::Half;
+    scatter<Half>(L::lower(vector), base, index);
+    scatter<Half>(L::upper(vector), base, index + Half::kCount);
+  }
+}
+
+}  // namespace quartet::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,80 @@
+// The operations of each semiring on Lanes. Compiled once for each target: see dispatch.h.
+#if defined(QUARTET_SIMD_SEMIRING_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef QUARTET_SIMD_SEMIRING_INL_H
+#undef QUARTET_SIMD_SEMIRING_INL_H
+#else
+#define QUARTET_SIMD_SEMIRING_INL_H
+#endif
+
+#include <array>
+
+#include "runtime/simd/lanes-inl.h"
+#include "runtime/simd/semiring.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace quartet::simd::HWY_NAMESPACE {
+
+// sum (+) term. A NaN on either side gives NaN, which Highway's Min and Max do not promise.
+template <Semiring kSemiring, class L>
+HWY_INLINE typename L::Vector add(typename L::Vector sum, typename L::Vector term) {
+  if constexpr (kIsComplex<typename L::Element>) {
+    return {hn::Add(sum.real, term.real), hn::Add(sum.imag, term.imag)};
+  } else if constexpr (kSemiring == Semiring::plus_times) {
+    return hn::Add(sum, term);
+  } else {
+    const auto better = kSemiring == Semiring::min_plus ? hn::Lt(term, sum) : hn::Gt(term, sum);
+    return hn::IfThenElse(hn::Or(better, hn::IsNaN(term)), term, sum);
+  }
+}
+
+template <class T>
+HWY_NOINLINE void multiply_each(T* left, const T* right, std::size_t count) {
+  for (std::size_t k = 0; k < count; ++k) left[k] *= right[k];
+}
+
+// Where the usual formula gives NaN in both parts, std::complex may still find an infinity.
+template <class L>
+HWY_INLINE typename L::Vector multiply_complex(typename L::Vector a, typename L::Vector b) {
+  const auto real = hn::NegMulAdd(a.imag, b.imag, hn::Mul(a.real, b.real));
+  const auto imag = hn::MulAdd(a.imag, b.real, hn::Mul(a.real, b.imag));
+  if (HWY_LIKELY(hn::AllFalse(typename L::Tag(), hn::IsNaN(hn::Add(real, imag))))) return {real, imag};
+  std::array<typename L::Element, L::kCount> left;
+  std::array<typename L::Element, L::kCount> right;
+  L::store(a, left.data());
+  L::store(b, right.data());
+  multiply_each(left.data(), right.data(), L::kCount);
+  return L::load(left.data());
+}
+
+// sum (+) (value (x) source).
+template <Semiring kSemiring, class L>
+HWY_INLINE typename L::Vector add_product(typename L::Vector sum, typename L::Vector value,
+                                          typename L::Vector source) {
+  if constexpr (kIsComplex<typename L::Element>) {
+    return add<kSemiring, L>(sum, multiply_complex<L>(value, source));
+  } else if constexpr (kSemiring == Semiring::plus_times) {
+    return hn::MulAdd(value, source, sum);
+  } else if constexpr (kSemiring == Semiring::min_plus) {
+    return add<kSemiring, L>(sum, hn::Add(value, source));
+  } else {
+    return add<kSemiring, L>(sum, hn::Mul(value, source));
+  }
+}
+
+// The (+) of all lanes, in a fixed order.
+template <Semiring kSemiring, class L>
+HWY_INLINE typename L::Element reduce(typename L::Vector vector) {
+  if constexpr (L::kCount == 1) {
+    typename L::Element result;
+    L::store(vector, &result);
+    return result;
+  } else {
+    using Half = typename L::Half;
+    return reduce<kSemiring, Half>(add<kSemiring, Half>(L::lower(vector), L::upper(vector)));
+  }
+}
+
+}  // namespace quartet::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
