@@ -3,3 +3,4 @@ add_library(quartet_runtime STATIC formats/registry.cpp)
 target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            PRIVATE ${PROJECT_SOURCE_DIR})
 add_subdirectory(simd)
+add_subdirectory(formats)

@@ -1,7 +1,15 @@
+#include <array>
+
 #include "runtime/formats/format.h"
+#include "runtime/formats/regu2d/regu2d.h"
 
 namespace quartet::formats {
 
-std::span<const Format> packed_formats() { return {}; }
+std::span<const Format> packed_formats() {
+  static const std::array formats = {
+      regu2d::format(),
+  };
+  return formats;
+}
 
 }  // namespace quartet::formats

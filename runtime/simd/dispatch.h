@@ -33,3 +33,6 @@
 #else
 #define QUARTET_DISPATCH(...) (&N_SCALAR::__VA_ARGS__)
 #endif
+
+// Before a loop over a few vectors, so that an array of them stays in registers.
+#define QUARTET_UNROLL _Pragma("GCC unroll 16")

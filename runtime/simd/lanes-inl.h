@@ -12,6 +12,9 @@
 
 #include <complex>
 #include <cstddef>
+#include <cstdint>
+
+#include "runtime/simd/buffer.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace quartet::simd::HWY_NAMESPACE {
@@ -115,6 +118,19 @@ HWY_INLINE void scatter(typename L::Vector vector, typename L::Element* base, co
     using Half = typename L::Half;
     scatter<Half>(L::lower(vector), base, index);
     scatter<Half>(L::upper(vector), base, index + Half::kCount);
+  }
+}
+
+// For a kernel that is about to read kCount elements of an array that it walks in order. Two cores do not
+// reach the memory's limit on the hardware's prefetching alone.
+template <std::size_t kCount, class T>
+HWY_INLINE void prefetch_stream(const T* next) {
+  // Far enough to hide the memory's latency, near enough to stay in the first-level cache.
+  constexpr std::uintptr_t kBytesAhead = 1024;
+  for (std::size_t offset = 0; offset < kCount * sizeof(T); offset += kCacheLine) {
+    // As an integer, because the address may lie past the array.
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(next) + kBytesAhead + offset;
+    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
   }
 }
 

@@ -1,0 +1,52 @@
+#include "runtime/formats/regu2d/features.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace quartet::formats::regu2d {
+namespace {
+
+struct Switch {
+  std::string_view name;
+  bool Features::* feature;
+};
+
+constexpr std::array<Switch, 7> kSwitches = {{{"partitioning", &Features::partitioning},
+                                              {"arrangement", &Features::arrangement},
+                                              {"merging", &Features::merging},
+                                              {"balance", &Features::balance},
+                                              {"compression", &Features::compression},
+                                              {"values", &Features::values},
+                                              {"reordering", &Features::reordering}}};
+
+[[noreturn]] void reject(const std::string& name) {
+  std::string known;
+  for (const Switch& each : kSwitches) known.append(known.empty() ? "" : ", ").append(each.name);
+  std::fprintf(stderr, "quartet: error: QUARTET_REGU2D_OFF names '%s'; expected any of %s\n", name.c_str(),
+               known.c_str());
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+Features enabled_features() {
+  Features features;
+  const char* list = std::getenv("QUARTET_REGU2D_OFF");
+  if (list == nullptr) return features;
+  std::istringstream names(list);
+  for (std::string name; std::getline(names, name, ',');) {
+    const auto* found = std::ranges::find(kSwitches, name, &Switch::name);
+    if (found == kSwitches.end()) reject(name);
+    features.*found->feature = false;
+  }
+  features.compression = features.compression && features.partitioning;
+  features.values = features.values && features.compression;
+  return features;
+}
+
+}  // namespace quartet::formats::regu2d

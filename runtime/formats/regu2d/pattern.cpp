@@ -1,0 +1,201 @@
+#include "runtime/formats/regu2d/pattern.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "runtime/formats/parallel.h"
+#include "runtime/formats/regu2d/arrangement.h"
+#include "runtime/formats/regu2d/interleave.h"
+#include "runtime/formats/regu2d/partition.h"
+
+namespace quartet::formats::regu2d {
+namespace {
+
+// Packs the strips of one part, reusing its scratch space.
+template <class Index>
+class StripPacker {
+ public:
+  StripPacker(const MatrixView& matrix, const ColumnOrder& order, const Tuning& tuning,
+              std::pmr::memory_resource& arena)
+      : matrix_(matrix),
+        order_(order),
+        tuning_(tuning),
+        arena_(arena),
+        partitioner_(matrix.columns),
+        arranger_(tuning) {}
+
+  Strip pack(std::int64_t first_row, std::int64_t end_row) {
+    Strip strip;
+    strip.first_row = first_row;
+    strip.end_row = end_row;
+    const auto offsets = matrix_.offsets.subspan(first_row, end_row - first_row + 1);
+    const auto columns = source_indices(matrix_, order_, strip, ranks_);
+    std::vector<Block> blocks = partitioner_.partition(columns, end_row - first_row, tuning_);
+    sorted_columns_.ensure(columns.size());
+    segments_.ensure(offsets.size());
+    arranger_.begin_strip();
+    if (blocks.size() == 1) arrange_whole_rows(offsets, columns, blocks.front());
+    if (blocks.size() > 1) arrange_cut_rows(offsets, columns, blocks);
+    store(blocks, strip);
+    return strip;
+  }
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  void arrange_whole_rows(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns,
+                          Block& block) {
+    std::ranges::transform(
+        columns, sorted_columns_.data(),
+        [first = block.first_column](std::uint32_t column) { return static_cast<Index>(column - first); });
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row + 1 < offsets.size(); ++row) {
+      const auto length = static_cast<std::uint32_t>(offsets[row + 1] - offsets[row]);
+      segments_[count] = {row, static_cast<std::uint32_t>(offsets[row] - offsets[0]), length};
+      count += length != 0 ? 1 : 0;
+    }
+    arranger_.add_block({segments_.data(), count}, block);
+  }
+
+  void arrange_cut_rows(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns,
+                        std::span<Block> blocks) {
+    sort_by_block(offsets, columns, blocks);
+    std::uint32_t begin = 0;
+    for (Block& block : blocks) {
+      // Index arithmetic wraps, so the bits that a narrow index dropped do not matter.
+      const auto first = static_cast<Index>(block.first_column);
+      for (Index& column : sorted_columns_.span().subspan(begin, block.entries)) column -= first;
+      arranger_.add_block(find_segments(begin, begin + block.entries), block);
+      begin += block.entries;
+    }
+  }
+
+  void sort_by_block(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns,
+                     std::span<const Block> blocks) {
+    NarrowIndex* sorted_rows = sorted_rows_.ensure(columns.size());
+    Index* sorted_columns = sorted_columns_.data();
+    partitioner_.begin_sort(blocks);
+    for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
+      for (const std::uint32_t column :
+           columns.subspan(offsets[row] - offsets[0], offsets[row + 1] - offsets[row])) {
+        const std::uint32_t place = partitioner_.place(column);
+        sorted_rows[place] = static_cast<NarrowIndex>(row);
+        sorted_columns[place] = static_cast<Index>(column);
+      }
+    }
+  }
+
+  // Branch-free, because segments are short and their ends cannot be predicted.
+  std::span<const Segment> find_segments(std::uint32_t begin, std::uint32_t end) {
+    const NarrowIndex* rows = sorted_rows_.data();
+    Segment* segments = segments_.data();
+    segments[0].start = begin;
+    std::size_t count = 1;
+    for (std::uint32_t at = begin + 1; at < end; ++at) {
+      segments[count].start = at;
+      count += rows[at] != rows[at - 1] ? 1 : 0;
+    }
+    segments[count].start = end;
+    for (std::size_t k = 0; k < count; ++k) {
+      segments[k].row = rows[segments[k].start];
+      segments[k].length = segments[k + 1].start - segments[k].start;
+    }
+    return {segments, count};
+  }
+
+  void store(const std::vector<Block>& blocks, Strip& strip) {
+    const Arrangement& arranged = arranger_.arrangement();
+    strip.slots = arranged.slots;
+    strip.blocks = {keep<Block>(blocks), blocks.size()};
+    strip.runs = keep<Run>(arranged.runs);
+    strip.live_lanes = keep<std::uint8_t>(arranged.live_lanes);
+    strip.rows = keep<Index>(arranged.segments,
+                             [](const Segment& segment) { return static_cast<Index>(segment.row); });
+    auto* columns = allocate<Index>(arranged.slots);
+    strip.columns = columns;
+    strip.starts = keep<std::uint32_t>(arranged.segments, &Segment::start);
+    Interleaver<Index>::fill(strip, sorted_columns_.data(), columns);
+  }
+
+  template <class T>
+  T* allocate(std::size_t count) {
+    bytes_ += count * sizeof(T);
+    return std::pmr::polymorphic_allocator<T>(&arena_).allocate(count);
+  }
+
+  template <class T, class From, class Projection = std::identity>
+  const T* keep(const std::vector<From>& items, Projection projection = {}) {
+    T* kept = allocate<T>(items.size());
+    std::ranges::transform(items, kept, projection);
+    return kept;
+  }
+
+  const MatrixView& matrix_;
+  const ColumnOrder& order_;
+  const Tuning& tuning_;
+  std::pmr::memory_resource& arena_;
+  std::size_t bytes_ = 0;
+
+  Partitioner partitioner_;
+  Arranger arranger_;
+  simd::Buffer<std::uint32_t> ranks_;
+  simd::Buffer<Index> sorted_columns_;
+  simd::Buffer<NarrowIndex> sorted_rows_;
+  simd::Buffer<Segment> segments_;
+};
+
+// Returns the bytes that the part's strips take.
+template <class Index>
+std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, std::int64_t part, Pattern& pattern) {
+  const std::vector<std::int64_t>& rows = pattern.cuts.strip_rows;
+  const std::int64_t begin = pattern.cuts.part_strips[part];
+  const std::int64_t end = pattern.cuts.part_strips[part + 1];
+  // Enough for most matrices. The arena grows if it is not.
+  const std::size_t forecast =
+      (matrix.offsets[rows[end]] - matrix.offsets[rows[begin]] + 1) * 2 * sizeof(Index);
+  pattern.arenas[part] =
+      std::make_unique<std::pmr::monotonic_buffer_resource>(forecast, &simd::aligned_memory());
+  StripPacker<Index> packer(matrix, pattern.order, tuning, *pattern.arenas[part]);
+  for (std::int64_t strip = begin; strip < end; ++strip) {
+    pattern.strips[strip] = packer.pack(rows[strip], rows[strip + 1]);
+  }
+  return packer.bytes();
+}
+
+}  // namespace
+
+std::span<const std::uint32_t> source_indices(const MatrixView& matrix, const ColumnOrder& order,
+                                              const Strip& strip, simd::Buffer<std::uint32_t>& scratch) {
+  const std::int64_t first = matrix.offsets[strip.first_row];
+  const auto columns = matrix.column.subspan(first, matrix.offsets[strip.end_row] - first);
+  if (order.empty()) return columns;
+  std::ranges::transform(columns, scratch.ensure(columns.size()),
+                         [rank = order.rank.data()](std::uint32_t column) { return rank[column]; });
+  return {scratch.data(), columns.size()};
+}
+
+Pattern pack_pattern(const MatrixView& matrix, const Team& team) {
+  const Tuning tuning = tune(matrix, survey(matrix));
+  Pattern pattern;
+  pattern.features = tuning.features;
+  if (tuning.try_reordering) pattern.order = hot_columns_first(matrix, team);
+  pattern.cuts = balance(matrix.offsets, tuning, team.threads());
+  pattern.strips.resize(pattern.cuts.part_strips.back());
+  pattern.arenas.resize(pattern.parts());
+
+  const auto pack = tuning.features.compression ? pack_part<NarrowIndex> : pack_part<WideIndex>;
+  std::vector<std::size_t> bytes(pattern.parts());
+  try_each(team, pattern.parts(),
+           [&](std::int64_t part) { bytes[part] = pack(matrix, tuning, part, pattern); });
+
+  for (Strip& strip : pattern.strips) {
+    strip.first_slot = pattern.slots;
+    pattern.slots += strip.slots;
+  }
+  pattern.bytes =
+      std::reduce(bytes.begin(), bytes.end(), pattern.order.bytes() + pattern.strips.size() * sizeof(Strip));
+  return pattern;
+}
+
+}  // namespace quartet::formats::regu2d

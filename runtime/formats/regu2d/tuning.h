@@ -1,0 +1,27 @@
+// Chooses Regu2D's parameters for a matrix, and forecasts what they will cost.
+#pragma once
+
+#include "runtime/formats/format.h"
+#include "runtime/formats/regu2d/features.h"
+#include "runtime/formats/survey.h"
+
+namespace quartet::formats::regu2d {
+
+struct Tuning {
+  Features features;
+  // P: the most rows in a strip.
+  std::int64_t strip_rows = 0;
+  // T1: the most by which the lengths in a group may differ.
+  std::uint32_t length_spread = 0;
+  // T2, for each row of the strip: a block with fewer entries takes in the next chunk.
+  std::int64_t merge_below = 0;
+  // The work of a row, counted in entries.
+  std::int64_t row_weight = 0;
+  bool try_reordering = false;
+};
+
+Tuning tune(const MatrixView& matrix, const Survey& sample);
+
+Cost estimate(const MatrixView& matrix, int threads);
+
+}  // namespace quartet::formats::regu2d

@@ -1,0 +1,167 @@
+#include "testsuite/unit/formats/problem.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <limits>
+
+#include "runtime/simd/buffer.h"
+#include "runtime/simd/semiring.h"
+
+namespace quartet::test {
+namespace {
+
+using simd::kIsComplex;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+double special_number(std::uint32_t bits) {
+  constexpr std::array kRare = {kInfinity, -kInfinity, kNan, 1.0, -1.0, 2.0};
+  if (bits % 64 < kRare.size()) return kRare[bits % 64];
+  return bits % 8 == 0 ? 0.0 : -0.0;
+}
+
+double value_number(Values values, std::uint32_t bits) {
+  if (values == Values::same) return -3;
+  if (values == Values::few) return bits % 5 - 2.0;
+  if (values == Values::special) return std::abs(special_number(bits));
+  const double integer = bits % 1024 - 511.5;
+  return values == Values::fractions && std::abs(integer) >= 8 ? integer + 0x1p-23 : integer;
+}
+
+template <class T, class Number>
+T make_scalar(std::uint64_t seed, const Number& number) {
+  if constexpr (kIsComplex<T>) {
+    return T(number(scramble(seed, 1)), number(scramble(seed, 2)));
+  } else {
+    return static_cast<T>(number(scramble(seed, 1)));
+  }
+}
+
+template <class T>
+bool is_same_result(T a, T b, Semiring semiring) {
+  if constexpr (kIsComplex<T>) {
+    return is_same_result(a.real(), b.real(), semiring) && is_same_result(a.imag(), b.imag(), semiring);
+  } else {
+    if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b);
+    return a == b && (semiring != Semiring::plus_times || std::signbit(a) == std::signbit(b));
+  }
+}
+
+bool rises_to(std::span<const std::int64_t> bounds, std::int64_t last) {
+  return !bounds.empty() && bounds.front() == 0 && bounds.back() == last && std::ranges::is_sorted(bounds);
+}
+
+template <class T>
+class TypedProblem final : public Problem {
+ public:
+  TypedProblem(const Pattern& pattern, Scalar scalar, Semiring semiring, Values values)
+      : pattern_(pattern), scalar_(scalar), semiring_(semiring), has_values_(values != Values::absent) {
+    for (std::size_t entry = 0; entry < pattern.column.size(); ++entry) {
+      values_.push_back(
+          make_scalar<T>(~entry, [&](std::uint32_t bits) { return value_number(values, bits); }));
+    }
+    make_source(values);
+    for (std::int64_t row = 0; row < pattern.rows(); ++row) expected_.push_back(plain_row(row));
+  }
+
+  formats::MatrixView view() const override {
+    const T* values = has_values_ ? values_.data() : nullptr;
+    return {pattern_.rows(), pattern_.columns, pattern_.offsets, pattern_.column, values, scalar_, semiring_};
+  }
+
+  testing::AssertionResult is_solved_by(const formats::Packed& packed) const override {
+    const auto rows = packed.strip_rows();
+    if (!rises_to(rows, pattern_.rows()) || !rises_to(packed.part_strips(), std::ssize(rows) - 1)) {
+      return testing::AssertionFailure() << "the strips or parts do not cover the rows";
+    }
+    std::vector<T> reordered;
+    for (const std::uint32_t column : packed.column_order()) {
+      if (!in_use_.at(column - lowest_)) return testing::AssertionFailure() << "unused column " << column;
+      reordered.push_back(source_[column - lowest_]);
+    }
+    const T* source = reordered.empty() ? source_.data() - lowest_ : reordered.data();
+    for (std::int64_t strip = 0; strip + 1 < std::ssize(rows); ++strip) {
+      if (auto result = check_strip(packed, strip, source); !result) return result;
+    }
+    return testing::AssertionSuccess();
+  }
+
+ private:
+  // It holds only the columns from the lowest in use to the highest, so that a sanitizer sees a load outside
+  // them. Unused ones between them are NaN, which shows if one has an effect.
+  void make_source(Values values) {
+    if (pattern_.column.empty()) return;
+    const auto [lowest, highest] = std::ranges::minmax(pattern_.column);
+    lowest_ = lowest;
+    source_.assign(highest - lowest + 1, T(kNan));
+    in_use_.resize(source_.size());
+    for (const std::uint32_t column : pattern_.column) {
+      in_use_[column - lowest] = true;
+      source_[column - lowest] = make_scalar<T>(column, [&](std::uint32_t bits) {
+        return values == Values::special ? special_number(bits) : bits % 7 - 3.0;
+      });
+    }
+  }
+
+  T plain_row(std::int64_t row) const {
+    T sum = -T();
+    if (semiring_ != Semiring::plus_times) sum = T(semiring_ == Semiring::min_plus ? kInfinity : -kInfinity);
+    for (std::int64_t entry = pattern_.offsets[row]; entry < pattern_.offsets[row + 1]; ++entry) {
+      T term = source_[pattern_.column[entry] - lowest_];
+      if (has_values_) term = semiring_ == Semiring::min_plus ? values_[entry] + term : values_[entry] * term;
+      if (semiring_ == Semiring::plus_times) {
+        sum += term;
+      } else if constexpr (!kIsComplex<T>) {
+        if (std::isnan(term)) return term;
+        sum = semiring_ == Semiring::min_plus ? std::min(sum, term) : std::max(sum, term);
+      }
+    }
+    return sum;
+  }
+
+  testing::AssertionResult check_strip(const formats::Packed& packed, std::int64_t strip,
+                                       const T* source) const {
+    constexpr std::size_t kGuard = simd::kCacheLine / sizeof(T);
+    const auto untouched = [](T element) { return element == T(77); };
+    const std::int64_t first = packed.strip_rows()[strip];
+    const std::int64_t rows = packed.strip_rows()[strip + 1] - first;
+    const simd::Buffer<T> memory(kGuard + rows + formats::kResultSlack / sizeof(T) + kGuard);
+    std::ranges::fill(memory.span(), T(77));
+    T* results = memory.data() + kGuard;
+    packed.multiply(strip, source, results);
+    if (!std::ranges::all_of(memory.span().first(kGuard), untouched) ||
+        !std::ranges::all_of(memory.span().last(kGuard), untouched)) {
+      return testing::AssertionFailure() << "strip " << strip << " wrote outside its results";
+    }
+    for (std::int64_t k = 0; k < rows; ++k) {
+      if (is_same_result(results[k], expected_[first + k], semiring_)) continue;
+      return testing::AssertionFailure()
+             << "row " << first + k << " is " << results[k] << ", not " << expected_[first + k];
+    }
+    return testing::AssertionSuccess();
+  }
+
+  const Pattern& pattern_;
+  Scalar scalar_;
+  Semiring semiring_;
+  bool has_values_;
+  std::uint32_t lowest_ = 0;
+  std::vector<T> values_;
+  std::vector<T> source_;
+  std::vector<bool> in_use_;
+  std::vector<T> expected_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> Problem::make(const Pattern& pattern, Scalar scalar, Semiring semiring,
+                                       Values values) {
+  return simd::visit_scalar(scalar, [&]<class T>(T) -> std::unique_ptr<Problem> {
+    return std::make_unique<TypedProblem<T>>(pattern, scalar, semiring, values);
+  });
+}
+
+}  // namespace quartet::test
