@@ -4,3 +4,4 @@ target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURR
                                            PRIVATE ${PROJECT_SOURCE_DIR})
 add_subdirectory(simd)
 add_subdirectory(formats)
+add_subdirectory(matrix)

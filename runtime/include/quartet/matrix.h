@@ -1,0 +1,48 @@
+// A plain CSR matrix, read from a file or generated. Programs that use it link quartet_matrix.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "quartet/team.h"
+#ifdef _OPENMP
+#include "quartet/openmp.h"
+#endif
+
+namespace quartet {
+
+// Row i holds the entries row[i] to row[i + 1] - 1, and columns count from 0. A loaded matrix lists each row
+// by rising column, with duplicates in the order of the file; stored zeros are entries too. Rows, columns and
+// entries are each limited to what an int holds.
+struct Matrix {
+  int rows = 0;
+  int columns = 0;
+  std::vector<int> row = {0};
+  std::vector<int> col;
+  std::vector<double> val;   // the real parts; ones for a pattern
+  std::vector<double> imag;  // the imaginary parts; empty unless the matrix is complex
+
+  int entries() const { return static_cast<int>(col.size()); }
+};
+
+// what() is "FILE:LINE: cause", or "FILE: cause" where no one line is at fault.
+class MatrixError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// `spec` is a Matrix Market or Harwell/Rutherford-Boeing file (plain, compressed or in a SuiteSparse archive)
+// or a generator such as "stencil27:100" or "rmat:20,weighted,seed=3". Symmetric forms are expanded. The
+// result does not depend on the team. Throws MatrixError.
+#ifdef _OPENMP
+Matrix load_matrix(const std::string& spec, const Team& team = openmp_team());
+#else
+Matrix load_matrix(const std::string& spec, const Team& team = Team());
+#endif
+
+// Writes a Matrix Market file whose values read back exactly. The file appears whole or not at all. Throws
+// MatrixError.
+void save_matrix(const Matrix& matrix, const std::string& path);
+
+}  // namespace quartet

@@ -1,0 +1,20 @@
+# Apart from quartet_runtime, so that programs which read no files link no libarchive.
+find_package(FastFloat REQUIRED)
+find_package(LibArchive REQUIRED)
+
+add_library(quartet_matrix STATIC
+  assemble.cpp
+  generators/graphs.cpp
+  generators/meshes.cpp
+  generators/spec.cpp
+  generators/stencils.cpp
+  harwell_boeing.cpp
+  listing.cpp
+  load.cpp
+  matrix_market.cpp
+  save.cpp
+  text.cpp
+  text_file.cpp)
+target_include_directories(quartet_matrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
+                                          PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(quartet_matrix PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> LibArchive::LibArchive)

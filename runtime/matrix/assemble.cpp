@@ -1,0 +1,139 @@
+// Entries reach their rows in two stable counting sorts: first into *bands* of consecutive rows, then within
+// each band. Both write to few places at a time, so shuffled input misses the cache little more than sorted.
+#include "runtime/matrix/assemble.h"
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <utility>
+
+#include "runtime/matrix/fault.h"
+
+namespace quartet::matrix {
+namespace {
+
+// More bands make each fit a smaller cache, but give the first sort more streams to write.
+constexpr int kBandBits = 8;
+constexpr int kBands = 1 << kBandBits;
+// Rows up to this length are sorted in place by insertion, which is quadratic.
+constexpr int kShortRow = 96;
+
+using BandOffsets = std::array<std::int64_t, kBands + 1>;
+
+template <class Use>
+void for_each_entry(const Piece& piece, Mirror mirror, const Use& use) {
+  for (const Entry& entry : piece) {
+    use(entry);
+    if (mirror != Mirror::none && entry.row != entry.column)
+      use(Entry{entry.column, entry.row, mirror == Mirror::same ? entry.value : -entry.value});
+  }
+}
+
+// Replaces each piece's count in each band by where its entries go, and returns where the bands begin.
+BandOffsets place_bands(std::span<BandOffsets> of_piece) {
+  BandOffsets starts{};
+  std::int64_t total = 0;
+  for (int band = 0; band < kBands; ++band) {
+    for (BandOffsets& offsets : of_piece) total += std::exchange(offsets[band], total);
+    starts[band + 1] = total;
+  }
+  return starts;
+}
+
+// Orders the entries from `begin` on, whose rows are `row_of`, and sets the ends of rows [first, last).
+void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin,
+                std::span<const int> row_of) {
+  int* const cursor = matrix.row.data() + 1;
+  for (const int row : row_of) ++cursor[row];
+  int offset = begin;
+  for (std::int64_t row = first; row < last; ++row) offset += std::exchange(cursor[row], offset);
+
+  const std::vector<int> columns(matrix.col.begin() + begin, matrix.col.begin() + offset);
+  const std::vector<double> values(matrix.val.begin() + begin, matrix.val.begin() + offset);
+  for (std::size_t k = 0; k < row_of.size(); ++k) {
+    const int place = cursor[row_of[k]]++;
+    matrix.col[place] = columns[k];
+    matrix.val[place] = values[k];
+  }
+}
+
+void resize_entries(Matrix& matrix, std::int64_t entries) {
+  check_count(static_cast<double>(entries), "entries");
+  matrix.col.resize(entries);
+  matrix.val.resize(entries);
+}
+
+void sort_by_insertion(std::span<int> columns, std::span<double> values) {
+  for (std::size_t k = 1; k < columns.size(); ++k) {
+    const int column = columns[k];
+    const double value = values[k];
+    std::size_t place = k;
+    for (; place > 0 && columns[place - 1] > column; --place) {
+      columns[place] = columns[place - 1];
+      values[place] = values[place - 1];
+    }
+    columns[place] = column;
+    values[place] = value;
+  }
+}
+
+void sort_by_merging(std::span<int> columns, std::span<double> values) {
+  std::vector<std::pair<int, double>> pairs(columns.size());
+  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {columns[k], values[k]};
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::size_t k = 0; k < pairs.size(); ++k) std::tie(columns[k], values[k]) = pairs[k];
+}
+
+}  // namespace
+
+Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team) {
+  const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(rows) >> kBandBits));
+  std::vector<BandOffsets> cursors(pieces.size());
+  share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
+    for_each_entry(pieces[piece], mirror, [&](const Entry& entry) { ++cursors[piece][entry.row >> shift]; });
+  });
+  const BandOffsets starts = place_bands(cursors);
+
+  Matrix matrix;
+  matrix.rows = rows;
+  matrix.columns = columns;
+  resize_entries(matrix, starts.back());
+  matrix.row.resize(std::size_t{1} + rows);
+  const auto row_of = std::make_unique_for_overwrite<int[]>(starts.back());
+  share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
+    for_each_entry(pieces[piece], mirror, [&](const Entry& entry) {
+      const std::int64_t place = cursors[piece][entry.row >> shift]++;
+      row_of[place] = entry.row;
+      matrix.col[place] = entry.column;
+      matrix.val[place] = entry.value;
+    });
+  });
+
+  const auto first_row = [&](std::int64_t band) { return std::min<std::int64_t>(rows, band << shift); };
+  share_out(team, kBands, [&](std::int64_t band) {
+    order_band(matrix, first_row(band), first_row(band + 1), static_cast<int>(starts[band]),
+               {row_of.get() + starts[band], row_of.get() + starts[band + 1]});
+  });
+  share_out(team, kBands, [&](std::int64_t band) {
+    for (std::int64_t row = first_row(band); row < first_row(band + 1); ++row) sort_row(matrix, row);
+  });
+  return matrix;
+}
+
+void allocate_entries(Matrix& matrix) {
+  std::int64_t total = 0;
+  for (int& offset : matrix.row) offset = static_cast<int>(total += offset);
+  resize_entries(matrix, total);
+}
+
+void sort_row(Matrix& matrix, std::int64_t row) {
+  const int begin = matrix.row[row];
+  const int length = matrix.row[row + 1] - begin;
+  const auto columns = std::span(matrix.col).subspan(begin, length);
+  const auto values = std::span(matrix.val).subspan(begin, length);
+  if (std::is_sorted(columns.begin(), columns.end())) return;
+  (length <= kShortRow ? sort_by_insertion : sort_by_merging)(columns, values);
+}
+
+}  // namespace quartet::matrix

@@ -1,0 +1,67 @@
+// The two ways to make a Matrix: from entries in any order, and row by row.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "quartet/matrix.h"
+#include "runtime/matrix/parallel.h"
+
+namespace quartet::matrix {
+
+struct Entry {
+  int row;
+  int column;
+  double value;
+};
+
+// A *piece* is a run of entries that one thread handles at a time.
+using Piece = std::vector<Entry>;
+
+// What an entry off the diagonal implies at the opposite position.
+enum class Mirror : std::uint8_t { none, same, negated };
+
+// Duplicates keep the order in which the pieces list them.
+Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team);
+
+// Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.
+void allocate_entries(Matrix& matrix);
+
+// Stably, by column.
+void sort_row(Matrix& matrix, std::int64_t row);
+
+// `visit(row, emit)` calls `emit(column, value)` for each entry of the row, in any order. It is called twice
+// for each row, to count and to fill.
+template <class Visit>
+Matrix build_rows(int rows, int columns, const Team& team, const Visit& visit) {
+  const auto for_each_row = [&](const auto& work) {
+    constexpr std::int64_t kRowsAtOnce = 1024;  // scheduling overhead against balance
+    share_out(team, (rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
+      const auto end = std::min<std::int64_t>(rows, (item + 1) * kRowsAtOnce);
+      for (auto row = static_cast<int>(item * kRowsAtOnce); row < end; ++row) work(row);
+    });
+  };
+  Matrix matrix;
+  matrix.rows = rows;
+  matrix.columns = columns;
+  matrix.row.resize(std::size_t{1} + rows);
+  for_each_row([&](int row) {
+    int length = 0;
+    visit(row, [&](int, double) { ++length; });
+    matrix.row[row + 1] = length;
+  });
+  allocate_entries(matrix);
+  for_each_row([&](int row) {
+    int next = matrix.row[row];
+    visit(row, [&](int column, double value) {
+      matrix.col[next] = column;
+      matrix.val[next++] = value;
+    });
+    sort_row(matrix, row);
+  });
+  return matrix;
+}
+
+}  // namespace quartet::matrix

@@ -1,0 +1,235 @@
+// Harwell-Boeing and its successor, Rutherford-Boeing. A header of four or five lines is followed by column
+// pointers, row indices and values, each section in the Fortran format that the header gives for it.
+#include <algorithm>
+#include <charconv>
+
+#include "runtime/matrix/fault.h"
+#include "runtime/matrix/listing.h"
+#include "runtime/matrix/text.h"
+
+namespace quartet::matrix {
+namespace {
+
+constexpr std::size_t kPieceEntries = 1 << 14;
+constexpr std::size_t npos = std::string_view::npos;
+
+// A line of equal fields, such as (16I5), (1P,4D20.12) or (5(1X,E15.8)).
+struct FortranFormat {
+  std::int64_t fields = 1;
+  std::int64_t width = 0;
+  Implied implied;
+};
+
+// Removes the number that `text` starts with, if any. A short keeps the products of such numbers in range.
+std::optional<int> take_number(std::string_view& text) {
+  short number = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc()) return std::nullopt;
+  text.remove_prefix(stop - text.data());
+  return number;
+}
+
+bool take(std::string_view& text, std::string_view any_of) {
+  if (text.find_first_of(any_of) != 0) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+FortranFormat parse_format(std::string_view written) {
+  std::string compact = lower_case(written);
+  std::erase_if(compact, [](char c) { return is_blank(c) || c == ',' || c == ')'; });
+  std::string_view text = compact;
+  FortranFormat format;
+  int width = 0;
+  while (width == 0 && format.fields <= kMaxCount) {
+    const int number = take_number(text).value_or(1);
+    if (take(text, "p")) {
+      format.implied.scale = number;
+    } else if (number > 0 && take(text, "x")) {
+      format.width += number;
+    } else if (number > 0 && take(text, "(")) {
+      format.fields *= number;
+    } else if (number > 0 && take(text, "iedfg")) {
+      format.fields *= number;
+      take(text, "sn");
+      width = take_number(text).value_or(-1);
+    } else {
+      break;
+    }
+  }
+  if (take(text, ".")) format.implied.decimals = take_number(text).value_or(0);
+  if (take(text, "e")) take_number(text);
+  if (width <= 0 || !text.empty())
+    throw Fault("the Fortran format " + quote(written) +
+                " is not one repeated field, like (16I5) or (1P,4E20.12)");
+  format.width += width;
+  return format;
+}
+
+// The outermost parentheses of a line.
+std::vector<std::string_view> find_formats(std::string_view line) {
+  std::vector<std::string_view> formats;
+  std::size_t begin = 0;
+  int depth = 0;
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    if (line[k] == '(' && depth++ == 0) begin = k;
+    if (line[k] == ')' && depth > 0 && --depth == 0) formats.push_back(line.substr(begin, k + 1 - begin));
+  }
+  return formats;
+}
+
+std::string_view trim(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t") + 1);
+  return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
+}
+
+// Hands out the fields of one section.
+class Section {
+ public:
+  Section(TextFile& file, FortranFormat format, std::int64_t count, std::string things)
+      : file_(file), format_(format), count_(count), things_(std::move(things)) {}
+
+  std::string_view next() {
+    if (next_ == fields_.size()) read_line();
+    ++taken_;
+    return fields_[next_++];
+  }
+
+ private:
+  // Fields may touch or hold blanks, so they are cut by position. Some writers, SciPy among them, do not keep
+  // the width that they declare; their lines have another length and the right number of words.
+  void read_line() {
+    const std::optional<std::string_view> line = file_.next_line();
+    if (!line)
+      throw Fault("the file ends early: " + std::to_string(count_) + " " + things_ + " declared, " +
+                  std::to_string(taken_) + " found");
+    const std::int64_t wanted = std::min(format_.fields, count_ - taken_);
+    const auto length = static_cast<std::int64_t>(line->find_last_not_of(" \t") + 1);
+    next_ = 0;
+    if (length != wanted * format_.width) {
+      fields_ = split(*line);
+      if (std::ssize(fields_) == wanted) return;
+      if (length < wanted * format_.width)
+        throw Fault("the line is too short for " + std::to_string(wanted) + " " + things_);
+    }
+    fields_.clear();
+    for (std::int64_t k = 0; k < wanted; ++k)
+      fields_.push_back(trim(line->substr(k * format_.width, format_.width)));
+  }
+
+  TextFile& file_;
+  FortranFormat format_;
+  std::int64_t count_;
+  std::string things_;
+  std::int64_t taken_ = 0;
+  std::vector<std::string_view> fields_;
+  std::size_t next_ = 0;
+};
+
+// Three letters: the field, the symmetry, and assembled or elemental.
+bool is_type(std::string_view type) {
+  return type.size() == 3 && type.substr(0, 1).find_first_of("pqirc") != npos &&
+         type.substr(1, 1).find_first_of("urszh") != npos && (type[2] == 'a' || type[2] == 'e');
+}
+
+Header parse_type_and_sizes(std::string_view line) {
+  const std::string lower = lower_case(line);
+  std::vector<std::string_view> words = split(lower);
+  words.resize(4);
+  const std::string_view type = words[0];
+  if (!is_type(type))
+    throw Fault(
+        "not a matrix file: it has neither a Matrix Market banner, such as '%%MatrixMarket matrix "
+        "coordinate real general', nor a Harwell-Boeing type, such as RUA, on line 3",
+        1);
+  if (type[2] == 'e') throw Fault("elemental matrices are not supported, only assembled ones");
+  Header header;
+  header.field = type[0] == 'p' || type[0] == 'q' ? Field::pattern : Field::real;
+  if (type[0] == 'c') header.field = Field::complex;
+  if (type[1] == 's') header.symmetry = Symmetry::symmetric;
+  if (type[1] == 'z') header.symmetry = Symmetry::skew;
+  if (type[1] == 'h') header.symmetry = Symmetry::hermitian;
+  header.rows = parse_count(words[1], "rows");
+  header.columns = parse_count(words[2], "columns");
+  header.entries = parse_count(words[3], "entries");
+  check_header(header);
+  return header;
+}
+
+std::vector<FortranFormat> parse_formats(std::string_view line, Field field) {
+  const std::vector<std::string_view> written = find_formats(line);
+  const std::size_t wanted = field == Field::pattern ? 2 : 3;
+  if (written.size() < wanted)
+    throw Fault("expected " + std::to_string(wanted) + " Fortran formats, such as (16I5)");
+  std::vector<FortranFormat> formats(wanted);
+  std::transform(written.begin(), written.begin() + std::ssize(formats), formats.begin(), parse_format);
+  return formats;
+}
+
+// Where each column ends, counted from 0.
+std::vector<int> read_pointers(TextFile& file, const FortranFormat& format, const Header& header) {
+  Section section(file, format, header.columns + 1, "column pointers");
+  if (parse_whole(section.next(), "column pointer") != 1) throw Fault("the first column pointer must be 1");
+  std::vector<int> ends;
+  std::int64_t previous = 0;
+  while (std::ssize(ends) < header.columns) {
+    const std::string_view word = section.next();
+    const std::int64_t end = parse_whole(word, "column pointer") - 1;
+    if (end < previous) throw Fault("the column pointer " + quote(word) + " is less than the one before");
+    if (end > header.entries) throw Fault("the column pointer " + quote(word) + " is past the last entry");
+    ends.push_back(static_cast<int>(previous = end));
+  }
+  if (previous != header.entries)
+    throw Fault("the column pointers cover " + std::to_string(previous) + " entries, but " +
+                std::to_string(header.entries) + " are declared");
+  return ends;
+}
+
+std::vector<Piece> read_pattern(TextFile& file, const FortranFormat& format, const Header& header,
+                                const std::vector<int>& column_ends) {
+  Section section(file, format, header.entries, "row indices");
+  std::vector<Piece> pieces;
+  for (int k = 0, column = 0; k < header.entries; ++k) {
+    while (k == column_ends[column]) ++column;
+    if (k % kPieceEntries == 0) pieces.emplace_back().reserve(kPieceEntries);
+    pieces.back().push_back({parse_index(section.next(), header.rows, "row"), column, 1});
+  }
+  return pieces;
+}
+
+void read_values(TextFile& file, const FortranFormat& format, Listing& listing) {
+  const bool complex = listing.header.field == Field::complex;
+  Section section(file, format, listing.header.entries * (complex ? 2 : 1), "values");
+  const auto next = [&] { return parse_real(section.next(), "value", format.implied); };
+  for (Piece& piece : listing.real) {
+    Piece& imaginary = listing.imaginary.emplace_back();
+    for (Entry& entry : piece) {
+      entry.value = next();
+      if (complex) imaginary.push_back({entry.row, entry.column, next()});
+    }
+  }
+}
+
+}  // namespace
+
+Listing read_harwell_boeing(TextFile& file) {
+  const auto next_line = [&] { return file.next_line().value_or(""); };
+  next_line();  // the title
+  const std::string line_counts(next_line());
+  Listing listing;
+  listing.header = parse_type_and_sizes(next_line());
+  const std::vector<FortranFormat> formats = parse_formats(next_line(), listing.header.field);
+  // Right-hand sides add a line to the header. They come after the matrix, where reading stops.
+  const std::vector<std::string_view> counts = split(line_counts);
+  if (counts.size() > 4 && counts[4].find_first_not_of('0') != npos) next_line();
+
+  const std::vector<int> column_ends = read_pointers(file, formats[0], listing.header);
+  listing.line_of = [first = file.line() + 1, fields = formats[1].fields](std::int64_t entry) {
+    return first + entry / fields;
+  };
+  listing.real = read_pattern(file, formats[1], listing.header, column_ends);
+  if (listing.header.field != Field::pattern) read_values(file, formats[2], listing);
+  return listing;
+}
+
+}  // namespace quartet::matrix

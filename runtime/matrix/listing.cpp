@@ -1,0 +1,109 @@
+#include "runtime/matrix/listing.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "runtime/matrix/fault.h"
+#include "runtime/matrix/text.h"
+
+namespace quartet::matrix {
+namespace {
+
+// Empty rows take memory but no room in the file. This keeps a few bytes from claiming gigabytes.
+constexpr std::int64_t kMaxExcessOverEntries = 100'000'000;
+
+std::string position(int row, int column) {
+  return "(" + std::to_string(row + 1) + ", " + std::to_string(column + 1) + ")";
+}
+
+// Calls `use(entry, k)` on the k-th entry listed.
+template <class Use>
+void for_each_listed(const std::vector<Piece>& pieces, const Use& use) {
+  std::int64_t k = 0;
+  for (const Piece& piece : pieces) {
+    for (const Entry& entry : piece) use(entry, k++);
+  }
+}
+
+// An entry may stand in either triangle, but one that stands in both would be counted twice.
+void check_no_mirrors(const Listing& listing) {
+  std::int64_t above = 0;
+  std::int64_t below = 0;
+  for_each_listed(listing.real, [&](const Entry& entry, std::int64_t) {
+    above += entry.row < entry.column;
+    below += entry.row > entry.column;
+  });
+  if (above == 0 || below == 0) return;
+
+  std::vector<std::pair<int, int>> upper;
+  for_each_listed(listing.real, [&](const Entry& entry, std::int64_t) {
+    if (entry.row < entry.column) upper.emplace_back(entry.row, entry.column);
+  });
+  std::sort(upper.begin(), upper.end());
+  for_each_listed(listing.real, [&](const Entry& entry, std::int64_t k) {
+    if (std::binary_search(upper.begin(), upper.end(), std::pair(entry.column, entry.row)))
+      throw Fault("a symmetric form lists one triangle, but entry " + position(entry.row, entry.column) +
+                      " and its mirror are both here: declare the matrix general, or drop one triangle",
+                  listing.line_of(k));
+  });
+}
+
+void check_zero_diagonal(const Listing& listing, const std::vector<Piece>& pieces) {
+  for_each_listed(pieces, [&](const Entry& entry, std::int64_t k) {
+    if (entry.row == entry.column && entry.value != 0)
+      throw Fault("a skew-symmetric matrix has a zero diagonal, but entry " +
+                      position(entry.row, entry.column) + " is not zero",
+                  listing.line_of(k));
+  });
+}
+
+}  // namespace
+
+Matrix to_matrix(const Listing& listing, const Team& team) {
+  const Symmetry symmetry = listing.header.symmetry;
+  Mirror mirror = Mirror::none;
+  if (symmetry != Symmetry::general) {
+    check_no_mirrors(listing);
+    mirror = Mirror::same;
+  }
+  if (symmetry == Symmetry::skew) {
+    check_zero_diagonal(listing, listing.real);
+    check_zero_diagonal(listing, listing.imaginary);
+    mirror = Mirror::negated;
+  }
+  const auto rows = static_cast<int>(listing.header.rows);
+  const auto columns = static_cast<int>(listing.header.columns);
+  Matrix matrix = assemble(rows, columns, listing.real, mirror, team);
+  if (listing.header.field == Field::complex) {
+    if (symmetry == Symmetry::hermitian) mirror = Mirror::negated;
+    matrix.imag = assemble(rows, columns, listing.imaginary, mirror, team).val;
+  }
+  return matrix;
+}
+
+std::int64_t parse_count(std::string_view word, const std::string& things) {
+  const std::int64_t count = parse_whole(word, "number of " + things);
+  if (count < 0) throw Fault("the number of " + things + " " + quote(word) + " is negative");
+  check_count(static_cast<double>(count), things + " (" + quote(word) + ")");
+  return count;
+}
+
+void check_header(const Header& header) {
+  const std::string shape = std::to_string(header.rows) + " x " + std::to_string(header.columns);
+  if (header.symmetry != Symmetry::general && header.rows != header.columns)
+    throw Fault("a symmetric form must be square, but the matrix is " + shape);
+  if (std::max(header.rows, header.columns) > header.entries + kMaxExcessOverEntries)
+    throw Fault(shape + " is too large for " + std::to_string(header.entries) + " entries: the limit is " +
+                std::to_string(kMaxExcessOverEntries) + " more rows or columns than entries");
+}
+
+int parse_index(std::string_view word, std::int64_t size, std::string_view axis) {
+  const std::int64_t index = parse_whole(word, axis);
+  if (index >= 1 && index <= size) return static_cast<int>(index - 1);
+  const std::string name(axis);
+  throw Fault(name + " " + quote(word) + " is out of range: " +
+              (index < 1 ? "indices start at 1" : "the last " + name + " is " + std::to_string(size)));
+}
+
+}  // namespace quartet::matrix

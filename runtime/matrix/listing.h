@@ -1,0 +1,46 @@
+// A matrix as a file lists it, and the checks that are the same in every file format.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "runtime/matrix/assemble.h"
+#include "runtime/matrix/text_file.h"
+
+namespace quartet::matrix {
+
+enum class Field : std::uint8_t { pattern, integer, real, complex };
+enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
+
+struct Header {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t entries = 0;  // as listed, before a symmetric form is expanded
+  Field field = Field::real;
+  Symmetry symmetry = Symmetry::general;
+};
+
+struct Listing {
+  Header header;
+  std::vector<Piece> real;
+  std::vector<Piece> imaginary;  // the same positions again, if the field is complex
+  // The line on which the file lists its k-th entry.
+  std::function<std::int64_t(std::int64_t)> line_of;
+};
+
+// The readers allocate for what they have read, never for what the header promises.
+Listing read_matrix_market(TextFile& file, const Team& team);
+Listing read_harwell_boeing(TextFile& file);
+
+// Expands a symmetric form, after checking that the entries do not contradict it.
+Matrix to_matrix(const Listing& listing, const Team& team);
+
+// These throw a Fault with no line.
+std::int64_t parse_count(std::string_view word, const std::string& things);
+void check_header(const Header& header);
+// Takes an index in [1, size], and returns it counted from 0. `axis` is "row" or "column".
+int parse_index(std::string_view word, std::int64_t size, std::string_view axis);
+
+}  // namespace quartet::matrix

@@ -1,0 +1,274 @@
+// Threads take turns to read a block of lines, and parse it while the next thread reads or decompresses.
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cmath>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "runtime/matrix/fault.h"
+#include "runtime/matrix/listing.h"
+#include "runtime/matrix/text.h"
+
+namespace quartet::matrix {
+namespace {
+
+enum class Layout : std::uint8_t { coordinate, array };
+
+template <class Value>
+Value choose(const std::string& what, std::string_view word,
+             std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == word) return value;
+    names += (names.empty() ? "" : ", ") + std::string(name);
+  }
+  throw Fault("the banner's " + what + " is " + quote(word) + ", but must be one of: " + names);
+}
+
+Layout read_banner(TextFile& file, Header& header) {
+  constexpr std::string_view kBannerStart = "% \t";
+  std::string banner;
+  std::vector<std::string_view> words;
+  while (words.empty() || words[0] != "matrixmarket") {
+    const std::optional<std::string_view> line = file.next_line();
+    if (!line || !split(line->substr(0, line->find('%'))).empty())
+      throw Fault("no banner such as '%%MatrixMarket matrix coordinate real general' comes before the data");
+    banner = lower_case(*line);
+    words = split(banner, kBannerStart);
+  }
+  if (words.size() != 5)
+    throw Fault("the banner must have five words, as in '%%MatrixMarket matrix coordinate real general'");
+  if (words[1] != "matrix") throw Fault("the file holds a " + quote(words[1]) + ", not a matrix");
+  const auto layout =
+      choose<Layout>("format", words[2], {{"coordinate", Layout::coordinate}, {"array", Layout::array}});
+  header.field = choose<Field>("field", words[3],
+                               {{"real", Field::real},
+                                {"double", Field::real},
+                                {"integer", Field::integer},
+                                {"unsigned-integer", Field::integer},
+                                {"complex", Field::complex},
+                                {"pattern", Field::pattern}});
+  header.symmetry = choose<Symmetry>("symmetry", words[4],
+                                     {{"general", Symmetry::general},
+                                      {"symmetric", Symmetry::symmetric},
+                                      {"skew-symmetric", Symmetry::skew},
+                                      {"hermitian", Symmetry::hermitian}});
+  if (layout == Layout::array && header.field == Field::pattern) throw Fault("an array cannot be a pattern");
+  return layout;
+}
+
+// An array lists its columns in turn, each from this row down.
+std::int64_t first_listed_row(Symmetry symmetry, std::int64_t column) {
+  if (symmetry == Symmetry::general) return 0;
+  return symmetry == Symmetry::skew ? column + 1 : column;
+}
+
+void read_sizes(TextFile& file, Layout layout, Header& header) {
+  std::vector<std::string_view> words;
+  while (words.empty()) {
+    const std::optional<std::string_view> line = file.next_line();
+    if (!line) throw Fault("the file ends before the line that gives its size");
+    words = split(line->substr(0, line->find('%')));
+  }
+  const std::size_t wanted = layout == Layout::array ? 2 : 3;
+  if (words.size() > wanted) throw Fault("unexpected " + quote(words[wanted]) + " after the size");
+  words.resize(wanted);
+  header.rows = parse_count(words[0], "rows");
+  header.columns = parse_count(words[1], "columns");
+  if (layout == Layout::coordinate) {
+    header.entries = parse_count(words[2], "entries");
+  } else {
+    header.entries = header.rows * header.columns;
+    check_count(static_cast<double>(header.entries), "entries");
+    const std::int64_t side = header.rows - first_listed_row(header.symmetry, 0);
+    if (header.symmetry != Symmetry::general) header.entries = side * (side + 1) / 2;
+  }
+  check_header(header);
+}
+
+// Walks over whole lines. Plain numbers are parsed where they lie; anything else is cut out as a word first.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view lines) : next_(lines.data()), end_(next_ + lines.size()) {}
+
+  bool done() const { return next_ == end_; }
+
+  // Whether only blanks or a comment are left on this line.
+  bool at_line_end() {
+    skip_blanks();
+    return ends_word(*next_);
+  }
+
+  void skip_line() {
+    while (!is_line_end(*next_)) ++next_;
+    if (*next_++ == '\r' && !done() && *next_ == '\n') ++next_;
+  }
+
+  int index(std::int64_t size, std::string_view axis) {
+    skip_blanks();
+    unsigned index = 0;
+    const char* const stop = std::from_chars(next_, end_, index).ptr;
+    if (index == 0 || index > size || !ends_word(*stop)) return parse_index(word(), size, axis);
+    next_ = stop;
+    return static_cast<int>(index - 1);
+  }
+
+  double real(std::string_view what) {
+    skip_blanks();
+    double value = 0;
+    const auto [stop, error] = fast_float::from_chars(next_, end_, value);
+    if (error != std::errc() || !ends_word(*stop)) return parse_real(word(), what);
+    next_ = stop;
+    return value;
+  }
+
+  std::string_view word() {
+    const char* const begin = next_;
+    next_ = std::find_if(next_, end_, ends_word);
+    return {begin, next_};
+  }
+
+ private:
+  static bool ends_word(char c) { return is_blank(c) || is_line_end(c) || c == '%'; }
+
+  void skip_blanks() {
+    while (is_blank(*next_)) ++next_;
+  }
+
+  const char* next_;
+  const char* end_;
+};
+
+// Entries from this one on stand on consecutive lines, until the next mark.
+struct LineMark {
+  std::int64_t entry;
+  std::int64_t line;
+};
+
+// A parsed block. It counts entries and lines from 0, because those before it may not be known yet.
+struct Block {
+  Piece real;
+  Piece imaginary;
+  std::vector<LineMark> marks;
+  std::int64_t lines = 0;
+  std::optional<Fault> fault;  // on the line after those counted
+};
+
+void parse_entry(Scanner& scanner, Layout layout, const Header& header, Block& block) {
+  Entry entry{0, 0, 1};
+  if (layout == Layout::coordinate) {
+    entry.row = scanner.index(header.rows, "row");
+    entry.column = scanner.index(header.columns, "column");
+  }
+  if (header.field != Field::pattern) entry.value = scanner.real("value");
+  if (header.field == Field::integer && entry.value != std::trunc(entry.value))
+    throw Fault("the value is not a whole number, but the banner's field is integer: declare it real");
+  if (header.field == Field::complex)
+    block.imaginary.push_back({entry.row, entry.column, scanner.real("imaginary part")});
+  if (!scanner.at_line_end())
+    throw Fault("unexpected " + quote(scanner.word()) + " after the entry: does the banner fit the data?");
+  block.real.push_back(entry);
+}
+
+void parse_block(std::string_view text, Layout layout, const Header& header, Block& block) {
+  bool consecutive = false;
+  for (Scanner scanner(text); !scanner.done(); scanner.skip_line(), ++block.lines) {
+    const bool has_entry = !scanner.at_line_end();
+    if (has_entry && !consecutive) block.marks.push_back({std::ssize(block.real), block.lines});
+    if (has_entry) parse_entry(scanner, layout, header, block);
+    consecutive = has_entry;
+  }
+}
+
+// Stops soon after a fault or a surplus entry. Every block before it is complete.
+std::deque<Block> parse_blocks(TextFile& file, Layout layout, const Header& header, const Team& team) {
+  std::deque<Block> blocks;
+  std::mutex reading;
+  std::atomic<std::int64_t> entries = 0;
+  std::atomic<bool> stop = false;
+  share_out(team, team.threads(), [&](std::int64_t) {
+    std::string text;
+    for (std::size_t expected = 0;;) {
+      std::unique_lock lock(reading);
+      if (stop || entries > header.entries) return;
+      Block& place = blocks.emplace_back();
+      Block block;  // not built in place, where it would share cache lines with another thread's
+      try {
+        if (!file.next_block(text)) return;
+        lock.unlock();
+        block.real.reserve(expected + expected / 16);
+        parse_block(text, layout, header, block);
+      } catch (const Fault& fault) {
+        block.fault = fault;
+        stop = true;
+      }
+      expected = block.real.size();
+      entries += std::ssize(block.real);
+      place = std::move(block);
+    }
+  });
+  return blocks;
+}
+
+std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
+  const auto after = std::partition_point(marks.begin(), marks.end(),
+                                          [&](const LineMark& mark) { return mark.entry <= entry; });
+  return after[-1].line + entry - after[-1].entry;
+}
+
+// Takes the blocks in order, so that the fault reported is the first in the file.
+Listing join_blocks(std::deque<Block> blocks, const Header& header, std::int64_t line) {
+  const std::string declared = std::to_string(header.entries);
+  Listing listing;
+  listing.header = header;
+  std::vector<LineMark> marks;
+  std::int64_t entries = 0;
+  for (Block& block : blocks) {
+    for (const LineMark& mark : block.marks) marks.push_back({entries + mark.entry, line + mark.line});
+    entries += std::ssize(block.real);
+    line += block.lines;
+    if (entries > header.entries)
+      throw Fault("more entries than the " + declared + " declared", line_of(marks, header.entries));
+    if (block.fault) throw Fault(block.fault->what(), line);
+    listing.real.push_back(std::move(block.real));
+    listing.imaginary.push_back(std::move(block.imaginary));
+  }
+  if (entries < header.entries)
+    throw Fault(
+        "the file ends early: " + declared + " entries declared, " + std::to_string(entries) + " found",
+        line - 1);
+  listing.line_of = [marks = std::move(marks)](std::int64_t entry) { return line_of(marks, entry); };
+  return listing;
+}
+
+void place_array_entries(const Header& header, std::vector<Piece>& pieces) {
+  int column = 0;
+  std::int64_t row = first_listed_row(header.symmetry, column);
+  for (Piece& piece : pieces) {
+    for (Entry& entry : piece) {
+      if (row == header.rows) row = first_listed_row(header.symmetry, ++column);
+      entry.row = static_cast<int>(row++);
+      entry.column = column;
+    }
+  }
+}
+
+}  // namespace
+
+Listing read_matrix_market(TextFile& file, const Team& team) {
+  Header header;
+  const Layout layout = read_banner(file, header);
+  read_sizes(file, layout, header);
+  Listing listing = join_blocks(parse_blocks(file, layout, header, team), header, file.line() + 1);
+  if (layout == Layout::array) {
+    place_array_entries(header, listing.real);
+    place_array_entries(header, listing.imaginary);
+  }
+  return listing;
+}
+
+}  // namespace quartet::matrix

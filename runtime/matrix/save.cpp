@@ -1,0 +1,104 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "quartet/matrix.h"
+
+namespace quartet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
+
+bool is_well_formed(const Matrix& matrix) {
+  const auto in_range = [&](int column) { return column >= 0 && column < matrix.columns; };
+  return matrix.rows >= 0 && matrix.columns >= 0 && matrix.row.size() == std::size_t{1} + matrix.rows &&
+         matrix.row.front() == 0 && matrix.row.back() == matrix.entries() &&
+         std::is_sorted(matrix.row.begin(), matrix.row.end()) && matrix.val.size() == matrix.col.size() &&
+         (matrix.imag.empty() || matrix.imag.size() == matrix.col.size()) &&
+         std::all_of(matrix.col.begin(), matrix.col.end(), in_range);
+}
+
+void check(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+// In the fewest digits that read back as the same number.
+template <class Number>
+void append(std::string& text, Number number, char after) {
+  std::array<char, 32> digits{};
+  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+  text += after;
+}
+
+void write_text(const Matrix& matrix, std::FILE* file) {
+  const bool complex = !matrix.imag.empty();
+  std::string text =
+      std::string("%%MatrixMarket matrix coordinate ") + (complex ? "complex" : "real") + " general\n";
+  const auto flush = [&] {
+    check(std::fwrite(text.data(), 1, text.size(), file) == text.size());
+    text.clear();
+  };
+  append(text, matrix.rows, ' ');
+  append(text, matrix.columns, ' ');
+  append(text, matrix.entries(), '\n');
+  for (int i = 0; i < matrix.rows; ++i) {
+    for (int j = matrix.row[i]; j < matrix.row[i + 1]; ++j) {
+      append(text, i + 1, ' ');
+      append(text, matrix.col[j] + 1, ' ');
+      append(text, matrix.val[j], complex ? ' ' : '\n');
+      if (complex) append(text, matrix.imag[j], '\n');
+      if (text.size() >= kBufferBytes) flush();
+    }
+  }
+  flush();
+  check(std::fflush(file) == 0);
+}
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File open_file(const fs::path& path, const char* mode) {
+  File file(std::fopen(path.c_str(), mode), std::fclose);
+  check(file != nullptr);
+  return file;
+}
+
+// Writes beside the target and then renames, so that a failure leaves the old file as it was.
+void replace_file(const Matrix& matrix, const fs::path& target) {
+  const fs::path draft = target.parent_path() / (".quartet-" + std::to_string(std::random_device()()));
+  const File file = open_file(draft, "wx");
+  try {
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    write_text(matrix, file.get());
+    check(fsync(fileno(file.get())) == 0);
+    fs::rename(draft, target);
+  } catch (...) {
+    std::remove(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace
+
+void save_matrix(const Matrix& matrix, const std::string& path) {
+  if (!is_well_formed(matrix))
+    throw MatrixError(path + ": not written, because the matrix's sizes, row offsets and columns disagree");
+  try {
+    // A pipe or a device must stay what it is, and a link must keep pointing at the file.
+    if (fs::is_other(path)) return write_text(matrix, open_file(path, "w").get());
+    replace_file(matrix, fs::weakly_canonical(path));
+  } catch (const std::system_error& error) {
+    throw MatrixError(path + ": cannot write the file: " + error.code().message());
+  }
+}
+
+}  // namespace quartet

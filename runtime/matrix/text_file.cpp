@@ -1,0 +1,126 @@
+#include "runtime/matrix/text_file.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "runtime/matrix/fault.h"
+#include "runtime/matrix/text.h"
+
+namespace quartet::matrix {
+namespace {
+
+// A block stays in a core's own cache from being read to being parsed; smaller ones take the lock more often.
+constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+constexpr std::size_t kLongestLine = std::size_t{4} << 20;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+bool is_named_after_folder(const std::filesystem::path& member) {
+  const std::filesystem::path extension = member.extension();
+  return member.stem() == member.parent_path().filename() && (extension == ".mtx" || extension == ".rb");
+}
+
+}  // namespace
+
+TextFile::TextFile(const std::string& path) : archive_(nullptr, archive_read_free) {
+  find_matrix(path);
+  if (peek().starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
+}
+
+void TextFile::open(const std::string& path) {
+  archive_.reset(archive_read_new());
+  if (!archive_) throw std::bad_alloc();
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_filter_compress,
+        archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
+        archive_read_support_format_empty})
+    support(archive_.get());
+  if (archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes) != ARCHIVE_OK) fail();
+}
+
+// Passes over folders, links and hidden files, such as those in which macOS keeps attributes.
+std::optional<std::string> TextFile::next_member() {
+  for (archive_entry* entry = nullptr;;) {
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
+    if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) return "";
+    const char* const name = archive_entry_pathname(entry);
+    const std::filesystem::path member = name ? name : "?";
+    if (archive_entry_filetype(entry) == AE_IFREG && !member.filename().native().starts_with('.'))
+      return member;
+  }
+}
+
+void TextFile::find_matrix(const std::string& path) {
+  open(path);
+  int members = 0;
+  while (const std::optional<std::string> member = next_member()) {
+    member_ = *member;
+    if (member_.empty() || is_named_after_folder(member_)) return;
+    ++members;
+  }
+  if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) throw Fault("the file is empty");
+  if (members != 1)
+    throw Fault("the archive holds " + std::to_string(members) +
+                " files, none of them NAME/NAME.mtx or NAME/NAME.rb: extract the matrix you want");
+  // Opening a pipe again would wait for ever.
+  if (!std::filesystem::is_regular_file(path)) throw Fault("this archive cannot be read from a pipe");
+  open(path);
+  next_member();
+}
+
+void TextFile::fail() const {
+  const int error = archive_errno(archive_.get());
+  if (error > 0 && error != EILSEQ && error != EINVAL)
+    throw Fault("cannot read the file: " + std::generic_category().message(error));
+  const char* const detail = archive_error_string(archive_.get());
+  throw Fault("the compressed data is damaged or ends early" +
+              (detail ? " (" + std::string(detail) + ")" : ""));
+}
+
+void TextFile::refill() {
+  text_.erase(0, position_);
+  position_ = lines_end_ = 0;
+  while (lines_end_ == 0 && !exhausted_) {
+    const std::size_t kept = text_.size();
+    if (kept > kLongestLine)
+      throw Fault("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
+    text_.resize(kept + kBlockBytes);
+    const la_ssize_t got = archive_read_data(archive_.get(), text_.data() + kept, kBlockBytes);
+    if (got < 0) fail();
+    text_.resize(kept + got);
+    exhausted_ = got == 0;
+    if (exhausted_ && kept > 0) text_ += '\n';
+    // A final CR waits, in case its LF follows.
+    const auto last = std::find_if(text_.rbegin() + text_.ends_with('\r'), text_.rend(), is_line_end);
+    lines_end_ = text_.rend() - last;
+  }
+}
+
+std::string_view TextFile::peek() {
+  if (position_ == lines_end_) refill();
+  return std::string_view(text_).substr(position_, lines_end_ - position_);
+}
+
+std::optional<std::string_view> TextFile::next_line() {
+  const std::string_view text = peek();
+  if (text.empty()) return std::nullopt;
+  const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), is_line_end));
+  position_ += line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+  ++line_;
+  return line;
+}
+
+bool TextFile::next_block(std::string& block) {
+  block = peek();
+  position_ = lines_end_;
+  return !block.empty();
+}
+
+}  // namespace quartet::matrix

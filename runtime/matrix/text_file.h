@@ -1,0 +1,51 @@
+// The lines of a matrix file, decompressed and taken out of its archive as they are asked for.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+struct archive;
+
+namespace quartet::matrix {
+
+// Lines end in LF, CR LF or CR. Every function may throw a Fault.
+class TextFile {
+ public:
+  // Of an archive, it opens NAME/NAME.mtx or .rb, as SuiteSparse lays them out, or else the only file.
+  explicit TextFile(const std::string& path);
+
+  // The name of the archive's member; empty if the file is no archive.
+  const std::string& member() const { return member_; }
+
+  // Some of the unread text: at least one line, unless none is left.
+  std::string_view peek();
+
+  // Without its line end, and valid until the next call.
+  std::optional<std::string_view> next_line();
+  // The number of the line that next_line() last returned.
+  std::int64_t line() const { return line_; }
+
+  // Replaces `block` by many whole lines, each with its line end. False if none is left.
+  bool next_block(std::string& block);
+
+ private:
+  void open(const std::string& path);
+  std::optional<std::string> next_member();
+  void find_matrix(const std::string& path);
+  void refill();
+  [[noreturn]] void fail() const;
+
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::string member_;
+  // [0, position_) has been handed out, [position_, lines_end_) is whole lines, and part of a line follows.
+  std::string text_;
+  std::size_t position_ = 0;
+  std::size_t lines_end_ = 0;
+  bool exhausted_ = false;
+  std::int64_t line_ = 0;
+};
+
+}  // namespace quartet::matrix
