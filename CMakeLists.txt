@@ -3,6 +3,8 @@ project(Quartet VERSION 0.1.0 LANGUAGES C CXX)
 
 option(QUARTET_BUILD_COMPILER "Build the translator and its commands" ON)
 option(QUARTET_BUILD_TESTS "Build the tests" ON)
+option(QUARTET_BUILD_BENCHMARKS "Build the benchmarks, which need their peers" OFF)
+option(QUARTET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(QUARTET_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -17,10 +19,19 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra $<$<BOOL:${QUARTET_WERROR}>:-Werror>)
+if(QUARTET_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1 -UNDEBUG)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# What the static libraries need in users' programs. One that does not use a library does not depend on it.
+set(QUARTET_SYSTEM_LIBRARIES "-Wl,--push-state,--as-needed,-larchive,-lxxhash,--pop-state")
 
 add_subdirectory(runtime)
 if(QUARTET_BUILD_COMPILER)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
   add_subdirectory(compiler)
+  include(cmake/Layout.cmake)
 endif()
 if(QUARTET_BUILD_TESTS)
   add_subdirectory(testsuite)

@@ -6,3 +6,6 @@ target_include_directories(quartet_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_options(quartet_compiler PRIVATE -O1)
 target_link_directories(quartet_compiler PUBLIC ${LLVM_LIBRARY_DIRS})
 target_link_libraries(quartet_compiler PUBLIC clang-cpp LLVM)
+
+add_subdirectory(driver)
+add_subdirectory(tools)

@@ -1,0 +1,21 @@
+# The build tree is laid out as an installed one, and no file in either names its prefix:
+#
+#   bin/                   the commands
+#   include/quartet/       the public headers
+#   lib/                   the static libraries, cmake/Quartet/ and pkgconfig/
+#   lib/quartet/include/   a link to the public headers, in a folder that holds nothing else
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib/quartet/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/quartet ${PROJECT_BINARY_DIR}/include/quartet SYMBOLIC)
+file(CREATE_LINK ../../../include/quartet ${PROJECT_BINARY_DIR}/lib/quartet/include/quartet SYMBOLIC)
+
+include(CMakePackageConfigHelpers)
+configure_file(cmake/QuartetConfig.cmake.in lib/cmake/Quartet/QuartetConfig.cmake @ONLY)
+write_basic_package_version_file(lib/cmake/Quartet/QuartetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+configure_file(cmake/quartet.pc.in lib/pkgconfig/quartet.pc @ONLY)
+
+install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(DIRECTORY runtime/include/quartet DESTINATION include)
+foreach(folder cmake pkgconfig quartet)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder} DESTINATION lib)
+endforeach()

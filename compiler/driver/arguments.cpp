@@ -1,0 +1,215 @@
+#include "compiler/driver/arguments.h"
+
+#include "clang/Driver/Options.h"
+#include "clang/Driver/Types.h"
+#include "compiler/driver/failure.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+
+namespace quartet::driver {
+namespace {
+
+namespace types = clang::driver::types;
+using namespace clang::driver::options;
+
+// The first row that names an option, or a group that it is in, gives its role.
+const std::vector<std::pair<Role, std::vector<ID>>>& role_table() {
+  static const std::vector<std::pair<Role, std::vector<ID>>> table = {
+      {Role::language, {OPT_x}},
+      {Role::output, {OPT_o}},
+      {Role::no_link, {OPT_c, OPT_S, OPT_E, OPT_fsyntax_only, OPT_r}},
+      {Role::no_compile, {OPT_M, OPT_MM, OPT__HASH_HASH_HASH}},
+      {Role::link_input, {OPT_l, OPT_Wl_COMMA, OPT_Xlinker}},
+      {Role::depfile_request, {OPT_MD, OPT_MMD}},
+      {Role::depfile_path, {OPT_MF}},
+      {Role::depfile_target, {OPT_MT, OPT_MQ}},
+      {Role::depfile_style, {OPT_MP}},
+      {Role::listing, {OPT_P, OPT_d_Group, OPT_v, OPT_H, OPT_MJ, OPT_save_temps_EQ, OPT_fdirectives_only}},
+      {Role::forced_include, {OPT_include}},
+      {Role::macro, {OPT_D, OPT_U, OPT_imacros, OPT_include_pch}},
+      {Role::dialect,
+       {OPT_isysroot, OPT__sysroot_EQ, OPT_nostdinc, OPT_nostdincxx, OPT_stdlib_EQ, OPT_target,
+        OPT_gcc_toolchain, OPT_gcc_install_dir_EQ}},
+      {Role::search_path,
+       {OPT_I, OPT_iquote, OPT_isystem, OPT_idirafter, OPT_iprefix, OPT_iwithprefix, OPT_iwithprefixbefore}},
+      {Role::standard, {OPT_std_EQ, OPT_ansi}},
+      {Role::dialect,
+       {OPT_O_Group, OPT_march_EQ, OPT_m32, OPT_m64, OPT_m_x86_Features_Group, OPT_pthread, OPT_fPIC,
+        OPT_fpic, OPT_fPIE, OPT_fpie}},
+      {Role::dialect,
+       {OPT_fexceptions,
+        OPT_fno_exceptions,
+        OPT_frtti,
+        OPT_fno_rtti,
+        OPT_fsigned_char,
+        OPT_fno_signed_char,
+        OPT_funsigned_char,
+        OPT_fchar8__t,
+        OPT_fno_char8__t,
+        OPT_fshort_enums,
+        OPT_fshort_wchar,
+        OPT_fwrapv,
+        OPT_fms_extensions,
+        OPT_fno_operator_names,
+        OPT_fno_access_control,
+        OPT_ffreestanding,
+        OPT_fcoroutines,
+        OPT_ftemplate_depth_EQ,
+        OPT_fconstexpr_depth_EQ,
+        OPT_fconstexpr_steps_EQ,
+        OPT_fbracket_depth_EQ}},
+      {Role::dialect,
+       {OPT_ffast_math, OPT_fno_fast_math, OPT_ffinite_math_only, OPT_fno_finite_math_only, OPT_fmath_errno,
+        OPT_fno_math_errno, OPT_fstrict_aliasing, OPT_fno_strict_aliasing}},
+      {Role::dialect, {OPT_fcolor_diagnostics, OPT_fno_color_diagnostics, OPT_fdiagnostics_color_EQ}},
+  };
+  return table;
+}
+
+Role role_of(const llvm::opt::Arg& flag) {
+  for (const auto& [role, options] : role_table())
+    if (llvm::any_of(options, [&](ID option) { return flag.getOption().matches(option); })) return role;
+  const bool for_preprocessor =
+      flag.getOption().matches(OPT_Wp_COMMA) || flag.getOption().matches(OPT_Xpreprocessor);
+  const auto sets_macro = [](llvm::StringRef word) {
+    return word.starts_with("-D") || word.starts_with("-U");
+  };
+  return for_preprocessor && llvm::all_of(flag.getValues(), sets_macro) ? Role::macro : Role::other;
+}
+
+Argument flag_argument(Role role, Words words, std::string value = {}) {
+  return {role, std::move(words), std::move(value), Language::cxx, {}};
+}
+
+Argument input_argument(const std::string& path, const std::string& language) {
+  Argument input = flag_argument(Role::source, {path}, path);
+  if (language != "none") input.language_flag = {"-x", language};
+  const llvm::StringRef extension = llvm::sys::path::extension(path).substr(1);
+  const types::ID type = language != "none" ? types::lookupTypeForTypeSpecifier(language.c_str())
+                         : path == "-"      ? types::TY_CXX
+                                            : types::lookupTypeForExtension(extension);
+  if (type == types::TY_CXX) return input;
+  if (type == types::TY_CXXHeader || type == types::TY_CHeader)
+    input.role = Role::header;
+  else if (type == types::TY_PP_CXX || type == types::TY_PP_C)
+    input.language = Language::preprocessed;
+  else if (type == types::TY_C)
+    input.language = Language::c;
+  else if (type != types::TY_INVALID && types::isDerivedFromC(type))
+    input.language = Language::unsupported;
+  else
+    input.role = Role::link_input;
+  return input;
+}
+
+// Takes an argument that Clang's option table would misread, and returns how many words it had.
+unsigned take_irregular(llvm::ArrayRef<std::string> words, std::vector<Argument>& list) {
+  const llvm::StringRef first = words.front();
+  if (words.size() >= 2 &&
+      llvm::is_contained({"-dumpbase", "-dumpbase-ext", "-aux-info", "-wrapper"}, first)) {
+    list.push_back(flag_argument(Role::other, words.take_front(2)));
+    return 2;
+  }
+  // CMake's way to use a precompiled header with clang++.
+  if (words.size() >= 4 && first == "-Xclang" && (words[1] == "-include" || words[1] == "-include-pch")) {
+    const Role role = words[1] == "-include" ? Role::forced_include : Role::precompiled_copy;
+    list.push_back(flag_argument(role, words.take_front(4), words[3]));
+    return 4;
+  }
+  if (first.starts_with("-Wp,-MD,") || first.starts_with("-Wp,-MMD,")) {
+    const auto [request, path] = first.split(',').second.split(',');
+    list.push_back(flag_argument(Role::depfile_request, {request.str()}));
+    list.push_back(flag_argument(Role::depfile_path, {"-MF", path.str()}, path.str()));
+    return 1;
+  }
+  return 0;
+}
+
+llvm::SmallVector<const char*> c_strings(const Words& words) {
+  return llvm::map_to_vector(words, [](const std::string& word) { return word.c_str(); });
+}
+
+}  // namespace
+
+Arguments::Arguments(const Words& words) {
+  const auto strings = c_strings(words);
+  const llvm::opt::InputArgList unparsed(strings.begin(), strings.end());
+  std::string language = "none";
+  for (unsigned next = 0; next < words.size();) {
+    const unsigned first = next;
+    next += take_irregular(llvm::ArrayRef(words).drop_front(first), list_);
+    if (next > first) continue;
+    const auto parsed =
+        clang::driver::getDriverOptTable().ParseOneArg(unparsed, next, llvm::opt::Visibility(ClangOption));
+    if (!parsed) throw Failure("missing argument to '" + words[first] + "'");
+    if (parsed->getOption().matches(OPT_INPUT)) {
+      list_.push_back(input_argument(words[first], language));
+      continue;
+    }
+    list_.push_back(flag_argument(role_of(*parsed), {words.begin() + first, words.begin() + next},
+                                  parsed->getNumValues() > 0 ? parsed->getValue() : ""));
+    if (list_.back().role == Role::language) language = list_.back().value;
+  }
+}
+
+Words Arguments::values(Role role) const {
+  Words found;
+  for (const Argument& argument : list_)
+    if (argument.role == role) found.push_back(argument.value);
+  return found;
+}
+
+Words Arguments::only(std::initializer_list<Role> roles) const {
+  Words words;
+  for (const Argument& argument : list_)
+    if (llvm::is_contained(roles, argument.role)) words += argument.words;
+  return words;
+}
+
+Words Arguments::all() const {
+  Words words;
+  for (const Argument& argument : list_) words += argument.words;
+  return words;
+}
+
+void Arguments::remove(std::initializer_list<Role> roles) {
+  std::erase_if(list_, [&](const Argument& argument) { return llvm::is_contained(roles, argument.role); });
+}
+
+Words Arguments::flags() const {
+  using enum Role;
+  return only({forced_include, search_path, macro, standard, dialect, other});
+}
+
+bool Arguments::links() const {
+  return (has(Role::source) || has(Role::link_input)) && !has(Role::no_link) && !has(Role::no_compile);
+}
+
+bool Arguments::strict_aliasing() const {
+  const Words flags = only({Role::dialect});
+  for (const std::string& flag : llvm::reverse(flags))
+    if (flag.ends_with("strict-aliasing")) return flag == "-fstrict-aliasing";
+  return true;
+}
+
+Words split_words(const std::string& text) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+Words expand_response_files(const Words& words) {
+  llvm::BumpPtrAllocator memory;
+  auto expanded = c_strings(words);
+  llvm::cl::ExpansionContext context(memory, llvm::cl::TokenizeGNUCommandLine);
+  if (auto error = context.expandResponseFiles(expanded)) throw Failure(llvm::toString(std::move(error)));
+  return {expanded.begin(), expanded.end()};
+}
+
+}  // namespace quartet::driver

@@ -1,0 +1,84 @@
+#include "compiler/driver/backend.h"
+
+#include <cstdlib>
+#include <map>
+
+#include "compiler/driver/failure.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/hash_lines.h"
+#include "compiler/driver/process.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace quartet::driver {
+namespace {
+
+// Set for our children, so that we notice being our own back end, through whatever links and scripts.
+constexpr const char* kInsideVariable = "QUARTET_INSIDE_BACKEND";
+
+struct Printed {
+  std::string out;
+  std::string errors;
+};
+
+Printed capture(const Words& command) {
+  const std::string out = temporary_path("out");
+  const std::string errors = temporary_path("errors");
+  if (run(command, {out, errors}) == 0) return {read_file(out), read_file(errors)};
+  llvm::errs() << read_file(errors);
+  throw AlreadyReported();
+}
+
+// A compiler that knew a standard only as a draft gives it a date after the standard before.
+int standard_year(long cplusplus) {
+  constexpr std::pair<long, int> kStandards[] = {{199711, 1998}, {201103, 2011}, {201402, 2014},
+                                                 {201703, 2017}, {202002, 2020}, {202302, 2023}};
+  for (const auto& [date, year] : kStandards)
+    if (cplusplus <= date) return year;
+  return 2026;
+}
+
+// -v prints its headings in the user's language, but always indents the folders that it searches.
+Words search_folders(llvm::StringRef verbose_output) {
+  Words folders;
+  for (llvm::StringRef line : llvm::split(verbose_output, '\n'))
+    if (line.consume_front(" ") && llvm::sys::fs::is_directory(line)) folders.push_back(line.str());
+  return folders;
+}
+
+}  // namespace
+
+Backend::Backend(std::string command) {
+  if (std::getenv(kInsideVariable) != nullptr)
+    throw Failure("the back-end compiler is quartet-c++ itself; set QUARTET_CXX to g++ or clang++");
+  setenv(kInsideVariable, "1", /*overwrite=*/1);
+
+  if (const char* variable = std::getenv("QUARTET_CXX"); command.empty() && variable != nullptr)
+    command = variable;
+  const Words words = llvm::sys::fs::is_regular_file(command) ? Words{command} : split_words(command);
+  const auto flags = llvm::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+  program_ = flags == words.begin() ? Words{"c++"} : Words(words.begin(), flags);
+  own_flags_.assign(flags, words.end());
+}
+
+int Backend::run(const Words& arguments) const { return driver::run(program_ + arguments); }
+
+std::string Backend::preprocess(const Words& arguments) const {
+  return capture(program_ + Words{"-E", "-w"} + arguments).out;
+}
+
+Dialect Backend::dialect(const Arguments& arguments) const {
+  // The user's own folders, in flags or in CPATH, must not be taken for the system's.
+  const Printed printed =
+      capture(Words{"env", "-u", "CPATH"} + program_ + arguments.only({Role::standard, Role::dialect}) +
+              Words{"-fopenmp", "-w", "-E", "-dM", "-v", "-x", "c++", "/dev/null"});
+  std::map<std::string_view, std::string> macros;
+  for (const HashLine& line : hash_lines(printed.out)) macros.emplace(line.token(1), line.token(2));
+  if (!macros.contains("__cplusplus") || !macros.contains("_OPENMP"))
+    throw Failure("'" + program_.back() + "' is not a C++ compiler with OpenMP");
+  return {standard_year(std::stol(macros["__cplusplus"])), !macros.contains("__STRICT_ANSI__"),
+          macros["_OPENMP"], search_folders(printed.errors)};
+}
+
+}  // namespace quartet::driver

@@ -1,0 +1,38 @@
+// The back end: the user's own compiler, which compiles what we write.
+#pragma once
+
+#include <string>
+
+#include "compiler/driver/arguments.h"
+
+namespace quartet::driver {
+
+// What the front end must copy to read a source as the back end will.
+struct Dialect {
+  int standard = 0;  // the year, as in 2017
+  bool gnu_extensions = true;
+  std::string openmp_version;
+  Words system_folders;
+};
+
+class Backend {
+ public:
+  // `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
+  explicit Backend(std::string command);
+
+  // The flags in the command, which count as the first of the user's.
+  const Words& own_flags() const { return own_flags_; }
+
+  int run(const Words& arguments) const;
+
+  // Returns the preprocessed text. Warnings are left to the compilation that follows.
+  std::string preprocess(const Words& arguments) const;
+
+  Dialect dialect(const Arguments& arguments) const;
+
+ private:
+  Words program_;
+  Words own_flags_;
+};
+
+}  // namespace quartet::driver

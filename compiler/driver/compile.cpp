@@ -1,0 +1,119 @@
+#include "compiler/driver/compile.h"
+
+#include <filesystem>
+
+#include "compiler/driver/failure.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/installation.h"
+#include "compiler/driver/process.h"
+#include "compiler/driver/translation.h"
+
+namespace quartet::driver {
+namespace {
+
+std::string with_extension(std::filesystem::path path, const char* extension) {
+  return path.replace_extension(extension);
+}
+
+// Compiling a copy would name temporary files as dependencies, so the survey of the original writes them.
+struct Depfile {
+  Words flags;
+  std::string draft;
+  std::string path;
+};
+
+Depfile plan_depfile(const Arguments& arguments, const std::string& source) {
+  const Words outputs = arguments.values(Role::output);
+  const Words paths = arguments.values(Role::depfile_path);
+  const std::string object = outputs.empty() ? with_extension(name_of(source), ".o") : outputs.back();
+  Depfile depfile{arguments.only({Role::depfile_request, Role::depfile_target, Role::depfile_style}),
+                  temporary_path("dependencies"),
+                  paths.empty() ? with_extension(object, ".d") : paths.back()};
+  depfile.flags += {"-MF", depfile.draft};
+  if (!arguments.has(Role::depfile_target)) depfile.flags += {"-MQ", object};
+  return depfile;
+}
+
+// A pipe can be read only once, so its text is kept in a file. Returns the flags that this calls for.
+Words spool_if_piped(Argument& source) {
+  const bool standard_input = source.value == "-";
+  std::error_code ignored;
+  if (!standard_input && !std::filesystem::is_fifo(source.value, ignored)) return {};
+  const std::string path = temporary_path(name_of(source.value));
+  const std::string text = read_file(source.value);
+  write_file(path, (source.language == Language::preprocessed
+                        ? ""
+                        : line_mark(1, standard_input ? "<stdin>" : source.value)) +
+                       text);
+  if (source.language_flag.empty() && standard_input) source.language_flag = {"-x", "c++"};
+  source.value = path;
+  source.words = source.language_flag + Words{path};
+  return standard_input ? Words{"-iquote", "."} : Words{};
+}
+
+class Compilation {
+ public:
+  Compilation(const Settings& settings, const Words& words)
+      : settings_(settings), backend_(settings.cxx), arguments_(backend_.own_flags() + words) {}
+
+  int run() {
+    if (!arguments_.has(Role::no_compile)) translate_sources();
+    // A precompiled header keeps its directives. Each source that includes it is translated from its text.
+    if (arguments_.has(Role::header)) extra_flags_.emplace_back("-Wno-unknown-pragmas");
+    if (arguments_.links()) extra_flags_ += link_flags();
+    const bool has_work =
+        arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.has(Role::link_input);
+    const int status = backend_.run((has_work ? compile_flags() : Words{}) + arguments_.all() + extra_flags_);
+    if (status == 0 && translated_ > 0)
+      for (const Depfile& depfile : depfiles_) write_file(depfile.path, read_file(depfile.draft));
+    return status;
+  }
+
+ private:
+  void translate_sources() {
+    Words spool_flags;
+    for (Argument& argument : arguments_.list())
+      if (argument.role == Role::source) spool_flags += spool_if_piped(argument);
+    if (!spool_flags.empty()) arguments_.list().push_back(Arguments(spool_flags).list().front());
+
+    for (Argument& argument : arguments_.list())
+      if (argument.role == Role::source) translate(argument);
+    if (translated_ > 0)
+      arguments_.remove(
+          {Role::depfile_request, Role::depfile_path, Role::depfile_target, Role::depfile_style});
+    if (replacing_forced_includes_ == 0) return;
+    if (replacing_forced_includes_ < arguments_.values(Role::source).size())
+      throw Failure(
+          "a header given with -include has directives for only some sources; compile them one by one");
+    arguments_.remove({Role::forced_include, Role::precompiled_copy});
+  }
+
+  void translate(Argument& source) {
+    Words depfile_flags;
+    if (arguments_.has(Role::depfile_request) && source.language != Language::preprocessed)
+      depfile_flags = depfiles_.emplace_back(plan_depfile(arguments_, source.value)).flags;
+    Translation translation(backend_, arguments_, settings_.translation, source, depfile_flags);
+    if (!translation.has_directives()) return;
+    // The back end would notice this too, if it saw more than the copy.
+    for (const std::string& output : arguments_.values(Role::output)) require_different(source.value, output);
+    const Copies copies = translation.as_copies();
+    source.words = source.language_flag + Words{copies.source};
+    extra_flags_ += copies.flags;
+    ++translated_;
+    if (copies.replaces_forced_includes) ++replacing_forced_includes_;
+  }
+
+  const Settings& settings_;
+  Backend backend_;
+  Arguments arguments_;
+  Words extra_flags_;
+  std::vector<Depfile> depfiles_;
+  std::size_t translated_ = 0;
+  std::size_t replacing_forced_includes_ = 0;
+};
+
+}  // namespace
+
+int compile(const Settings& settings, const Words& words) { return Compilation(settings, words).run(); }
+
+}  // namespace quartet::driver

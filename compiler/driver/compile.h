@@ -1,0 +1,12 @@
+// The work of quartet-c++.
+#pragma once
+
+#include "compiler/driver/options.h"
+
+namespace quartet::driver {
+
+// Runs the back end on the user's command line, with translated copies in place of the sources that have
+// directives. Returns its exit status.
+int compile(const Settings& settings, const Words& words);
+
+}  // namespace quartet::driver

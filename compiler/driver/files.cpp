@@ -1,0 +1,63 @@
+#include "compiler/driver/files.h"
+
+#include "compiler/driver/failure.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace quartet::driver {
+namespace {
+
+std::error_code write_stream(const std::string& path, std::string_view text) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error);
+  if (error) return error;
+  out << text;
+  out.flush();
+  error = out.error();
+  out.clear_error();
+  return error;
+}
+
+std::error_code write_by_renaming(const std::string& path, std::string_view text) {
+  auto draft = llvm::sys::fs::TempFile::create(path + ".%%%%%%.part");
+  if (!draft) return llvm::errorToErrorCode(draft.takeError());
+  if (const std::error_code error = write_stream(draft->TmpName, text)) {
+    llvm::consumeError(draft->discard());
+    return error;
+  }
+  return llvm::errorToErrorCode(draft->keep(path));
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!buffer) throw Failure("cannot read '" + path + "': " + buffer.getError().message());
+  return (*buffer)->getBuffer().str();
+}
+
+void write_file(const std::string& path, std::string_view text) {
+  // Renaming would replace a device or a pipe instead of writing to it.
+  const bool stream = path == "-" || (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path));
+  if (const auto error = stream ? write_stream(path, text) : write_by_renaming(real_path(path), text))
+    throw Failure("cannot write '" + path + "': " + error.message());
+}
+
+void require_different(const std::string& source, const std::string& output) {
+  if (llvm::sys::fs::equivalent(source, output))
+    throw Failure("the output '" + output + "' is the source itself");
+}
+
+std::string real_path(const std::string& path) {
+  llvm::SmallString<256> real;
+  return llvm::sys::fs::real_path(path, real) ? path : real.str().str();
+}
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::string name_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace quartet::driver

@@ -1,0 +1,25 @@
+// Reading and writing whole files. Errors are thrown as Failure.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace quartet::driver {
+
+// "-" is the standard input.
+std::string read_file(const std::string& path);
+
+// Writes all of the text or none of it. "-" is the standard output.
+void write_file(const std::string& path, std::string_view text);
+
+// Refuses an output that would overwrite the source.
+void require_different(const std::string& source, const std::string& output);
+
+// The absolute path with links resolved; the path itself if there is no such file.
+std::string real_path(const std::string& path);
+
+// The path up to and including its last slash, and the rest.
+std::string folder_of(const std::string& path);
+std::string name_of(const std::string& path);
+
+}  // namespace quartet::driver

@@ -1,0 +1,95 @@
+#include "compiler/driver/frontend.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Frontend/Utils.h"
+#include "clang/Lex/Preprocessor.h"
+#include "compiler/driver/failure.h"
+#include "compiler/driver/installation.h"
+#include "compiler/driver/unit.h"
+#include "llvm/ADT/ScopeExit.h"
+
+namespace quartet::driver {
+namespace {
+
+class Recorder : public clang::PPCallbacks {
+ public:
+  explicit Recorder(Unit& unit) : unit_(unit) {}
+
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token&, llvm::StringRef, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef,
+                          llvm::StringRef, const clang::Module*, bool,
+                          clang::SrcMgr::CharacteristicKind) override {
+    if (file) unit_.includes.push_back({hash, *file, {}});
+  }
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind,
+                        clang::FileID, clang::SourceLocation) override {
+    if (reason == LexedFileChangeReason::EnterFile && unit_.sources->getIncludeLoc(file).isValid() &&
+        !unit_.includes.empty())
+      unit_.includes.back().entered = file;
+  }
+
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective*) override {
+    if (!unit_.sources->isInSystemHeader(name.getLocation()))
+      unit_.macros.push_back({name.getIdentifierInfo()->getName().str(), name.getLocation()});
+  }
+
+ private:
+  Unit& unit_;
+};
+
+class ParseAction : public clang::ASTFrontendAction {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
+    return std::make_unique<clang::ASTConsumer>();
+  }
+};
+
+void configure(clang::CompilerInstance& clang, const Words& arguments) {
+  // The back end gives the warnings. The translator's own diagnostics are not subject to these flags.
+  const Words words = Words{clang_path(), "-fsyntax-only", "-w", "-Wno-everything"} + arguments;
+  std::vector<const char*> strings;
+  for (const std::string& word : words) strings.push_back(word.c_str());
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(strings);
+  if (!invocation) throw AlreadyReported();
+  clang.setInvocation(std::move(invocation));
+  clang.createDiagnostics();
+  if (!clang.createTarget()) throw AlreadyReported();
+}
+
+std::vector<clang::SourceRange> file_scope_declarations(const clang::ASTContext& context) {
+  std::vector<clang::SourceRange> ranges;
+  for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
+    if (!declaration->isImplicit() && declaration->getSourceRange().isValid())
+      ranges.push_back(
+          context.getSourceManager().getExpansionRange(declaration->getSourceRange()).getAsRange());
+  return ranges;
+}
+
+}  // namespace
+
+void parse_and_translate(const Words& arguments, const compiler::Options& options,
+                         const std::function<void(Unit&)>& use) {
+  Unit unit;
+  clang::CompilerInstance clang;
+  configure(clang, arguments);
+  ParseAction action;
+  if (!action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) throw AlreadyReported();
+  const auto end_source_file = llvm::make_scope_exit([&] { action.EndSourceFile(); });
+
+  unit.sources = &clang.getSourceManager();
+  clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
+  compiler::Translator translator(clang, options);
+  if (llvm::Error error = action.Execute()) throw Failure(llvm::toString(std::move(error)));
+
+  // After an error of Clang's own the tree has holes. After one in a directive, the other loops are still
+  // checked.
+  if (!clang.getDiagnostics().hasUncompilableErrorOccurred()) unit.edits = translator.translate();
+  if (clang.getDiagnostics().hasErrorOccurred()) throw AlreadyReported();
+  unit.declarations = file_scope_declarations(clang.getASTContext());
+  use(unit);
+}
+
+}  // namespace quartet::driver

@@ -1,0 +1,33 @@
+#include "compiler/driver/installation.h"
+
+#include "compiler/driver/arguments.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace quartet::driver {
+namespace {
+
+std::string library_folder() {
+  const std::string executable = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  return llvm::sys::path::parent_path(llvm::sys::path::parent_path(executable)).str() + "/lib";
+}
+
+}  // namespace
+
+// PREFIX/include would bring other packages' headers along, and as /usr/include it breaks #include_next.
+Words compile_flags() {
+  return {"-fopenmp", "-D_QUARTET", "-isystem", library_folder() + "/quartet/include"};
+}
+
+Words link_flags() {
+  const std::string folder = library_folder();
+  return Words{"-x", "none", folder + "/libquartet_matrix.a", folder + "/libquartet_runtime.a"} +
+         split_words(QUARTET_SYSTEM_LIBRARIES);
+}
+
+std::string clang_path() { return QUARTET_CLANG_PATH; }
+
+std::string version() { return QUARTET_VERSION " (front end: LLVM " LLVM_VERSION_STRING ")"; }
+
+}  // namespace quartet::driver

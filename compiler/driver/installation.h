@@ -1,0 +1,22 @@
+// Where Quartet's own files are. The build tree and an installed tree have one layout, found from the
+// running executable.
+#pragma once
+
+#include <string>
+
+#include "compiler/driver/words.h"
+
+namespace quartet::driver {
+
+// For every source, translated or not: OpenMP, _QUARTET and the public headers.
+Words compile_flags();
+
+// For the end of a link. Only what the program uses is linked.
+Words link_flags();
+
+// The clang++ of the libraries that we run on. Its builtin headers and omp.h are found from this path.
+std::string clang_path();
+
+std::string version();
+
+}  // namespace quartet::driver

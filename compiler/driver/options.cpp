@@ -1,0 +1,109 @@
+#include "compiler/driver/options.h"
+
+#include "compiler/driver/failure.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "quartet/strategy.h"
+
+namespace quartet::driver {
+namespace {
+
+using Value = const std::string&;
+
+struct Option {
+  std::string name;
+  std::vector<Command> commands;
+  std::string value_name;  // empty if it takes no value
+  std::string help;
+  void (*apply)(Settings&, Value);  // null if the name is only reserved
+};
+
+std::string format_names() {
+  return "auto, " + llvm::join(std::begin(kFormatNames), std::end(kFormatNames), ", ");
+}
+
+void set_format(Settings& settings, Value name) {
+  if (name != "auto" && !llvm::is_contained(kFormatNames, name))
+    throw Failure("unknown format '" + name + "'; choose one of " + format_names());
+  settings.translation.format = name == "auto" ? "" : name;
+}
+
+std::vector<Option> options_of(Command command) {
+  using enum Command;
+  const std::vector translating = {cxx, translate};
+  const std::vector all = {cxx, translate, inspect, none};
+  std::vector<Option> options = {
+      {"-o",
+       {translate},
+       "OUT",
+       "write to OUT, not to the standard output",
+       [](Settings& settings, Value path) { settings.output = path; }},
+      {"-p",
+       {translate},
+       "BUILD_DIR",
+       "take FILE's flags from BUILD_DIR/compile_commands.json",
+       [](Settings& settings, Value path) { settings.build_folder = path; }},
+      {"--explain", translating, "", "say for each loop what was recognised, what was chosen and why",
+       [](Settings& settings, Value) { settings.translation.explain = true; }},
+      {"--format", translating, "F", "the format of loops with no format clause: " + format_names(),
+       set_format},
+      {"--cxx", translating, "COMPILER", "the back-end compiler (default: $QUARTET_CXX, else c++)",
+       [](Settings& settings, Value compiler) { settings.cxx = compiler; }},
+      {"--enumerate", translating, "", "", nullptr},
+      {"--distribute", translating, "", "", nullptr},
+      {"--onto", translating, "", "", nullptr},
+      {"--mpi", translating, "", "", nullptr},
+      {"--offload", translating, "", "", nullptr},
+      {"--json",
+       {inspect},
+       "",
+       "print one JSON object",
+       [](Settings& settings, Value) { settings.json = true; }},
+      {"--help", all, "", "print this help", [](Settings& settings, Value) { settings.help = true; }},
+      {"--version", all, "", "print the version", [](Settings& settings, Value) { settings.version = true; }},
+  };
+  std::erase_if(options, [&](const Option& option) { return !llvm::is_contained(option.commands, command); });
+  return options;
+}
+
+// Linker options such as `-Xlinker --version` are not ours.
+bool forwards_next_word(llvm::StringRef word) { return word.starts_with("-X"); }
+
+}  // namespace
+
+Words take_options(Command command, const Words& words, Settings& settings) {
+  const std::vector<Option> options = options_of(command);
+  Words others;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const auto [name, attached] = llvm::StringRef(words[at]).split('=');
+    const auto option = std::ranges::find(options, name.str(), &Option::name);
+    if (option == options.end() || (at > 0 && forwards_next_word(words[at - 1]))) {
+      others.push_back(words[at]);
+      continue;
+    }
+    if (option->apply == nullptr) throw Failure("option '" + option->name + "' is not supported yet");
+    const bool has_equals = name.size() < words[at].size();
+    const bool needs_value = !option->value_name.empty();
+    if (has_equals && !needs_value) throw Failure("option '" + option->name + "' takes no value");
+    const std::string value =
+        needs_value && !has_equals && at + 1 < words.size() ? words[++at] : attached.str();
+    if (needs_value && value.empty()) throw Failure("option '" + option->name + "' needs a value");
+    option->apply(settings, value);
+  }
+  return others;
+}
+
+std::string describe_options(Command command) {
+  constexpr std::size_t kHelpColumn = 20;
+  std::string text = "Options:\n";
+  for (const Option& option : options_of(command)) {
+    if (option.apply == nullptr) continue;
+    std::string usage = "  " + option.name;
+    if (!option.value_name.empty()) usage += (option.name.starts_with("--") ? "=" : " ") + option.value_name;
+    usage.resize(std::max(kHelpColumn, usage.size() + 2), ' ');
+    text += usage + option.help + "\n";
+  }
+  return text;
+}
+
+}  // namespace quartet::driver

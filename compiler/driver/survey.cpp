@@ -1,0 +1,49 @@
+#include "compiler/driver/survey.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/driver/files.h"
+#include "compiler/driver/hash_lines.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace quartet::driver {
+namespace {
+
+// A line marker escapes with a backslash, before the character itself or three octal digits.
+std::string unquoted(llvm::StringRef literal) {
+  std::string text;
+  for (llvm::StringRef rest = literal.drop_front().drop_back(); !rest.empty();) {
+    unsigned code = 0;
+    const bool octal = rest.consume_front("\\") && !rest.take_front(3).getAsInteger(8, code);
+    text += octal ? static_cast<char>(code) : rest.front();
+    rest = rest.substr(octal ? 3 : 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Survey> survey(const std::string& preprocessed, const std::string& name) {
+  if (preprocessed.find("sparse") == std::string::npos) return std::nullopt;
+
+  Survey found;
+  std::set<std::string> names;
+  std::string file = name;
+  unsigned marked_line = 1;
+  unsigned marked_offset = 0;
+  for (const HashLine& line : hash_lines(preprocessed)) {
+    if (line.token(1).starts_with('"') && !llvm::StringRef(line.token(0)).getAsInteger(10, marked_line)) {
+      marked_offset = line.end;
+      file = unquoted(line.token(1));
+      if (names.insert(file).second) found.file_names.emplace(real_path(file), file);
+    } else if (line.token(0) == "pragma" && line.token(1) == "sparse" && found.first_directive.empty()) {
+      const auto below = std::count(&preprocessed[marked_offset], &preprocessed[line.begin], '\n');
+      found.first_directive = file + ":" + std::to_string(marked_line + below) + ":1";
+    }
+  }
+  if (found.first_directive.empty()) return std::nullopt;
+  return found;
+}
+
+}  // namespace quartet::driver

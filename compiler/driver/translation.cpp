@@ -1,0 +1,106 @@
+#include "compiler/driver/translation.h"
+
+#include "compiler/driver/failure.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/frontend.h"
+#include "compiler/driver/installation.h"
+#include "compiler/driver/process.h"
+#include "compiler/driver/runtime_include.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace quartet::driver {
+namespace {
+
+// What generated code and its headers need.
+constexpr int kOldestStandard = 2017;
+
+std::string standard_flag(const Dialect& dialect) {
+  const int year = std::max(dialect.standard, kOldestStandard);
+  return (dialect.gnu_extensions ? "-std=gnu++" : "-std=c++") + std::to_string(year % 100);
+}
+
+void require_cxx(Language language, const std::string& directive) {
+  switch (language) {
+    case Language::cxx:
+      return;
+    case Language::c:
+      throw Failure("C is not yet supported; compile this source as C++ (-x c++)", directive);
+    case Language::preprocessed:
+      throw Failure("a directive in preprocessed input cannot be translated; pass the source instead",
+                    directive);
+    case Language::unsupported:
+      throw Failure("directives are supported only in plain C++ sources", directive);
+  }
+}
+
+}  // namespace
+
+Translation::Translation(const Backend& backend, const Arguments& arguments, const compiler::Options& options,
+                         Argument source, const Words& depfile_flags)
+    : backend_(backend), arguments_(arguments), options_(options), source_(std::move(source)) {
+  const std::string preprocessed =
+      source_.language == Language::preprocessed
+          ? read_file(source_.value)
+          : backend.preprocess(compile_flags() + arguments.flags() + depfile_flags + source_.language_flag +
+                               source_.words);
+  survey_ = survey(preprocessed, source_.value);
+  if (survey_) require_cxx(source_.language, survey_->first_directive);
+}
+
+Copies Translation::as_copies() {
+  Copies copies;
+  translate([&](const Unit& unit) { copies = rewrite_as_copies(unit, survey_->file_names); });
+  copies.flags += raised_standard_;
+  Arguments arguments = arguments_;
+  if (copies.replaces_forced_includes) arguments.remove({Role::forced_include});
+  check_nothing_is_left(arguments.flags() + Words{"-x", "c++", copies.source});
+  return copies;
+}
+
+std::string Translation::as_one_text() {
+  std::string text;
+  translate([&](const Unit& unit) { text = rewrite_as_one_text(unit, survey_->file_names); });
+  const std::string path = temporary_path("translated.cpp");
+  write_file(path, text);
+  check_nothing_is_left(Words{"-iquote", folder_of(source_.value) + "."} + arguments_.flags() + Words{path});
+  return text;
+}
+
+void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
+  const Dialect dialect = backend_.dialect(arguments_);
+  if (dialect.standard < kOldestStandard) {
+    raised_standard_ = {standard_flag(dialect)};
+    llvm::errs() << survey_->first_directive
+                 << ": warning: translated code needs C++17, so this source is read as "
+                 << raised_standard_.front() << "\n";
+  }
+  compiler::Options options = options_;
+  options.strict_aliasing = arguments_.strict_aliasing();
+  parse_and_translate(front_end_arguments(dialect), options, [&](Unit& unit) {
+    include_runtime(unit);
+    rewrite(unit);
+  });
+}
+
+Words Translation::front_end_arguments(const Dialect& dialect) const {
+  Words words =
+      compile_flags() + Words{standard_flag(dialect), "-U_OPENMP", "-D_OPENMP=" + dialect.openmp_version};
+  words += arguments_.only({Role::search_path, Role::macro, Role::dialect});
+  // A plain -include would take a precompiled header that lies beside the real one.
+  for (const std::string& header : arguments_.values(Role::forced_include))
+    words += {"-Xclang", "-include", "-Xclang", header};
+  // For what only the back end finds, such as the mpi.h of an mpicxx.
+  for (const std::string& folder : dialect.system_folders) words += {"-idirafter", folder};
+  return words + Words{"-x", "c++", source_.value};
+}
+
+void Translation::check_nothing_is_left(const Words& arguments) const {
+  const std::string preprocessed = backend_.preprocess(compile_flags() + arguments + raised_standard_);
+  if (const auto left = survey(preprocessed, source_.value))
+    throw Failure(
+        "the back-end compiler sees this directive, but Clang, which translates it, does not; move it out of "
+        "any #if that tests which compiler is in use",
+        left->first_directive);
+}
+
+}  // namespace quartet::driver

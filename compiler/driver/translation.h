@@ -1,0 +1,41 @@
+// The steps that both commands take for a source: survey it, translate it, and check the result.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "compiler/driver/arguments.h"
+#include "compiler/driver/backend.h"
+#include "compiler/driver/rewriter.h"
+#include "compiler/driver/survey.h"
+#include "compiler/translator.h"
+
+namespace quartet::driver {
+
+class Translation {
+ public:
+  // Preprocesses the source once, with `depfile_flags` added. The first three arguments must outlive this.
+  Translation(const Backend& backend, const Arguments& arguments, const compiler::Options& options,
+              Argument source, const Words& depfile_flags = {});
+
+  bool has_directives() const { return survey_.has_value(); }
+
+  // Both need has_directives(). The copies' flags come after the user's.
+  Copies as_copies();
+  std::string as_one_text();
+
+ private:
+  void translate(const std::function<void(const Unit&)>& rewrite);
+  Words front_end_arguments(const Dialect& dialect) const;
+  void check_nothing_is_left(const Words& arguments) const;
+
+  const Backend& backend_;
+  const Arguments& arguments_;
+  const compiler::Options& options_;
+  Argument source_;
+  std::optional<Survey> survey_;
+  Words raised_standard_;
+};
+
+}  // namespace quartet::driver

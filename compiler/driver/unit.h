@@ -1,0 +1,32 @@
+// A parsed translation unit, as the steps that write its files see it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clang/Basic/SourceManager.h"
+#include "compiler/translator.h"
+
+namespace quartet::driver {
+
+// An #include or -include that Clang carried out.
+struct Include {
+  clang::SourceLocation hash;
+  clang::FileEntryRef file;
+  clang::FileID entered;  // invalid if a guard or #pragma once kept the file from being read again
+};
+
+struct UserMacro {
+  std::string name;
+  clang::SourceLocation definition;
+};
+
+struct Unit {
+  const clang::SourceManager* sources = nullptr;
+  std::vector<Include> includes;
+  std::vector<UserMacro> macros;
+  std::vector<clang::SourceRange> declarations;  // those at file scope
+  compiler::FileEdits edits;
+};
+
+}  // namespace quartet::driver

@@ -1,0 +1,9 @@
+add_library(quartet_command OBJECT command.cpp)
+target_link_libraries(quartet_command PUBLIC quartet_driver)
+
+add_executable(quartet quartet.cpp translate.cpp inspect.cpp)
+target_link_libraries(quartet PRIVATE quartet_command quartet_matrix quartet_runtime)
+
+add_executable(quartet-c++ quartet_cxx.cpp)
+target_link_libraries(quartet-c++ PRIVATE quartet_command)
+add_dependencies(quartet-c++ quartet_matrix quartet_runtime)
