@@ -1,0 +1,38 @@
+# Run these tests with ./dev test [PATH...]. A RUN line can use FileCheck, not, count, split-file and:
+#
+#   %quartet, %qcxx   the two commands (%qcxx is quartet-c++)
+#   %same-output      checks a translated program against the plain one; see same_output.py
+#   %clangxx          the second back end, as in `env QUARTET_CXX=%clangxx %qcxx ...`
+#   %root, %build     the checkout and its build folder
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+here = Path(__file__).resolve().parent
+root = here.parent.parent
+build = Path(lit_config.params.get("build", root / "build")).resolve()
+llvm_tools = Path(lit.__file__).resolve().parents[4] / "bin"
+
+config.name = "quartet"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "lit")
+
+config.environment["PATH"] = f"{llvm_tools}:{config.environment['PATH']}"
+config.environment["OMP_WAIT_POLICY"] = "passive"
+config.environment["LC_ALL"] = "C"
+
+driver = build / "bin" / "quartet-c++"
+for name, words in {
+    "%quartet": [build / "bin" / "quartet"],
+    "%qcxx": [driver],
+    "%same-output": [sys.executable, here / "same_output.py", "--driver", driver],
+    "%clangxx": ["clang++"],
+    "%root": [root],
+    "%build": [build],
+}.items():
+    config.substitutions.append((name, shlex.join(map(str, words))))
