@@ -13,6 +13,7 @@ add_library(quartet_matrix STATIC
   load.cpp
   matrix_market.cpp
   save.cpp
+  structure.cpp
   text.cpp
   text_file.cpp)
 target_include_directories(quartet_matrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>

@@ -30,18 +30,19 @@ Value choose(const std::string& what, std::string_view word,
 }
 
 Layout read_banner(TextFile& file, Header& header) {
-  constexpr std::string_view kBannerStart = "% \t";
+  const std::string example = "'%%MatrixMarket matrix coordinate real general'";
   std::string banner;
   std::vector<std::string_view> words;
-  while (words.empty() || words[0] != "matrixmarket") {
+  while (words.empty() || !words[0].starts_with("matrixmarket")) {
     const std::optional<std::string_view> line = file.next_line();
-    if (!line || !split(line->substr(0, line->find('%'))).empty())
-      throw Fault("no banner such as '%%MatrixMarket matrix coordinate real general' comes before the data");
+    if (!line) throw Fault("expected a banner such as " + example + ", but found only comments");
+    if (!split(line->substr(0, line->find('%'))).empty())
+      throw Fault("expected a banner such as " + example + ", but found " + quote(*line));
     banner = lower_case(*line);
-    words = split(banner, kBannerStart);
+    words = split(banner, "% \t");
   }
-  if (words.size() != 5)
-    throw Fault("the banner must have five words, as in '%%MatrixMarket matrix coordinate real general'");
+  if (words.size() < 5)
+    throw Fault("the banner " + quote(banner) + " must have five words, as in " + example);
   if (words[1] != "matrix") throw Fault("the file holds a " + quote(words[1]) + ", not a matrix");
   const auto layout =
       choose<Layout>("format", words[2], {{"coordinate", Layout::coordinate}, {"array", Layout::array}});

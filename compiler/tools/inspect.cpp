@@ -1,0 +1,150 @@
+#include "compiler/tools/inspect.h"
+
+#include <cmath>
+#include <complex>
+#include <vector>
+
+#include "compiler/driver/files.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/ScopedPrinter.h"
+#include "quartet/matrix.h"
+#include "quartet/openmp.h"
+#include "runtime/formats/format.h"
+#include "runtime/matrix/structure.h"
+
+namespace quartet::tools {
+namespace {
+
+struct Size {
+  llvm::StringRef format;
+  std::size_t bytes;
+};
+
+struct Findings {
+  std::string name;
+  Matrix matrix;
+  matrix::Structure structure;
+  std::vector<Size> sizes;  // csr first
+};
+
+// The matrix as a format sees it in the product y = A x, in double precision.
+class Product {
+ public:
+  explicit Product(const Matrix& matrix) : matrix_(matrix), offsets_(matrix.row.begin(), matrix.row.end()) {
+    for (std::size_t j = 0; j < matrix.imag.size(); ++j) complex_.emplace_back(matrix.val[j], matrix.imag[j]);
+  }
+
+  formats::MatrixView view() const {
+    return {.rows = matrix_.rows,
+            .columns = matrix_.columns,
+            .offsets = offsets_,
+            .column = {reinterpret_cast<const std::uint32_t*>(matrix_.col.data()), matrix_.col.size()},
+            .values = complex_.empty() ? static_cast<const void*>(matrix_.val.data()) : complex_.data(),
+            .scalar = complex_.empty() ? Scalar::float64 : Scalar::complex128};
+  }
+
+ private:
+  const Matrix& matrix_;
+  std::vector<std::int64_t> offsets_;
+  std::vector<std::complex<double>> complex_;
+};
+
+std::size_t csr_bytes(const Matrix& matrix) {
+  return (matrix.row.size() + matrix.col.size()) * sizeof(int) +
+         (matrix.val.size() + matrix.imag.size()) * sizeof(double);
+}
+
+Findings examine(const std::string& name) {
+  const Team team = openmp_team();
+  Findings findings;
+  findings.name = name;
+  findings.matrix = load_matrix(name, team);
+  findings.structure = matrix::measure_structure(findings.matrix);
+  const Product product(findings.matrix);
+  const formats::MatrixView view = product.view();
+  findings.sizes.push_back({"csr", csr_bytes(findings.matrix)});
+  for (const formats::Format& format : formats::packed_formats()) {
+    if (format.supports(view.semiring, view.scalar))
+      findings.sizes.push_back({format.name, format.pack(view, team)->bytes()});
+  }
+  return findings;
+}
+
+llvm::StringRef field_of(const Matrix& matrix) { return matrix.imag.empty() ? "real" : "complex"; }
+
+void print_json(const Findings& findings, llvm::raw_ostream& out) {
+  namespace json = llvm::json;
+  const auto& [name, matrix, structure, sizes] = findings;
+  json::OStream stream(out);
+  stream.objectBegin();
+  stream.attribute("matrix", json::isUTF8(name) ? name : json::fixUTF8(name));
+  stream.attribute("rows", matrix.rows);
+  stream.attribute("columns", matrix.columns);
+  stream.attribute("entries", matrix.entries());
+  // JSON cannot spell NaN or an infinity.
+  stream.attribute("sum", std::isfinite(structure.sum) ? json::Value(structure.sum) : nullptr);
+  stream.attribute("field", field_of(matrix));
+  stream.attribute("symmetry", llvm::StringRef(structure.symmetry));
+  stream.attribute("row_length", json::Object{{"min", structure.shortest_row},
+                                              {"max", structure.longest_row},
+                                              {"mean", structure.mean_row},
+                                              {"deviation", structure.row_deviation}});
+  stream.attribute("empty_rows", structure.empty_rows);
+  stream.attribute("empty_columns", structure.empty_columns);
+  stream.attribute("bandwidth",
+                   json::Object{{"lower", structure.lower_bandwidth}, {"upper", structure.upper_bandwidth}});
+  stream.attribute("stored_zeros", structure.stored_zeros);
+  stream.attribute("duplicates", structure.duplicates);
+  stream.attribute("distinct_values", structure.distinct_values);
+  json::Object bytes;
+  for (const Size& size : sizes) bytes[size.format] = size.bytes;
+  stream.attribute("bytes", std::move(bytes));
+  stream.objectEnd();
+  out << "\n";
+}
+
+void print_sizes(const Findings& findings, llvm::raw_ostream& out) {
+  constexpr const char* kColumns = "  {0,-10}{1,16:N}{2,12:F2}{3,10:P0}\n";
+  const double entries = std::max(findings.matrix.entries(), 1);
+  const auto csr = static_cast<double>(findings.sizes.front().bytes);
+  out << llvm::formatv("  {0,-10}{1,16}{2,12}{3,10}\n", "format", "bytes", "per entry", "of csr");
+  for (const auto& [format, bytes] : findings.sizes)
+    out << llvm::formatv(kColumns, format, bytes, bytes / entries, bytes / csr);
+}
+
+void print_text(const Findings& findings, llvm::raw_ostream& out) {
+  using llvm::formatv;
+  const auto& [name, matrix, structure, sizes] = findings;
+  const auto line = [&](const char* label, const std::string& text) {
+    out << formatv("  {0,-13}{1}\n", label, text);
+  };
+  out << name << "\n";
+  line("shape",
+       formatv("{0:N} x {1:N}, {2}, {3}", matrix.rows, matrix.columns, field_of(matrix), structure.symmetry));
+  line("entries", formatv("{0:N} (stored zeros {1:N}, duplicates {2:N})", matrix.entries(),
+                          structure.stored_zeros, structure.duplicates));
+  line("row length", formatv("{0:N} to {1:N}, mean {2:F1}, deviation {3:F1}", structure.shortest_row,
+                             structure.longest_row, structure.mean_row, structure.row_deviation));
+  line("empty", formatv("rows {0:N}, columns {1:N}", structure.empty_rows, structure.empty_columns));
+  line("bandwidth", formatv("{0:N} below the diagonal, {1:N} above", structure.lower_bandwidth,
+                            structure.upper_bandwidth));
+  line("values", formatv("{0}{1:N} distinct, sum {2}", structure.distinct_values ? "" : "over ",
+                         structure.distinct_values.value_or(matrix::kMaxDistinctValues),
+                         llvm::to_string(llvm::format("%.10g", structure.sum))));
+  out << "\n";
+  print_sizes(findings, out);
+}
+
+}  // namespace
+
+int inspect(const std::string& matrix, bool json) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  (json ? print_json : print_text)(examine(matrix), out);
+  driver::write_file("-", text);
+  return 0;
+}
+
+}  // namespace quartet::tools
