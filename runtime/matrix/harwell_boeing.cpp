@@ -11,6 +11,8 @@ namespace quartet::matrix {
 namespace {
 
 constexpr std::size_t kPieceEntries = 1 << 14;
+// What a punched card held before its sequence number.
+constexpr std::int64_t kCardColumns = 72;
 constexpr std::size_t npos = std::string_view::npos;
 
 // A line of equal fields, such as (16I5), (1P,4D20.12) or (5(1X,E15.8)).
@@ -96,21 +98,30 @@ class Section {
   }
 
  private:
+  // Whether each field ends in its last column, and anything further, such as a card's number, stands apart.
+  bool keeps_to_columns(std::string_view line, std::int64_t fields) const {
+    const std::int64_t end = fields * format_.width;
+    if (std::ssize(line) < end) return false;
+    for (std::int64_t column = format_.width; column <= end; column += format_.width) {
+      if (is_blank(line[column - 1])) return false;
+    }
+    return std::ssize(line) == end || is_blank(line[end]) || end == kCardColumns;
+  }
+
   // Fields may touch or hold blanks, so they are cut by position. Some writers, SciPy among them, do not keep
-  // the width that they declare; their lines have another length and the right number of words.
+  // the width that they declare, but do leave blanks between the numbers.
   void read_line() {
     const std::optional<std::string_view> line = file_.next_line();
     if (!line)
       throw Fault("the file ends early: " + std::to_string(count_) + " " + things_ + " declared, " +
                   std::to_string(taken_) + " found");
     const std::int64_t wanted = std::min(format_.fields, count_ - taken_);
-    const auto length = static_cast<std::int64_t>(line->find_last_not_of(" \t") + 1);
     next_ = 0;
-    if (length != wanted * format_.width) {
+    if (!keeps_to_columns(*line, wanted)) {
       fields_ = split(*line);
       if (std::ssize(fields_) == wanted) return;
-      if (length < wanted * format_.width)
-        throw Fault("the line is too short for " + std::to_string(wanted) + " " + things_);
+      throw Fault("expected " + std::to_string(wanted) + " " + things_ + " of " +
+                  std::to_string(format_.width) + " columns each");
     }
     fields_.clear();
     for (std::int64_t k = 0; k < wanted; ++k)

@@ -1,0 +1,100 @@
+// Compression, archives and paths, and the collection of public files.
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+#include "testsuite/unit/matrix/support.h"
+
+namespace quartet::test {
+namespace {
+
+const std::string kText = "%%MatrixMarket matrix coordinate real general\n1 2 1\n1 2 3\n";
+const std::string kMatrix = "1x2 (1,2)=3";
+
+struct Member {
+  std::string name;
+  std::string text;
+};
+
+class Containers : public FileTest {
+ protected:
+  std::string pack(const char* format, const char* filter, std::initializer_list<Member> members) const {
+    const std::string path = folder / "packed";
+    archive* const out = archive_write_new();
+    EXPECT_EQ(archive_write_set_format_by_name(out, format), ARCHIVE_OK);
+    if (filter) archive_write_add_filter_by_name(out, filter);
+    EXPECT_EQ(archive_write_open_filename(out, path.c_str()), ARCHIVE_OK);
+    for (const Member& member : members) {
+      archive_entry* const entry = archive_entry_new();
+      archive_entry_set_pathname(entry, member.name.c_str());
+      archive_entry_set_filetype(entry, member.name.ends_with('/') ? AE_IFDIR : AE_IFREG);
+      archive_entry_set_size(entry, std::ssize(member.text));
+      archive_write_header(out, entry);
+      archive_write_data(out, member.text.data(), member.text.size());
+      archive_entry_free(entry);
+    }
+    archive_write_free(out);
+    return path;
+  }
+};
+
+TEST_F(Containers, CompressionIsKnownByContent) {
+  for (const char* filter : {"gzip", "bzip2", "xz", "zstd", "compress"})
+    expect_outcome(pack("raw", filter, {{"data", kText}}), kMatrix);
+}
+
+TEST_F(Containers, CutDataIsRefused) {
+  std::string text = "%%MatrixMarket matrix coordinate real general\n1 1 50000\n";
+  for (int k = 0; k < 50'000; ++k) text += "1 1 " + std::to_string(k * 7919) + "\n";
+  for (const char* filter : {"gzip", "bzip2", "zstd"}) {
+    const std::string path = pack("raw", filter, {{"data", text}});
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) * 9 / 10);
+    EXPECT_NE(outcome_of(path).find("the compressed data is damaged or ends early"), std::string::npos)
+        << filter;
+  }
+}
+
+TEST_F(Containers, AnArchiveGivesItsMainOrOnlyMatrix) {
+  expect_outcome(
+      pack("ustar", "gzip", {{"a/", ""}, {"a/a_b.mtx", "?"}, {"a/a.txt", "?"}, {"a/a.mtx", kText}}), kMatrix);
+  expect_outcome(pack("pax", "xz", {{"data/", ""}, {"data/._b.mtx", "?"}, {"data/b.mtx", kText}}), kMatrix);
+  expect_outcome(pack("zip", nullptr, {{"b.mtx", kText}}), kMatrix);
+  expect_outcome(pack("ustar", "gzip", {{"a.mtx", kText}, {"b.mtx", kText}}), ": the archive holds 2 files");
+  expect_outcome(pack("ustar", "gzip", {{"a/a.mtx", kText + "1 1 1\n"}}), "(a/a.mtx):4: more entries");
+}
+
+TEST_F(Containers, APathThatIsNoFileIsRefused) {
+  expect_outcome(folder / "missing.mtx", ": cannot read the file: No such file or directory");
+  expect_outcome(folder, ": cannot read the file: Is a directory");
+  expect_outcome(write(kText, "rmat:3"), kMatrix);
+  EXPECT_THROW(load_matrix(""), MatrixError);
+}
+
+// These files belong to others, so they lie beside the checkout, if anywhere.
+TEST(Collection, AgreesWithItsManifest) {
+  const std::string folder = QUARTET_SOURCE_DIR "/../shared/matrices/";
+  std::ifstream manifest(folder + "MANIFEST.tsv");
+  if (!manifest) GTEST_SKIP() << "no collection in " << folder;
+  for (std::string line; std::getline(manifest, line);) {
+    if (!line.starts_with("formats/")) continue;
+    std::string name;
+    int rows = 0;
+    int columns = 0;
+    std::string entries;
+    double sum = 0;
+    double magnitude = 0;
+    std::istringstream(line) >> name >> rows >> columns >> entries >> sum >> magnitude;
+    SCOPED_TRACE(name);
+    const Matrix matrix = load_matrix(folder + name);
+    EXPECT_EQ(matrix.rows, rows);
+    EXPECT_EQ(matrix.columns, columns);
+    EXPECT_TRUE(entries == "-" || entries == std::to_string(matrix.entries()));
+    EXPECT_NEAR(std::accumulate(matrix.val.begin(), matrix.val.end(), 0.0), sum, 1e-10 * magnitude);
+  }
+}
+
+}  // namespace
+}  // namespace quartet::test
