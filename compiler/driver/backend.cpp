@@ -78,7 +78,8 @@ Dialect Backend::dialect(const Arguments& arguments) const {
   if (!macros.contains("__cplusplus") || !macros.contains("_OPENMP"))
     throw Failure("'" + program_.back() + "' is not a C++ compiler with OpenMP");
   return {standard_year(std::stol(macros["__cplusplus"])), !macros.contains("__STRICT_ANSI__"),
-          macros["_OPENMP"], search_folders(printed.errors)};
+          macros["_OPENMP"], macros.contains("__clang_major__") ? std::stoi(macros["__clang_major__"]) : 0,
+          search_folders(printed.errors)};
 }
 
 }  // namespace quartet::driver

@@ -12,6 +12,7 @@ struct Dialect {
   int standard = 0;  // the year, as in 2017
   bool gnu_extensions = true;
   std::string openmp_version;
+  int clang_version = 0;  // 0 for another compiler
   Words system_folders;
 };
 

@@ -41,6 +41,29 @@ class Recorder : public clang::PPCallbacks {
   Unit& unit_;
 };
 
+// Gives each file the back end's name for it, as a #line above its first line would. Clang says "./a.h" where
+// GCC says "a.h".
+class Renamer : public clang::PPCallbacks {
+ public:
+  Renamer(clang::SourceManager& sources, const FileNames& names) : sources_(sources), names_(names) {}
+
+  void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind kind, clang::FileID,
+                        clang::SourceLocation) override {
+    const clang::OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
+    if (reason != LexedFileChangeReason::EnterFile || kind != clang::SrcMgr::C_User || !entry) return;
+    const std::string name = names_.of(entry->getName().str());
+    if (name == entry->getName() || file == sources_.getMainFileID()) return;
+    constexpr unsigned kNextLine = 2;
+    sources_.AddLineNote(sources_.getLocForStartOfFile(file), kNextLine,
+                         static_cast<int>(sources_.getLineTableFilenameID(name)), false, false, kind);
+  }
+
+ private:
+  clang::SourceManager& sources_;
+  const FileNames& names_;
+};
+
 class ParseAction : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
     return std::make_unique<clang::ASTConsumer>();
@@ -70,7 +93,7 @@ std::vector<clang::SourceRange> file_scope_declarations(const clang::ASTContext&
 
 }  // namespace
 
-void parse_and_translate(const Words& arguments, const compiler::Options& options,
+void parse_and_translate(const Words& arguments, const compiler::Options& options, const FileNames& names,
                          const std::function<void(Unit&)>& use) {
   Unit unit;
   clang::CompilerInstance clang;
@@ -81,6 +104,7 @@ void parse_and_translate(const Words& arguments, const compiler::Options& option
 
   unit.sources = &clang.getSourceManager();
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
+  clang.getPreprocessor().addPPCallbacks(std::make_unique<Renamer>(clang.getSourceManager(), names));
   compiler::Translator translator(clang, options);
   if (llvm::Error error = action.Execute()) throw Failure(llvm::toString(std::move(error)));
 

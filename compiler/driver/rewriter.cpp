@@ -66,7 +66,7 @@ class Rewriter {
   bool is_rewritten(FileID file) const { return rewritten_.contains(file); }
 
   std::string name(FileID file) const {
-    return name(sources_.getBufferOrFake(file).getBufferIdentifier().str());
+    return names_.of(sources_.getBufferOrFake(file).getBufferIdentifier().str());
   }
 
   std::vector<Include> forced_includes() const {
@@ -104,14 +104,9 @@ class Rewriter {
     return !sources_.getFileEntryRefForID(sources_.getFileID(include.hash));
   }
 
-  std::string name(const std::string& path) const {
-    const auto found = names_.find(real_path(path));
-    return found == names_.end() ? path : found->second;
-  }
-
   std::string mark_at(FileID file, unsigned offset) const {
     const clang::PresumedLoc place = sources_.getPresumedLoc(sources_.getComposedLoc(file, offset));
-    return line_mark(place.getLine(), name(place.getFilename()));
+    return line_mark(place.getLine(), place.getFilename());
   }
 
   // The file that a quoted header name finds in the folder of `file`.
@@ -137,7 +132,7 @@ class Rewriter {
     const bool depends_on_place =
         beside || line.token(0) == "include_next" || (by_macro && is_beside(include, file));
     if (!is_displaced(file) || !depends_on_place) return std::nullopt;
-    return "#include " + header_name(name(include.file.getName().str())) + "\n";
+    return "#include " + header_name(names_.of(include.file.getName().str())) + "\n";
   }
 
   bool is_beside(const Include& include, FileID file) const {

@@ -24,6 +24,13 @@ std::string unquoted(llvm::StringRef literal) {
 
 }  // namespace
 
+void FileNames::add(const std::string& name) { by_real_path_.emplace(real_path(name), name); }
+
+std::string FileNames::of(const std::string& path) const {
+  const auto found = by_real_path_.find(real_path(path));
+  return found == by_real_path_.end() ? path : found->second;
+}
+
 std::optional<Survey> survey(const std::string& preprocessed, const std::string& name) {
   if (preprocessed.find("sparse") == std::string::npos) return std::nullopt;
 
@@ -36,7 +43,7 @@ std::optional<Survey> survey(const std::string& preprocessed, const std::string&
     if (line.token(1).starts_with('"') && !llvm::StringRef(line.token(0)).getAsInteger(10, marked_line)) {
       marked_offset = line.end;
       file = unquoted(line.token(1));
-      if (names.insert(file).second) found.file_names.emplace(real_path(file), file);
+      if (names.insert(file).second) found.file_names.add(file);
     } else if (line.token(0) == "pragma" && line.token(1) == "sparse" && found.first_directive.empty()) {
       const auto below = std::count(&preprocessed[marked_offset], &preprocessed[line.begin], '\n');
       found.first_directive = file + ":" + std::to_string(marked_line + below) + ":1";

@@ -7,8 +7,16 @@
 
 namespace quartet::driver {
 
-// The back end's name for each file that it read, by real path. This is what __FILE__ must stay.
-using FileNames = std::map<std::string, std::string>;
+// The back end's name for each file that it read. This is what __FILE__ must stay.
+class FileNames {
+ public:
+  void add(const std::string& name);
+  // The path itself, if the back end did not read that file.
+  std::string of(const std::string& path) const;
+
+ private:
+  std::map<std::string, std::string> by_real_path_;
+};
 
 struct Survey {
   std::string first_directive;  // FILE:LINE:COLUMN

@@ -14,6 +14,9 @@ namespace {
 // What generated code and its headers need.
 constexpr int kOldestStandard = 2017;
 
+// From this version on, any prefix map makes clang++ also drop each "./" from __FILE__, unless told not to.
+constexpr int kFirstClangToTidyPaths = 15;
+
 std::string standard_flag(const Dialect& dialect) {
   const int year = std::max(dialect.standard, kOldestStandard);
   return (dialect.gnu_extensions ? "-std=gnu++" : "-std=c++") + std::to_string(year % 100);
@@ -51,6 +54,7 @@ Copies Translation::as_copies() {
   Copies copies;
   translate([&](const Unit& unit) { copies = rewrite_as_copies(unit, survey_->file_names); });
   copies.flags += raised_standard_;
+  if (dialect_.clang_version >= kFirstClangToTidyPaths) copies.flags.emplace_back("-fno-file-reproducible");
   Arguments arguments = arguments_;
   if (copies.replaces_forced_includes) arguments.remove({Role::forced_include});
   check_nothing_is_left(arguments.flags() + Words{"-x", "c++", copies.source});
@@ -67,30 +71,30 @@ std::string Translation::as_one_text() {
 }
 
 void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
-  const Dialect dialect = backend_.dialect(arguments_);
-  if (dialect.standard < kOldestStandard) {
-    raised_standard_ = {standard_flag(dialect)};
+  dialect_ = backend_.dialect(arguments_);
+  if (dialect_.standard < kOldestStandard) {
+    raised_standard_ = {standard_flag(dialect_)};
     llvm::errs() << survey_->first_directive
                  << ": warning: translated code needs C++17, so this source is read as "
                  << raised_standard_.front() << "\n";
   }
   compiler::Options options = options_;
   options.strict_aliasing = arguments_.strict_aliasing();
-  parse_and_translate(front_end_arguments(dialect), options, [&](Unit& unit) {
+  parse_and_translate(front_end_arguments(), options, survey_->file_names, [&](Unit& unit) {
     include_runtime(unit);
     rewrite(unit);
   });
 }
 
-Words Translation::front_end_arguments(const Dialect& dialect) const {
+Words Translation::front_end_arguments() const {
   Words words =
-      compile_flags() + Words{standard_flag(dialect), "-U_OPENMP", "-D_OPENMP=" + dialect.openmp_version};
+      compile_flags() + Words{standard_flag(dialect_), "-U_OPENMP", "-D_OPENMP=" + dialect_.openmp_version};
   words += arguments_.only({Role::search_path, Role::macro, Role::dialect});
   // A plain -include would take a precompiled header that lies beside the real one.
   for (const std::string& header : arguments_.values(Role::forced_include))
     words += {"-Xclang", "-include", "-Xclang", header};
   // For what only the back end finds, such as the mpi.h of an mpicxx.
-  for (const std::string& folder : dialect.system_folders) words += {"-idirafter", folder};
+  for (const std::string& folder : dialect_.system_folders) words += {"-idirafter", folder};
   return words + Words{"-x", "c++", source_.value};
 }
 

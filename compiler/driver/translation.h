@@ -27,7 +27,7 @@ class Translation {
 
  private:
   void translate(const std::function<void(const Unit&)>& rewrite);
-  Words front_end_arguments(const Dialect& dialect) const;
+  Words front_end_arguments() const;
   void check_nothing_is_left(const Words& arguments) const;
 
   const Backend& backend_;
@@ -35,6 +35,7 @@ class Translation {
   const compiler::Options& options_;
   Argument source_;
   std::optional<Survey> survey_;
+  Dialect dialect_;
   Words raised_standard_;
 };
 
