@@ -7,6 +7,7 @@
 #include "compiler/driver/installation.h"
 #include "compiler/driver/process.h"
 #include "compiler/driver/translation.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace quartet::driver {
 namespace {
@@ -34,21 +35,17 @@ Depfile plan_depfile(const Arguments& arguments, const std::string& source) {
   return depfile;
 }
 
-// A pipe can be read only once, so its text is kept in a file. Returns the flags that this calls for.
-Words spool_if_piped(Argument& source) {
+// A pipe can be read only once, so its text is kept in a file.
+void spool_if_piped(Argument& source) {
   const bool standard_input = source.value == "-";
   std::error_code ignored;
-  if (!standard_input && !std::filesystem::is_fifo(source.value, ignored)) return {};
+  if (!standard_input && !std::filesystem::is_fifo(source.value, ignored)) return;
+  const std::string mark = line_mark(1, standard_input ? "<stdin>" : source.value);
   const std::string path = temporary_path(name_of(source.value));
-  const std::string text = read_file(source.value);
-  write_file(path, (source.language == Language::preprocessed
-                        ? ""
-                        : line_mark(1, standard_input ? "<stdin>" : source.value)) +
-                       text);
-  if (source.language_flag.empty() && standard_input) source.language_flag = {"-x", "c++"};
+  write_file(path, (source.language == Language::preprocessed ? "" : mark) + read_file(source.value));
+  if (standard_input && source.language_flag.empty()) source.language_flag = {"-x", "c++"};
   source.value = path;
   source.words = source.language_flag + Words{path};
-  return standard_input ? Words{"-iquote", "."} : Words{};
 }
 
 class Compilation {
@@ -61,21 +58,18 @@ class Compilation {
     // A precompiled header keeps its directives. Each source that includes it is translated from its text.
     if (arguments_.has(Role::header)) extra_flags_.emplace_back("-Wno-unknown-pragmas");
     if (arguments_.links()) extra_flags_ += link_flags();
-    const bool has_work =
-        arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.has(Role::link_input);
+    const bool has_work = arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.links();
     const int status = backend_.run((has_work ? compile_flags() : Words{}) + arguments_.all() + extra_flags_);
     if (status == 0 && translated_ > 0)
-      for (const Depfile& depfile : depfiles_) write_file(depfile.path, read_file(depfile.draft));
+      for (const Depfile& depfile : depfiles_) write_atomically(depfile.path, read_file(depfile.draft));
     return status;
   }
 
  private:
   void translate_sources() {
-    Words spool_flags;
-    for (Argument& argument : arguments_.list())
-      if (argument.role == Role::source) spool_flags += spool_if_piped(argument);
-    if (!spool_flags.empty()) arguments_.list().push_back(Arguments(spool_flags).list().front());
-
+    // The standard input finds quoted headers in the working folder, and so must its spooled text.
+    if (llvm::is_contained(arguments_.values(Role::source), "-"))
+      arguments_ = Arguments(Words{"-iquote", "."} + arguments_.all());
     for (Argument& argument : arguments_.list())
       if (argument.role == Role::source) translate(argument);
     if (translated_ > 0)
@@ -89,6 +83,7 @@ class Compilation {
   }
 
   void translate(Argument& source) {
+    spool_if_piped(source);
     Words depfile_flags;
     if (arguments_.has(Role::depfile_request) && source.language != Language::preprocessed)
       depfile_flags = depfiles_.emplace_back(plan_depfile(arguments_, source.value)).flags;

@@ -31,6 +31,10 @@ std::error_code write_by_renaming(const std::string& path, std::string_view text
   return llvm::errorToErrorCode(draft->keep(path));
 }
 
+void require_written(const std::string& path, std::error_code error) {
+  if (error) throw Failure("cannot write '" + path + "': " + error.message());
+}
+
 }  // namespace
 
 std::string read_file(const std::string& path) {
@@ -40,10 +44,13 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view text) {
+  require_written(path, write_stream(path, text));
+}
+
+void write_atomically(const std::string& path, std::string_view text) {
   // Renaming would replace a device or a pipe instead of writing to it.
   const bool stream = path == "-" || (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path));
-  if (const auto error = stream ? write_stream(path, text) : write_by_renaming(real_path(path), text))
-    throw Failure("cannot write '" + path + "': " + error.message());
+  require_written(path, stream ? write_stream(path, text) : write_by_renaming(real_path(path), text));
 }
 
 void require_different(const std::string& source, const std::string& output) {

@@ -9,8 +9,11 @@ namespace quartet::driver {
 // "-" is the standard input.
 std::string read_file(const std::string& path);
 
-// Writes all of the text or none of it. "-" is the standard output.
+// "-" is the standard output.
 void write_file(const std::string& path, std::string_view text);
+
+// The same for a file that the user keeps: it gets all of the text, or stays as it was.
+void write_atomically(const std::string& path, std::string_view text);
 
 // Refuses an output that would overwrite the source.
 void require_different(const std::string& source, const std::string& output);

@@ -2,6 +2,7 @@
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/Basic/Stack.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/Utils.h"
@@ -77,6 +78,7 @@ void configure(clang::CompilerInstance& clang, const Words& arguments) {
   for (const std::string& word : words) strings.push_back(word.c_str());
   std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(strings);
   if (!invocation) throw AlreadyReported();
+  invocation->getFrontendOpts().DisableFree = false;  // a command may name many sources
   clang.setInvocation(std::move(invocation));
   clang.createDiagnostics();
   if (!clang.createTarget()) throw AlreadyReported();
@@ -95,6 +97,7 @@ std::vector<clang::SourceRange> file_scope_declarations(const clang::ASTContext&
 
 void parse_and_translate(const Words& arguments, const compiler::Options& options, const FileNames& names,
                          const std::function<void(Unit&)>& use) {
+  clang::noteBottomOfStack();  // lets deep template instantiation move to a fresh stack
   Unit unit;
   clang::CompilerInstance clang;
   configure(clang, arguments);

@@ -41,7 +41,10 @@ std::string apply(std::string_view text, std::vector<TextEdit> edits) {
 class Rewriter {
  public:
   Rewriter(const Unit& unit, const FileNames& names) : unit_(unit), sources_(*unit.sources), names_(names) {
-    for (const Include& include : unit.includes) includes_.emplace(include.hash, &include);
+    for (const Include& include : unit.includes) {
+      includes_.emplace(include.hash, &include);
+      first_reading_.try_emplace(include.file, include.entered);
+    }
     for (const auto& [file, edits] : unit.edits)
       if (!edits.empty()) rewritten_.insert(file);
     for (std::size_t known = 0; known < rewritten_.size();) {
@@ -81,7 +84,7 @@ class Rewriter {
   }
 
   FileID target(const Include& include) const {
-    return include.entered.isValid() ? include.entered : sources_.translateFile(include.file);
+    return include.entered.isValid() ? include.entered : first_reading_.lookup(include.file);
   }
 
   // Without the byte-order mark.
@@ -153,6 +156,7 @@ class Rewriter {
   const clang::SourceManager& sources_;
   const FileNames& names_;
   std::map<clang::SourceLocation, const Include*> includes_;
+  llvm::DenseMap<const clang::FileEntry*, FileID> first_reading_;
   std::set<FileID> rewritten_;
 };
 

@@ -49,7 +49,8 @@ void translate(Settings settings, std::string file, const Words& flags) {
   Argument source = arguments.list().back();
   if (source.role != Role::source) source.language_flag = {"-x", "c++"};
   Translation translation(backend, arguments, settings.translation, source);
-  write_file(settings.output, translation.has_directives() ? translation.as_one_text() : read_file(file));
+  write_atomically(settings.output,
+                   translation.has_directives() ? translation.as_one_text() : read_file(file));
 }
 
 }  // namespace quartet::tools
