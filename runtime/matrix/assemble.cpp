@@ -2,9 +2,13 @@
 // each band. Both write to few places at a time, so shuffled input misses the cache little more than sorted.
 #include "runtime/matrix/assemble.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <array>
 #include <bit>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "runtime/matrix/fault.h"
@@ -17,6 +21,8 @@ constexpr int kBandBits = 8;
 constexpr int kBands = 1 << kBandBits;
 // Rows up to this length are sorted in place by insertion, which is quadratic.
 constexpr int kShortRow = 96;
+// What one system call maps: fewer calls against balance.
+constexpr std::size_t kPopulateBytes = std::size_t{1} << 20;
 
 using BandOffsets = std::array<std::int64_t, kBands + 1>;
 
@@ -40,16 +46,10 @@ BandOffsets place_bands(std::span<BandOffsets> of_piece) {
   return starts;
 }
 
-// Orders the entries from `begin` on, whose rows are `row_of`, and sets the ends of rows [first, last).
-void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin,
-                std::span<const int> row_of) {
-  int* const cursor = matrix.row.data() + 1;
-  for (const int row : row_of) ++cursor[row];
-  int offset = begin;
-  for (std::int64_t row = first; row < last; ++row) offset += std::exchange(cursor[row], offset);
-
-  const std::vector<int> columns(matrix.col.begin() + begin, matrix.col.begin() + offset);
-  const std::vector<double> values(matrix.val.begin() + begin, matrix.val.begin() + offset);
+// Sorts a band's entries, whose rows are `row_of`, by row. Each row's cursor moves from its start to its end.
+void move_to_rows(Matrix& matrix, int begin, std::span<const int> row_of, int* cursor) {
+  const std::vector<int> columns(&matrix.col[begin], &matrix.col[begin] + row_of.size());
+  const std::vector<double> values(&matrix.val[begin], &matrix.val[begin] + row_of.size());
   for (std::size_t k = 0; k < row_of.size(); ++k) {
     const int place = cursor[row_of[k]]++;
     matrix.col[place] = columns[k];
@@ -57,10 +57,40 @@ void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin
   }
 }
 
-void resize_entries(Matrix& matrix, std::int64_t entries) {
+// Orders the entries from `begin` on, whose rows are `row_of`, and sets the ends of rows [first, last).
+void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin,
+                std::span<const int> row_of) {
+  int* const ends = matrix.row.data() + 1;
+  for (const int row : row_of) ++ends[row];
+  if (std::is_sorted(row_of.begin(), row_of.end())) {
+    std::inclusive_scan(ends + first, ends + last, ends + first, std::plus(), begin);
+  } else {
+    int start = begin;
+    for (std::int64_t row = first; row < last; ++row) start += std::exchange(ends[row], start);
+    move_to_rows(matrix, begin, row_of, ends);
+  }
+  for (std::int64_t row = first; row < last; begin = ends[row++]) sort_row(matrix, begin, ends[row]);
+}
+
+// Left to itself, a vector takes its page faults one by one on one thread, which costs as much as parsing.
+template <class T>
+void resize_together(std::vector<T>& vector, std::size_t size, const Team& team) {
+  vector.reserve(size);
+  char* const bytes = reinterpret_cast<char*>(vector.data());
+  const std::size_t total = size * sizeof(T);
+  const std::size_t to_page = -reinterpret_cast<std::uintptr_t>(bytes) % getpagesize();
+  if (total > to_page + kPopulateBytes) {
+    team.for_each(static_cast<std::int64_t>((total - to_page) / kPopulateBytes), [&](std::int64_t item) {
+      madvise(bytes + to_page + item * kPopulateBytes, kPopulateBytes, MADV_POPULATE_WRITE);
+    });
+  }
+  vector.resize(size);
+}
+
+void resize_entries(Matrix& matrix, std::int64_t entries, const Team& team) {
   check_count(static_cast<double>(entries), "entries");
-  matrix.col.resize(entries);
-  matrix.val.resize(entries);
+  resize_together(matrix.col, entries, team);
+  resize_together(matrix.val, entries, team);
 }
 
 void sort_by_insertion(std::span<int> columns, std::span<double> values) {
@@ -98,7 +128,7 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   Matrix matrix;
   matrix.rows = rows;
   matrix.columns = columns;
-  resize_entries(matrix, starts.back());
+  resize_entries(matrix, starts.back(), team);
   matrix.row.resize(std::size_t{1} + rows);
   const auto row_of = std::make_unique_for_overwrite<int[]>(starts.back());
   share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
@@ -115,21 +145,17 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
     order_band(matrix, first_row(band), first_row(band + 1), static_cast<int>(starts[band]),
                {row_of.get() + starts[band], row_of.get() + starts[band + 1]});
   });
-  share_out(team, kBands, [&](std::int64_t band) {
-    for (std::int64_t row = first_row(band); row < first_row(band + 1); ++row) sort_row(matrix, row);
-  });
   return matrix;
 }
 
-void allocate_entries(Matrix& matrix) {
+void allocate_entries(Matrix& matrix, const Team& team) {
   std::int64_t total = 0;
   for (int& offset : matrix.row) offset = static_cast<int>(total += offset);
-  resize_entries(matrix, total);
+  resize_entries(matrix, total, team);
 }
 
-void sort_row(Matrix& matrix, std::int64_t row) {
-  const int begin = matrix.row[row];
-  const int length = matrix.row[row + 1] - begin;
+void sort_row(Matrix& matrix, int begin, int end) {
+  const int length = end - begin;
   const auto columns = std::span(matrix.col).subspan(begin, length);
   const auto values = std::span(matrix.val).subspan(begin, length);
   if (std::is_sorted(columns.begin(), columns.end())) return;

@@ -27,10 +27,10 @@ enum class Mirror : std::uint8_t { none, same, negated };
 Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team);
 
 // Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.
-void allocate_entries(Matrix& matrix);
+void allocate_entries(Matrix& matrix, const Team& team);
 
-// Stably, by column.
-void sort_row(Matrix& matrix, std::int64_t row);
+// Sorts the entries [begin, end) by column, stably.
+void sort_row(Matrix& matrix, int begin, int end);
 
 // `visit(row, emit)` calls `emit(column, value)` for each entry of the row, in any order. It is called twice
 // for each row, to count and to fill.
@@ -52,14 +52,14 @@ Matrix build_rows(int rows, int columns, const Team& team, const Visit& visit) {
     visit(row, [&](int, double) { ++length; });
     matrix.row[row + 1] = length;
   });
-  allocate_entries(matrix);
+  allocate_entries(matrix, team);
   for_each_row([&](int row) {
     int next = matrix.row[row];
     visit(row, [&](int column, double value) {
       matrix.col[next] = column;
       matrix.val[next++] = value;
     });
-    sort_row(matrix, row);
+    sort_row(matrix, matrix.row[row], next);
   });
   return matrix;
 }

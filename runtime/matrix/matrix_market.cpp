@@ -109,7 +109,7 @@ class Scanner {
     if (*next_++ == '\r' && !done() && *next_ == '\n') ++next_;
   }
 
-  int index(std::int64_t size, std::string_view axis) {
+  [[gnu::always_inline]] int index(std::int64_t size, std::string_view axis) {
     skip_blanks();
     unsigned index = 0;
     const char* const stop = std::from_chars(next_, end_, index).ptr;
@@ -118,7 +118,7 @@ class Scanner {
     return static_cast<int>(index - 1);
   }
 
-  double real(std::string_view what) {
+  [[gnu::always_inline]] double real(std::string_view what) {
     skip_blanks();
     double value = 0;
     const auto [stop, error] = fast_float::from_chars(next_, end_, value);

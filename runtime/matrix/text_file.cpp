@@ -16,6 +16,7 @@ namespace {
 
 // A block stays in a core's own cache from being read to being parsed; smaller ones take the lock more often.
 constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr std::size_t kLongestLine = std::size_t{4} << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -40,7 +41,7 @@ void TextFile::open(const std::string& path) {
         archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
         archive_read_support_format_empty})
     support(archive_.get());
-  if (archive_read_open_filename(archive_.get(), path.c_str(), kBlockBytes) != ARCHIVE_OK) fail();
+  if (archive_read_open_filename(archive_.get(), path.c_str(), kReadBytes) != ARCHIVE_OK) fail();
 }
 
 // Passes over folders, links and hidden files, such as those in which macOS keeps attributes.
@@ -84,27 +85,37 @@ void TextFile::fail() const {
               (detail ? " (" + std::string(detail) + ")" : ""));
 }
 
-void TextFile::refill() {
-  text_.erase(0, position_);
-  position_ = lines_end_ = 0;
-  while (lines_end_ == 0 && !exhausted_) {
-    const std::size_t kept = text_.size();
-    if (kept > kLongestLine)
-      throw Fault("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
-    text_.resize(kept + kBlockBytes);
-    const la_ssize_t got = archive_read_data(archive_.get(), text_.data() + kept, kBlockBytes);
-    if (got < 0) fail();
-    text_.resize(kept + got);
-    exhausted_ = got == 0;
-    if (exhausted_ && kept > 0) text_ += '\n';
+// Appends the next bytes of the file to `text`, which holds no whole line yet. Returns where its last one
+// ends.
+std::size_t TextFile::read_lines(std::string& text) {
+  while (!exhausted_) {
+    const void* data = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
+    exhausted_ = status == ARCHIVE_EOF;
+    if (exhausted_) {
+      if (!text.empty() && !text.ends_with('\n')) text += '\n';
+      break;
+    }
+    if (status != ARCHIVE_OK) fail();
+    text.append(static_cast<const char*>(data), size);
+    if (text.size() < kBlockBytes) continue;
     // A final CR waits, in case its LF follows.
-    const auto last = std::find_if(text_.rbegin() + text_.ends_with('\r'), text_.rend(), is_line_end);
-    lines_end_ = text_.rend() - last;
+    const auto last = std::find_if(text.rbegin() + text.ends_with('\r'), text.rend(), is_line_end);
+    if (last != text.rend()) return text.rend() - last;
+    if (text.size() > kLongestLine)
+      throw Fault("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
   }
+  return text.size();
 }
 
 std::string_view TextFile::peek() {
-  if (position_ == lines_end_) refill();
+  if (position_ == lines_end_) {
+    text_.erase(0, position_);
+    position_ = lines_end_ = 0;
+    lines_end_ = read_lines(text_);
+  }
   return std::string_view(text_).substr(position_, lines_end_ - position_);
 }
 
@@ -118,8 +129,11 @@ std::optional<std::string_view> TextFile::next_line() {
 }
 
 bool TextFile::next_block(std::string& block) {
-  block = peek();
-  position_ = lines_end_;
+  block.assign(text_, position_);
+  const std::size_t end = position_ < lines_end_ ? lines_end_ - position_ : read_lines(block);
+  text_.assign(block, end);
+  position_ = lines_end_ = 0;
+  block.resize(end);
   return !block.empty();
 }
 

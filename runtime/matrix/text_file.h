@@ -35,7 +35,7 @@ class TextFile {
   void open(const std::string& path);
   std::optional<std::string> next_member();
   void find_matrix(const std::string& path);
-  void refill();
+  std::size_t read_lines(std::string& text);
   [[noreturn]] void fail() const;
 
   std::unique_ptr<archive, int (*)(archive*)> archive_;
