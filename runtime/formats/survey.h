@@ -16,4 +16,8 @@ Survey survey(const MatrixView& matrix);
 
 std::size_t scalar_bytes(Scalar scalar);
 
+inline std::size_t source_bytes(const MatrixView& matrix) {
+  return matrix.columns * scalar_bytes(matrix.scalar);
+}
+
 }  // namespace quartet::formats

@@ -79,7 +79,10 @@ bool has_values(const MatrixView& matrix) { return matrix.values != nullptr && !
 
 template <class T>
 ValueCoding<T> choose_coding(const MatrixView& matrix, const Team& team) {
-  if (!has_values(matrix)) return {Coding::absent, {}};
+  if (!has_values(matrix)) {
+    if (simd::kIsComplex<T>) return {Coding::absent, {}};
+    return {Coding::same, {matrix.semiring == Semiring::min_plus ? -T() : T(1)}};
+  }
   const std::span values(static_cast<const T*>(matrix.values), matrix.column.size());
   return coding_for(values, values.size(), team);
 }

@@ -15,7 +15,7 @@
 namespace quartet::formats {
 
 enum class Coding : std::uint8_t {
-  absent,  // the matrix has no values
+  absent,  // a complex matrix has no values
   same,    // nothing is stored: every value is the table's only one
   table,   // one byte, an index into the table
   single,  // a float that converts to the double exactly
@@ -71,7 +71,8 @@ struct ValueCoding {
   std::vector<T> table;
 };
 
-// The coding that a kernel reads fastest. Complex values are absent or whole.
+// The coding that a kernel reads fastest. Complex values are absent or whole. A real matrix without values
+// gets the one that changes no term, which costs nothing and saves a kernel.
 template <class T>
 ValueCoding<T> choose_coding(const MatrixView& matrix, const Team& team);
 
@@ -82,14 +83,15 @@ std::size_t forecast_value_bytes(const MatrixView& matrix);
 template <class T, class Visitor>
 decltype(auto) visit_coding(Coding coding, const Visitor& visit) {
   using enum Coding;
-  if constexpr (!simd::kIsComplex<T>) {
+  if constexpr (simd::kIsComplex<T>) {
+    if (coding == absent) return visit(std::integral_constant<Coding, absent>());
+  } else {
     if (coding == same) return visit(std::integral_constant<Coding, same>());
     if (coding == table) return visit(std::integral_constant<Coding, table>());
   }
   if constexpr (std::is_same_v<T, double>) {
     if (coding == single) return visit(std::integral_constant<Coding, single>());
   }
-  if (coding == absent) return visit(std::integral_constant<Coding, absent>());
   return visit(std::integral_constant<Coding, whole>());
 }
 

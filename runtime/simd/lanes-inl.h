@@ -10,9 +10,12 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "runtime/simd/buffer.h"
 
@@ -98,13 +101,29 @@ struct Lanes<std::complex<Real>, kLimit> {
   }
 };
 
+// Two neighbouring indices. Narrow ones come in one load, since loads are what limits a gather.
+template <class Index>
+HWY_INLINE std::array<std::size_t, 2> load_pair(const Index* index) {
+  if constexpr (sizeof(Index) <= 2 && std::endian::native == std::endian::little) {
+    static_assert(std::is_unsigned_v<Index>);
+    hwy::UnsignedFromSize<2 * sizeof(Index)> both;
+    std::memcpy(&both, index, sizeof(both));
+    return {static_cast<Index>(both), std::size_t{both} >> (8 * sizeof(Index))};
+  } else {
+    return {static_cast<std::size_t>(index[0]), static_cast<std::size_t>(index[1])};
+  }
+}
+
 // Lane k is base[index[k]]. Built from scalar loads, which beat the gather instruction on AMD processors.
 template <class L, class Index>
 HWY_INLINE typename L::Vector gather(const typename L::Element* base, const Index* index) {
+  using Half = typename L::Half;
   if constexpr (L::kCount == 1) {
     return L::load(base + *index);
+  } else if constexpr (L::kCount == 2) {
+    const auto pair = load_pair(index);
+    return L::join(Half::load(base + pair[0]), Half::load(base + pair[1]));
   } else {
-    using Half = typename L::Half;
     return L::join(gather<Half>(base, index), gather<Half>(base, index + Half::kCount));
   }
 }
@@ -121,17 +140,23 @@ HWY_INLINE void scatter(typename L::Vector vector, typename L::Element* base, co
   }
 }
 
+enum class CacheLevel : std::uint8_t { second = 2, first = 3 };
+
+// Starts to fetch base[index], which need not exist.
+template <CacheLevel kLevel = CacheLevel::first, class T>
+HWY_INLINE void prefetch(const T* base, std::size_t index) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + index * sizeof(T);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array.
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(kLevel));
+}
+
 // For a kernel that is about to read kCount elements of an array that it walks in order. Two cores do not
 // reach the memory's limit on the hardware's prefetching alone.
 template <std::size_t kCount, class T>
 HWY_INLINE void prefetch_stream(const T* next) {
   // Far enough to hide the memory's latency, near enough to stay in the first-level cache.
-  constexpr std::uintptr_t kBytesAhead = 1024;
-  for (std::size_t offset = 0; offset < kCount * sizeof(T); offset += kCacheLine) {
-    // As an integer, because the address may lie past the array.
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(next) + kBytesAhead + offset;
-    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
-  }
+  constexpr std::size_t kAhead = 1024 / sizeof(T);
+  for (std::size_t k = 0; k < kCount; k += kCacheLine / sizeof(T)) prefetch(next, kAhead + k);
 }
 
 }  // namespace quartet::simd::HWY_NAMESPACE

@@ -1,10 +1,17 @@
 #include "runtime/formats/regu2d/arrangement.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 
 namespace quartet::formats::regu2d {
+namespace {
+
+// More buckets sort more finely, but spread a counting sort's writes over more cache lines.
+constexpr std::size_t kMostBuckets = 1024;
+
+}  // namespace
 
 void Arranger::begin_strip() {
   arrangement_.runs.clear();
@@ -18,7 +25,7 @@ void Arranger::add_block(std::span<const Segment> segments, Block& block) {
     for (const Segment& segment : segments) add_left_over(segment, block.left_over_runs);
     return;
   }
-  sort_longest_first(segments);
+  sort_longest_first(block.cold ? sort_by_column(segments, block) : segments);
   score_suffixes();
   left_over_.clear();
   for (std::size_t at = 0; at < sorted_.size();) {
@@ -32,19 +39,32 @@ void Arranger::add_block(std::span<const Segment> segments, Block& block) {
   for (const Segment& segment : left_over_) add_left_over(segment, block.left_over_runs);
 }
 
-// Stable, so that segments of one length update the results in rising order. A counting sort, but for the few
-// longest, which share the first bucket.
+template <class Bucket>
+void Arranger::counting_sort(std::span<const Segment> segments, std::size_t buckets, const Bucket& bucket,
+                             std::vector<Segment>& sorted) {
+  bucket_ends_.assign(buckets, 0);
+  for (const Segment& segment : segments) ++bucket_ends_[bucket(segment)];
+  std::exclusive_scan(bucket_ends_.begin(), bucket_ends_.end(), bucket_ends_.begin(), 0U);
+  sorted.resize(segments.size());
+  for (const Segment& segment : segments) sorted[bucket_ends_[bucket(segment)]++] = segment;
+}
+
+// Roughly, which is enough for neighbours to share pages and cache lines of the source.
+std::span<const Segment> Arranger::sort_by_column(std::span<const Segment> segments, const Block& block) {
+  const std::uint64_t last = block.last_column - block.first_column;
+  const auto shift = std::bit_width(last / std::min(segments.size(), kMostBuckets));
+  const auto bucket = [shift](const Segment& segment) { return std::uint64_t{segment.column} >> shift; };
+  counting_sort(segments, (last >> shift) + 1, bucket, by_column_);
+  return by_column_;
+}
+
+// Stable. The few longest segments share the first bucket, and are then sorted by comparison.
 void Arranger::sort_longest_first(std::span<const Segment> segments) {
-  constexpr std::size_t kMostBuckets = 1024;
   const auto longest = static_cast<std::uint32_t>(std::min(segments.size(), kMostBuckets));
   const auto bucket = [longest](const Segment& segment) {
     return longest - std::min(segment.length, longest);
   };
-  bucket_ends_.assign(longest + 1, 0);
-  for (const Segment& segment : segments) ++bucket_ends_[bucket(segment)];
-  std::exclusive_scan(bucket_ends_.begin(), bucket_ends_.end(), bucket_ends_.begin(), 0U);
-  sorted_.resize(segments.size());
-  for (const Segment& segment : segments) sorted_[bucket_ends_[bucket(segment)]++] = segment;
+  counting_sort(segments, longest + 1, bucket, sorted_);
   std::ranges::stable_sort(std::span(sorted_).first(bucket_ends_[0]), std::greater(), &Segment::length);
 }
 

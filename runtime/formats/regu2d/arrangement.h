@@ -13,6 +13,7 @@ struct Segment {
   std::uint32_t row;
   std::uint32_t start;
   std::uint32_t length;
+  std::uint32_t column;  // its first entry's, counted from the block's; needed only if the block is cold
 };
 
 // The arrays of a Strip, growing block by block.
@@ -38,6 +39,10 @@ class Arranger {
   using Score = std::uint64_t;
   static constexpr Score kGroupScore = Score{1} << 33;
 
+  template <class Bucket>
+  void counting_sort(std::span<const Segment> segments, std::size_t buckets, const Bucket& bucket,
+                     std::vector<Segment>& sorted);
+  std::span<const Segment> sort_by_column(std::span<const Segment> segments, const Block& block);
   void sort_longest_first(std::span<const Segment> segments);
   void score_suffixes();
   void add_group(std::span<const Segment> group, std::uint32_t& runs);
@@ -46,6 +51,7 @@ class Arranger {
 
   Tuning tuning_;
   Arrangement arrangement_;
+  std::vector<Segment> by_column_;
   std::vector<Segment> sorted_;
   std::vector<Segment> left_over_;
   std::vector<std::uint32_t> bucket_ends_;

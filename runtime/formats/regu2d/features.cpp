@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/formats/regu2d/kernel.h"
+
 namespace quartet::formats::regu2d {
 namespace {
 
@@ -34,7 +36,7 @@ constexpr std::array<Switch, 7> kSwitches = {{{"partitioning", &Features::partit
 
 }  // namespace
 
-Features enabled_features() {
+Features enabled_features(const MatrixView& matrix) {
   Features features;
   const char* list = std::getenv("QUARTET_REGU2D_OFF");
   if (list == nullptr) return features;
@@ -44,6 +46,7 @@ Features enabled_features() {
     if (found == kSwitches.end()) reject(name);
     features.*found->feature = false;
   }
+  if (!has_wide_kernels(matrix.scalar, matrix.semiring)) features.partitioning = features.compression = true;
   features.compression = features.compression && features.partitioning;
   features.values = features.values && features.compression;
   return features;

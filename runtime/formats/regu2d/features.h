@@ -1,6 +1,8 @@
 // The parts of Regu2D, which QUARTET_REGU2D_OFF turns off to show what each is worth.
 #pragma once
 
+#include "runtime/formats/format.h"
+
 namespace quartet::formats::regu2d {
 
 struct Features {
@@ -14,6 +16,6 @@ struct Features {
 };
 
 // Reads QUARTET_REGU2D_OFF anew. A name that it does not know stops the program.
-Features enabled_features();
+Features enabled_features(const MatrixView& matrix);
 
 }  // namespace quartet::formats::regu2d

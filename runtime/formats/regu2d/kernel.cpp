@@ -23,12 +23,13 @@ class StripProduct {
   static void run(const Strip& strip, const void* values, const void* table, const void* source,
                   void* results) {
     StripProduct product(strip, values, static_cast<const T*>(table), static_cast<T*>(results));
-    product.clear(strip.end_row - strip.first_row);
+    if (!strip.first_block_has_all_rows) product.clear(strip.end_row - strip.first_row);
     const Run* run = strip.runs;
     for (const Block& block : strip.blocks) {
-      product.source_ = static_cast<const T*>(source) + block.first_column;
+      product.enter(block, static_cast<const T*>(source));
       for (const Run* end = run + block.group_runs; run != end; ++run) product.add_groups(*run);
       for (const Run* end = run + block.left_over_runs; run != end; ++run) product.add_left_over(*run);
+      product.in_first_block_ = false;
     }
   }
 
@@ -51,34 +52,52 @@ class StripProduct {
         live_lanes_(strip.live_lanes),
         results_(results) {}
 
+  static HWY_INLINE Sums empty_sums() {
+    Sums sums;
+    QUARTET_UNROLL
+    for (Vector& sum : sums.vector) sum = L::broadcast(kEmpty);
+    return sums;
+  }
+
   // May run into the slack behind the results.
   HWY_INLINE void clear(std::size_t rows) {
     for (std::size_t row = 0; row < rows; row += kWidth) L::store(L::broadcast(kEmpty), results_ + row);
   }
 
+  HWY_INLINE void enter(const Block& block, const T* source) {
+    source_ = source + block.first_column;
+    frontier_ = block.last_column - block.first_column;
+    cold_ = block.cold;
+  }
+
   HWY_INLINE void add_groups(Run run) {
     for (std::uint32_t group = 0; group < run.count; ++group) {
-      Sums sums;
-      QUARTET_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v)
-        sums.vector[v] = lanes::gather<L>(results_, rows_ + v * kWidth);
+      Sums sums = empty_sums();
+      if (!in_first_block_) {
+        QUARTET_UNROLL
+        for (std::size_t v = 0; v < kVectors; ++v)
+          sums.vector[v] = lanes::gather<L>(results_, rows_ + v * kWidth);
+      }
       for (std::uint32_t step = 0; step < run.shortest; ++step) add_step(sums);
       for (std::uint32_t step = run.shortest; step < run.longest; ++step)
         add_padded_step(sums, *live_lanes_++);
       QUARTET_UNROLL
       for (std::size_t v = 0; v < kVectors; ++v)
         lanes::scatter<L>(sums.vector[v], results_, rows_ + v * kWidth);
+      lanes::prefetch_stream<kLanes>(rows_);
       rows_ += kLanes;
+      // Along a band, the next strip needs one more source element for each row of this one. Sorting by
+      // length hides that stream from the hardware.
+      lanes::prefetch<lanes::CacheLevel::second>(source_, frontier_);
+      frontier_ += kLanes;
     }
   }
 
   HWY_INLINE void add_left_over(Run run) {
     for (std::uint32_t segment = 0; segment < run.count; ++segment) {
       T& result = results_[*rows_++];
-      Sums sums;
-      QUARTET_UNROLL
-      for (Vector& sum : sums.vector) sum = L::broadcast(kEmpty);
-      sums.vector[0] = L::splice(1, L::broadcast(result), sums.vector[0]);
+      Sums sums = empty_sums();
+      if (!in_first_block_) sums.vector[0] = L::splice(1, L::broadcast(result), sums.vector[0]);
       for (std::uint32_t step = 0; step < run.longest / kLanes; ++step) add_step(sums);
       if (run.longest % kLanes != 0) add_padded_step(sums, run.longest % kLanes);
       QUARTET_UNROLL
@@ -93,6 +112,10 @@ class StripProduct {
     for (std::size_t v = 0; v < kVectors; ++v) {
       const Vector source = lanes::gather<L>(source_, columns_ + v * kWidth);
       sums.vector[v] = values_.template add_terms<kSemiring>(sums.vector[v], v * kWidth, source);
+    }
+    if (HWY_UNLIKELY(cold_)) {
+      QUARTET_UNROLL
+      for (std::size_t lane = 0; lane < kLanes; ++lane) lanes::prefetch(source_, columns_[kLookAhead + lane]);
     }
     lanes::prefetch_stream<kLanes>(columns_);
     columns_ += kLanes;
@@ -112,8 +135,11 @@ class StripProduct {
   const Index* columns_;
   const Index* rows_;
   const std::uint8_t* live_lanes_;
-  const T* source_ = nullptr;
   T* results_;
+  const T* source_ = nullptr;
+  std::size_t frontier_ = 0;
+  bool cold_ = false;
+  bool in_first_block_ = true;
 };
 
 }  // namespace
@@ -133,14 +159,16 @@ namespace {
 
 template <class T, Semiring kSemiring>
 Kernel select_for(const KernelKey& key) {
-  if (key.narrow_indices) {
-    return visit_coding<T>(key.coding, []<Coding kCoding>(std::integral_constant<Coding, kCoding>) {
-      return QUARTET_DISPATCH(multiply_strip<T, kSemiring, kCoding, NarrowIndex>);
-    });
+  if constexpr (kSemiring == Semiring::plus_times && !simd::kIsComplex<T>) {
+    if (!key.narrow_indices) {
+      return key.coding == Coding::same
+                 ? QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::same, WideIndex>)
+                 : QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::whole, WideIndex>);
+    }
   }
-  if (key.coding == Coding::absent)
-    return QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::absent, WideIndex>);
-  return QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::whole, WideIndex>);
+  return visit_coding<T>(key.coding, []<Coding kCoding>(std::integral_constant<Coding, kCoding>) {
+    return QUARTET_DISPATCH(multiply_strip<T, kSemiring, kCoding, NarrowIndex>);
+  });
 }
 
 }  // namespace

@@ -14,8 +14,13 @@ struct KernelKey {
   Scalar scalar;
   Semiring semiring;
   Coding coding;
-  bool narrow_indices;  // if not, values must be absent or whole
+  bool narrow_indices;
 };
+
+// Wide indices serve only the ablation, so their kernels are few: these, with values the same or whole.
+constexpr bool has_wide_kernels(Scalar scalar, Semiring semiring) {
+  return semiring == Semiring::plus_times && (scalar == Scalar::float32 || scalar == Scalar::float64);
+}
 
 // Compiled for the active instruction set.
 Kernel select_kernel(const KernelKey& key);

@@ -28,6 +28,8 @@ using WideIndex = std::uint32_t;
 inline constexpr std::uint32_t kNarrowSpan = 1U << 16;
 inline constexpr std::uint32_t kChunkColumns = 1U << 12;
 
+inline constexpr std::uint32_t kLookAhead = 48;
+
 // The slots that fill up the last step of a left-over segment.
 constexpr std::uint32_t padding_after(std::uint32_t length) { return (kLanes - length % kLanes) % kLanes; }
 
@@ -45,6 +47,9 @@ struct Block {
   // Its runs are these many of groups, then these many of left-over segments.
   std::uint32_t group_runs = 0;
   std::uint32_t left_over_runs = 0;
+  // Its entries are too thinly spread to find the source in cache. Segments of one length are then in the
+  // order of their columns, not their rows, and the kernel prefetches kLookAhead slots ahead.
+  bool cold = false;
 };
 
 // Each array runs through all of the blocks, in the order in which the kernel reads it.
@@ -53,11 +58,12 @@ struct Strip {
   std::int64_t end_row = 0;
   std::int64_t first_slot = 0;  // among all strips' values
   std::int64_t slots = 0;
+  bool first_block_has_all_rows = false;
   std::span<const Block> blocks;
   const Run* runs = nullptr;
   const std::uint8_t* live_lanes = nullptr;  // for each padded step of a group
   const void* rows = nullptr;                // an index for each segment
-  const void* columns = nullptr;             // an index for each slot
+  const void* columns = nullptr;             // an index for each slot, then kLookAhead zeros
   // For each segment, where it starts once the strip's entries are sorted by block. Only packing reads it.
   const std::uint32_t* starts = nullptr;
 };

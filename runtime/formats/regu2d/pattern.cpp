@@ -35,6 +35,7 @@ class StripPacker {
     sorted_columns_.ensure(columns.size());
     segments_.ensure(offsets.size());
     arranger_.begin_strip();
+    rows_in_first_block_ = 0;
     if (blocks.size() == 1) arrange_whole_rows(offsets, columns, blocks.front());
     if (blocks.size() > 1) arrange_cut_rows(offsets, columns, blocks);
     store(blocks, strip);
@@ -52,10 +53,10 @@ class StripPacker {
     std::size_t count = 0;
     for (std::uint32_t row = 0; row + 1 < offsets.size(); ++row) {
       const auto length = static_cast<std::uint32_t>(offsets[row + 1] - offsets[row]);
-      segments_[count] = {row, static_cast<std::uint32_t>(offsets[row] - offsets[0]), length};
+      segments_[count] = {row, static_cast<std::uint32_t>(offsets[row] - offsets[0]), length, 0};
       count += length != 0 ? 1 : 0;
     }
-    arranger_.add_block({segments_.data(), count}, block);
+    add_block({segments_.data(), count}, block);
   }
 
   void arrange_cut_rows(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns,
@@ -66,7 +67,9 @@ class StripPacker {
       // Index arithmetic wraps, so the bits that a narrow index dropped do not matter.
       const auto first = static_cast<Index>(block.first_column);
       for (Index& column : sorted_columns_.span().subspan(begin, block.entries)) column -= first;
-      arranger_.add_block(find_segments(begin, begin + block.entries), block);
+      block.cold =
+          block.entries < tuning_.cold_below * (std::int64_t{block.last_column} - block.first_column);
+      add_block(find_segments(begin, begin + block.entries), block);
       begin += block.entries;
     }
   }
@@ -99,20 +102,28 @@ class StripPacker {
     segments[count].start = end;
     for (std::size_t k = 0; k < count; ++k) {
       segments[k].row = rows[segments[k].start];
+      segments[k].column = sorted_columns_[segments[k].start];
       segments[k].length = segments[k + 1].start - segments[k].start;
     }
     return {segments, count};
   }
 
+  void add_block(std::span<const Segment> segments, Block& block) {
+    if (arranger_.arrangement().segments.empty()) rows_in_first_block_ = std::ssize(segments);
+    arranger_.add_block(segments, block);
+  }
+
   void store(const std::vector<Block>& blocks, Strip& strip) {
     const Arrangement& arranged = arranger_.arrangement();
     strip.slots = arranged.slots;
+    strip.first_block_has_all_rows = rows_in_first_block_ == strip.end_row - strip.first_row;
     strip.blocks = {keep<Block>(blocks), blocks.size()};
     strip.runs = keep<Run>(arranged.runs);
     strip.live_lanes = keep<std::uint8_t>(arranged.live_lanes);
     strip.rows = keep<Index>(arranged.segments,
                              [](const Segment& segment) { return static_cast<Index>(segment.row); });
-    auto* columns = allocate<Index>(arranged.slots);
+    auto* columns = allocate<Index>(arranged.slots + kLookAhead);
+    std::fill_n(columns + arranged.slots, kLookAhead, 0);
     strip.columns = columns;
     strip.starts = keep<std::uint32_t>(arranged.segments, &Segment::start);
     Interleaver<Index>::fill(strip, sorted_columns_.data(), columns);
@@ -136,6 +147,7 @@ class StripPacker {
   const Tuning& tuning_;
   std::pmr::memory_resource& arena_;
   std::size_t bytes_ = 0;
+  std::int64_t rows_in_first_block_ = 0;
 
   Partitioner partitioner_;
   Arranger arranger_;

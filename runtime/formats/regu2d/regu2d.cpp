@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/formats/parallel.h"
+#include "runtime/formats/regu2d/estimate.h"
 #include "runtime/formats/regu2d/interleave.h"
 #include "runtime/formats/regu2d/kernel.h"
 #include "runtime/formats/regu2d/partition.h"

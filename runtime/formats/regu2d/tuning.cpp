@@ -1,30 +1,52 @@
 #include "runtime/formats/regu2d/tuning.h"
 
-#include <algorithm>
-
-#include "runtime/formats/regu2d/layout.h"
-#include "runtime/formats/value_coding.h"
-
 namespace quartet::formats::regu2d {
+namespace {
 
-Tuning tune(const MatrixView& matrix, const Survey& sample) {
-  const Features features = enabled_features();
-  const std::size_t source_bytes = matrix.columns * scalar_bytes(matrix.scalar);
-  const bool scattered = sample.miss_rate > 0.4 && source_bytes > (256U << 10);
-  return {.features = features,
-          .strip_rows = scattered ? 32768 : 4096,
-          .length_spread = 4,
-          .merge_below = !features.merging ? 0
-                         : scattered       ? 8
-                                           : std::int64_t{1} << 32,
-          .row_weight = features.balance ? 2 : 0,
-          .try_reordering = features.reordering && scattered};
+// A smaller source stays near enough in cache that blocks cost more than they save.
+constexpr std::size_t kScatteredSourceBytes = std::size_t{3} << 19;
+constexpr double kScatteredMissRate = 0.4;
+
+// A tall strip reads each cache line of the source more often, but its results must stay in the second-level
+// cache. Where rows have locality of their own, a short one keeps them in the first.
+constexpr std::size_t kTallStripBytes = std::size_t{256} << 10;
+constexpr std::int64_t kShortStripRows = 4096;
+
+// A wider spread leaves fewer segments over, and pads more.
+constexpr std::uint32_t kLengthSpread = 4;
+
+// Merging makes segments longer, and the block's part of the source larger. Where rows have locality, the
+// second costs nothing.
+constexpr std::int64_t kScatteredMergeBelow = 2;
+constexpr std::int64_t kAlwaysMerge = std::int64_t{1} << 32;
+
+// Prefetching the source doubles a step's loads, and pays where a cache line serves only a few entries.
+constexpr std::int64_t kColdBelow = 1;
+
+// Storing a result, and the statements that then use it.
+constexpr std::int64_t kRowWeight = 2;
+
+}  // namespace
+
+bool is_scattered(const MatrixView& matrix, const Survey& sample) {
+  return sample.miss_rate > kScatteredMissRate && source_bytes(matrix) > kScatteredSourceBytes;
 }
 
-Cost estimate(const MatrixView& matrix, int /*threads*/) {
-  const std::size_t bytes =
-      matrix.column.size() * (sizeof(NarrowIndex) + forecast_value_bytes(matrix)) + matrix.rows * 6;
-  return {.pack = 12, .run = 0.6, .bytes = bytes};
+Tuning tune(const MatrixView& matrix, const Survey& sample) {
+  Tuning tuning{.features = enabled_features(matrix),
+                .strip_rows = kShortStripRows,
+                .length_spread = kLengthSpread,
+                .merge_below = kAlwaysMerge,
+                .row_weight = kRowWeight};
+  if (is_scattered(matrix, sample)) {
+    tuning.strip_rows = static_cast<std::int64_t>(kTallStripBytes / scalar_bytes(matrix.scalar));
+    tuning.merge_below = kScatteredMergeBelow;
+    tuning.cold_below = kColdBelow;
+    tuning.try_reordering = tuning.features.reordering;
+  }
+  if (!tuning.features.merging) tuning.merge_below = 0;
+  if (!tuning.features.balance) tuning.row_weight = 0;
+  return tuning;
 }
 
 }  // namespace quartet::formats::regu2d

@@ -1,4 +1,4 @@
-// Chooses Regu2D's parameters for a matrix, and forecasts what they will cost.
+// Chooses Regu2D's parameters for a matrix.
 #pragma once
 
 #include "runtime/formats/format.h"
@@ -15,13 +15,16 @@ struct Tuning {
   std::uint32_t length_spread = 0;
   // T2, for each row of the strip: a block with fewer entries takes in the next chunk.
   std::int64_t merge_below = 0;
+  // A block with fewer entries for each column that it spans is cold.
+  std::int64_t cold_below = 0;
   // The work of a row, counted in entries.
   std::int64_t row_weight = 0;
   bool try_reordering = false;
 };
 
-Tuning tune(const MatrixView& matrix, const Survey& sample);
+// Whether the source outgrows the second-level cache, and rows walked in order mostly miss it.
+bool is_scattered(const MatrixView& matrix, const Survey& sample);
 
-Cost estimate(const MatrixView& matrix, int threads);
+Tuning tune(const MatrixView& matrix, const Survey& sample);
 
 }  // namespace quartet::formats::regu2d

@@ -104,7 +104,7 @@ TEST_P(EveryFormat, MatchesThePlainLoopOnRandomMatrices) {
   rc::detail::TestParams params;
   params.seed = 1;
   const auto property = [&] {
-    const auto columns = *rc::gen::element(1, 7, 300, 70000);
+    const auto columns = *rc::gen::element(1, 7, 300, 70000, 400000);
     const auto rows = *rc::gen::scale(
         0.6, rc::gen::container<std::vector<std::vector<int>>>(
                  rc::gen::container<std::vector<int>>(rc::gen::resize(100, rc::gen::inRange(0, columns)))));
@@ -125,7 +125,7 @@ TEST_P(EveryFormat, MatchesThePlainLoopOnRandomMatrices) {
 }
 
 TEST_P(EveryFormat, TakesNewValuesOrAsksToBePackedAgain) {
-  for (const Pattern& pattern : {power_law(200, 150, 5), power_law(3000, 100000, 4)}) {
+  for (const Pattern& pattern : {power_law(200, 150, 5), power_law(3000, 200000, 4)}) {
     const auto first = Problem::make(pattern, Scalar::float64, Semiring::plus_times, Values::same);
     auto packed = format_.pack(first->view(), openmp_team(2));
     for (const Values values :
@@ -139,7 +139,7 @@ TEST_P(EveryFormat, TakesNewValuesOrAsksToBePackedAgain) {
 
 // Large enough for what a format does only once a matrix outgrows the caches.
 TEST_P(EveryFormat, HandlesALargeGraphInTheBytesItForecasts) {
-  const Pattern pattern = power_law(100000, 150000, 17);
+  const Pattern pattern = power_law(100000, 200000, 17);
   for (const Values values : {Values::few, Values::fractions}) {
     const auto problem = Problem::make(pattern, Scalar::float64, Semiring::plus_times, values);
     const auto packed = format_.pack(problem->view(), openmp_team(2));

@@ -26,7 +26,7 @@ struct Grouping {
 
 Grouping arrange(const Numbers& lengths, std::uint32_t spread) {
   std::vector<Segment> segments;
-  for (const std::int64_t length : lengths) segments.push_back({0, 0, static_cast<std::uint32_t>(length)});
+  for (const std::int64_t length : lengths) segments.push_back({0, 0, static_cast<std::uint32_t>(length), 0});
   Tuning tuning;
   tuning.length_spread = spread;
   Arranger arranger(tuning);
@@ -119,7 +119,7 @@ class Regu2dSwitches : public testing::Test {
     return format().pack(problem_->view(), openmp_team(2));
   }
 
-  const test::Pattern pattern_ = test::power_law(20000, 70000, 12);
+  const test::Pattern pattern_ = test::power_law(50000, 200000, 13);
   const std::unique_ptr<Problem> problem_ =
       Problem::make(pattern_, Scalar::float64, Semiring::plus_times, Values::integers);
 };

@@ -81,7 +81,7 @@ std::span<const Shape> edge_shapes() {
       shape("rows_past_16_bits", 66000, 50, below(2), anywhere_in(0, 50)),
       shape("span_of_16_bits", 20, 65540, always(2), [](Int, Int entry) { return 3 + entry * 65535; }),
       shape("span_past_16_bits", 20, 65540, always(2), [](Int, Int entry) { return 3 + entry * 65536; }),
-      shape("scattered", 700, 200000, below(24), anywhere_in(0, 200000)),
+      shape("scattered", 700, 400000, below(24), anywhere_in(0, 400000)),
       shape("last_columns", 30, kAllColumns, below(6), anywhere_in(kAllColumns - 70000, kAllColumns)),
   };
   return shapes;

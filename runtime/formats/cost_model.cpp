@@ -1,0 +1,51 @@
+#include "runtime/formats/cost_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace quartet::formats {
+namespace {
+
+constexpr double kPerProduct = 100;
+// Beyond this, a product's data come from main memory at kPerStreamedByte.
+constexpr double kLastCacheBytes = 24 << 20;
+constexpr double kPerStreamedByte = 0.05;
+
+// A miss costs more as the source outgrows each cache: about as the root of its size, up to main memory's
+// cost.
+constexpr double kPerMissInOneMegabyte = 1;
+constexpr double kPerMissInMemory = 7;
+
+constexpr double kCsrPerEntry = 0.5;
+constexpr double kCsrPerRow = 0.8;
+// The branch that ends a row is mispredicted.
+constexpr double kCsrPerIrregularRow = 6;
+
+}  // namespace
+
+double product_time(const MatrixView& matrix, double work, double matrix_bytes) {
+  // A result's cache line is read before it is written.
+  const std::size_t vector_bytes = source_bytes(matrix) + 2 * matrix.rows * scalar_bytes(matrix.scalar);
+  const double bytes = matrix_bytes + static_cast<double>(vector_bytes);
+  return kPerProduct + std::max(work, bytes > kLastCacheBytes ? bytes * kPerStreamedByte : 0);
+}
+
+double miss_time(const MatrixView& matrix, const Survey& sample) {
+  const double megabytes = static_cast<double>(source_bytes(matrix)) / 1e6;
+  // Rows with locality miss only on their way through the source, which the hardware foresees.
+  const double unforeseen = sample.miss_rate * sample.miss_rate * static_cast<double>(matrix.column.size());
+  return unforeseen * std::min(kPerMissInOneMegabyte * std::sqrt(megabytes), kPerMissInMemory);
+}
+
+double csr_time(const MatrixView& matrix, const Survey& sample) {
+  const auto rows = static_cast<double>(matrix.rows);
+  const auto entries = static_cast<double>(matrix.column.size());
+  const std::size_t entry_bytes =
+      sizeof(std::uint32_t) + (matrix.values != nullptr ? scalar_bytes(matrix.scalar) : 0);
+  const double work =
+      entries * kCsrPerEntry + rows * (kCsrPerRow + sample.irregularity * kCsrPerIrregularRow);
+  const double bytes = entries * static_cast<double>(entry_bytes) + rows * sizeof(std::uint32_t);
+  return product_time(matrix, work, bytes) + miss_time(matrix, sample);
+}
+
+}  // namespace quartet::formats

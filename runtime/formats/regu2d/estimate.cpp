@@ -1,0 +1,57 @@
+#include "runtime/formats/regu2d/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/formats/cost_model.h"
+#include "runtime/formats/regu2d/layout.h"
+#include "runtime/formats/regu2d/tuning.h"
+#include "runtime/formats/value_coding.h"
+
+namespace quartet::formats::regu2d {
+namespace {
+
+// Times are in the nanoseconds of csr_time(), and were fitted with it.
+constexpr double kRunPerEntry = 0.28;
+constexpr double kRunPerValueByte = 0.008;
+constexpr double kRunPerSegment = 0.7;
+// Blocks and prefetching leave this share of the time that CSR loses to misses.
+constexpr double kMissesLeft = 0.3;
+
+constexpr double kPackOnce = 10000;
+constexpr double kPackPerEntry = 1.5;
+constexpr double kPackPerValueByte = 0.35;
+constexpr double kPackPerSegment = 16;
+// Counting degrees, and sorting by block.
+constexpr double kPackPerScatteredEntry = 10;
+
+// On a power-law graph the hot columns hold most entries, so a row meets few of the blocks in its width.
+double forecast_segments(const MatrixView& matrix, bool scattered) {
+  const auto rows = static_cast<double>(matrix.rows);
+  const auto entries = static_cast<double>(matrix.column.size());
+  const bool is_cut = scattered && rows > 0;
+  return std::min(entries, is_cut ? std::sqrt(rows * entries) : rows);
+}
+
+}  // namespace
+
+// Threads divide the work of both formats alike, so they drop out of the ratios.
+Cost estimate(const MatrixView& matrix, int /*threads*/) {
+  const Survey sample = survey(matrix);
+  const bool scattered = is_scattered(matrix, sample);
+  const auto entries = static_cast<double>(matrix.column.size());
+  const double segments = forecast_segments(matrix, scattered);
+  const double value_bytes = entries * static_cast<double>(forecast_value_bytes(matrix));
+  const double streamed = value_bytes + (entries + segments) * sizeof(NarrowIndex);
+
+  const double work = entries * kRunPerEntry + value_bytes * kRunPerValueByte + segments * kRunPerSegment;
+  const double run = product_time(matrix, work, streamed) + kMissesLeft * miss_time(matrix, sample);
+  const double pack = kPackOnce + entries * (kPackPerEntry + (scattered ? kPackPerScatteredEntry : 0)) +
+                      value_bytes * kPackPerValueByte + segments * kPackPerSegment;
+  const double csr = csr_time(matrix, sample);
+  return {.pack = pack / csr,
+          .run = run / csr,
+          .bytes = static_cast<std::size_t>(streamed + segments * sizeof(std::uint32_t))};
+}
+
+}  // namespace quartet::formats::regu2d
