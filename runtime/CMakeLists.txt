@@ -2,6 +2,10 @@
 add_library(quartet_runtime STATIC formats/registry.cpp)
 target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            PRIVATE ${PROJECT_SOURCE_DIR})
+add_subdirectory(support)
 add_subdirectory(simd)
 add_subdirectory(formats)
+add_subdirectory(overlap)
+add_subdirectory(plans)
+add_subdirectory(threads)
 add_subdirectory(matrix)

@@ -12,6 +12,10 @@ inline void launch_openmp(int threads, Team::Task task, const void* context) {
   task(context, omp_get_thread_num(), omp_get_num_threads());
 }
 
+inline void openmp_barrier() {
+#pragma omp barrier
+}
+
 inline Team openmp_team(int threads = omp_get_max_threads()) { return {threads, launch_openmp}; }
 
 }  // namespace quartet

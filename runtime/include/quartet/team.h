@@ -18,6 +18,8 @@ class Team {
   Team(int threads, Launcher launcher) : threads_(threads), launcher_(launcher) {}
 
   int threads() const { return threads_; }
+  // The same team, with no more than this many threads.
+  Team at_most(int threads) const { return {threads < threads_ ? threads : threads_, launcher_}; }
 
   // Calls `work(processor, count)` on each thread. `count` may be less than threads(). `work` must not throw.
   template <class Work>

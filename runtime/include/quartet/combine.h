@@ -1,0 +1,216 @@
+// The ways of combining values that may be reordered. Each gives a neutral value and merges a partial result
+// into a total.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "quartet/extent.h"
+
+// Floating-point values are compared exactly on purpose.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wfloat-equal"
+
+namespace quartet {
+namespace detail {
+
+template <class T>
+bool is_nan(const T& value) {
+  if constexpr (kIsComplex<T>) {
+    return is_nan(value.real()) || is_nan(value.imag());
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return __builtin_isnan(value);
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+bool equal(const T& left, const T& right) {
+  return left == right;
+}
+
+template <class T>
+bool is_zero(const T& value) {
+  return detail::equal(value, T{});
+}
+
+// Whether adding the value changes nothing, not even the sign of a zero.
+template <class T>
+bool adds_nothing(const T& value) {
+  if constexpr (kIsComplex<T>) {
+    return adds_nothing(value.real()) && adds_nothing(value.imag());
+  } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, float>) {
+    using Bits = std::conditional_t<std::is_same_v<T, double>, std::uint64_t, std::uint32_t>;
+    Bits bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits == Bits{1} << (8 * sizeof bits - 1);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return is_zero(value) && __builtin_signbit(value);
+  } else {
+    return is_zero(value);
+  }
+}
+
+struct Combination {
+  // Combining a value twice does no harm, so a partial result may start from the variable's own value.
+  static constexpr bool kIdempotent = false;
+  // Of equal values, which may differ in the sign of a zero, their order decides the winner.
+  static constexpr bool kOrdered = false;
+  // A NaN makes the combination forget all that came before it.
+  static constexpr bool kResets = false;
+  // An operand counts only as true or false.
+  static constexpr bool kLogical = false;
+};
+
+template <bool kLeast>
+struct Extremum : Combination {
+  static constexpr bool kOrdered = true;
+
+  template <class T, class U>
+  static bool better(const T& candidate, const U& best) {
+    return kLeast ? candidate < best : best < candidate;
+  }
+  template <class T>
+  static T neutral() {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::has_infinity) {
+      return kLeast ? Limits::infinity() : -Limits::infinity();
+    } else {
+      return kLeast ? Limits::max() : Limits::lowest();
+    }
+  }
+};
+
+// NaN terms are ignored, and the first of equals wins.
+template <bool kLeast>
+struct FirstExtremum : Extremum<kLeast> {
+  static constexpr bool kIdempotent = true;
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    if (Extremum<kLeast>::better(partial, total)) total = partial;
+  }
+};
+
+// As in m = max(v, m): a NaN term resets the chain, and the last of equals wins.
+template <bool kLeast>
+struct LatestExtremum : Extremum<kLeast> {
+  static constexpr bool kResets = true;
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    if (!Extremum<kLeast>::better(total, partial)) total = partial;
+  }
+};
+
+struct ZeroNeutral : Combination {
+  template <class T>
+  static T neutral() {
+    return T{};
+  }
+};
+
+struct OneNeutral : Combination {
+  template <class T>
+  static T neutral() {
+    return static_cast<T>(1);
+  }
+};
+
+}  // namespace detail
+
+struct Sum : detail::Combination {
+  template <class T>
+  static T neutral() {
+    return static_cast<T>(-T{});
+  }
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(total + partial);
+  }
+};
+
+struct Product : detail::OneNeutral {
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(total * partial);
+  }
+};
+
+struct Min : detail::FirstExtremum<true> {};
+struct Max : detail::FirstExtremum<false> {};
+struct LatestMin : detail::LatestExtremum<true> {};
+struct LatestMax : detail::LatestExtremum<false> {};
+
+struct BitAnd : detail::Combination {
+  static constexpr bool kIdempotent = true;
+  template <class T>
+  static T neutral() {
+    return static_cast<T>(-1);
+  }
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(total & partial);
+  }
+};
+
+struct BitOr : detail::ZeroNeutral {
+  static constexpr bool kIdempotent = true;
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(total | partial);
+  }
+};
+
+struct BitXor : detail::ZeroNeutral {
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(total ^ partial);
+  }
+};
+
+struct And : detail::OneNeutral {
+  static constexpr bool kIdempotent = true, kLogical = true;
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(!detail::is_zero(total) && !detail::is_zero(partial));
+  }
+};
+
+struct Or : detail::ZeroNeutral {
+  static constexpr bool kIdempotent = true, kLogical = true;
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total = static_cast<T>(!detail::is_zero(total) || !detail::is_zero(partial));
+  }
+};
+
+// Only for fold(): a sum into a private variable, which an empty row may write.
+struct LocalSum {};
+// Only for fold(): or-and, run as plus-times on zeros and ones.
+struct Any {};
+
+namespace detail {
+
+// Combines a kernel's result for one row with `total`. False, with `total` untouched, where only the user's
+// own loop can tell the answer.
+template <class Op, class Total, class Result>
+bool fold_result(Total& total, const Result& result) {
+  if constexpr (std::is_same_v<Op, Any>) {
+    if (result > 0) total = static_cast<Total>(1);
+  } else if constexpr (std::is_same_v<Op, Sum> || std::is_same_v<Op, LocalSum>) {
+    // Complex multiplication recovers infinities from NaNs, which kernels do not.
+    if (kIsComplex<Result> && is_nan(result)) return false;
+    if (std::is_same_v<Op, LocalSum> || !adds_nothing(result)) total += result;
+  } else {
+    if (is_nan(result) || is_nan(total)) return false;
+    if (is_zero(result) && !Op::better(total, result)) return false;
+    if (Op::better(result, total)) total = static_cast<Total>(result);
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace quartet
+
+#pragma GCC diagnostic pop

@@ -1,0 +1,190 @@
+// A forall as plain data: what the templates of quartet/forall.h hand to the library.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quartet/access.h"
+#include "quartet/rows.h"
+#include "quartet/strategy.h"
+#include "quartet/strip.h"
+#include "quartet/team.h"
+#include "quartet/walk.h"
+
+namespace quartet {
+
+enum class Shape : std::uint8_t { sparse, dense, original };
+
+// A forall in the user's source.
+struct Site {
+  constexpr Site(const char* source_file, int source_line, Shape loop_shape, const char* pinned_format,
+                 const char* description)
+      : file(source_file), line(source_line), shape(loop_shape), format(pinned_format), remark(description) {}
+
+  const char* file;
+  int line;
+  Shape shape;
+  const char* format;  // null for auto
+  const char* remark;  // what the translator recognised, or why it left the loop alone
+};
+
+struct CsrOptions {
+  long entry_base = 0;   // the row bound that names columns[0]
+  bool negated = false;  // each value counts with the opposite sign
+};
+
+namespace detail {
+
+struct Walk {
+  const void* object = nullptr;
+  WalkCall<HullWalker> hulls = nullptr;
+  WalkCall<RunWalker> runs = nullptr;
+  WalkCall<EntryWalker> entries = nullptr;
+};
+
+struct RowFunction {
+  const void* object = nullptr;
+  long (*call)(const void* object, long counter) = nullptr;
+};
+
+// A request for the source of a product at columns `base + index[k]`, for k in [first, end). The k-th goes to
+// out[k] if `compact`, else to out[index[k]]. A null `index` stands for index[k] = k.
+struct SourceRequest {
+  const std::uint32_t* index;
+  long first, end, base;
+  bool compact;
+  void* out;
+};
+
+// The entry loop, seen as a product of the matrix with a source vector.
+struct ProductForm {
+  enum class Kind : std::uint8_t { none, gather, transposed };
+
+  Kind kind = Kind::none;
+  Semiring semiring = Semiring::plus_times;
+  Scalar scalar = Scalar::float64;
+  const void* source = nullptr;  // a vector, or if there is `evaluate`, a function of the column
+  void (*evaluate)(const void* source, const SourceRequest& request) = nullptr;
+  Address target = 0;
+};
+
+struct IndexArray {
+  const void* data = nullptr;
+  std::uint8_t size = 0;  // of an element
+  bool is_signed = false;
+};
+
+struct CsrArrays {
+  bool given = false;
+  IndexArray starts, ends, columns;
+  const void* values = nullptr;
+  std::size_t value_size = 0;  // 0 if there are no values
+  bool values_are_floating = false;
+  CsrOptions options;
+};
+
+// The instantiations of the body for one arrangement of rows. Those that the loop cannot use are null.
+struct BodyCalls {
+  BodyCall in_place = nullptr, kernel = nullptr, check = nullptr;
+};
+
+// Something that the parts compute separately and merge afterwards.
+class Partial {
+ public:
+  enum class Kind : std::uint8_t { any_order, row_order, last, scatter };
+
+  Partial(const Partial&) = delete;
+  Partial& operator=(const Partial&) = delete;
+
+  // Forgets the results of parts in [first_part, parts). With first_part 0, also makes room for them.
+  virtual void reset(int first_part, int parts) = 0;
+
+  Kind kind;
+  Partial* next;
+
+ protected:
+  Partial(Kind partial_kind, Partial*& list) : kind(partial_kind), next(list) { list = this; }
+  ~Partial() = default;
+};
+
+class ScatterPartial : public Partial {
+ public:
+  // One part's private copy of the elements in `covered`, which lies `shift` bytes away from them.
+  struct Buffer {
+    Extent covered;
+    Address shift = 0;
+  };
+
+  void reset(int /*first_part*/, int /*parts*/) final {}
+
+  int access = 0;
+  Address base = 0;
+  std::size_t element_size = 0;
+  // Both are null if the combination cannot be made in private buffers.
+  void (*clear)(void* buffer, std::size_t elements) = nullptr;
+  void (*combine)(void* target, const void* buffer, std::size_t elements) = nullptr;
+  const Buffer* buffers = nullptr;  // for each part; null if all write directly
+  int parts = 1;
+
+ protected:
+  explicit ScatterPartial(Partial*& list) : Partial(Kind::scatter, list) {}
+  ~ScatterPartial() = default;
+};
+
+struct Meeting;
+struct ReportLine;
+
+inline constexpr int kMaxKeyWords = 48;
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the tables are valid only up to their counts
+struct Loop {
+  Loop(const Site& loop_site, const Rows& loop_rows) : site(&loop_site), rows(loop_rows) {}
+
+  const Site* site;
+  Rows rows;
+  int access_count = 0;
+  int key_words = 0;  // 0 if nothing may be kept between runs
+  Walk walk;
+  RowFunction offsets, lengths;
+  ProductForm product;
+  CsrArrays csr;
+  Partial* partials = nullptr;
+  bool has_opaque_calls = false;
+  bool ordered = false;
+
+  const void* body = nullptr;
+  BodyCalls consecutive, listed;
+
+  Team team;  // the most threads that the loop may use
+  void (*barrier)() = nullptr;
+  Meeting* meeting = nullptr;  // if the loop is shared with the present team
+  int member = 0;              // this thread's number in that team
+  int turns_taken = 0;
+
+  // What the library remembers between begin_loop() and end_loop().
+  ReportLine* report_line = nullptr;
+  double start_seconds = 0;
+  bool writes_unknown = false;
+  int written_count = 0;
+  const void* unharmed_plan = nullptr;
+  Address written[kMaxAccesses][2];
+
+  Access accesses[kMaxAccesses];
+  std::uint64_t key[kMaxKeyWords];
+};
+
+void begin_loop(Loop& loop);
+// False if the loop must run as written; nothing has then been changed.
+bool run_loop(Loop& loop);
+void end_loop(Loop& loop);
+
+// For a loop that a team shares: one thread opens the meeting, and each puts it in its own Loop.
+Meeting* open_meeting(int members);
+// Bracket a merge, so that the members of a meeting make theirs one at a time, in order.
+void await_turn(Loop& loop);
+void pass_turn(Loop& loop);
+
+void merge_scatter(const Loop& loop, const ScatterPartial& scatter);
+
+}  // namespace detail
+}  // namespace quartet

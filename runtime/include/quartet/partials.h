@@ -1,0 +1,215 @@
+// Results that outlive a forall. Each part computes its own, and they are merged in the order of the parts,
+// so the outcome does not depend on timing.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <type_traits>
+
+#include "quartet/combine.h"
+#include "quartet/loop.h"
+
+namespace quartet {
+namespace detail {
+
+// A result for each part. One part needs no allocation.
+template <class T>
+class PartResults : public Partial {
+ public:
+  void reset(int first_part, int parts) override {
+    if (first_part == 0 && parts != parts_) {
+      Slot* const slots = parts > 1 ? new Slot[static_cast<std::size_t>(parts)] : &only_;
+      release();
+      slots_ = slots;
+      parts_ = parts;
+    }
+    for (int part = first_part; part < parts; ++part) {
+      slots_[part].value.reset();
+      slots_[part].saw_term = slots_[part].saw_nan = false;
+    }
+  }
+
+  template <class StripType>
+  void finish(const StripType& strip, const T& value) {
+    slot(strip.part()).value.emplace(value);
+  }
+
+ protected:
+  struct Slot {
+    std::optional<T> value;
+    bool saw_term = false, saw_nan = false;
+    char padding[64];  // keeps the parts off each other's cache lines
+  };
+
+  PartResults(Loop& loop, Kind partial_kind) : Partial(partial_kind, loop.partials) {}
+  ~PartResults() { release(); }
+
+  Slot& slot(int part) const { return slots_[part]; }
+  int parts() const { return parts_; }
+
+ private:
+  void release() {
+    if (parts_ > 1) delete[] slots_;
+  }
+
+  Slot only_;
+  Slot* slots_ = &only_;
+  int parts_ = 1;
+};
+
+template <class T, class = void>
+struct RealPart {
+  using Type = T;
+};
+template <class T>
+struct RealPart<T, std::enable_if_t<kIsComplex<T>>> {
+  using Type = typename T::value_type;
+};
+
+}  // namespace detail
+
+// A variable that the rows only combine into.
+template <class Op, class T>
+class Reduction final : public detail::PartResults<T> {
+ public:
+  Reduction(detail::Loop& loop, Op /*op*/, T& variable)
+      : detail::PartResults<T>(
+            loop, Op::kOrdered && std::is_floating_point_v<T> ? Kind::row_order : Kind::any_order),
+        loop_(loop),
+        variable_(variable) {}
+
+  void reset(int first_part, int parts) override {
+    detail::PartResults<T>::reset(first_part, parts);
+    if constexpr (Op::kIdempotent) {
+      start_ = variable_;
+    } else {
+      start_ = Op::template neutral<T>();
+    }
+  }
+
+  // The result of the strip's part so far.
+  template <class StripType>
+  T start(const StripType& strip) const {
+    return this->slot(strip.part()).value.value_or(start_);
+  }
+
+  // LatestMin and LatestMax must be told each new value.
+  template <class StripType>
+  void note(const StripType& strip, const T& value) {
+    auto& own = this->slot(strip.part());
+    own.saw_term = true;
+    if (detail::is_nan(value)) own.saw_nan = true;
+  }
+
+  void merge() {
+    if (loop_.meeting != nullptr) detail::await_turn(loop_);
+    for (int part = 0; part < this->parts(); ++part) {
+      const auto& own = this->slot(part);
+      if (!own.value || (Op::kResets && !own.saw_term)) continue;
+      // A variable that no row assigned keeps its value, even one other than 0 and 1.
+      if (Op::kLogical && detail::equal(*own.value, start_)) continue;
+      if (own.saw_nan) {
+        variable_ = *own.value;
+      } else {
+        Op::merge(variable_, *own.value);
+      }
+    }
+    if (loop_.meeting != nullptr) detail::pass_turn(loop_);
+  }
+
+ private:
+  using Kind = detail::Partial::Kind;
+
+  detail::Loop& loop_;
+  T& variable_;
+  T start_{};
+};
+
+// A variable that rows assign before they read it, and that keeps the last value assigned.
+template <class T>
+class Last final : public detail::PartResults<T> {
+ public:
+  Last(detail::Loop& loop, T& variable)
+      : detail::PartResults<T>(loop, detail::Partial::Kind::last), variable_(variable) {}
+
+  // No row reads this value, and the variable itself may still be uninitialised.
+  template <class StripType>
+  T start(const StripType& /*strip*/) const {
+    if constexpr (std::is_default_constructible_v<T>) {
+      return T();
+    } else {
+      return variable_;
+    }
+  }
+
+  void merge() {
+    for (int part = this->parts() - 1; part >= 0; --part) {
+      if (const auto& value = this->slot(part).value) {
+        variable_ = *value;
+        return;
+      }
+    }
+  }
+
+ private:
+  T& variable_;
+};
+
+// An array into whose elements any row may combine.
+template <class Op, class T>
+class Scatter final : public detail::ScatterPartial {
+ public:
+  // Maps an element of the array to the one that a part must update in its place.
+  class Part {
+   public:
+    explicit Part(Address shift) : shift_(shift) {}
+    T& operator()(T& element) const { return *detail::pointer_to<T>(address_of(&element) + shift_); }
+
+   private:
+    Address shift_;
+  };
+
+  Scatter(detail::Loop& loop, Op /*op*/, int access_id, const T* array)
+      : ScatterPartial(loop.partials), loop_(loop) {
+    access = access_id;
+    base = address_of(array);
+    element_size = sizeof(Element);
+    // A buffer must show which of its elements were touched, by their no longer being neutral.
+    if constexpr (!Op::kResets && (!Op::kLogical || std::is_same_v<T, bool>)) {
+      clear = clear_elements;
+      combine = combine_elements;
+    }
+  }
+
+  template <class StripType>
+  Part start(const StripType& strip) const {
+    return Part(buffers != nullptr ? buffers[strip.part()].shift : 0);
+  }
+
+  void merge() const {
+    if (buffers != nullptr) detail::merge_scatter(loop_, *this);
+  }
+
+ private:
+  // Complex sums go by components, as a complex member of a struct need not lie at a multiple of its size.
+  using Element = std::conditional_t<std::is_same_v<Op, Sum>, typename detail::RealPart<T>::Type, T>;
+
+  static void clear_elements(void* buffer, std::size_t elements) {
+    const auto neutral = Op::template neutral<Element>();
+    for (std::size_t k = 0; k < elements; ++k) static_cast<Element*>(buffer)[k] = neutral;
+  }
+
+  static void combine_elements(void* target, const void* buffer, std::size_t elements) {
+    const auto neutral = Op::template neutral<Element>();
+    for (std::size_t k = 0; k < elements; ++k) {
+      const Element& partial = static_cast<const Element*>(buffer)[k];
+      const bool untouched =
+          std::is_same_v<Op, Sum> ? detail::adds_nothing(partial) : detail::equal(partial, neutral);
+      if (!untouched) Op::merge(static_cast<Element*>(target)[k], partial);
+    }
+  }
+
+  detail::Loop& loop_;
+};
+
+}  // namespace quartet

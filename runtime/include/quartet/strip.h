@@ -1,0 +1,130 @@
+// A *strip* is the batch of rows that one call of a forall's body runs. A *part* is a range of consecutive
+// rows that one thread runs, strip after strip.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "quartet/combine.h"
+
+namespace quartet::detail {
+
+struct Checker;
+
+struct StripData {
+  long first_row = 0;
+  long first_counter = 0;
+  int size = 0;
+  int part = 0;
+  const std::int32_t* listed_rows = nullptr;  // relative to first_row, if the rows are not consecutive
+  const void* results = nullptr;              // of a kernel, one for each row
+  const Checker* checker = nullptr;
+};
+
+// One row's total before and after the entry loop, for QUARTET_CHECK.
+struct CheckedRow {
+  struct Number {
+    double real = 0, imaginary = 0;
+  };
+  Number start, by_kernel, as_written;
+  bool single_precision = false;
+};
+
+// Stops the program if the kernel and the user's loop disagree.
+void check_row(const Checker& checker, long row, const CheckedRow& totals);
+
+// The body runs its own entry loops.
+template <bool kListed>
+class Strip {
+ public:
+  explicit Strip(const StripData& data) : data_(data) {}
+
+  int size() const { return data_.size; }
+  int part() const { return data_.part; }
+  long ordinal(int k) const { return data_.first_row + offset(k); }
+
+  // Computed in T, so that the compiler can vectorise the body. No strip is long enough to overflow it.
+  template <class T, class Step>
+  T counter(int k, Step step) const {
+    if constexpr (kListed) {
+      return static_cast<T>(data_.first_counter + offset(k) * static_cast<long>(step));
+    } else {
+      return static_cast<T>(static_cast<T>(data_.first_counter) + static_cast<T>(k) * static_cast<T>(step));
+    }
+  }
+
+  // True if the k-th row's entries have been combined into `total`, so that its entry loop must be skipped.
+  template <class Op, class Total>
+  static constexpr bool fold(Op /*op*/, const Total& /*total*/, int /*k*/) {
+    return false;
+  }
+  // Follows the entry loop when fold() returned false.
+  template <class Total>
+  static void verify(const Total& /*total*/, int /*k*/) {}
+
+ protected:
+  const StripData& data() const { return data_; }
+
+ private:
+  long offset(int k) const { return kListed ? data_.listed_rows[k] : k; }
+
+  StripData data_;
+};
+
+// A kernel has run the entry loops.
+template <class Result, bool kListed>
+class KernelStrip : public Strip<kListed> {
+ public:
+  using Strip<kListed>::Strip;
+
+  template <class Op, class Total>
+  bool fold(Op /*op*/, Total& total, int k) const {
+    return fold_result<Op>(total, static_cast<const Result*>(this->data().results)[k]);
+  }
+};
+
+// Both run them, and must agree.
+template <class Result, bool kListed>
+class CheckStrip : public KernelStrip<Result, kListed> {
+ public:
+  using KernelStrip<Result, kListed>::KernelStrip;
+
+  template <class Op, class Total>
+  bool fold(Op op, const Total& total, int k) {
+    Total folded = total;
+    comparable_ = KernelStrip<Result, kListed>::fold(op, folded, k);
+    totals_.start = number(total);
+    totals_.by_kernel = number(folded);
+    return false;
+  }
+
+  template <class Total>
+  void verify(const Total& total, int k) {
+    totals_.as_written = number(total);
+    totals_.single_precision = std::is_same_v<Total, float>;
+    if (comparable_) check_row(*this->data().checker, this->ordinal(k), totals_);
+  }
+
+ private:
+  template <class T>
+  static CheckedRow::Number number(const T& value) {
+    if constexpr (kIsComplex<T>) {
+      return {static_cast<double>(value.real()), static_cast<double>(value.imag())};
+    } else {
+      return {static_cast<double>(value), 0};
+    }
+  }
+
+  CheckedRow totals_;
+  bool comparable_ = false;
+};
+
+using BodyCall = void (*)(const void* body, const StripData& data);
+
+template <class Body, class StripType>
+void call_body(const void* body, const StripData& data) {
+  StripType strip(data);
+  (*static_cast<const Body*>(body))(strip);
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,151 @@
+// A *walk* is a generated lambda that follows one row with the user's own bounds and index expressions, and
+// tells a walker what the row would touch and which entries it has. It writes nothing. These are the walkers.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "quartet/extent.h"
+#include "quartet/rows.h"
+#include "quartet/strategy.h"
+
+namespace quartet::detail {
+
+// For walkers that care only about addresses.
+template <class Walker>
+struct AddressWalker {
+  template <class T>
+  void touch(int access, const T* first, long elements = 1) {
+    if (elements <= 0) return;
+    const Address begin = address_of(first);
+    static_cast<Walker*>(this)->cover(access, {begin, begin + static_cast<Address>(elements) * sizeof(T)});
+  }
+  template <class... Ignored>
+  void entry(const Ignored&... /*unused*/) {}
+  template <class... Ignored>
+  void scatter(const Ignored&... /*unused*/) {}
+  void end_row(long /*row*/) {}
+};
+
+// Finds the hull of each access.
+struct HullWalker : AddressWalker<HullWalker> {
+  void cover(int access, Extent touched) const {
+    // Branches rather than min and max: a hull seldom grows, and a store for each entry would form a chain.
+    if (__builtin_expect(touched.begin < hulls[access].begin, 0)) hulls[access].begin = touched.begin;
+    if (__builtin_expect(touched.end > hulls[access].end, 0)) hulls[access].end = touched.end;
+  }
+
+  Extent* hulls = nullptr;
+};
+
+// Joins the neighbouring touches of each wanted access into runs, and hands over each run when it ends.
+struct RunWalker : AddressWalker<RunWalker> {
+  void cover(int access, Extent touched) const {
+    if ((wanted >> access & 1) == 0) return;
+    Extent& run = open_runs[access];
+    if (touched.begin <= run.end && touched.end >= run.begin) return run.add(touched);
+    if (!run.empty()) receive(receiver, access, run);
+    run = touched;
+  }
+
+  std::uint64_t wanted = 0;
+  Extent* open_runs = nullptr;
+  void (*receive)(void* receiver, int access, Extent run) = nullptr;
+  void* receiver = nullptr;
+};
+
+// The lowest and highest of some indices.
+struct Span {
+  long low = std::numeric_limits<long>::max();
+  long high = std::numeric_limits<long>::min();
+
+  void add(long index) {
+    low = index < low ? index : low;
+    high = index > high ? index : high;
+  }
+};
+
+// Counts and measures the entries while `columns` is null, and otherwise stores them.
+struct EntryWalker {
+  template <class T>
+  void touch(int /*access*/, const T* /*first*/, long /*elements*/ = 1) {}
+
+  template <class Column>
+  void entry(Column column) {
+    if (values != nullptr) store(neutral_value);
+    add(static_cast<long>(column));
+  }
+  template <class Column, class Value>
+  void entry(Column column, const Value& value) {
+    has_values = true;
+    if (values != nullptr) store(value);
+    add(static_cast<long>(column));
+  }
+  template <class Target, class Column, class... Value>
+  void scatter(Target target, Column column, const Value&... value) {
+    const long index = static_cast<long>(target);
+    target_span.add(index);
+    if (targets != nullptr) targets[count] = static_cast<std::uint32_t>(index - target_base);
+    entry(column, value...);
+  }
+  void end_row(long row) const {
+    if (row_ends != nullptr) row_ends[row] = count;
+  }
+
+  std::int64_t count = 0;
+  Span column_span, target_span;
+  bool has_values = false;
+
+  std::int64_t* row_ends = nullptr;
+  std::uint32_t* columns = nullptr;
+  std::uint32_t* targets = nullptr;
+  void* values = nullptr;
+  long column_base = 0, target_base = 0;
+  Scalar scalar = Scalar::float64;
+  double neutral_value = 1;  // for an entry with no value among entries that have one
+
+ private:
+  void add(long column) {
+    column_span.add(column);
+    if (columns != nullptr) columns[count] = static_cast<std::uint32_t>(column - column_base);
+    ++count;
+  }
+
+  template <class Value>
+  void store(const Value& value) const {
+    if (scalar == Scalar::float64 || scalar == Scalar::complex128) {
+      store_as<double>(value, scalar == Scalar::complex128);
+    } else {
+      store_as<float>(value, scalar == Scalar::complex64);
+    }
+  }
+
+  template <class Real, class Value>
+  void store_as(const Value& value, bool complex) const {
+    Real* const slot = static_cast<Real*>(values) + (complex ? 2 * count : count);
+    if constexpr (kIsComplex<Value>) {
+      slot[0] = static_cast<Real>(value.real());
+      if (complex) slot[1] = static_cast<Real>(value.imag());
+    } else {
+      slot[0] = static_cast<Real>(value);
+      if (complex) slot[1] = 0;
+    }
+  }
+};
+
+template <class Walker>
+using WalkCall = void (*)(const void* walk, const Rows& rows, long first_row, long end_row, Walker& walker);
+
+template <class Walk, class Walker>
+void call_walk(const void* walk, const Rows& rows, long first_row, long end_row, Walker& walker) {
+  // Local copies, which the compiler can keep in registers.
+  const Rows local_rows = rows;
+  Walker local = walker;
+  for (long row = first_row; row < end_row; ++row) {
+    (*static_cast<const Walk*>(walk))(local_rows.counter(row), local);
+    local.end_row(row);
+  }
+  walker = local;
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,139 @@
+#include "runtime/overlap/hazards.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace quartet::detail {
+namespace {
+
+enum class Danger : std::uint8_t { none, between_parts, any_overlap };
+
+long floor_divide(long numerator, long positive) {
+  return numerator / positive - (numerator % positive < 0 ? 1 : 0);
+}
+
+// Whether [offset + m * stride, offset + m * stride + width) meets [0, span) for some m in [low, high].
+bool lands_in(long span, long offset, long stride, long width, long low, long high) {
+  if (low > high) return false;
+  if (stride == 0) return offset < span && offset + width > 0;
+  if (stride < 0) return lands_in(span, offset, -stride, width, -high, -low);
+  const long first = std::max(low, floor_divide(-width - offset, stride) + 1);
+  return first <= high && offset + first * stride < span;
+}
+
+bool strided_alike(const Loop& loop, const Access& one, const Access& other) {
+  return one.kind == Access::Kind::strided && other.kind == Access::Kind::strided &&
+         stride_of(loop, one) == stride_of(loop, other);
+}
+
+bool hits(const Loop& loop, const Access& access, Extent extent) {
+  if (!described_extent(loop, access).overlaps(extent)) return false;
+  return access.kind != Access::Kind::strided ||
+         lands_in(static_cast<long>(extent.bytes()), static_cast<long>(access.base - extent.begin),
+                  stride_of(loop, access), static_cast<long>(access.width), 0, loop.rows.count() - 1);
+}
+
+bool may_overlap(const Loop& loop, const Access& write, const Access& other, bool strict) {
+  if (!described_extent(loop, write).overlaps(described_extent(loop, other))) return false;
+  if (!strided_alike(loop, write, other)) return true;
+  const auto at_distances = [&](long low, long high) {
+    return lands_in(static_cast<long>(write.width), static_cast<long>(other.base - write.base),
+                    stride_of(loop, write), static_cast<long>(other.width), low, high);
+  };
+  const long furthest = loop.rows.count() - 1;
+  return at_distances(1, furthest) || at_distances(-furthest, -1) || (strict && at_distances(0, 0));
+}
+
+const ScatterPartial* scatter_of(const Loop& loop, int access) {
+  for (const Partial* partial = loop.partials; partial != nullptr; partial = partial->next) {
+    if (partial->kind != Partial::Kind::scatter) continue;
+    const auto* scatter = static_cast<const ScatterPartial*>(partial);
+    if (scatter->access == access) return scatter;
+  }
+  return nullptr;
+}
+
+Danger danger_of_scatter(const Loop& loop, int write, int other, Liberties liberties) {
+  if (loop.accesses[other].use != Use::scatter) return Danger::any_overlap;
+  if (loop.product.kind == ProductForm::Kind::transposed && liberties.reads_ahead) return Danger::none;
+  const ScatterPartial* const first = scatter_of(loop, write);
+  const ScatterPartial* const second = scatter_of(loop, other);
+  const bool combine_alike = first != nullptr && second != nullptr && first->combine == second->combine;
+  return combine_alike ? Danger::none : Danger::any_overlap;
+}
+
+Danger danger_of(const Loop& loop, int write_id, int other_id, Liberties liberties) {
+  const Access& write = loop.accesses[write_id];
+  const Access& other = loop.accesses[other_id];
+  // Such a variable is replaced by a private one even on a single thread.
+  if (write.use == Use::reduce || other.use == Use::reduce) {
+    return write_id == other_id ? Danger::none : Danger::any_overlap;
+  }
+  const bool steers = other.is(Access::kSteers) && !other.is(Access::kPerColumn);
+  if (!liberties.parallel && !liberties.reads_ahead) {
+    // Then only the row bound is read early. It has a known extent, and seldom a role.
+    const bool may_be_bound = steers && other.kind != Access::Kind::walked &&
+                              (other.role == Role::none || write.kind != Access::Kind::walked);
+    return may_be_bound ? Danger::any_overlap : Danger::none;
+  }
+  if (write.use == Use::scatter) return danger_of_scatter(loop, write_id, other_id, liberties);
+  if (other.use == Use::scatter) return danger_of_scatter(loop, other_id, write_id, liberties);
+  if (steers || other.role != Role::none || (liberties.reads_ahead && other.is(Access::kPerColumn))) {
+    return Danger::any_overlap;
+  }
+  return liberties.parallel ? Danger::between_parts : Danger::none;
+}
+
+AccessSet unproven(const Loop& loop) {
+  return accesses_where(loop, [](const Access& access) { return !access.is(Access::kApart); });
+}
+
+}  // namespace
+
+Hazards find_hazards(const Loop& loop, Liberties liberties, std::pmr::memory_resource* memory) {
+  Hazards hazards(memory);
+  const AccessSet tested = unproven(loop);
+  for_each_access(tested & accesses_where(loop, writes), [&](int write) {
+    for_each_access(tested, [&](int other) {
+      const Danger danger = danger_of(loop, write, other, liberties);
+      const bool strict = danger == Danger::any_overlap;
+      if (danger != Danger::none && may_overlap(loop, loop.accesses[write], loop.accesses[other], strict)) {
+        hazards.push_back({write, other, strict});
+      }
+    });
+  });
+  return hazards;
+}
+
+AccessSet accesses_of(const Hazards& hazards) {
+  AccessSet set = 0;
+  for (const Hazard& hazard : hazards) set |= only(hazard.write) | only(hazard.other);
+  return set;
+}
+
+bool is_certain(const Loop& loop, const Hazard& hazard) {
+  return strided_alike(loop, loop.accesses[hazard.write], loop.accesses[hazard.other]);
+}
+
+bool walk_is_safe(const Loop& loop) {
+  const AccessSet steering = unproven(loop) & accesses_where(loop, [](const Access& access) {
+                               return access.is(Access::kSteers) && !access.is(Access::kPerColumn);
+                             });
+  // A write whose extent is all that is known may well keep to another part of the same container.
+  const AccessSet placed_writes = accesses_where(
+      loop, [](const Access& access) { return writes(access) && access.kind != Access::Kind::within; });
+  bool safe = true;
+  for_each_access(steering, [&](int id) {
+    const Access& steers = loop.accesses[id];
+    for_each_access(placed_writes, [&](int write_id) {
+      const Access& write = loop.accesses[write_id];
+      if (write.kind == Access::Kind::walked ? write.base == steers.base && write.base != 0
+                                             : hits(loop, write, {steers.base, steers.base + 1})) {
+        safe = safe && steers.base == 0;
+      }
+    });
+  });
+  return safe;
+}
+
+}  // namespace quartet::detail

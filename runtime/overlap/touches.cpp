@@ -1,0 +1,101 @@
+#include "runtime/overlap/touches.h"
+
+#include <algorithm>
+
+#include "runtime/formats/csr/kernels.h"
+
+namespace quartet::detail {
+namespace {
+
+Extent elements(const void* array, std::size_t size, long first, long end) {
+  if (first >= end) return {};
+  return {address_of(array) + static_cast<Address>(first) * size,
+          address_of(array) + static_cast<Address>(end) * size};
+}
+
+// Whether the first row's bound is element `first` of the access's array, or next to it.
+bool holds_bounds(const Loop& loop, const Access& access) {
+  const IndexArray starts = loop.csr.starts;
+  const Address first_row = access.base + static_cast<Address>(loop.rows.first()) * starts.size;
+  const Address distance = address_of(starts.data) - first_row + starts.size;
+  return access.role == Role::pattern &&
+         (distance <= 2U * starts.size || access.base == address_of(starts.data));
+}
+
+}  // namespace
+
+std::size_t scalar_size(Scalar scalar) {
+  if (scalar == Scalar::float32) return sizeof(float);
+  return scalar == Scalar::complex128 ? 2 * sizeof(double) : sizeof(double);
+}
+
+long stride_of(const Loop& loop, const Access& access) {
+  const long steps = loop.rows.count() - 1;
+  const auto distance = static_cast<long>(access.last - access.base);
+  // Spares the common case a division.
+  if (distance == steps * static_cast<long>(access.width)) return static_cast<long>(access.width);
+  return steps > 0 ? distance / steps : 0;
+}
+
+Extent described_extent(const Loop& loop, const Access& access, Range rows) {
+  if (rows.size() <= 0 || access.width == 0) return {};
+  if (access.kind == Access::Kind::within) return {access.base, access.last};
+  if (access.kind == Access::Kind::walked) return {Address{0}, ~Address{0}};
+  Address first = access.base, last = access.last;
+  if (rows.size() < loop.rows.count()) {
+    const auto stride = static_cast<Address>(stride_of(loop, access));
+    first = access.base + static_cast<Address>(rows.first) * stride;
+    last = access.base + static_cast<Address>(rows.end - 1) * stride;
+  }
+  return {std::min(first, last), std::max(first, last) + access.width};
+}
+
+Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
+  const AccessSet walked =
+      accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
+  measured_ = (walked & wanted) != 0 ? walked : 0;
+  if (measured_ == 0 || !formats::csr::has_shared_bounds(loop.csr)) return;
+
+  const bool has_vector = loop.product.kind == ProductForm::Kind::gather && loop.product.evaluate == nullptr;
+  for_each_access(walked, [&](int id) {
+    const Access& access = loop.accesses[id];
+    if (writes(access)) return;
+    if (access.role == Role::pattern && access.base == address_of(loop.csr.columns.data)) {
+      columns_ |= only(id);
+    } else if (access.role == Role::values && access.base == address_of(loop.csr.values)) {
+      values_ |= only(id);
+    } else if (has_vector && access.is(Access::kPerColumn) &&
+               access.base == address_of(loop.product.source)) {
+      source_ |= only(id);
+    } else if (holds_bounds(loop, access)) {
+      bounds_ |= only(id);
+    }
+  });
+  const AccessSet explained = bounds_ | columns_ | values_ | source_;
+  scans_ = (walked & wanted & ~explained) == 0;
+  if (scans_) measured_ = explained;
+}
+
+void Ruler::measure(Range rows, Extent* hulls) const {
+  if (measured_ == 0 || rows.size() <= 0) return;
+  if (!scans_) {
+    HullWalker walker;
+    walker.hulls = hulls;
+    return loop_.walk.hulls(loop_.walk.object, loop_.rows, rows.first, rows.end, walker);
+  }
+  const auto add = [&](AccessSet set, Extent hull) {
+    for_each_access(set, [&](int access) { hulls[access].add(hull); });
+  };
+  const CsrArrays& csr = loop_.csr;
+  add(bounds_, elements(csr.starts.data, csr.starts.size, rows.first, rows.end + 1));
+  const Span bounds = formats::csr::index_span(csr.starts, rows.first, rows.end + 1);
+  const long first = bounds.low - csr.options.entry_base, end = bounds.high - csr.options.entry_base;
+  add(columns_, elements(csr.columns.data, csr.columns.size, first, end));
+  add(values_, elements(csr.values, csr.value_size, first, end));
+  if (source_ == 0 || first == end) return;
+  const Span columns = formats::csr::index_span(csr.columns, first, end);
+  add(source_,
+      elements(loop_.product.source, scalar_size(loop_.product.scalar), columns.low, columns.high + 1));
+}
+
+}  // namespace quartet::detail

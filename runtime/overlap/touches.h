@@ -1,0 +1,103 @@
+// Which addresses some rows of a loop touch.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "quartet/loop.h"
+#include "runtime/support/parts.h"
+
+namespace quartet::detail {
+
+// A bit for each access of a loop.
+using AccessSet = std::uint64_t;
+
+inline AccessSet only(int access) { return AccessSet{1} << access; }
+
+template <class Visit>
+void for_each_access(AccessSet set, const Visit& visit) {
+  for (; set != 0; set &= set - 1) visit(std::countr_zero(set));
+}
+
+template <class Predicate>
+AccessSet accesses_where(const Loop& loop, const Predicate& wanted) {
+  AccessSet set = 0;
+  for (int access = 0; access < loop.access_count; ++access) {
+    if (wanted(loop.accesses[access])) set |= only(access);
+  }
+  return set;
+}
+
+inline bool writes(const Access& access) { return access.use != Use::read; }
+inline bool in_matrix(const Access& access) {
+  return access.role == Role::pattern || access.role == Role::values;
+}
+
+// Whether the walk tells more about the access than its description does.
+inline bool is_walked(const Loop& loop, const Access& access) {
+  return loop.walk.object != nullptr && access.kind != Access::Kind::strided && !access.is(Access::kUnwalked);
+}
+
+std::size_t scalar_size(Scalar scalar);
+
+// Bytes from one row of a strided access to the next.
+long stride_of(const Loop& loop, const Access& access);
+
+// What these rows may touch, going by the description alone. For a walked access that is all of memory.
+Extent described_extent(const Loop& loop, const Access& access, Range rows);
+inline Extent described_extent(const Loop& loop, const Access& access) {
+  return described_extent(loop, access, {0, loop.rows.count()});
+}
+
+// Finds the hulls of walked accesses: by a scan of the compressed rows where those account for all that are
+// wanted, else by the walk.
+class Ruler {
+ public:
+  Ruler(const Loop& loop, AccessSet wanted);
+
+  // A superset of those wanted.
+  AccessSet measured() const { return measured_; }
+  // Grows hulls[access] for each measured access.
+  void measure(Range rows, Extent* hulls) const;
+
+ private:
+  const Loop& loop_;
+  AccessSet bounds_ = 0, columns_ = 0, values_ = 0, source_ = 0;
+  AccessSet measured_ = 0;
+  bool scans_ = false;
+};
+
+// Calls `receive(access, run)` for runs of addresses that together are what these rows touch through the
+// wanted accesses. Runs may repeat and overlap.
+template <class Receiver>
+void for_each_run(const Loop& loop, AccessSet wanted, Range rows, Receiver receive) {
+  std::array<Extent, kMaxAccesses> open_runs;
+  RunWalker walker;
+  walker.wanted = wanted;
+  walker.open_runs = open_runs.data();
+  walker.receiver = &receive;
+  walker.receive = [](void* to, int access, Extent run) { (*static_cast<Receiver*>(to))(access, run); };
+  AccessSet walked = 0;
+  for_each_access(wanted, [&](int id) {
+    const Access& access = loop.accesses[id];
+    const long stride = access.kind == Access::Kind::strided ? stride_of(loop, access) : 0;
+    if (is_walked(loop, access)) {
+      walked |= only(id);
+    } else if (static_cast<std::size_t>(stride < 0 ? -stride : stride) <= access.width) {
+      open_runs[id] = described_extent(loop, access, rows);
+    } else {
+      for (long row = rows.first; row < rows.end; ++row) {
+        walker.cover(id, described_extent(loop, access, {row, row + 1}));
+      }
+    }
+  });
+  walker.wanted = walked;
+  if (walked != 0) loop.walk.runs(loop.walk.object, loop.rows, rows.first, rows.end, walker);
+  for_each_access(wanted, [&](int id) {
+    if (!open_runs[id].empty()) receive(id, open_runs[id]);
+  });
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,107 @@
+#include "runtime/plans/check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include "runtime/plans/packed_product.h"
+#include "runtime/simd/semiring.h"
+#include "runtime/support/fatal.h"
+
+namespace quartet::detail {
+namespace {
+
+using Complex = std::complex<double>;
+
+// Roundings allowed for each term: both sides round a product and a sum, and complex ones twice.
+constexpr double kRoundingsPerTerm = 4;
+
+Complex as_complex(CheckedRow::Number number) { return {number.real, number.imaginary}; }
+
+template <class T>
+T term_of(const InspectedMatrix& matrix, const ProductForm& form, std::int64_t entry) {
+  T source;
+  fetch_source(form, {&matrix.view().column[entry], 0, 1, matrix.column_base(), true, &source});
+  if (matrix.view().values == nullptr) return source;
+  const T value = static_cast<const T*>(matrix.view().values)[entry];
+  return form.semiring == Semiring::min_plus ? value + source : value * source;
+}
+
+Complex combine(Semiring semiring, Complex total, Complex term) {
+  if (semiring == Semiring::plus_times || std::isnan(term.real())) return total + term;
+  return semiring == Semiring::min_plus ? std::min(total.real(), term.real())
+                                        : std::max(total.real(), term.real());
+}
+
+std::string text_of(Complex number) {
+  std::ostringstream text;
+  text.precision(std::numeric_limits<double>::max_digits10);
+  if (number.imag() == 0) {
+    text << number.real();
+  } else {
+    text << number;
+  }
+  return text.str();
+}
+
+}  // namespace
+
+Checker::Checker(const Loop& loop, Cuts cuts, const Team& team) : loop_(loop) {
+  const InspectedMatrix matrix(loop, cuts, team);
+  if (matrix.obstacle() != nullptr) return;
+  const formats::MatrixView& view = matrix.view();
+  target_base_ = matrix.target_base();
+  rows_.resize(view.rows);
+  simd::visit_scalar(view.scalar, [&]<class T>(T /*zero*/) {
+    for_each_share(team, view.rows, [&](Range own) {
+      for (long row = own.first; row < own.end; ++row) {
+        RowFacts& facts = rows_[row];
+        facts.plain = simd::empty_sum<double>(view.semiring);
+        facts.terms = view.offsets[row + 1] - view.offsets[row];
+        for (std::int64_t entry = view.offsets[row]; entry < view.offsets[row + 1]; ++entry) {
+          const Complex term = term_of<T>(matrix, loop.product, entry);
+          facts.plain = combine(view.semiring, facts.plain, term);
+          facts.magnitude += std::abs(term);
+        }
+      }
+    });
+  });
+}
+
+void Checker::compare(long row, const CheckedRow& totals) const {
+  const Complex by_kernel = as_complex(totals.by_kernel), as_written = as_complex(totals.as_written);
+  if (rows_.empty() || by_kernel == as_written) return;
+  const Scalar scalar = loop_.product.scalar;
+  const bool single = totals.single_precision || scalar == Scalar::float32 || scalar == Scalar::complex64;
+  const auto agree_within = [&]<class Real>(Real /*zero*/) {
+    using Limits = std::numeric_limits<Real>;
+    if (is_nan(by_kernel) && is_nan(as_written)) return true;
+    if (loop_.product.semiring != Semiring::plus_times) return false;
+    const double magnitude = rows_[row].magnitude + std::abs(as_complex(totals.start));
+    // One order of summation may overflow where another does not.
+    if (!(magnitude < Limits::max())) return true;
+    const double rounding = Limits::epsilon() * magnitude + Limits::min();
+    return std::abs(by_kernel - as_written) <=
+           kRoundingsPerTerm * static_cast<double>(rows_[row].terms + 1) * rounding;
+  };
+  if (single ? agree_within(0.0F) : agree_within(0.0)) return;
+
+  const std::string where = loop_.product.kind == ProductForm::Kind::transposed
+                                ? "element " + std::to_string(target_base_ + row)
+                                : "row " + std::to_string(loop_.rows.counter(row));
+  fatal("QUARTET_CHECK: in " + where + " of the loop at " + location(loop_.site->file, loop_.site->line) +
+        ", the kernel gives " + text_of(by_kernel) + " and the loop as written " + text_of(as_written));
+}
+
+void Checker::compare(long row, Complex by_kernel) const {
+  if (rows_.empty()) return;
+  CheckedRow totals;
+  totals.by_kernel = {by_kernel.real(), by_kernel.imag()};
+  totals.as_written = {rows_[row].plain.real(), rows_[row].plain.imag()};
+  compare(row, totals);
+}
+
+void check_row(const Checker& checker, long row, const CheckedRow& totals) { checker.compare(row, totals); }
+
+}  // namespace quartet::detail

@@ -1,0 +1,27 @@
+// What `auto` chooses for a matrix, and why.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/formats/format.h"
+
+namespace quartet::detail {
+
+struct Choice {
+  const formats::Format* format = nullptr;  // null if no copy would beat the user's own arrays
+  formats::Cost cost;
+  std::string reason;
+
+  std::string_view name() const { return format != nullptr ? format->name : "csr"; }
+  // The time that a packed run saves, in in-place runs.
+  double saving() const { return 1 - cost.run; }
+};
+
+// The choice for a hold that is long enough to repay packing.
+Choice choose_format(const formats::MatrixView& matrix, int threads);
+
+// Null for "csr", which keeps no copy.
+const formats::Format* find_format(std::string_view name);
+
+}  // namespace quartet::detail

@@ -1,0 +1,186 @@
+#include "runtime/plans/cover.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <optional>
+
+#include "runtime/formats/parallel.h"
+#include "runtime/overlap/address_map.h"
+
+namespace quartet::detail {
+namespace {
+
+// Up to this many runs in a part are sorted. More are marked in a map, at the price of a second walk.
+constexpr std::size_t kRunsWorthSorting = 1024;
+
+void sort_and_join(std::vector<Extent>& runs) {
+  std::ranges::sort(runs, {}, &Extent::begin);
+  std::size_t kept = 0;
+  for (const Extent& run : runs) {
+    if (kept > 0 && run.begin <= runs[kept - 1].end) {
+      runs[kept - 1].add(run);
+    } else {
+      runs[kept++] = run;
+    }
+  }
+  runs.resize(kept);
+}
+
+// What has been seen of one access.
+struct Sighting {
+  std::vector<Extent> runs;
+  Extent hull;
+  Address alignment = 0;
+  bool has_all_runs = true;
+
+  void add(const Sighting& other) {
+    runs.insert(runs.end(), other.runs.begin(), other.runs.end());
+    hull.add(other.hull);
+    alignment |= other.alignment;
+    has_all_runs = has_all_runs && other.has_all_runs;
+  }
+};
+
+// Walks all parts, calling `note(sighting of the part and access, access, run)`, and joins the sightings.
+template <class Note>
+std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team,
+                             const Note& note) {
+  std::vector<std::vector<Sighting>> parts(part_count(cuts));
+  formats::try_each(team, part_count(cuts), [&](int part) {
+    parts[part].resize(loop.access_count);
+    for_each_run(loop, wanted, rows_of(cuts, part),
+                 [&](int access, Extent run) { note(parts[part][access], access, run); });
+  });
+  for (std::size_t part = 1; part < parts.size(); ++part) {
+    for_each_access(wanted, [&](int access) { parts[0][access].add(parts[part][access]); });
+  }
+  return std::move(parts[0]);
+}
+
+Cover cover_of(std::vector<Extent>& runs) {
+  sort_and_join(runs);
+  Cover cover;
+  for (const Extent& run : runs) cover.append(run);
+  return cover;
+}
+
+bool pages_are_mapped(Extent pages) {
+  return pages.empty() || msync(pointer_to<void>(pages.begin), pages.bytes(), MS_ASYNC) == 0 ||
+         errno != ENOMEM;
+}
+
+}  // namespace
+
+void Cover::append(Extent extent) {
+  Run* const last = runs_.empty() ? nullptr : &runs_.back();
+  if (last != nullptr && last->width == extent.bytes() &&
+      (last->count == 1 || extent.begin == last->begin + last->count * last->stride)) {
+    last->stride = (extent.begin - last->begin) / last->count;
+    ++last->count;
+  } else {
+    runs_.push_back({extent.begin, extent.bytes(), extent.bytes(), 1, size_});
+  }
+  size_ += extent.bytes();
+}
+
+Extent Cover::hull() const {
+  return runs_.empty() ? Extent() : Extent(runs_.front().begin, runs_.back().end());
+}
+
+bool Cover::overlaps(Extent extent) const {
+  const auto run = std::ranges::upper_bound(runs_, extent.begin, {}, &Run::end);
+  if (run == runs_.end()) return false;
+  // The first piece that ends beyond the start of the extent.
+  const Address first_end = run->begin + run->width;
+  const std::size_t piece = extent.begin < first_end ? 0 : (extent.begin - first_end) / run->stride + 1;
+  return run->begin + piece * run->stride < extent.end;
+}
+
+template <class Visit>
+void Cover::for_each_piece(std::size_t offset, std::size_t bytes, const Visit& visit) const {
+  if (bytes == 0) return;
+  auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::offset) - 1;
+  std::size_t piece = run->count == 1 ? 0 : (offset - run->offset) / run->width;
+  std::size_t skipped = offset - run->offset - piece * run->width;
+  for (; bytes > 0; skipped = 0) {
+    const std::size_t taken = std::min(bytes, run->width - skipped);
+    visit(run->begin + piece * run->stride + skipped, taken);
+    bytes -= taken;
+    if (++piece == run->count) {
+      ++run;
+      piece = 0;
+    }
+  }
+}
+
+const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer) const {
+  const void* result = buffer;
+  for_each_piece(offset, bytes, [&](Address begin, std::size_t size) {
+    if (size == bytes) {
+      result = pointer_to<const void>(begin);
+    } else {
+      std::memcpy(buffer, pointer_to<const void>(begin), size);
+      buffer += size;
+    }
+  });
+  return result;
+}
+
+bool Cover::is_mapped(std::size_t offset, std::size_t bytes) const {
+  static const auto page = static_cast<Address>(sysconf(_SC_PAGESIZE));
+  bool mapped = true;
+  Extent pages;
+  for_each_piece(offset, bytes, [&](Address begin, std::size_t size) {
+    const Address first_page = begin & ~(page - 1);
+    if (first_page > pages.end) mapped &= pages_are_mapped(std::exchange(pages, Extent()));
+    pages.add({first_page, (begin + size + page - 1) & ~(page - 1)});
+  });
+  return mapped && pages_are_mapped(pages);
+}
+
+std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work) {
+  std::vector<Sighting> first =
+      survey(loop, wanted, cuts, team, [](Sighting& seen, int /*access*/, Extent run) {
+        seen.hull.add(run);
+        seen.alignment |= run.begin | run.end;
+        seen.has_all_runs = seen.runs.size() < kRunsWorthSorting;
+        if (seen.has_all_runs) seen.runs.push_back(run);
+      });
+
+  std::vector<Cover> covers(loop.access_count);
+  std::vector<std::optional<AddressMap>> maps(loop.access_count);
+  AccessSet scattered = 0;
+  for_each_access(wanted, [&](int access) {
+    Sighting& seen = first[access];
+    if (seen.has_all_runs) {
+      covers[access] = cover_of(seen.runs);
+    } else {
+      scattered |= only(access);
+      if (AddressMap::affordable(seen.hull, seen.alignment, work))
+        maps[access].emplace(seen.hull, seen.alignment);
+    }
+  });
+  if (scattered == 0) return covers;
+
+  std::vector<Sighting> second =
+      survey(loop, scattered, cuts, team, [&](Sighting& seen, int access, Extent run) {
+        if (maps[access]) return maps[access]->mark(run);
+        if (seen.runs.size() == seen.runs.capacity()) {
+          // Rows may touch the same runs over and over.
+          sort_and_join(seen.runs);
+          seen.runs.reserve(2 * seen.runs.size() + kRunsWorthSorting);
+        }
+        seen.runs.push_back(run);
+      });
+  for_each_access(scattered, [&](int access) {
+    covers[access] = cover_of(second[access].runs);
+    if (maps[access]) maps[access]->for_each_run([&](Extent run) { covers[access].append(run); });
+  });
+  return covers;
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,49 @@
+// The exact bytes of an array that a loop reads: its *cover*. What lies between them, such as rows that the
+// loop skips or the other members of a struct, is free to change.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/overlap/touches.h"
+
+namespace quartet::detail {
+
+class Cover {
+ public:
+  // The extent must lie beyond all those added before.
+  void append(Extent extent);
+
+  // In this class an *offset* counts covered bytes, from the lowest address up.
+  std::size_t size() const { return size_; }
+  Extent hull() const;
+  bool overlaps(Extent extent) const;
+
+  // The covered bytes from `offset` on: in place if they are contiguous, else copied into `buffer`.
+  const void* read(std::size_t offset, std::size_t bytes, std::byte* buffer) const;
+  // False if some of them lie in pages that have gone back to the system.
+  bool is_mapped(std::size_t offset, std::size_t bytes) const;
+
+  std::size_t bytes() const { return runs_.capacity() * sizeof(Run); }
+
+ private:
+  // `count` pieces of `width` bytes, each `stride` bytes after the one before.
+  struct Run {
+    Address begin;
+    std::size_t width, stride, count;
+    std::size_t offset;
+
+    Address end() const { return begin + (count - 1) * stride + width; }
+  };
+
+  template <class Visit>
+  void for_each_piece(std::size_t offset, std::size_t bytes, const Visit& visit) const;
+
+  std::vector<Run> runs_;
+  std::size_t size_ = 0;
+};
+
+// The cover of each wanted access, by its number. `work` is in entries.
+std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work);
+
+}  // namespace quartet::detail

@@ -1,0 +1,76 @@
+#include "runtime/plans/fingerprint.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <numbers>
+#include <numeric>
+
+#include "runtime/support/hash.h"
+
+namespace quartet::detail {
+namespace {
+
+// The longest input that xxHash takes with no set-up. Larger blocks would make a sample dearer.
+constexpr std::size_t kBlockBytes = 240;
+// A run samples one block in this many, within these limits: a larger sample finds a small edit sooner.
+constexpr std::size_t kBlocksPerSample = 16384;
+constexpr std::size_t kLargestSample = 16;
+// Fewer blocks than this are not worth waking a team for, nor a system call in every run.
+constexpr std::size_t kManyBlocks = 2048;
+
+}  // namespace
+
+Fingerprint::Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, const Team& team)
+    : cover_(std::move(cover)),
+      may_vanish_(may_vanish),
+      hashes_((cover_->size() + kBlockBytes - 1) / kBlockBytes) {
+  for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
+    for (long block = blocks.first; block < blocks.end; ++block) hashes_[block] = hash_of(block);
+  });
+  // Steps of the golden ratio leave no large gap at any time, and in the end visit every block.
+  sample_step_ = static_cast<std::size_t>(static_cast<double>(hashes_.size()) / std::numbers::phi) + 1;
+  while (std::gcd(sample_step_, hashes_.size()) > 1) ++sample_step_;
+}
+
+bool Fingerprint::sample_matches() {
+  if (hashes_.empty()) return true;
+  const bool probe = may_vanish_ && hashes_.size() >= kManyBlocks;
+  const std::size_t blocks = std::clamp<std::size_t>(hashes_.size() / kBlocksPerSample, 1, kLargestSample);
+  for (std::size_t k = 0; k < blocks; ++k) {
+    const std::size_t block = next_sample_;
+    next_sample_ = (next_sample_ + sample_step_) % hashes_.size();
+    if (probe && !cover_->is_mapped(block * kBlockBytes, block_size(block))) return false;
+    if (hash_of(block) != hashes_[block]) return false;
+  }
+  return true;
+}
+
+bool Fingerprint::matches(const Team& team, bool may_be_freed) const {
+  if ((may_be_freed || may_vanish_) && !cover_->is_mapped(0, cover_->size())) return false;
+  std::atomic<bool> same = true;
+  for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
+    for (long block = blocks.first; block < blocks.end; ++block) {
+      if (hash_of(block) == hashes_[block]) continue;
+      same = false;
+      return;
+    }
+  });
+  return same;
+}
+
+std::size_t Fingerprint::block_size(std::size_t block) const {
+  return std::min(kBlockBytes, cover_->size() - block * kBlockBytes);
+}
+
+std::uint32_t Fingerprint::hash_of(std::size_t block) const {
+  std::array<std::byte, kBlockBytes> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const std::size_t size = block_size(block);
+  return static_cast<std::uint32_t>(hash_bytes(cover_->read(block * kBlockBytes, size, buffer.data()), size));
+}
+
+Team Fingerprint::team_for_all(const Team& team) const {
+  return hashes_.size() >= kManyBlocks ? team : Team();
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,18 @@
+// The holds that a thread has open, and the plans that they keep.
+#pragma once
+
+#include <memory>
+
+#include "runtime/plans/plan.h"
+
+namespace quartet::detail {
+
+struct Holding {
+  std::shared_ptr<Plan> plan;  // null if no hold covers the loop
+  Wishes wishes;
+};
+
+// Finds or makes the loop's plan in the outermost of this thread's holds that covers it.
+Holding find_plan(const Job& job);
+
+}  // namespace quartet::detail

@@ -1,0 +1,100 @@
+#include "runtime/plans/packed_product.h"
+
+#include <algorithm>
+
+#include "runtime/overlap/touches.h"
+#include "runtime/simd/semiring.h"
+
+namespace quartet::detail {
+namespace {
+
+// How many elements ahead a reordered source is fetched.
+constexpr long kPrefetchColumns = 32;
+
+template <class T>
+void copy_source(const T* source, const SourceRequest& request) {
+  const auto [index, first, end, base, compact, buffer] = request;
+  auto* const out = static_cast<T*>(buffer);
+  for (long k = first; k < end; ++k) {
+    __builtin_prefetch(at(source, base + index[std::min(k + kPrefetchColumns, end - 1)]));
+    out[k] = *at(source, base + index[k]);
+  }
+}
+
+std::vector<std::uint32_t> columns_in_use(const formats::MatrixView& matrix) {
+  std::vector<std::uint8_t> used(matrix.columns);
+  for (const std::uint32_t column : matrix.column) used[column] = 1;
+  std::vector<std::uint32_t> list;
+  for (std::uint32_t column = 0; column < matrix.columns; ++column) {
+    if (used[column] != 0) list.push_back(column);
+  }
+  return list;
+}
+
+}  // namespace
+
+void fetch_source(const ProductForm& form, const SourceRequest& request) {
+  if (form.evaluate != nullptr) return form.evaluate(form.source, request);
+  // A vector is copied only to reorder it, so the request is compact.
+  simd::visit_scalar(form.scalar,
+                     [&]<class T>(T /*zero*/) { copy_source(static_cast<const T*>(form.source), request); });
+}
+
+PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatrix& matrix,
+                             const ProductForm& form, const Team& team)
+    : format_name_(format.name),
+      packed_(format.pack(matrix.view(), team)),
+      column_base_(matrix.column_base()),
+      target_base_(matrix.target_base()) {
+  const auto rows = packed_->strip_rows();
+  for (const std::int64_t strip : packed_->part_strips()) cuts_.push_back(rows[strip]);
+  std::int64_t longest = 0;
+  for (std::size_t strip = 0; strip + 1 < rows.size(); ++strip) {
+    longest = std::max(longest, rows[strip + 1] - rows[strip]);
+  }
+  const std::size_t needed = longest * scalar_size(form.scalar) + formats::kResultSlack;
+  result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine;
+  results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
+  make_source_buffer(matrix.view(), form);
+}
+
+void PackedProduct::make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form) {
+  fetched_columns_ = std::ssize(packed_->column_order());
+  if (fetched_columns_ > 0) {
+    source_ = simd::Buffer<std::byte>(fetched_columns_ * scalar_size(form.scalar));
+  } else if (form.evaluate != nullptr) {
+    used_columns_ = columns_in_use(matrix);
+    fetched_columns_ = std::ssize(used_columns_);
+    source_ = simd::Buffer<std::byte>(matrix.columns * scalar_size(form.scalar));
+    if (fetched_columns_ == matrix.columns) {
+      used_columns_ = std::vector<std::uint32_t>();
+    } else {
+      // Kernels may load the elements between those in use.
+      std::ranges::fill(source_.span(), std::byte{0});
+    }
+  }
+}
+
+bool PackedProduct::refresh(const InspectedMatrix& matrix, const Team& team) {
+  return packed_->refresh(matrix.view(), team);
+}
+
+std::size_t PackedProduct::bytes() const {
+  return packed_->bytes() + results_.bytes() + source_.bytes() + used_columns_.size() * sizeof(std::uint32_t);
+}
+
+void PackedProduct::fill_source(const ProductForm& form, int processor, int count) const {
+  const Range own = share_of(fetched_columns_, processor, count);
+  const bool reordered = !packed_->column_order().empty();
+  const std::uint32_t* const listed = used_columns_.empty() ? nullptr : used_columns_.data();
+  fetch_source(form, {reordered ? packed_->column_order().data() : listed, own.first, own.end, column_base_,
+                      reordered, source_.data()});
+}
+
+const void* PackedProduct::source_for(const ProductForm& form) const {
+  if (buffers_source()) return source_.data();
+  return at(static_cast<const std::byte*>(form.source),
+            column_base_ * static_cast<long>(scalar_size(form.scalar)));
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/plans/inspector.h"
+
+namespace quartet::detail {
+
+// Fetches the elements of a product's source that are asked for.
+void fetch_source(const ProductForm& form, const SourceRequest& request);
+
+// A packed copy, with the buffers that its runs need.
+class PackedProduct {
+ public:
+  PackedProduct(const formats::Format& format, const InspectedMatrix& matrix, const ProductForm& form,
+                const Team& team);
+
+  // Takes new values on the same pattern. False if the copy must be packed again instead.
+  bool refresh(const InspectedMatrix& matrix, const Team& team);
+
+  std::string_view format_name() const { return format_name_; }
+  Cuts cuts() const { return cuts_; }
+  long target_base() const { return target_base_; }
+  std::size_t bytes() const;
+
+  // If so, each thread must call fill_source(), and then wait for the others, before any multiplies.
+  bool buffers_source() const { return source_.size() > 0; }
+  void fill_source(const ProductForm& form, int processor, int count) const;
+
+  // Calls `use(rows, results)` for each strip of the part, in order.
+  template <class Use>
+  void multiply(const ProductForm& form, int part, const Use& use) const {
+    const void* const source = source_for(form);
+    void* const results = results_.data() + part * result_bytes_;
+    const auto rows = packed_->strip_rows();
+    for (auto strip = packed_->part_strips()[part]; strip < packed_->part_strips()[part + 1]; ++strip) {
+      packed_->multiply(strip, source, results);
+      use(Range{rows[strip], rows[strip + 1]}, results);
+    }
+  }
+
+ private:
+  void make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form);
+  const void* source_for(const ProductForm& form) const;
+
+  std::string_view format_name_;
+  std::unique_ptr<formats::Packed> packed_;
+  long column_base_, target_base_;
+  std::vector<long> cuts_;
+  std::size_t result_bytes_ = 0;  // for each part
+  simd::Buffer<std::byte> results_, source_;
+  long fetched_columns_ = 0;
+  std::vector<std::uint32_t>
+      used_columns_;  // if the source is evaluated, in column order, and some are unused
+};
+
+}  // namespace quartet::detail

@@ -1,0 +1,123 @@
+// A *plan* is what a hold keeps for one matrix and one way of walking it.
+//
+//   counting --inspect--> inspected --pack--> packed
+//      ^                      |                  |
+//      +------- a change -----+------------------+     (the copy is kept, to be refreshed)
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "quartet/hold.h"
+#include "runtime/overlap/footprint.h"
+#include "runtime/plans/choice.h"
+#include "runtime/plans/fingerprint.h"
+#include "runtime/plans/packed_product.h"
+#include "runtime/plans/watch.h"
+#include "runtime/support/report.h"
+
+namespace quartet::detail {
+
+// One run of a loop, as a plan needs to know it.
+struct Job {
+  const Loop& loop;
+  Cuts cuts;  // for walking the user's arrays
+  const Team& team;
+  long work;  // in entries
+  RunRecord& record;
+};
+
+// What the holds around a loop, its clauses and the environment ask of it.
+struct Wishes {
+  const char* format = nullptr;  // null for auto
+  long foreseen_runs = 0;
+};
+
+// The bytes that one thread's plans take up.
+using Ledger = std::atomic<std::size_t>;
+
+class Plan {
+ public:
+  // What differs between the loops that share the plan.
+  struct SiteMemory {
+    OverlapMemory overlap;
+  };
+
+  Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
+
+  // Counts the run, takes up changes, checks the promise, and inspects the matrix when that is due.
+  void begin_run(const Job& job, const Wishes& wishes);
+
+  // Whether what the plan knows is true of the matrix now.
+  bool is_current() const { return inspected_ && !watch_.changed(); }
+  const Watch& watch() const { return watch_; }
+  // Null unless the plan is current.
+  SiteMemory* memory_of(const Site& site);
+
+  // Null if the run should use the user's arrays. `pinned` is a format that can serve the loop, or null for
+  // auto.
+  const PackedProduct* product(const Job& job, const formats::Format* pinned);
+  // False if product() is sure to give null, for a reason that is recorded.
+  bool may_pack(const Job& job, const formats::Format* pinned) const;
+
+  // Stops the program if the matrix was changed without notice.
+  void verify_at_end() const;
+
+ private:
+  struct Array {
+    std::string name;
+    Role role;
+    Fingerprint fingerprint;
+  };
+
+  long expected_runs() const;
+  bool inspection_is_due(const Wishes& wishes) const;
+  void inspect(const Job& job);
+  void watch_arrays(const Loop& loop, const std::vector<std::shared_ptr<const Cover>>& covers);
+  void forget(long runs_before);
+  bool selection_matches(const Team& team) const;
+  void verify_sample(const Team& team);
+  [[noreturn]] void report_broken_promise(const Array& array) const;
+  bool copy_pays() const;
+  void update_copy(const Job& job, const formats::Format* pinned);
+  bool fits_budget(std::size_t more_bytes) const;
+  void update_ledger();
+
+  HoldSite hold_;
+  std::string loop_location_;
+  Team team_;  // for the check at the end of the hold
+  Ledger& ledger_;
+  std::size_t bytes_ = 0;
+  Watch watch_;
+
+  long runs_ = 0;           // since the last change
+  long previous_runs_ = 0;  // between the last two changes; 0 if there has been none
+  long foreseen_runs_ = 0;
+  long pattern_runs_ = 0;  // since the pattern was last seen to differ
+  long runs_at_inspection_ = 0;
+  int fickle_selections_ = 0;  // in a row, that changed soon after they were inspected
+  long runs_to_sit_out_ = 0;
+
+  bool inspected_ = false;
+  std::vector<Array> arrays_;
+  std::map<const Site*, SiteMemory> sites_;
+
+  std::uint64_t pattern_hash_ = 0;
+  bool pattern_is_current_ = false;
+  std::optional<Choice> choice_;
+  std::string obstacle_;  // to packing, until the next change
+  std::unique_ptr<PackedProduct> product_;
+  bool product_is_current_ = false;
+};
+
+// Packs a copy that no plan keeps, for a pinned format. Null if that fails, for a reason that is recorded.
+std::unique_ptr<PackedProduct> pack_for_one_run(const Job& job, const formats::Format& format);
+
+}  // namespace quartet::detail

@@ -1,0 +1,146 @@
+#include "runtime/support/report.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <tuple>
+
+#include "runtime/support/fatal.h"
+
+namespace quartet::detail {
+
+struct ReportLine {
+  std::string file;
+  int line = 0;
+  std::string format, reason;
+  long runs = 0, packed_runs = 0, packs = 0, refreshes = 0;
+  int threads = 1;
+  std::size_t bytes = 0;
+  double pack_seconds = 0, total_seconds = 0;
+
+  double run_seconds() const { return std::max(0.0, total_seconds - pack_seconds); }
+};
+
+namespace {
+
+struct Report {
+  std::mutex mutex;
+  std::deque<ReportLine> lines;  // in the order of their first runs
+  // By place rather than by Site, which each instantiation of a template has one of.
+  std::map<std::tuple<int, std::uint64_t, bool, std::string>, ReportLine*> index;
+};
+
+Report& report() {
+  static auto* const instance = new Report;
+  return *instance;
+}
+
+std::string_view unpacked_format(const Site& site, const RunRecord& run) {
+  if (run.as_written) return "original";
+  return site.shape == Shape::dense ? "dense" : "csr";
+}
+
+std::string as_json(const ReportLine& line) {
+  const bool original = line.format == "original";
+  const char* const distribution = line.format == "dense" ? "block,*" : "balanced,*";
+  const nlohmann::ordered_json object = {{"file", line.file},
+                                         {"line", line.line},
+                                         {"runs", line.runs},
+                                         {"packed_runs", line.packed_runs},
+                                         {"packs", line.packs},
+                                         {"refreshes", line.refreshes},
+                                         {"format", line.format},
+                                         {"enumeration", original ? "none" : "full"},
+                                         {"distribution", original ? "none" : distribution},
+                                         {"target", "host"},
+                                         {"threads", line.threads},
+                                         {"ranks", 1},
+                                         {"bytes", line.bytes},
+                                         {"pack_seconds", line.pack_seconds},
+                                         {"transfer_seconds", 0.0},
+                                         {"run_seconds", line.run_seconds()},
+                                         {"reason", line.reason}};
+  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void print_table() {
+  const std::scoped_lock lock(report().mutex);
+  int width = 4;
+  for (const ReportLine& line : report().lines) {
+    width = std::max(width, static_cast<int>(location(line.file.c_str(), line.line).size()));
+  }
+  std::fprintf(stderr, "%-*s %-8s %8s %5s %7s %12s %9s %9s  %s\n", width, "loop", "format", "runs", "packs",
+               "threads", "bytes", "pack (s)", "run (s)", "reason");
+  for (const ReportLine& line : report().lines) {
+    std::fprintf(stderr, "%-*s %-8s %8ld %5ld %7d %12zu %9.6f %9.6f  %s\n", width,
+                 location(line.file.c_str(), line.line).c_str(), line.format.c_str(), line.runs, line.packs,
+                 line.threads, line.bytes, line.pack_seconds, line.run_seconds(), line.reason.c_str());
+  }
+}
+
+// Runs after the destructors of static objects, which may themselves run foralls.
+[[gnu::destructor]] void write_report() {
+  const std::string& path = settings().report;
+  if (path.empty()) return;
+  if (path == "-") return print_table();
+  const std::string text = report_text();
+  std::FILE* const file = std::fopen(path.c_str(), "w");
+  const bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (file == nullptr || std::fclose(file) != 0 || !written) {
+    fatal("cannot write QUARTET_REPORT to '" + path + "': " + std::strerror(errno));
+  }
+}
+
+}  // namespace
+
+double report_clock() {
+  if (!reporting()) return 0;
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+ReportLine& report_run(const Site& site, const RunRecord& run) {
+  const std::scoped_lock lock(report().mutex);
+  ReportLine*& known = report().index[{site.line, run.plan, run.as_written, site.file}];
+  if (known == nullptr) {
+    known = &report().lines.emplace_back();
+    known->file = site.file;
+    known->line = site.line;
+  }
+  ReportLine& line = *known;
+  const bool packed = !run.format.empty();
+  // A line describes its packed runs if it has any, and otherwise its widest.
+  if (packed || (line.packed_runs == 0 && run.threads >= line.threads)) {
+    line.format = packed ? run.format : unpacked_format(site, run);
+    line.threads = run.threads;
+    line.reason = site.remark != nullptr ? site.remark : "";
+    line.reason += (line.reason.empty() || run.reason.empty() ? "" : "; ") + run.reason;
+  }
+  ++line.runs;
+  line.packed_runs += packed ? 1 : 0;
+  line.packs += run.packs;
+  line.refreshes += run.refreshes;
+  line.bytes = std::max(line.bytes, run.bytes);
+  line.pack_seconds += run.pack_seconds;
+  return line;
+}
+
+void report_seconds(ReportLine& line, double seconds) {
+  const std::scoped_lock lock(report().mutex);
+  line.total_seconds += seconds;
+}
+
+std::string report_text() {
+  const std::scoped_lock lock(report().mutex);
+  std::string text;
+  for (const ReportLine& line : report().lines) text += as_json(line) + "\n";
+  return text;
+}
+
+}  // namespace quartet::detail

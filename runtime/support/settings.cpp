@@ -1,0 +1,58 @@
+#include "runtime/support/settings.h"
+
+#include <charconv>
+#include <cstdlib>
+
+#include "quartet/strategy.h"
+#include "runtime/support/fatal.h"
+
+namespace quartet::detail {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+[[noreturn]] void refuse(const char* name, const std::string& expected) {
+  fatal(std::string(name) + " is '" + variable(name) + "'; expected " + expected);
+}
+
+std::string read_format() {
+  std::string format = variable("QUARTET_FORMAT");
+  if (format.empty() || format == "auto") return "";
+  std::string expected = "one of auto";
+  for (const char* name : kFormatNames) {
+    if (format == name) return format;
+    expected.append(", ").append(name);
+  }
+  refuse("QUARTET_FORMAT", expected);
+}
+
+bool read_check() {
+  const std::string check = variable("QUARTET_CHECK");
+  if (!check.empty() && check != "0" && check != "1") refuse("QUARTET_CHECK", "0 or 1");
+  return check == "1";
+}
+
+std::size_t read_plan_bytes(std::size_t bytes) {
+  const std::string text = variable("QUARTET_PLAN_BYTES");
+  if (text.empty()) return bytes;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, bytes);
+  if (parsed.ec != std::errc() || parsed.ptr != end) refuse("QUARTET_PLAN_BYTES", "a whole number of bytes");
+  return bytes;
+}
+
+}  // namespace
+
+Settings read_settings() {
+  Settings read;
+  read.format = read_format();
+  read.report = variable("QUARTET_REPORT");
+  read.check = read_check();
+  read.plan_bytes = read_plan_bytes(read.plan_bytes);
+  return read;
+}
+
+}  // namespace quartet::detail

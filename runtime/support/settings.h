@@ -1,0 +1,26 @@
+// The environment variables that steer a translated program.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace quartet::detail {
+
+struct Settings {
+  std::string format;                              // QUARTET_FORMAT; empty for auto
+  std::string report;                              // QUARTET_REPORT; empty for none
+  bool check = false;                              // QUARTET_CHECK
+  std::size_t plan_bytes = std::size_t{16} << 30;  // QUARTET_PLAN_BYTES
+};
+
+// Stops the program if a variable has a bad value.
+Settings read_settings();
+
+// Read at the first call. Not to be assigned while a forall runs.
+inline Settings& settings() {
+  // Never destroyed, because the destructors of users' static objects may run foralls.
+  static auto* const current = new Settings(read_settings());
+  return *current;
+}
+
+}  // namespace quartet::detail

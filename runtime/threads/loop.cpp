@@ -1,0 +1,80 @@
+// The entry points of quartet/loop.h that frame a run.
+#include "quartet/loop.h"
+
+#include <new>
+
+#include "quartet/hold.h"
+#include "runtime/plans/watch.h"
+#include "runtime/threads/meeting.h"
+#include "runtime/threads/run.h"
+
+namespace quartet::detail {
+namespace {
+
+bool has_unshareable_partial(const Loop& loop) {
+  for (const Partial* partial = loop.partials; partial != nullptr; partial = partial->next) {
+    if (partial->kind == Partial::Kind::scatter || partial->kind == Partial::Kind::last) return true;
+  }
+  return false;
+}
+
+bool try_to_run(Loop& loop, const Crew& crew, RunRecord& record) {
+  if (loop.meeting != nullptr && (has_unshareable_partial(loop) || !members_agree(*loop.meeting))) {
+    record.explain("the threads of the team have private arrays or results");
+    for (Loop* member : crew.members()) remember_writes(*member);
+    return false;
+  }
+  return execute(loop, crew, record);
+}
+
+bool lead(Loop& loop, const Crew& crew) {
+  RunRecord record;
+  bool ran = false;
+  try {
+    ran = try_to_run(loop, crew, record);
+  } catch (const std::bad_alloc&) {
+    // Nothing is allocated once a row has run.
+    loop.writes_unknown = true;
+    record.explain("there was no memory for the overlap test");
+  }
+  record.as_written |= !ran;
+  if (reporting()) loop.report_line = &report_run(*loop.site, record);
+  return ran;
+}
+
+// For a run that never reached run_loop().
+ReportLine& report_unrun(const Loop& loop) {
+  RunRecord record;
+  record.as_written = loop.site->shape == Shape::original || loop.rows.count() != 0;
+  if (!loop.rows.countable()) record.explain("the number of rows cannot be told beforehand");
+  return report_run(*loop.site, record);
+}
+
+void tell_plans(const Loop& loop) {
+  if (loop.writes_unknown || !loop.rows.countable()) return announce_change(nullptr, 0);
+  for (const auto& [begin, end] : std::span(loop.written, loop.written_count)) {
+    note_write({begin, end}, loop.unharmed_plan);
+  }
+}
+
+}  // namespace
+
+void begin_loop(Loop& loop) {
+  if (reporting()) loop.start_seconds = report_clock();
+}
+
+bool run_loop(Loop& loop) {
+  if (loop.meeting != nullptr) return attend_meeting(loop, lead);
+  Loop* const only_member = &loop;
+  return lead(loop, Crew({&only_member, 1}, loop.team));
+}
+
+void end_loop(Loop& loop) {
+  tell_plans(loop);
+  if (loop.meeting != nullptr) leave_meeting(loop);
+  if (loop.member != 0 || !reporting()) return;
+  ReportLine& line = loop.report_line != nullptr ? *loop.report_line : report_unrun(loop);
+  report_seconds(line, report_clock() - loop.start_seconds);
+}
+
+}  // namespace quartet::detail

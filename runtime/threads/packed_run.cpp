@@ -1,0 +1,89 @@
+#include "runtime/threads/packed_run.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/simd/semiring.h"
+#include "runtime/threads/scatter.h"
+
+namespace quartet::detail {
+namespace {
+
+// Calls `use(worker, part, rows, results)` for each strip.
+template <class Use>
+void multiply(const Crew& crew, const PackedProduct& product, const Use& use) {
+  const ProductForm& form = crew.loop().product;
+  crew.run([&](const Crew::Worker& worker) {
+    if (product.buffers_source()) {
+      product.fill_source(form, worker.processor(), worker.count());
+      worker.wait_for_others();
+    }
+    worker.for_own_parts(part_count(product.cuts()), [&](int part) {
+      clear_scatter_buffers(crew.loop(), part);
+      product.multiply(form, part,
+                       [&](Range rows, const void* results) { use(worker, part, rows, results); });
+    });
+  });
+}
+
+template <class Op, class T>
+void fold_rows(T* target, Range rows, const T* results) {
+  for (long row = rows.first; row < rows.end; ++row) fold_result<Op>(target[row], results[row - rows.first]);
+}
+
+template <class Op, class T>
+bool all_would_fold(const T* target, Range rows, const T* results) {
+  for (long row = rows.first; row < rows.end; ++row) {
+    T total = target[row];
+    if (!fold_result<Op>(total, results[row - rows.first])) return false;
+  }
+  return true;
+}
+
+template <class Op, class T>
+bool combine_into(T* target, const Crew& crew, const PackedProduct& product, const Checker* checker) {
+  constexpr bool kAlwaysFolds = std::is_same_v<Op, Sum> && !kIsComplex<T>;
+  const long targets = product.cuts().back();
+  T* const pending = kAlwaysFolds ? nullptr : reinterpret_cast<T*>(scratch_memory(targets * sizeof(T)));
+  std::atomic<bool> folds = true;
+  multiply(crew, product, [&](const Crew::Worker& /*worker*/, int /*part*/, Range rows, const void* strip) {
+    const auto* const results = static_cast<const T*>(strip);
+    for (long row = rows.first; checker != nullptr && row < rows.end; ++row) {
+      checker->compare(row, results[row - rows.first]);
+    }
+    if constexpr (kAlwaysFolds) {
+      fold_rows<Op>(target, rows, results);
+    } else {
+      if (!all_would_fold<Op>(target, rows, results)) folds = false;
+      std::copy_n(results, rows.size(), pending + rows.first);
+    }
+  });
+  if (!kAlwaysFolds && folds) {
+    for_each_share(crew.team(), targets,
+                   [&](Range rows) { fold_rows<Op>(target, rows, pending + rows.first); });
+  }
+  return folds;
+}
+
+}  // namespace
+
+void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
+  crew.reset_partials(0, part_count(product.cuts()));
+  multiply(crew, product, [&](const Crew::Worker& worker, int part, Range rows, const void* results) {
+    worker.run_strip(part, rows, results, checker);
+  });
+}
+
+bool run_transposed(const Crew& crew, const PackedProduct& product, const Checker* checker) {
+  const ProductForm& form = crew.loop().product;
+  return simd::visit_scalar(form.scalar, [&]<class T>(T /*zero*/) {
+    T* const target = pointer_to<T>(form.target + static_cast<Address>(product.target_base()) * sizeof(T));
+    if constexpr (!kIsComplex<T>) {
+      if (form.semiring == Semiring::min_plus) return combine_into<Min>(target, crew, product, checker);
+      if (form.semiring == Semiring::max_times) return combine_into<Max>(target, crew, product, checker);
+    }
+    return combine_into<Sum>(target, crew, product, checker);
+  });
+}
+
+}  // namespace quartet::detail

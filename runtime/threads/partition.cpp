@@ -1,0 +1,113 @@
+#include "runtime/threads/partition.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "runtime/support/parts.h"
+
+namespace quartet::detail {
+namespace {
+
+// What a row costs besides its entries: its bounds, its result, and often a mispredicted branch.
+constexpr long kRowWork = 2;
+// Guesses for a row of which nothing is known.
+constexpr long kSparseRowWork = 8;
+constexpr long kOpaqueRowWork = 64;
+// Less than this takes about as long as waking a thread.
+constexpr long kWorkPerThread = 4096;
+// Rows whose lengths are sampled, to size the loop and for each part to balance it.
+constexpr long kSizingSamples = 16;
+constexpr long kSamplesPerPart = 256;
+// Keeps sums and multiples of work within a long.
+constexpr long kMostWork = 1L << 48;
+
+long value_at(const Loop& loop, const RowFunction& function, long row) {
+  return function.call(function.object, loop.rows.counter(row));
+}
+
+// Over a loop with a step, offsets also count the entries of the rows that it skips.
+long work_before(const Loop& loop, long row) {
+  const long entries = std::labs(value_at(loop, loop.offsets, row) - value_at(loop, loop.offsets, 0));
+  return std::min(entries, kMostWork) + kRowWork * row;
+}
+
+// One row of the stretch stands for all. Its place varies, so as not to keep step with a pattern in the
+// matrix.
+long sampled_work(const Loop& loop, long stretch, long stretches) {
+  constexpr long kScatter = 7919;
+  const Range rows = share_of(loop.rows.count(), stretch, stretches);
+  const long length = value_at(loop, loop.lengths, rows.first + stretch * kScatter % rows.size());
+  return (std::clamp(length, 0L, kMostWork / loop.rows.count()) + kRowWork) * rows.size();
+}
+
+bool has_scatter(const Loop& loop) {
+  return std::any_of(loop.accesses, loop.accesses + loop.access_count,
+                     [](const Access& access) { return access.use == Use::scatter; });
+}
+
+void cut_by_offsets(const Loop& loop, std::span<long> cuts) {
+  const long last = loop.rows.count() - 1, total = work_before(loop, last);
+  for (int part = 1; part < part_count(cuts); ++part) {
+    const long wanted = share_of(total, part, part_count(cuts)).first;
+    long low = cuts[part - 1], high = last;
+    while (low < high) {
+      const long middle = std::midpoint(low, high);
+      if (work_before(loop, middle) < wanted) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    cuts[part] = low;
+  }
+}
+
+void cut_by_lengths(const Loop& loop, std::span<long> cuts, std::pmr::memory_resource* memory) {
+  const long stretches = std::min(loop.rows.count(), kSamplesPerPart * part_count(cuts));
+  std::pmr::vector<long> before(stretches + 1, 0, memory);
+  for (long k = 0; k < stretches; ++k) before[k + 1] = before[k] + sampled_work(loop, k, stretches);
+  for (int part = 1; part < part_count(cuts); ++part) {
+    const long wanted = share_of(before.back(), part, part_count(cuts)).first;
+    const long stretch = std::ranges::lower_bound(before, wanted) - before.begin();
+    cuts[part] = share_of(loop.rows.count(), stretch, stretches).first;
+  }
+}
+
+}  // namespace
+
+long estimate_work(const Loop& loop) {
+  const long rows = std::min(loop.rows.count(), kMostWork);
+  long work = rows;
+  if (loop.offsets.call != nullptr) {
+    work = work_before(loop, rows - 1) + kRowWork;
+  } else if (loop.lengths.call != nullptr) {
+    const long stretches = std::min(rows, kSizingSamples);
+    work = 0;
+    for (long k = 0; k < stretches; ++k) work += sampled_work(loop, k, stretches);
+  } else if (loop.site->shape == Shape::sparse) {
+    // A scatter with no row lengths is a flat loop over entries.
+    work = rows * (has_scatter(loop) ? kRowWork : kSparseRowWork);
+  }
+  return loop.has_opaque_calls ? std::max(work, rows * kOpaqueRowWork) : work;
+}
+
+int useful_threads(long work, int available) {
+  return static_cast<int>(std::clamp<long>(work / kWorkPerThread, 1, available));
+}
+
+std::pmr::vector<long> cut_rows(const Loop& loop, int parts, std::pmr::memory_resource* memory) {
+  std::pmr::vector<long> cuts(parts + 1, 0, memory);
+  cuts.back() = loop.rows.count();
+  if (parts == 1) return cuts;
+  if (loop.offsets.call != nullptr) {
+    cut_by_offsets(loop, cuts);
+  } else if (loop.lengths.call != nullptr) {
+    cut_by_lengths(loop, cuts, memory);
+  } else {
+    for (int part = 1; part < parts; ++part) cuts[part] = share_of(loop.rows.count(), part, parts).first;
+  }
+  return cuts;
+}
+
+}  // namespace quartet::detail

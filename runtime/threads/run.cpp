@@ -1,0 +1,217 @@
+#include "runtime/threads/run.h"
+
+#include <array>
+#include <optional>
+
+#include "runtime/overlap/referee.h"
+#include "runtime/plans/holds.h"
+#include "runtime/threads/packed_run.h"
+#include "runtime/threads/partition.h"
+#include "runtime/threads/scatter.h"
+#include "runtime/threads/speculation.h"
+
+namespace quartet::detail {
+namespace {
+
+// Enough for the tables of a run on a few threads, which then allocates nothing.
+constexpr std::size_t kArenaBytes = 4096;
+
+// Before the loop runs, while its walk still tells what it will write. Plans hear of it afterwards.
+void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& team) {
+  if (!anything_watched()) return;
+  const AccessSet written = accesses_where(loop, writes);
+  const AccessSet unplaced = written & accesses_where(loop, [](const Access& access) {
+                               return access.kind == Access::Kind::walked;
+                             });
+  loop.writes_unknown = !walk_is_safe(loop);
+  if (loop.writes_unknown) return;
+  footprint.measure_whole(unplaced, cuts, team);
+  for_each_access(written, [&](int access) {
+    const Extent hull = footprint.whole(access);
+    Address* const slot = loop.written[loop.written_count++];
+    slot[0] = hull.begin;
+    slot[1] = hull.end;
+  });
+}
+
+class Run {
+ public:
+  Run(Loop& loop, const Crew& crew, RunRecord& record)
+      : loop_(loop),
+        record_(record),
+        nested_(Crew::is_working()),
+        work_(estimate_work(loop)),
+        crew_(crew.at_most(nested_ ? 1 : useful_threads(work_, crew.team().threads()))),
+        cuts_(cut_rows(loop, crew_.team().threads(), &arena_)),
+        job_{loop, cuts_, crew_.team(), work_, record},
+        // Inside another loop's body, plans and scratch memory may be in use.
+        holding_(nested_ ? Holding() : find_plan(job_)),
+        memory_(begin_plan()),
+        referee_(loop, work_, memory_ != nullptr ? &memory_->overlap : nullptr, &arena_) {}
+
+  bool execute() {
+    remember_writes(loop_, referee_.footprint(), cuts_, team());
+    if (nested_) return run_in_order();
+    return run_packed() || run_in_place();
+  }
+
+ private:
+  const Team& team() const { return crew_.team(); }
+  bool parallel() const { return part_count(cuts_) > 1; }
+
+  Plan::SiteMemory* begin_plan() {
+    if (!holding_.plan) return nullptr;
+    holding_.plan->begin_run(job_, holding_.wishes);
+    return holding_.plan->memory_of(*loop_.site);
+  }
+
+  bool is_product() const {
+    const ProductForm::Kind kind = loop_.product.kind;
+    return loop_.walk.object != nullptr && !loop_.ordered &&
+           (kind == ProductForm::Kind::transposed ||
+            (kind == ProductForm::Kind::gather && loop_.consecutive.kernel != nullptr));
+  }
+
+  // Null, with the reason recorded, if that format cannot serve the loop.
+  const formats::Format* serving_format(std::string_view name) {
+    const formats::Format* const format = find_format(name);
+    if (format != nullptr && is_product() && format->supports(loop_.product.semiring, loop_.product.scalar)) {
+      return format;
+    }
+    if (loop_.site->shape == Shape::sparse)
+      record_.explain(name, " cannot serve this loop, which is left on auto");
+    return nullptr;
+  }
+
+  bool run_packed() {
+    const char* const wish = holding_.plan ? holding_.wishes.format : loop_.site->format;
+    if (wish != nullptr && std::string_view(wish) == "csr") return false;
+    const formats::Format* const pinned = wish != nullptr ? serving_format(wish) : nullptr;
+    if (!is_product()) return false;
+    if (!holding_.plan && pinned == nullptr) {
+      record_.explain("no hold keeps a packed copy");
+      return false;
+    }
+    if (holding_.plan && !holding_.plan->may_pack(job_, pinned)) return false;
+    // A copy that could not be used is not worth packing.
+    if (!admits({.parallel = false, .reads_ahead = true}, cuts_)) return false;
+
+    std::unique_ptr<PackedProduct> unkept;
+    if (!holding_.plan) unkept = pack_for_one_run(job_, *pinned);
+    const PackedProduct* const product = holding_.plan ? holding_.plan->product(job_, pinned) : unkept.get();
+    if (product == nullptr || !run_from(*product)) return false;
+    if (pinned != nullptr) record_.explain(pinned->name, " was asked for");
+    record_.format = product->format_name();
+    record_.threads = team().threads();
+    return true;
+  }
+
+  bool run_from(const PackedProduct& product) {
+    if (loop_.product.kind == ProductForm::Kind::transposed) {
+      if (run_transposed(crew_, product, checker())) return true;
+      record_.explain("a NaN or a zero makes the order of terms matter");
+      return false;
+    }
+    const Cuts cuts = product.cuts();
+    if (part_count(cuts) > 1 && !admits({.parallel = true, .reads_ahead = true}, cuts)) return false;
+    if (!provide_scatter_buffers(loop_, referee_.footprint(), cuts, team(), work_)) return false;
+    run_gather(crew_, product, checker());
+    return true;
+  }
+
+  bool run_in_place() {
+    const formats::csr::Kernel kernel = choose_in_place_kernel(loop_, work_);
+    if (!parallel() && kernel == nullptr) return run_in_order();
+
+    const InPlaceStrips strips(loop_, work_, kernel, kernel != nullptr ? checker() : nullptr);
+    if (memory_ == nullptr) {
+      const Hazards hazards =
+          find_hazards(loop_, {.parallel = true, .reads_ahead = kernel != nullptr}, &arena_);
+      if (!hazards.empty() && can_speculate(loop_, hazards)) return run_speculatively(hazards, strips);
+    }
+    if (!admits({.parallel = parallel(), .reads_ahead = kernel != nullptr}, cuts_))
+      return refuse(referee_.culprit());
+    if (!provide_scatter_buffers(loop_, referee_.footprint(), cuts_, team(), work_)) {
+      record_.explain("private buffers would cost more than threads gain");
+      return run_in_order();
+    }
+    strips.run_all(crew_, cuts_);
+    record_.threads = team().threads();
+    return true;
+  }
+
+  bool run_speculatively(const Hazards& hazards, const InPlaceStrips& strips) {
+    Hazard culprit = {};
+    const Speculation outcome = speculate(crew_, cuts_, hazards, strips, culprit);
+    if (outcome == Speculation::held) {
+      record_.threads = team().threads();
+    } else {
+      refuse(culprit);
+    }
+    return outcome != Speculation::undone;
+  }
+
+  bool run_in_order() {
+    if (!admits({}, cuts_)) return refuse(referee_.culprit());
+    crew_.reset_partials(0, 1);
+    crew_.at_most(1).run([&](const Crew::Worker& worker) { worker.run_rows(0, {0, loop_.rows.count()}); });
+    return true;
+  }
+
+  bool admits(Liberties liberties, Cuts cuts) {
+    if (!referee_.passes(find_hazards(loop_, liberties, &arena_), cuts, team())) return false;
+    // Any liberty includes a test of the writes against the matrix.
+    if (holding_.plan && (liberties.parallel || liberties.reads_ahead))
+      loop_.unharmed_plan = &holding_.plan->watch();
+    return true;
+  }
+
+  bool refuse(const Hazard& hazard) {
+    const Access& write = loop_.accesses[hazard.write];
+    const Access& other = loop_.accesses[hazard.other];
+    // With its bound in doubt, the loop may write more than its description says.
+    loop_.writes_unknown |=
+        other.is(Access::kSteers) && other.role == Role::none && !other.is(Access::kPerColumn);
+    record_.as_written = true;
+    record_.reason.clear();
+    if (hazard.write == hazard.other) {
+      record_.explain("different rows may write the same element of '", write.name, "'");
+    } else {
+      record_.explain("'", write.name, "' may be written where '", other.name, "' is used");
+    }
+    return false;
+  }
+
+  const Checker* checker() {
+    if (!settings().check || loop_.has_opaque_calls || !walk_is_safe(loop_)) return nullptr;
+    if (!checker_) checker_.emplace(loop_, cuts_, team());
+    return &*checker_;
+  }
+
+  Loop& loop_;
+  RunRecord& record_;
+  std::array<std::byte, kArenaBytes> arena_bytes_;
+  std::pmr::monotonic_buffer_resource arena_{arena_bytes_.data(), kArenaBytes,
+                                             std::pmr::new_delete_resource()};
+  bool nested_;
+  long work_;
+  Crew crew_;
+  std::pmr::vector<long> cuts_;
+  Job job_;
+  Holding holding_;
+  Plan::SiteMemory* memory_;
+  Referee referee_;
+  std::optional<Checker> checker_;
+};
+
+}  // namespace
+
+bool execute(Loop& loop, const Crew& crew, RunRecord& record) { return Run(loop, crew, record).execute(); }
+
+void remember_writes(Loop& loop) {
+  Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
+  const std::array cuts = {0L, loop.rows.count()};
+  remember_writes(loop, footprint, cuts, Team());
+}
+
+}  // namespace quartet::detail

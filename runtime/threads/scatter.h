@@ -1,0 +1,15 @@
+// Scatters on several threads: the first part writes to the user's array, and each other part to a private
+// copy of the stretch that it touches.
+#pragma once
+
+#include "runtime/overlap/footprint.h"
+
+namespace quartet::detail {
+
+// Gives each Scatter of the loop its buffers. False, and none, if they would cost more than the threads gain.
+bool provide_scatter_buffers(const Loop& loop, Footprint& footprint, Cuts cuts, const Team& team, long work);
+
+// Before a part runs, by the thread that will run it.
+void clear_scatter_buffers(const Loop& loop, int part);
+
+}  // namespace quartet::detail
