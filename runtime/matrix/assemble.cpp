@@ -107,12 +107,16 @@ void sort_by_insertion(std::span<int> columns, std::span<double> values) {
   }
 }
 
-void sort_by_merging(std::span<int> columns, std::span<double> values) {
-  std::vector<std::pair<int, double>> pairs(columns.size());
-  for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = {columns[k], values[k]};
-  std::stable_sort(pairs.begin(), pairs.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (std::size_t k = 0; k < pairs.size(); ++k) std::tie(columns[k], values[k]) = pairs[k];
+// A key is a column above its entry's place, which breaks ties.
+void sort_by_keys(std::span<int> columns, std::span<double> values) {
+  std::vector<std::uint64_t> keys(columns.size());
+  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = static_cast<std::uint64_t>(columns[k]) << 32 | k;
+  std::sort(keys.begin(), keys.end());
+  const std::vector<double> unsorted(values.begin(), values.end());
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    columns[k] = static_cast<int>(keys[k] >> 32);
+    values[k] = unsorted[static_cast<std::uint32_t>(keys[k])];
+  }
 }
 
 }  // namespace
@@ -159,7 +163,7 @@ void sort_row(Matrix& matrix, int begin, int end) {
   const auto columns = std::span(matrix.col).subspan(begin, length);
   const auto values = std::span(matrix.val).subspan(begin, length);
   if (std::is_sorted(columns.begin(), columns.end())) return;
-  (length <= kShortRow ? sort_by_insertion : sort_by_merging)(columns, values);
+  (length <= kShortRow ? sort_by_insertion : sort_by_keys)(columns, values);
 }
 
 }  // namespace quartet::matrix
