@@ -1,5 +1,6 @@
 #include "compiler/tools/inspect.h"
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "quartet/openmp.h"
 #include "runtime/formats/format.h"
 #include "runtime/matrix/structure.h"
+#include "runtime/plans/choice.h"
 
 namespace quartet::tools {
 namespace {
@@ -27,6 +29,8 @@ struct Findings {
   Matrix matrix;
   matrix::Structure structure;
   std::vector<Size> sizes;  // csr first
+  int threads = 1;
+  detail::Choice choice;
 };
 
 // The matrix as a format sees it in the product y = A x, in double precision.
@@ -69,6 +73,8 @@ Findings examine(const std::string& name) {
     if (format.supports(view.semiring, view.scalar))
       findings.sizes.push_back({format.name, format.pack(view, team)->bytes()});
   }
+  findings.threads = team.threads();
+  findings.choice = detail::choose_format(view, team.threads());
   return findings;
 }
 
@@ -76,7 +82,7 @@ llvm::StringRef field_of(const Matrix& matrix) { return matrix.imag.empty() ? "r
 
 void print_json(const Findings& findings, llvm::raw_ostream& out) {
   namespace json = llvm::json;
-  const auto& [name, matrix, structure, sizes] = findings;
+  const auto& [name, matrix, structure, sizes, threads, choice] = findings;
   json::OStream stream(out);
   stream.objectBegin();
   stream.attribute("matrix", json::isUTF8(name) ? name : json::fixUTF8(name));
@@ -101,12 +107,15 @@ void print_json(const Findings& findings, llvm::raw_ostream& out) {
   json::Object bytes;
   for (const Size& size : sizes) bytes[size.format] = size.bytes;
   stream.attribute("bytes", std::move(bytes));
+  stream.attribute("auto", json::Object{{"format", llvm::StringRef(choice.name())},
+                                        {"reason", choice.reason},
+                                        {"threads", threads}});
   stream.objectEnd();
   out << "\n";
 }
 
 void print_sizes(const Findings& findings, llvm::raw_ostream& out) {
-  constexpr const char* kColumns = "  {0,-10}{1,16:N}{2,12:F2}{3,10:P0}\n";
+  constexpr const char* kColumns = "  {0,-10}{1,16:N} {2,11:F2} {3,9:P0}\n";
   const double entries = std::max(findings.matrix.entries(), 1);
   const auto csr = static_cast<double>(findings.sizes.front().bytes);
   out << llvm::formatv("  {0,-10}{1,16}{2,12}{3,10}\n", "format", "bytes", "per entry", "of csr");
@@ -116,7 +125,7 @@ void print_sizes(const Findings& findings, llvm::raw_ostream& out) {
 
 void print_text(const Findings& findings, llvm::raw_ostream& out) {
   using llvm::formatv;
-  const auto& [name, matrix, structure, sizes] = findings;
+  const auto& [name, matrix, structure, sizes, threads, choice] = findings;
   const auto line = [&](const char* label, const std::string& text) {
     out << formatv("  {0,-13}{1}\n", label, text);
   };
@@ -135,6 +144,8 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
                          llvm::to_string(llvm::format("%.10g", structure.sum))));
   out << "\n";
   print_sizes(findings, out);
+  out << formatv("\n  auto chooses {0} for a held product on {1} thread{2}:\n  {3}\n", choice.name(), threads,
+                 threads == 1 ? "" : "s", choice.reason);
 }
 
 }  // namespace
