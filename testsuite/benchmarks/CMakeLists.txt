@@ -1,0 +1,52 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_executable(quartet_bench main.cpp product.cpp race.cpp table.cpp suites/ablation.cpp suites/products.cpp)
+set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
+target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
+# The peers get this processor's whole instruction set. Translated code needs no -march.
+target_compile_options(quartet_bench PRIVATE -O3 -march=native)
+target_link_libraries(quartet_bench PRIVATE quartet_runtime quartet_matrix OpenMP::OpenMP_CXX)
+
+function(add_translated source)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${CMAKE_COMMAND} -E env QUARTET_CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:quartet-c++> -std=c++20 -O3
+            -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    DEPENDS ${source} quartet-c++
+    DEPFILE ${object}.d
+    VERBATIM)
+  target_sources(quartet_bench PRIVATE ${object})
+endfunction()
+
+add_translated(translated_product.cpp)
+
+# Adds peers/NAME.cpp if its header and all of its libraries are found.
+function(add_peer name)
+  cmake_parse_arguments(PARSE_ARGV 1 peer "" "HEADER" "LIBRARIES;HINTS")
+  string(TOUPPER ${name} upper)
+  find_path(${upper}_INCLUDE_DIR ${peer_HEADER} HINTS ${peer_HINTS} PATH_SUFFIXES include eigen3)
+  set(libraries "")
+  foreach(library ${peer_LIBRARIES})
+    find_library(${library}_LIBRARY ${library} HINTS ${peer_HINTS} PATH_SUFFIXES lib)
+    list(APPEND libraries ${${library}_LIBRARY})
+  endforeach()
+  if("${${upper}_INCLUDE_DIR};${libraries}" MATCHES "-NOTFOUND")
+    message(STATUS "The benchmarks leave out ${name}, which was not found")
+    return()
+  endif()
+  target_sources(quartet_bench PRIVATE peers/${name}.cpp)
+  target_compile_definitions(quartet_bench PRIVATE QUARTET_HAS_${upper})
+  target_include_directories(quartet_bench SYSTEM PRIVATE ${${upper}_INCLUDE_DIR})
+  target_link_libraries(quartet_bench PRIVATE ${libraries})
+endfunction()
+
+add_peer(eigen HEADER Eigen/SparseCore)
+add_peer(librsb HEADER rsb.h LIBRARIES rsb)
+add_peer(mkl HEADER mkl_spblas.h LIBRARIES mkl_intel_lp64 mkl_gnu_thread mkl_core HINTS $ENV{MKLROOT})
+
+# A conda prefix has an OpenMP library of its own beside MKL. All contenders must share the compiler's.
+list(GET OpenMP_CXX_LIBRARIES 0 openmp_library)
+file(REAL_PATH ${openmp_library} openmp_library)
+cmake_path(GET openmp_library PARENT_PATH openmp_folder)
+set_target_properties(quartet_bench PROPERTIES BUILD_RPATH ${openmp_folder})

@@ -1,0 +1,113 @@
+// quartet-bench [SUITE [MATRIX...]]
+#include <omp.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <string_view>
+
+#include "runtime/simd/isa.h"
+#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/suites.h"
+
+namespace quartet::bench {
+
+std::string label_of(const std::string& input) {
+  if (!std::filesystem::exists(input)) return input;
+  const std::string name = std::filesystem::path(input).filename();
+  return name.substr(0, name.find('.'));
+}
+
+namespace {
+
+struct Suite {
+  std::string_view name;
+  std::string_view summary;
+  void (*run)(const Inputs& inputs);
+  Inputs inputs;
+};
+
+std::vector<Suite> suites() {
+  const Inputs graphs = {"rmat:21,degree=10,seed=7", "rmat:21,degree=10,weighted,seed=8",
+                         "geometric:5000000,degree=3.2,seed=7", "geometric:1500000,degree=12,seed=8",
+                         "random:1800000,seed=7"};
+  const Inputs regular = {"stencil7:137", "stencil7:137,distinct", "stencil27:87", "stencil27:87,distinct",
+                          "fem:130000,seed=7"};
+  return {
+      {"graphs", "y = A x beside the peers, on large graphs", compare_products, graphs},
+      {"regular", "the same on large stencils and finite elements", compare_products, regular},
+      {"real", "the same on the files or folders given", compare_products, {}},
+      {"ablation", "Regu2D with its parts turned on one by one", ablate_regu2d, graphs},
+  };
+}
+
+void print_usage(std::ostream& out) {
+  out << "Usage: quartet-bench [SUITE [MATRIX...]]\n\n";
+  for (const Suite& suite : suites())
+    out << "  " << std::left << std::setw(10) << suite.name << suite.summary << '\n';
+  out << "\nWith no SUITE, all run that need no files. A MATRIX is a file, a folder of files or a generator, "
+         "and\n"
+         "replaces the suite's own. OMP_NUM_THREADS sets the threads.\n";
+}
+
+Inputs expand_folders(std::span<const std::string> arguments) {
+  Inputs inputs;
+  for (const std::string& argument : arguments) {
+    if (!std::filesystem::is_directory(argument)) {
+      inputs.push_back(argument);
+      continue;
+    }
+    const auto first = std::ssize(inputs);
+    for (const auto& file : std::filesystem::directory_iterator(argument)) inputs.push_back(file.path());
+    std::sort(inputs.begin() + first, inputs.end());
+  }
+  return inputs;
+}
+
+std::vector<Suite> select_suites(std::span<const std::string> arguments) {
+  std::vector<Suite> selected = suites();
+  if (arguments.empty()) {
+    std::erase_if(selected, [](const Suite& suite) { return suite.inputs.empty(); });
+    return selected;
+  }
+  const std::string& name = arguments.front();
+  std::erase_if(selected, [&](const Suite& suite) { return suite.name != name; });
+  if (selected.empty()) throw std::invalid_argument("there is no suite '" + name + "'");
+  Inputs& inputs = selected.front().inputs;
+  if (arguments.size() > 1) inputs = expand_folders(arguments.subspan(1));
+  if (inputs.empty()) throw std::invalid_argument("suite '" + name + "' was given no matrices");
+  return selected;
+}
+
+void run(const std::vector<Suite>& selected) {
+  std::cout << omp_get_max_threads() << " threads, " << simd::name(simd::active_isa()) << ", streaming read "
+            << static_cast<int>(streaming_bytes_per_second() / 1e9) << " GB/s\n";
+  for (const Suite& suite : selected) {
+    std::cout << "\n## " << suite.name << "\n\n";
+    suite.run(suite.inputs);
+  }
+}
+
+}  // namespace
+}  // namespace quartet::bench
+
+int main(int argc, char** argv) {
+  using namespace quartet::bench;
+  const Inputs arguments(argv + 1, argv + argc);
+  if (std::ranges::count(arguments, "--help") + std::ranges::count(arguments, "-h") > 0) {
+    print_usage(std::cout);
+    return 0;
+  }
+  try {
+    run(select_suites(arguments));
+    return 0;
+  } catch (const std::invalid_argument& error) {
+    std::cerr << "quartet-bench: error: " << error.what() << "\n\n";
+    print_usage(std::cerr);
+    return 2;
+  } catch (const std::exception& error) {
+    std::cerr << "quartet-bench: error: " << error.what() << '\n';
+    return 1;
+  }
+}

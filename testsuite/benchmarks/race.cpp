@@ -1,0 +1,110 @@
+#include "testsuite/benchmarks/race.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "runtime/simd/buffer.h"
+
+namespace quartet::bench {
+namespace {
+
+constexpr int kRounds = 7;
+// A sample repeats a short job for about this long.
+constexpr double kSampleSeconds = 0.01;
+
+double seconds_for(const Run& run, int repeats) {
+  const double start = omp_get_wtime();
+  for (int k = 0; k < repeats; ++k) run();
+  return omp_get_wtime() - start;
+}
+
+// The first run is not counted: it brings this contender's data back into the caches.
+double sample(const Run& run) {
+  const int repeats = static_cast<int>(std::ceil(kSampleSeconds / seconds_for(run, 1)));
+  return seconds_for(run, repeats) / repeats;
+}
+
+class Race {
+ public:
+  Race(std::span<const Contender> contenders, const Verifier& verifier)
+      : contenders_(contenders), verifier_(verifier) {}
+
+  // Each contender enters inside the one before it, and the last starts the timing.
+  void enter_next() {
+    if (runs_.size() == contenders_.size()) return time_all();
+    const Contender& contender = contenders_[runs_.size()];
+    const double start = omp_get_wtime();
+    contender.enter([&](const Run& run) {
+      seconds_for(run, contender.warm_up_runs);
+      timings_.push_back({.name = contender.name, .set_up_seconds = omp_get_wtime() - start});
+      runs_.push_back(run);
+      enter_next();
+    });
+  }
+
+  const std::vector<Timing>& timings() const { return timings_; }
+
+ private:
+  void time_all() {
+    std::vector<std::vector<double>> samples(runs_.size());
+    for (int round = 0; round < kRounds; ++round) {
+      for (std::size_t k = 0; k < runs_.size(); ++k) samples[k].push_back(sample(runs_[k]));
+    }
+    for (std::size_t k = 0; k < runs_.size(); ++k) {
+      verify(k);
+      std::ranges::sort(samples[k]);
+      Timing& timing = timings_[k];
+      timing.run_seconds = samples[k][kRounds / 2];
+      timing.set_up_seconds =
+          std::max(0.0, timing.set_up_seconds - contenders_[k].warm_up_runs * timing.run_seconds);
+    }
+  }
+
+  void verify(std::size_t k) const {
+    verifier_.spoil();
+    runs_[k]();
+    if (!verifier_.is_right()) throw std::runtime_error(contenders_[k].name + " gave a wrong result");
+  }
+
+  std::span<const Contender> contenders_;
+  const Verifier& verifier_;
+  std::vector<Run> runs_;
+  std::vector<Timing> timings_;
+};
+
+}  // namespace
+
+std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& verifier) {
+  Race race(contenders, verifier);
+  race.enter_next();
+  return race.timings();
+}
+
+double streaming_bytes_per_second() {
+  // One stream for each thread does not fill the memory's queues.
+  constexpr std::size_t kStreams = 4;
+  constexpr std::size_t kLength = std::size_t{1} << 24;
+  const simd::Buffer<std::uint64_t> words(kStreams * kLength);
+  std::uint64_t total = 0;
+  const Run read = [&, word = words.data()] {
+#pragma omp parallel for simd reduction(+ : total)
+    for (std::size_t k = 0; k < kLength; ++k) {
+      for (std::size_t stream = 0; stream < kStreams; ++stream) total += word[stream * kLength + k];
+    }
+  };
+  const Contender reader{"the streaming read", [&](const Use& use) {
+#pragma omp parallel for
+                           for (std::size_t k = 0; k < kLength; ++k) {
+                             for (std::size_t stream = 0; stream < kStreams; ++stream)
+                               words[stream * kLength + k] = 1;
+                           }
+                           use(read);
+                         }};
+  const Verifier verifier{[&] { total = 0; }, [&] { return total == words.size(); }};
+  return static_cast<double>(words.bytes()) / race({&reader, 1}, verifier).front().run_seconds;
+}
+
+}  // namespace quartet::bench

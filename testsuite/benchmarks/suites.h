@@ -1,0 +1,19 @@
+// A suite prints one table, with a row for each matrix. To add one: a file in suites/, a line here, and a
+// line in main.cpp.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace quartet::bench {
+
+// Files or generators.
+using Inputs = std::vector<std::string>;
+
+void compare_products(const Inputs& inputs);
+void ablate_regu2d(const Inputs& inputs);
+
+// A file without its folder and extensions; a generator as it is.
+std::string label_of(const std::string& input);
+
+}  // namespace quartet::bench
