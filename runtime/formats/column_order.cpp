@@ -18,7 +18,9 @@ constexpr std::int64_t kHotFraction = 8;
 constexpr double kLeastHotShare = 0.45;
 
 // A column's *heat* is the bit width of its degree: 0 if it is not in use.
+// The coldest share one heat, since each heat costs a sweep over the source whenever it is reordered.
 constexpr int kHeats = 33;
+constexpr std::uint64_t kColdestDegree = 7;
 
 struct Tally {
   std::array<std::int64_t, kHeats> columns{};
@@ -48,7 +50,8 @@ std::vector<Tally> measure_heat(const MatrixView& matrix, const Team& team, std:
     for (std::int64_t column = begin; column < end; ++column) {
       std::int64_t degree = 0;
       for (const auto& counter : counters) degree += counter[column];
-      heat[column] = std::bit_width(std::min<std::uint64_t>(degree, UINT32_MAX));
+      heat[column] =
+          degree == 0 ? 0 : std::bit_width(std::clamp<std::uint64_t>(degree, kColdestDegree, UINT32_MAX));
       ++tally.columns[heat[column]];
       tally.entries[heat[column]] += degree;
     }

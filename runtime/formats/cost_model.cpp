@@ -32,9 +32,8 @@ double product_time(const MatrixView& matrix, double work, double matrix_bytes) 
 
 double miss_time(const MatrixView& matrix, const Survey& sample) {
   const double megabytes = static_cast<double>(source_bytes(matrix)) / 1e6;
-  // Rows with locality miss only on their way through the source, which the hardware foresees.
-  const double unforeseen = sample.miss_rate * sample.miss_rate * static_cast<double>(matrix.column.size());
-  return unforeseen * std::min(kPerMissInOneMegabyte * std::sqrt(megabytes), kPerMissInMemory);
+  const double misses = sample.miss_rate * static_cast<double>(matrix.column.size());
+  return misses * std::min(kPerMissInOneMegabyte * std::sqrt(megabytes), kPerMissInMemory);
 }
 
 double csr_time(const MatrixView& matrix, const Survey& sample) {

@@ -34,14 +34,17 @@ double sampled_share(std::int64_t size, std::int64_t window, const Count& count)
 // Simulates a direct-mapped cache. Hashing keeps streams a power of two apart from evicting each other.
 std::int64_t count_misses(std::span<const std::uint32_t> columns, std::size_t element_bytes) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  std::array<std::uint64_t, kCacheLines> cached;
-  cached.fill(UINT64_MAX);
+  std::array<std::uint64_t, kCacheLines> cached{};
+  const auto slot = [&](std::uint64_t line) -> std::uint64_t& {
+    return cached[line * kGoldenRatio / (UINT64_MAX / kCacheLines + 1)];
+  };
   std::int64_t misses = 0;
   for (const std::uint32_t column : columns) {
-    const std::uint64_t line = column * element_bytes / simd::kCacheLine;
-    std::uint64_t& slot = cached[line * kGoldenRatio / (UINT64_MAX / kCacheLines + 1)];
-    misses += slot != line ? 1 : 0;
-    slot = line;
+    // Counted from 2, so that no neighbour looks like an empty slot.
+    const std::uint64_t line = 2 + column * element_bytes / simd::kCacheLine;
+    if (slot(line) == line) continue;
+    if (slot(line - 1) != line - 1 && slot(line + 1) != line + 1) ++misses;
+    slot(line) = line;
   }
   return misses;
 }

@@ -6,7 +6,8 @@
 namespace quartet::formats {
 
 struct Survey {
-  // The share of entries whose source element is not in the first-level cache when rows are walked in order.
+  // The share of entries whose source element misses the first-level cache when rows are walked in order,
+  // other than along a stream that the hardware would foresee.
   double miss_rate = 0;
   // The share of rows whose length differs from that of the row before.
   double irregularity = 0;

@@ -26,11 +26,10 @@ constexpr double kPackPerSegment = 16;
 constexpr double kPackPerScatteredEntry = 10;
 
 // On a power-law graph the hot columns hold most entries, so a row meets few of the blocks in its width.
-double forecast_segments(const MatrixView& matrix, bool scattered) {
-  const auto rows = static_cast<double>(matrix.rows);
+double forecast_segments(const MatrixView& matrix, double stray_share) {
   const auto entries = static_cast<double>(matrix.column.size());
-  const bool is_cut = scattered && rows > 0;
-  return std::min(entries, is_cut ? std::sqrt(rows * entries) : rows);
+  const double rows = std::min(entries, static_cast<double>(matrix.rows));
+  return std::lerp(rows, std::sqrt(rows * entries), stray_share);
 }
 
 }  // namespace
@@ -40,7 +39,7 @@ Cost estimate(const MatrixView& matrix, int /*threads*/) {
   const Survey sample = survey(matrix);
   const bool scattered = is_scattered(matrix, sample);
   const auto entries = static_cast<double>(matrix.column.size());
-  const double segments = forecast_segments(matrix, scattered);
+  const double segments = forecast_segments(matrix, scattered ? sample.miss_rate : 0);
   const double value_bytes = entries * static_cast<double>(forecast_value_bytes(matrix));
   const double streamed = value_bytes + (entries + segments) * sizeof(NarrowIndex);
 

@@ -5,7 +5,10 @@ namespace {
 
 // A smaller source stays near enough in cache that blocks cost more than they save.
 constexpr std::size_t kScatteredSourceBytes = std::size_t{3} << 19;
-constexpr double kScatteredMissRate = 0.4;
+// Each miss stalls the product for tens of entries, so a few are enough.
+constexpr double kScatteredMissRate = 0.02;
+// Reordering the columns destroys what locality they had.
+constexpr double kReorderingMissRate = 0.4;
 
 // A tall strip reads each cache line of the source more often, but its results must stay in the second-level
 // cache. Where rows have locality of their own, a short one keeps them in the first.
@@ -42,7 +45,7 @@ Tuning tune(const MatrixView& matrix, const Survey& sample) {
     tuning.strip_rows = static_cast<std::int64_t>(kTallStripBytes / scalar_bytes(matrix.scalar));
     tuning.merge_below = kScatteredMergeBelow;
     tuning.cold_below = kColdBelow;
-    tuning.try_reordering = tuning.features.reordering;
+    tuning.try_reordering = tuning.features.reordering && sample.miss_rate > kReorderingMissRate;
   }
   if (!tuning.features.merging) tuning.merge_below = 0;
   if (!tuning.features.balance) tuning.row_weight = 0;

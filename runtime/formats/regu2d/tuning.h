@@ -22,7 +22,7 @@ struct Tuning {
   bool try_reordering = false;
 };
 
-// Whether the source outgrows the second-level cache, and rows walked in order mostly miss it.
+// Whether the source outgrows the second-level cache, and is read out of order often enough to matter.
 bool is_scattered(const MatrixView& matrix, const Survey& sample);
 
 Tuning tune(const MatrixView& matrix, const Survey& sample);
