@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
+
+#include "runtime/support/fatal.h"
 
 namespace quartet::simd {
 namespace {
@@ -28,10 +29,7 @@ Isa highest_allowed() {
   for (const Isa isa : kIsas) {
     if (name(isa) == wanted) return isa;
   }
-  std::fprintf(stderr, "quartet: error: QUARTET_ISA is '%s'; expected avx512, avx2 or baseline\n", wanted);
-  // Other threads may be running, so exit handlers must not.
-  std::fflush(nullptr);
-  std::_Exit(EXIT_FAILURE);
+  detail::fatal(std::string("QUARTET_ISA is '") + wanted + "'; expected avx512, avx2 or baseline");
 }
 
 std::atomic<Isa>& active() {

@@ -23,9 +23,10 @@ constexpr double kPackPerEntry = 1.5;
 constexpr double kPackPerValueByte = 0.35;
 constexpr double kPackPerSegment = 16;
 // Counting degrees, and sorting by block.
-constexpr double kPackPerScatteredEntry = 10;
+constexpr double kPackPerStray = 16;
 
-// On a power-law graph the hot columns hold most entries, so a row meets few of the blocks in its width.
+// *Strays* are entries far from their neighbours. Where all are, a row meets about as many blocks as the root
+// of its length, since on a power-law graph the first few hold most entries.
 double forecast_segments(const MatrixView& matrix, double stray_share) {
   const auto entries = static_cast<double>(matrix.column.size());
   const double rows = std::min(entries, static_cast<double>(matrix.rows));
@@ -37,15 +38,15 @@ double forecast_segments(const MatrixView& matrix, double stray_share) {
 // Threads divide the work of both formats alike, so they drop out of the ratios.
 Cost estimate(const MatrixView& matrix, int /*threads*/) {
   const Survey sample = survey(matrix);
-  const bool scattered = is_scattered(matrix, sample);
+  const double stray_share = is_scattered(matrix, sample) ? sample.miss_rate : 0;
   const auto entries = static_cast<double>(matrix.column.size());
-  const double segments = forecast_segments(matrix, scattered ? sample.miss_rate : 0);
+  const double segments = forecast_segments(matrix, stray_share);
   const double value_bytes = entries * static_cast<double>(forecast_value_bytes(matrix));
   const double streamed = value_bytes + (entries + segments) * sizeof(NarrowIndex);
 
   const double work = entries * kRunPerEntry + value_bytes * kRunPerValueByte + segments * kRunPerSegment;
   const double run = product_time(matrix, work, streamed) + kMissesLeft * miss_time(matrix, sample);
-  const double pack = kPackOnce + entries * (kPackPerEntry + (scattered ? kPackPerScatteredEntry : 0)) +
+  const double pack = kPackOnce + entries * (kPackPerEntry + stray_share * kPackPerStray) +
                       value_bytes * kPackPerValueByte + segments * kPackPerSegment;
   const double csr = csr_time(matrix, sample);
   return {.pack = pack / csr,

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 #include <string>
 #include <string_view>
 
 #include "runtime/formats/regu2d/kernel.h"
+#include "runtime/support/fatal.h"
 
 namespace quartet::formats::regu2d {
 namespace {
@@ -29,9 +29,7 @@ constexpr std::array<Switch, 7> kSwitches = {{{"partitioning", &Features::partit
 [[noreturn]] void reject(const std::string& name) {
   std::string known;
   for (const Switch& each : kSwitches) known.append(known.empty() ? "" : ", ").append(each.name);
-  std::fprintf(stderr, "quartet: error: QUARTET_REGU2D_OFF names '%s'; expected any of %s\n", name.c_str(),
-               known.c_str());
-  std::_Exit(EXIT_FAILURE);
+  detail::fatal("QUARTET_REGU2D_OFF names '" + name + "'; expected any of " + known);
 }
 
 }  // namespace
@@ -46,7 +44,9 @@ Features enabled_features(const MatrixView& matrix) {
     if (found == kSwitches.end()) reject(name);
     features.*found->feature = false;
   }
-  if (!has_wide_kernels(matrix.scalar, matrix.semiring)) features.partitioning = features.compression = true;
+  if (!has_wide_kernels(matrix.scalar, matrix.semiring)) {
+    features.partitioning = features.compression = true;
+  }
   features.compression = features.compression && features.partitioning;
   features.values = features.values && features.compression;
   return features;
