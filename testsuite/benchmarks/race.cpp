@@ -84,27 +84,29 @@ std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& 
 }
 
 double streaming_bytes_per_second() {
-  // One stream for each thread does not fill the memory's queues.
-  constexpr std::size_t kStreams = 4;
-  constexpr std::size_t kLength = std::size_t{1} << 24;
-  const simd::Buffer<std::uint64_t> words(kStreams * kLength);
-  std::uint64_t total = 0;
-  const Run read = [&, word = words.data()] {
-#pragma omp parallel for simd reduction(+ : total)
-    for (std::size_t k = 0; k < kLength; ++k) {
-      for (std::size_t stream = 0; stream < kStreams; ++stream) total += word[stream * kLength + k];
+  // Two streams for each thread, prefetched, as in a product.
+  constexpr std::size_t kLength = 30'000'000;
+  constexpr std::size_t kLine = simd::kCacheLine / sizeof(std::uint64_t);
+  constexpr std::size_t kAhead = 32 * kLine;
+  const simd::Buffer<std::uint64_t> words(2 * kLength + kAhead);
+  std::uint64_t* const first = words.data();
+  std::uint64_t* const second = first + kLength;
+#pragma omp parallel for
+  for (std::size_t k = 0; k < kLength; ++k) first[k] = second[k] = 1;
+
+  std::uint64_t lines = 0;
+  const Run read = [&] {
+#pragma omp parallel for reduction(+ : lines) firstprivate(first, second)
+    for (std::size_t k = 0; k < kLength; k += kLine) {
+      __builtin_prefetch(first + k + kAhead);
+      __builtin_prefetch(second + k + kAhead);
+      lines += first[k] + second[k];
     }
   };
-  const Contender reader{"the streaming read", [&](const Use& use) {
-#pragma omp parallel for
-                           for (std::size_t k = 0; k < kLength; ++k) {
-                             for (std::size_t stream = 0; stream < kStreams; ++stream)
-                               words[stream * kLength + k] = 1;
-                           }
-                           use(read);
-                         }};
-  const Verifier verifier{[&] { total = 0; }, [&] { return total == words.size(); }};
-  return static_cast<double>(words.bytes()) / race({&reader, 1}, verifier).front().run_seconds;
+  const Contender reader{"the streaming read", [&](const Use& use) { use(read); }};
+  const Verifier verifier{[&] { lines = 0; }, [&] { return lines == 2 * kLength / kLine; }};
+  const double seconds = race({&reader, 1}, verifier).front().run_seconds;
+  return static_cast<double>(lines * simd::kCacheLine) / seconds;
 }
 
 }  // namespace quartet::bench

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <numeric>
+#include <utility>
 
 namespace quartet::formats::regu2d {
 namespace {
@@ -58,14 +58,15 @@ std::span<const Segment> Arranger::sort_by_column(std::span<const Segment> segme
   return by_column_;
 }
 
-// Stable. The few longest segments share the first bucket, and are then sorted by comparison.
+// Segments of one length keep their order, but for the few longest, which share the first bucket.
 void Arranger::sort_longest_first(std::span<const Segment> segments) {
   const auto longest = static_cast<std::uint32_t>(std::min(segments.size(), kMostBuckets));
   const auto bucket = [longest](const Segment& segment) {
     return longest - std::min(segment.length, longest);
   };
   counting_sort(segments, longest + 1, bucket, sorted_);
-  std::ranges::stable_sort(std::span(sorted_).first(bucket_ends_[0]), std::greater(), &Segment::length);
+  std::ranges::sort(std::span(sorted_).first(bucket_ends_[0]), {},
+                    [](const Segment& segment) { return std::pair(~segment.length, segment.row); });
 }
 
 // The dynamic programme. best_[i] scores the segments from i on: segment i is either left over, or starts a
