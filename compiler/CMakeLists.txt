@@ -1,9 +1,35 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
-add_library(quartet_compiler STATIC translator.cpp)
-target_include_directories(quartet_compiler PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
-target_include_directories(quartet_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_compile_options(quartet_compiler PRIVATE -O1)
+# The steps that read Clang's syntax tree share one precompiled header.
+add_library(quartet_syntax OBJECT
+  translator.cpp
+  directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
+  holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
+  source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
+  summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp summary/objects.cpp
+  summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
+target_precompile_headers(quartet_syntax PRIVATE
+  <clang/AST/ASTContext.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/StmtOpenMP.h>
+  <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
+
+# The others see only the summary and the loop model.
+add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
+  forall.cpp
+  directives/directive.cpp
+  emit/body.cpp emit/description.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp emit/walk_writer.cpp
+  holds/written_extents.cpp
+  model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
+  model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
+  source/writer.cpp
+  summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
+target_precompile_headers(quartet_compiler PRIVATE
+  <algorithm> <deque> <functional> <map> <optional> <ranges> <set> <string> <clang/Basic/SourceLocation.h>)
+
+foreach(library quartet_syntax quartet_compiler)
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
+  target_include_directories(${library} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+  target_compile_options(${library} PRIVATE -O1)
+endforeach()
 target_link_directories(quartet_compiler PUBLIC ${LLVM_LIBRARY_DIRS})
 target_link_libraries(quartet_compiler PUBLIC clang-cpp LLVM)
 

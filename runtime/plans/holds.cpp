@@ -45,6 +45,7 @@ struct OpenHold {
   std::vector<Extent> arrays;
   int exceptions_in_flight;
   std::shared_ptr<HoldSet> set;
+  std::vector<Extent> written = {};
   ByKey<bool> walked_coverage = {};
   ByKey<std::shared_ptr<Plan>> plans = {};
   std::size_t plans_after_sweep = 0;
@@ -138,7 +139,12 @@ OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t coun
   return hold.release();
 }
 
+void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count) {
+  hold->written.assign(arrays, arrays + count);
+}
+
 void close_hold(OpenHold* hold) {
+  std::ranges::for_each(hold->written, note_change);
   const std::unique_ptr<OpenHold> closed(hold);
   {
     const std::scoped_lock lock(hold->set->mutex);
@@ -160,6 +166,7 @@ Holding find_plan(const Job& job) {
   Holding holding;
   OpenHold* owner = nullptr;
   for (OpenHold* hold : set.holds) {
+    std::ranges::for_each(hold->written, note_change);
     if (!covers(*hold, job, key)) continue;
     if (owner == nullptr) owner = hold;
     if (hold->site.format != nullptr) holding.wishes.format = hold->site.format;

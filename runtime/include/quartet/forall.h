@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <type_traits>
 
+#include "quartet/generated.h"
 #include "quartet/hold.h"
 #include "quartet/loop.h"
 #include "quartet/openmp.h"

@@ -24,6 +24,7 @@ struct OpenHold;
 
 OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t count);
 void close_hold(OpenHold* hold);
+void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count);
 // A name that matches no plan means all of them.
 void announce_change(const Extent* arrays, std::size_t count);
 // Here it means none.
@@ -56,6 +57,14 @@ class Hold {
 
   ~Hold() {
     if (open_ != nullptr) detail::close_hold(open_);
+  }
+
+  // For an automatic hold whose loop writes these extents: a matrix that overlaps one changes between any two
+  // runs.
+  template <class... Arrays>
+  void unless_written(const Arrays&... arrays) {
+    const Extent extents[] = {quartet::extent(arrays)...};
+    detail::expect_writes(open_, extents, sizeof...(arrays));
   }
 
  private:

@@ -1,0 +1,40 @@
+// The pieces of a forall's own text, and what an OpenMP directive on the same loop asks for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/directives/placement.h"
+
+namespace clang {
+class ValueDecl;
+}
+
+namespace quartet::compiler {
+
+struct OpenMpClauses {
+  bool is_present = false;
+  bool is_shared_with_team = false;  // `omp for`, rather than `omp parallel for`
+  std::string condition;
+  std::string threads;
+  std::vector<const clang::ValueDecl*> privates;
+  std::vector<std::string> private_names;
+  std::vector<const void*> must_be_reduced;    // declarations
+  std::vector<const void*> must_be_unwritten;  // firstprivate
+};
+
+struct ForallSyntax {
+  std::string as_written;  // if not empty, why the loop is left alone
+  const clang::Stmt* loop = nullptr;
+  ItemRange start;  // the first clause, with its semicolon
+  ItemRange condition;
+  ItemRange body;
+  ItemRange range_declaration;  // of a range-for
+  ItemRange range;
+  OpenMpClauses openmp;
+};
+
+ForallSyntax read_forall(const Placed& forall, const Tokens& tokens);
+
+}  // namespace quartet::compiler

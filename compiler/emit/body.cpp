@@ -1,0 +1,222 @@
+#include "compiler/emit/body.h"
+
+#include <algorithm>
+
+#include "clang/Basic/SourceManager.h"
+#include "compiler/emit/printer.h"
+
+namespace quartet::compiler {
+namespace {
+
+namespace tok = clang::tok;
+
+// A new variable that hides an outer one. Naming its type keeps the user's statements from becoming
+// dependent.
+std::string shadow(const std::string& name) {
+  return "std::remove_reference_t<decltype(" + name + ")> " + name;
+}
+
+// Each kind of variable adds its lines to the places where they belong.
+class BodyWriter {
+ public:
+  BodyWriter(const Summary& summary, const LoopModel& model, const ForallSyntax& syntax, const Tokens& tokens,
+             const Names& names, Edits edits)
+      : summary_(summary),
+        model_(model),
+        syntax_(syntax),
+        tokens_(tokens),
+        names_(names),
+        plain_(edits),
+        edits_(std::move(edits)) {}
+
+  void run(Writer& out) {
+    add_header();
+    for (const Advancing& variable : model_.advancing) add_advancing(variable);
+    add_condition();
+    for (const Private& variable : model_.privates) add_private(variable);
+    for (const std::string& name : syntax_.openmp.private_names) in_strip_.push_back(shadow(name) + ";");
+    for (const Reduction& reduction : model_.reductions) add_reduction(reduction);
+    for (const Scatter& scatter : model_.scatters) add_scatter(scatter);
+    for (const Variable* variable : model_.hot_scalars) add_copy(variable->name);
+    if (model_.product && !model_.product->target) add_fold(*model_.product);
+    add_function_names();
+    write(out);
+  }
+
+ private:
+  ItemRange items(clang::SourceRange range) const { return tokens_.find(range).value_or(ItemRange{}); }
+  std::string fresh(const std::string& word) {
+    return names_(word + (used_[word]++ > 0 ? std::to_string(used_[word]) : ""));
+  }
+  bool is_range_for() const { return syntax_.range.end > 0; }
+
+  void add_header() {
+    for (const Advancing& variable : model_.advancing)
+      if (!variable.variable->is_local && !variable.is_kept)
+        before_.push_back(shadow(variable.variable->name) + ";");
+    if (syntax_.start.end > syntax_.start.first + 1) before_.push_back(plain_.copy(syntax_.start));
+    if (is_range_for())
+      before_.push_back("auto&& " + names_("range") + " = " + plain_.copy(syntax_.range) + ";");
+  }
+
+  void add_advancing(const Advancing& advancing) {
+    const std::string& name = advancing.variable->name;
+    const std::string step = printer_.value(advancing.step),
+                      at_row = ".at(" + strip_ + ".ordinal(" + index_ + "));";
+    if (advancing.is_counter) {
+      const std::string type = "std::decay_t<decltype(" + name + ")>";
+      before_.push_back("using " + names_("counter") + " = " + type + ";");
+      in_row_.push_back(names_("counter") + " " + name + " = " +
+                        call(strip_ + ".template counter<" + names_("counter") + ">", {index_, step}) + ";");
+      if (advancing.is_kept)
+        after_.push_back(name + " = " + call(names_("counter"), {loop_ + ".end()"}) + ";");
+    } else if (is_range_for() && name.starts_with("__begin")) {
+      const std::string cursor = names_("cursor"), first = call("quartet::begin_of", {names_("range")});
+      in_strip_.push_back("quartet::Cursor " + call(cursor, {first, step}) + ";");
+      in_row_.push_back("decltype(" + first + ") " + names_("item") + " = " + cursor + at_row);
+      in_row_.push_back(plain_.copy(syntax_.range_declaration) + " = *" + names_("item") + ";");
+    } else {
+      const std::string cursor = names_(name + "_cursor");
+      in_strip_.push_back("quartet::Cursor " + call(cursor, {name, step}) + ";");
+      in_row_.insert(in_row_.begin(), shadow(name) + " = " + cursor + at_row);
+      if (advancing.is_kept)
+        after_.push_back(name + " = " + call("quartet::Cursor", {name, step}) + ".at(" + loop_ +
+                         ".count());");
+    }
+  }
+
+  // As in `i-- > 0`.
+  void add_condition() {
+    if (!summary_.loops[model_.row_loop].condition_has_effects) return;
+    const std::string test = call("static_cast<void>", {plain_.copy(syntax_.condition)}) + ";";
+    in_row_.push_back(test);
+    if (std::ranges::any_of(model_.advancing, &Advancing::is_kept)) last_test_ = test;
+  }
+
+  void add_copy(const std::string& name) {
+    const std::string outer = names_(name + "_outer");
+    before_.push_back("const auto& " + outer + " = " + name + ";");
+    in_strip_.push_back(shadow(name) + " = " + outer + ";");
+  }
+
+  void add_private(const Private& variable) {
+    const std::string& name = variable.variable->name;
+    if (variable.needs_copy)
+      add_copy(name);
+    else
+      in_strip_.push_back(shadow(name) + "{};");
+    if (!variable.is_kept) return;
+
+    const std::string last = names_(name + "_last"), is_set = names_(name + "_is_set");
+    before_.push_back("quartet::Last " + call(last, {loop_, name}) + ";");
+    if (!variable.assignments.empty()) in_strip_.push_back("bool " + is_set + " = false;");
+    for (const clang::SourceRange& assignment : variable.assignments)
+      edits_.wrap(items(assignment), "(" + is_set + " = true, ", ")");
+    end_of_strip_.push_back((variable.assignments.empty() ? "" : "if (" + is_set + ") ") +
+                            call(last + ".finish", {strip_, name}) + ";");
+    after_.push_back(last + ".merge();");
+  }
+
+  void add_reduction(const Reduction& reduction) {
+    const Variable* variable = reduction.variable;
+    const std::string total = variable ? names_(variable->name + "_total") : fresh("total");
+    const std::string partial = variable ? variable->name : total + "_part";
+    const std::string target =
+        variable ? variable->name : call("quartet::writable", {printer_.pointer(reduction.address)});
+    before_.push_back("quartet::Reduction " + call(total, {loop_, tag_of(reduction.combine), target}) + ";");
+    in_strip_.push_back((variable ? shadow(partial) : "std::decay_t<decltype(" + target + ")> " + partial) +
+                        " = " + call(total + ".start", {strip_}) + ";");
+    for (const clang::SourceRange& assignment : reduction.assignments)
+      edits_.wrap(items(assignment), "quartet::noted(" + total + ", " + strip_ + ", ", ")");
+    for (const clang::SourceRange& lvalue : reduction.lvalues) edits_.replace(items(lvalue), partial);
+    end_of_strip_.push_back(call(total + ".finish", {strip_, partial}) + ";");
+    after_.push_back(total + ".merge();");
+  }
+
+  void add_scatter(const Scatter& scatter) {
+    const std::string whole = fresh("scatter"), own = whole + "_part";
+    before_.push_back("quartet::Scatter " +
+                      call(whole, {loop_, tag_of(scatter.combine), std::to_string(scatter.array),
+                                   printer_.pointer(scatter.base)}) +
+                      ";");
+    in_strip_.push_back("const auto " + own + " = " + call(whole + ".start", {strip_}) + ";");
+    for (const clang::SourceRange& lvalue : scatter.lvalues) edits_.wrap(items(lvalue), own + "(", ")");
+    after_.push_back(whole + ".merge();");
+  }
+
+  // The entry loop stays, for rows that a kernel has not done or cannot settle.
+  void add_fold(const Product& product) {
+    const std::string total =
+        product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
+    std::string tag = tag_of(product.semiring == Semiring::min_plus    ? Combine::min
+                             : product.semiring == Semiring::max_times ? Combine::max
+                                                                       : Combine::sum);
+    if (product.combine == Combine::logical_or) tag = "quartet::Any{}";
+    if (product.combine == Combine::sum && product.accumulator) tag = "quartet::LocalSum{}";
+    edits_.wrap(tokens_.find_statement(summary_.loops[product.loop].range).value_or(ItemRange{}),
+                "{ if (!" + call(strip_ + ".fold", {tag, total, index_}) + ") { ",
+                " " + call(strip_ + ".verify", {total, index_}) + "; } }");
+  }
+
+  // The body becomes a lambda, which has a name of its own. In a failed assertion's message that does no
+  // harm.
+  void add_function_names() {
+    std::set<std::string> needed;
+    for (std::size_t item = syntax_.body.first; item < syntax_.body.end; ++item) {
+      const tok::TokenKind kind = tokens_.kind(item);
+      if (kind != tok::kw___func__ && kind != tok::kw___FUNCTION__ && kind != tok::kw___PRETTY_FUNCTION__)
+        continue;
+      if (tokens_.sources().isInSystemMacro(tokens_.location(item))) continue;
+      const std::string name = names_(kind == tok::kw___PRETTY_FUNCTION__ ? "signature" : "function");
+      if (needed.insert(name).second)
+        before_.push_back("const auto& " + name + " = " + tokens_.spelling(item) + ";");
+      edits_.replace({item, item + 1}, name);
+    }
+  }
+
+  void write(Writer& out) const {
+    const auto write_all = [&](const std::vector<std::string>& lines) {
+      for (const std::string& line : lines) out.line(line);
+    };
+    const bool has_gather = model_.product && !model_.product->target;
+    const bool is_ordered = model_.is_ordered && model_.walk.has_key;
+    const std::string run = std::string(".run") + (is_ordered ? "_ordered" : "") +
+                            (has_gather ? "_product<" + names_("scalar") + ">" : "");
+    write_all(before_);
+    out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
+    write_all(in_strip_);
+    out.open("for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
+    write_all(in_row_);
+    out.verbatim(edits_.copy_with_lines(syntax_.body));
+    out.close();
+    write_all(end_of_strip_);
+    out.close("};");
+    if (after_.empty()) return out.line(call(loop_ + run, {names_("body")}) + ";");
+    out.open("if (" + call(loop_ + run, {names_("body")}) + ") {");
+    write_all(after_);
+    if (!last_test_.empty()) out.line(last_test_);
+    out.close();
+  }
+
+  const Summary& summary_;
+  const LoopModel& model_;
+  const ForallSyntax& syntax_;
+  const Tokens& tokens_;
+  const Names& names_;
+  const Edits plain_;
+  Edits edits_;
+  const Printer printer_;
+  const std::string loop_ = names_("loop"), strip_ = names_("strip"), index_ = names_("index");
+  std::map<std::string, int> used_;
+  std::vector<std::string> before_, in_strip_, in_row_, end_of_strip_, after_;
+  std::string last_test_;
+};
+
+}  // namespace
+
+void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
+                const Tokens& tokens, const Names& names, Edits edits) {
+  BodyWriter(summary, model, syntax, tokens, names, std::move(edits)).run(out);
+}
+
+}  // namespace quartet::compiler

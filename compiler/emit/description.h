@@ -1,0 +1,15 @@
+// The first half of a generated forall: what it tells the runtime before it runs.
+#pragma once
+
+#include "compiler/emit/names.h"
+#include "compiler/source/writer.h"
+
+namespace quartet::compiler {
+
+// The quartet::Rows of the loop.
+std::string rows_expression(const Summary& summary, const LoopModel& model);
+
+// Its arrays, walk, key, row weights and product.
+void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names);
+
+}  // namespace quartet::compiler

@@ -1,0 +1,32 @@
+#include "compiler/emit/names.h"
+
+#include "clang/Basic/SourceManager.h"
+#include "compiler/source/writer.h"
+
+namespace quartet::compiler {
+
+std::string Names::at(const std::string& word, clang::SourceLocation location) const {
+  return prefix_ + word + "_" + std::to_string(tokens_.sources().getPresumedLineNumber(location));
+}
+
+std::string Names::place(clang::SourceLocation location) const {
+  const clang::PresumedLoc place = tokens_.sources().getPresumedLoc(location);
+  return string_literal(place.getFilename()) + ", " + std::to_string(place.getLine());
+}
+
+unsigned Names::indentation(std::size_t item) const {
+  return tokens_.sources().getExpansionColumnNumber(tokens_.location(item)) - 1;
+}
+
+std::string tag_of(Combine combine) {
+  static constexpr const char* kTags[] = {"Sum",       "Product",   "Min",       "Max",    "LatestMin",
+                                          "LatestMax", "NumberMin", "NumberMax", "BitAnd", "BitOr",
+                                          "BitXor",    "And",       "Or"};
+  return std::string("quartet::") + kTags[static_cast<int>(combine)] + "{}";
+}
+
+std::string format_argument(const std::string& format) {
+  return format.empty() ? "nullptr" : string_literal(format);
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,35 @@
+// What generated code calls things.
+#pragma once
+
+#include <string>
+
+#include "clang/Basic/SourceLocation.h"
+#include "compiler/model/loop_model.h"
+#include "compiler/source/tokens.h"
+
+namespace quartet::compiler {
+
+class Names {
+ public:
+  explicit Names(const Tokens& tokens) : tokens_(tokens), prefix_(tokens.free_prefix()) {}
+
+  // A name that cannot clash with the user's.
+  std::string operator()(const std::string& word) const { return prefix_ + word; }
+  // The same, for something that may be nested in another of its kind.
+  std::string at(const std::string& word, clang::SourceLocation location) const;
+  // "file", line
+  std::string place(clang::SourceLocation location) const;
+  // Of the line that an item is on.
+  unsigned indentation(std::size_t item) const;
+
+ private:
+  const Tokens& tokens_;
+  std::string prefix_;
+};
+
+// As in `quartet::Sum{}`.
+std::string tag_of(Combine combine);
+// A format's name as an argument.
+std::string format_argument(const std::string& format);
+
+}  // namespace quartet::compiler

@@ -1,0 +1,253 @@
+#include "compiler/emit/printer.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "compiler/source/writer.h"
+
+namespace quartet::compiler {
+namespace {
+
+std::string number(std::int64_t value) {
+  if (value == INT64_MIN) return "(-9223372036854775807L - 1)";
+  return std::to_string(value);
+}
+
+std::string cast(const std::string& type, const std::string& text) {
+  return call(type.find(' ') == std::string::npos ? type : "static_cast<" + type + ">", {text});
+}
+
+bool is_already_long(Term term) {
+  static constexpr Op kLong[] = {Op::constant, Op::counter, Op::exit,    Op::symbol,
+                                 Op::sum,      Op::product, Op::distance};
+  return std::ranges::count(kLong, term->op) > 0 ||
+         (term->op == Op::select && term->type->kind == Type::Kind::integer) ||
+         (term->op == Op::binary && term->type->is_signed && term->type->kind == Type::Kind::integer);
+}
+
+std::string at_offset(const Type* type, const std::string& pointer, std::int64_t offset) {
+  return call("quartet::field<" + type_text(type) + ">", {pointer, number(offset)});
+}
+
+}  // namespace
+
+std::string type_text(const Type* type) {
+  if (type->kind == Type::Kind::pointer) return type_text(type->element) + " const*";
+  return type->is_number() ? type->name
+                           : "quartet::Bytes<" + number(std::max<std::int64_t>(type->bytes, 1)) + ">";
+}
+
+std::string Printer::value(Term term) const {
+  if (term->type->kind == Type::Kind::pointer) return pointer(term);
+  const bool needs_cast = term->type->kind == Type::Kind::integer && !is_already_long(term);
+  return needs_cast ? cast("long", natural(term)) : natural(term);
+}
+
+std::string Printer::operand(Term term) const {
+  static constexpr Op kCompound[] = {Op::sum,         Op::product, Op::distance, Op::binary,
+                                     Op::negate,      Op::less,    Op::at_most,  Op::equal,
+                                     Op::logical_not, Op::all,     Op::select};
+  const std::string text = value(term);
+  const bool is_compound = std::ranges::count(kCompound, term->op) > 0 || text[0] == '-' || text[0] == '+';
+  return is_compound ? "(" + text + ")" : text;
+}
+
+std::string Printer::sum(Term term) const {
+  std::string text;
+  const auto add = [&](std::int64_t factor, const std::string& part) {
+    const bool subtracts = factor < 0 && factor != INT64_MIN;
+    text += text.empty() ? (subtracts ? "-" : "") : (subtracts ? " - " : " + ");
+    const std::string size = number(subtracts ? -factor : factor);
+    text += part.empty() ? size : size == "1" ? part : size + " * " + part;
+  };
+  for (const bool wants_positive : {true, false})
+    for (std::size_t k = 0; k < term->operands.size(); ++k) {
+      const Term part = (*term)[k];
+      if ((term->factors[k] > 0) != wants_positive) continue;
+      add(term->factors[k], part->op == Op::product                   ? value(part)
+                            : part->type->kind == Type::Kind::boolean ? cast("long", value(part))
+                                                                      : operand(part));
+    }
+  if (term->number != 0) add(term->number, "");
+  return text;
+}
+
+std::string Printer::comparison(Term term, bool is_negated) const {
+  const auto side = [&](Term part) {
+    if (term->op == Op::less && term->number) return cast("std::size_t", value(part));
+    if (part->is(0) && (*term)[0]->type->kind == Type::Kind::pointer) return std::string("nullptr");
+    return part->op == Op::sum ? value(part) : operand(part);
+  };
+  const char* op = term->op == Op::equal     ? (is_negated ? " != " : " == ")
+                   : term->op == Op::at_most ? " <= "
+                   : is_negated              ? " >= "
+                                             : " < ";
+  return side((*term)[0]) + op + side((*term)[1]);
+}
+
+std::string Printer::conversion(Term term) const {
+  const Term from = (*term)[0];
+  if (term->type->kind == Type::Kind::complex && from->type->is_integer())
+    return cast(term->type->name, cast(term->type->element->name, value(from)));
+  return cast(term->type->name, value(from));
+}
+
+std::string Printer::load(Term term) const {
+  const Term address = (*term)[0];
+  if (address->op == Op::member && address->field->is_reference)
+    if (const std::optional<std::string> referent = member(address)) return "&" + *referent;
+  if (const std::optional<std::string> text = lvalue(address)) return *text;
+  return call("quartet::peek", {pointer(address)});
+}
+
+std::string Printer::vector_pointer(Term vector, int slot) const {
+  const std::string type = type_text(vector->type->element->element) + " const*";
+  return call("quartet::peek", {call("quartet::field<" + type + ">",
+                                     {pointer(vector), number(slot * std::int64_t{sizeof(void*)})})});
+}
+
+// In whatever type the user's expression has.
+std::string Printer::natural(Term term) const {
+  std::vector<std::string> parts;
+  const auto gather = [&](const auto& print) {
+    std::ranges::transform(term->operands, std::back_inserter(parts), print);
+  };
+  switch (term->op) {
+    case Op::constant:
+      return number(term->number);
+    case Op::literal:
+      return term->text;
+    case Op::load:
+      return load(term);
+    case Op::size: {
+      const std::optional<std::string> vector = lvalue((*term)[0]);
+      return vector ? *vector + ".size()"
+                    : vector_pointer((*term)[0], 1) + " - " + vector_pointer((*term)[0], 0);
+    }
+    case Op::sum:
+      return sum(term);
+    case Op::distance:
+      return call("quartet::distance", {pointer((*term)[0]), pointer((*term)[1])});
+    case Op::product:
+    case Op::all:
+      gather([&](Term part) { return operand(part); });
+      return join(parts, term->op == Op::all ? " && " : " * ");
+    case Op::convert:
+      return conversion(term);
+    case Op::binary:
+      gather([&](Term part) {
+        if (!term->type->is_signed) return cast("std::size_t", value(part));
+        return part->op == Op::constant && part == (*term)[0] ? cast("long", value(part)) : operand(part);
+      });
+      return join(parts, " " + term->text + " ");
+    case Op::negate:
+      return "-" + operand((*term)[0]);
+    case Op::call:
+      gather([&](Term part) {
+        return part->type->is_integer() && term->text.starts_with("std::") ? cast("int", value(part))
+                                                                           : value(part);
+      });
+      return call(term->text, parts);
+    case Op::less:
+    case Op::at_most:
+    case Op::equal:
+      return comparison(term, false);
+    case Op::logical_not: {
+      const Term inner = (*term)[0];
+      const bool has_opposite =
+          inner->op == Op::equal || (inner->op == Op::less && (*inner)[0]->type->is_integer());
+      return has_opposite ? comparison(inner, true) : "!" + operand(inner);
+    }
+    case Op::select:
+      gather([&](Term part) {
+        const bool is_arm = part != (*term)[0];
+        return is_arm && term->type->kind == Type::Kind::integer && part->op == Op::constant
+                   ? cast("long", value(part))
+                   : operand(part);
+      });
+      return parts[0] + " ? " + parts[1] + " : " + parts[2];
+    default:
+      return names_.at(term);
+  }
+}
+
+std::optional<std::string> Printer::member(Term address) const {
+  const Field& field = *address->field;
+  Term object = (*address)[0];
+  while (field.is_named_directly && object->op == Op::member && object->field->name.empty() &&
+         !object->field->shares_storage)
+    object = (*object)[0];
+  if (!field.is_accessible) return std::nullopt;
+  if (object->op == Op::self) return "this->" + field.name;
+  const std::optional<std::string> owner = lvalue(object);
+  if (!owner) return std::nullopt;
+  return *owner + "." + field.name;
+}
+
+std::optional<std::string> Printer::subscriptable(Term pointer) const {
+  if (pointer->op == Op::data || pointer->op == Op::first) return lvalue((*pointer)[0]);
+  if (pointer->op == Op::load && !((*pointer)[0]->op == Op::member && (*pointer)[0]->field->is_reference))
+    return lvalue((*pointer)[0]);
+  return std::nullopt;
+}
+
+std::optional<std::string> Printer::lvalue(Term address) const {
+  if (address->op == Op::address) return address->variable->name;
+  if (address->op == Op::member) return address->field->is_reference ? std::nullopt : member(address);
+  if (address->op == Op::load && (*address)[0]->op == Op::member && (*address)[0]->field->is_reference)
+    return member((*address)[0]);
+  const bool is_indexed = address->op == Op::element;
+  const std::optional<std::string> array = subscriptable(is_indexed ? (*address)[0] : address);
+  if (!array) return std::nullopt;
+  return *array + "[" + (is_indexed ? value((*address)[1]) : "0") + "]";
+}
+
+std::string Printer::pointer(Term address) const {
+  const Term base = address->op == Op::element ? (*address)[0] : address;
+  const std::string index = base == address ? "0" : value((*address)[1]);
+  if (const std::optional<std::string> array = subscriptable(base))
+    return base == address && base->op == Op::load ? *array : call("quartet::at", {*array, index});
+  if (base != address) return call("quartet::at", {pointer(base), index});
+
+  switch (address->op) {
+    case Op::self:
+      return "this";
+    case Op::address:
+      return "&" + address->variable->name;
+    case Op::member: {
+      const std::optional<std::string> text = lvalue(address);
+      if (text) return "&" + *text;
+      std::int64_t offset = 0;
+      Term object = address;
+      for (; object->op == Op::member && !lvalue(object); object = (*object)[0])
+        offset += object->field->offset;
+      return at_offset(address->type->element, pointer(object), offset);
+    }
+    case Op::data:
+      return vector_pointer((*address)[0], 0);
+    case Op::first:
+    case Op::convert:
+      return at_offset(address->type->element, pointer((*address)[0]), 0);
+    case Op::select: {
+      // The arms may have been spelt with different stand-ins for one type.
+      const auto arm = [&](std::size_t k) {
+        return at_offset(address->type->element, pointer((*address)[k]), 0);
+      };
+      return "(" + operand((*address)[0]) + " ? " + arm(1) + " : " + arm(2) + ")";
+    }
+    case Op::constant:
+      return "nullptr";
+    default:
+      return natural(address);
+  }
+}
+
+std::string Printer::extent(Term owner) const {
+  const Type& type = *owner->type->element;
+  if (const std::optional<std::string> text = lvalue(owner)) return call("quartet::extent", {*text});
+  if (type.kind == Type::Kind::vector)
+    return call("quartet::Extent", {vector_pointer(owner, 0), vector_pointer(owner, 2)});
+  return call("quartet::Extent", {pointer(owner), at_offset(type.element, pointer(owner), type.bytes)});
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,42 @@
+// Writes terms as C++, in the user's own names wherever they can be used.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "compiler/summary/term.h"
+
+namespace quartet::compiler {
+
+// Every term given must be one that Foresight knows.
+class Printer {
+ public:
+  // For counters and symbols.
+  void name(Term term, std::string text) { names_[term] = std::move(text); }
+
+  // Integers come out as `long`, whatever the user's types.
+  std::string value(Term term) const;
+  std::string pointer(Term address) const;
+  // The storage of the std::vector or array at an address, as a quartet::Extent.
+  std::string extent(Term owner) const;
+  // Null if the way to it passes a member that cannot be named here.
+  std::optional<std::string> lvalue(Term address) const;
+
+ private:
+  std::string natural(Term term) const;
+  std::string operand(Term term) const;
+  std::string sum(Term term) const;
+  std::string comparison(Term term, bool is_negated) const;
+  std::string conversion(Term term) const;
+  std::string load(Term term) const;
+  std::string vector_pointer(Term vector, int slot) const;
+  std::optional<std::string> member(Term address) const;
+  std::optional<std::string> subscriptable(Term pointer) const;
+
+  std::map<Term, std::string> names_;
+};
+
+std::string type_text(const Type* type);
+
+}  // namespace quartet::compiler

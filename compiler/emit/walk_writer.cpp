@@ -1,0 +1,125 @@
+#include "compiler/emit/walk_writer.h"
+
+#include <algorithm>
+
+#include "compiler/emit/printer.h"
+#include "compiler/model/foresight.h"
+
+namespace quartet::compiler {
+namespace {
+
+class WalkWriter {
+ public:
+  WalkWriter(Writer& out, const Summary& summary, const LoopModel& model, const Names& names)
+      : out_(out),
+        summary_(summary),
+        terms_(*summary.terms),
+        model_(model),
+        names_(names),
+        walker_(names("walker")) {}
+
+  void run() {
+    const Loop& rows = summary_.loops[model_.row_loop];
+    printer_.name(rows.counter, names_("row"));
+    out_.open("const auto " + names_("walk") + " = [&](long " + names_("row") + ", auto& " + walker_ + ") {");
+    name_counters();
+    write_scope(model_.row_loop, body_guard(rows));
+    out_.close("};");
+  }
+
+ private:
+  void name_counters() {
+    std::multiset<std::string> used;
+    for (const WalkedLoop& walked : model_.walk.loops) {
+      const Loop& loop = summary_.loops[walked.loop];
+      const std::size_t earlier = used.count(loop.counter_name);
+      used.insert(loop.counter_name);
+      const std::string name = names_(loop.counter_name + (earlier > 0 ? std::to_string(earlier + 1) : ""));
+      printer_.name(loop.counter, name);
+      if (!walked.is_read_afterwards) continue;
+      printer_.name(
+          terms_.make(
+              {.op = Op::exit, .type = terms_.integer(), .number = walked.loop, .level = loop.depth - 1}),
+          name);
+      out_.line("long " + name + " = 0;");
+    }
+  }
+
+  // "if (...) " for what the guard adds to what is known to hold.
+  std::string unless_known(const Guard& guard, const Guard& known) const {
+    Guard extra;
+    std::ranges::copy_if(guard, std::back_inserter(extra),
+                         [&](Term term) { return std::ranges::count(known, term) == 0; });
+    return extra.empty() ? "" : "if (" + printer_.value(terms_.all(extra)) + ") ";
+  }
+
+  void tell(const char* what, const Context& context, const Guard& known,
+            const std::vector<std::string>& arguments) {
+    out_.line(unless_known(context.guard, known) + call(walker_ + "." + what, arguments) + ";");
+  }
+
+  // Touches that need to know where an inner loop stopped come after the loops; the rest read better before.
+  void write_touches(int loop, const Guard& known, bool after_loops) {
+    for (const Touch& touch : model_.walk.touches) {
+      const auto is_late = [](Term term) {
+        return contains(term, [](Term part) { return part->op == Op::exit; });
+      };
+      if (touch.context.loop != loop || (is_late(touch.address) || is_late(touch.count) ||
+                                         std::ranges::any_of(touch.context.guard, is_late)) != after_loops)
+        continue;
+      std::vector<std::string> arguments{std::to_string(touch.array), printer_.pointer(touch.address)};
+      if (!touch.count->is(1)) arguments.push_back(printer_.value(touch.count));
+      tell("touch", touch.context, known, arguments);
+    }
+  }
+
+  void write_entries(int loop, const Guard& known) {
+    if (!model_.product) return;
+    for (const Entry& entry : model_.product->entries) {
+      if (entry.context.loop != loop) continue;
+      std::vector<std::string> arguments;
+      for (Term term : {entry.target, entry.column, entry.value})
+        if (term) arguments.push_back(printer_.value(term));
+      tell(entry.target ? "scatter" : "entry", entry.context, known, arguments);
+    }
+  }
+
+  void write_loop(const WalkedLoop& walked, const Guard& known) {
+    const Loop& loop = summary_.loops[walked.loop];
+    const std::string counter = printer_.value(loop.counter);
+    const std::string advance =
+        loop.step->is(1) ? "++" + counter : counter + " += " + printer_.value(loop.step);
+    out_.open(unless_known(walked.context.guard, known) + "for (" +
+              (walked.is_read_afterwards ? "" : "long ") + counter + " = " + printer_.value(loop.start) +
+              "; " + printer_.value(terms_.all(walked.condition)) + "; " + advance + ") {");
+    Guard inside = walked.context.guard;
+    inside.insert(inside.end(), walked.condition.begin(), walked.condition.end());
+    write_scope(walked.loop, inside);
+    if (!walked.leaves->is(0)) out_.line("if (" + printer_.value(walked.leaves) + ") break;");
+    out_.close();
+  }
+
+  void write_scope(int loop, const Guard& known) {
+    write_touches(loop, known, false);
+    for (const WalkedLoop& inner : model_.walk.loops)
+      if (inner.context.loop == loop) write_loop(inner, known);
+    write_touches(loop, known, true);
+    write_entries(loop, known);
+  }
+
+  Writer& out_;
+  const Summary& summary_;
+  Terms& terms_;
+  const LoopModel& model_;
+  const Names& names_;
+  const std::string walker_;
+  Printer printer_;
+};
+
+}  // namespace
+
+void write_walk(Writer& out, const Summary& summary, const LoopModel& model, const Names& names) {
+  WalkWriter(out, summary, model, names).run();
+}
+
+}  // namespace quartet::compiler

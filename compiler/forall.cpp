@@ -1,0 +1,207 @@
+#include "compiler/forall.h"
+
+#include <algorithm>
+
+#include "compiler/directives/instances.h"
+#include "compiler/emit/body.h"
+#include "compiler/emit/description.h"
+#include "compiler/emit/explain.h"
+#include "compiler/holds/written_extents.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+// What goes around the user's loop, which stays where it is for the runs that need it.
+struct Frame {
+  std::string open, close;
+  bool operator==(const Frame&) const = default;
+};
+
+class ForallTranslator {
+ public:
+  ForallTranslator(const Placed& forall, Unit& unit)
+      : forall_(forall),
+        directive_(*forall.directive),
+        unit_(unit),
+        names_(unit.names),
+        syntax_(read_forall(forall, unit.tokens)),
+        summary_(summarize(*syntax_.loop, *forall.function, {.privates = syntax_.openmp.privates})) {
+    report_obstacles();
+    model_.as_written = syntax_.as_written;
+    if (model_.as_written.empty())
+      model_ = build_model(summary_, {unit.options.strict_aliasing, syntax_.openmp.is_present});
+    if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
+  }
+
+  // In a way that is the same for every instantiation.
+  void give_up(const std::string& reason) {
+    model_.as_written = reason;
+    has_given_up_ = true;
+  }
+  const LoopModel& model() const { return model_; }
+
+  Frame frame() const { return model_.as_written.empty() ? translated() : as_written(); }
+
+  void report() const {
+    const std::string format = pinned_format();
+    unit_.diagnostics.remark(directive_.location, describe_strategy(model_, format));
+    if (!directive_.format || !format.empty()) return;
+    const std::string why = !model_.as_written.empty() ? model_.as_written
+                            : model_.is_sparse         ? model_.no_product
+                                                       : "it reads no sparse matrix";
+    unit_.diagnostics.error(directive_.format->location,
+                            "format(" + directive_.format->text + ") cannot serve this loop, because " + why,
+                            "remove the clause, and the loop runs in the best way that it can");
+  }
+
+ private:
+  void report_obstacles() const {
+    for (const Obstacle& obstacle : summary_.obstacles) {
+      const auto refuse = [&](const char* remedy, clang::SourceLocation where = {}) {
+        unit_.diagnostics.error(obstacle.where, "this forall cannot be analysed: " + obstacle.reason, remedy,
+                                where);
+      };
+      if (obstacle.kind == Obstacle::Kind::unseen_call && !directive_.is_independent)
+        refuse(
+            "move it out of the loop or make its effects visible; or add 'independent' here if it neither "
+            "throws nor carries a dependence between rows",
+            directive_.location);
+      if (obstacle.kind == Obstacle::Kind::may_throw) refuse("set a flag in the loop, and throw after it");
+      if (obstacle.kind == Obstacle::Kind::jump)
+        refuse("set a flag in the loop and act on it afterwards, or remove the forall");
+    }
+  }
+
+  std::string disagreement_with_openmp() const {
+    const auto is_reduced = [&](const void* declaration) {
+      return std::ranges::any_of(model_.reductions, [&](const Reduction& r) {
+        return Region(r.address).variable() && Region(r.address).variable()->declaration == declaration;
+      });
+    };
+    const auto is_written = [&](const void* declaration) {
+      return std::ranges::any_of(summary_.accesses, [&](const Access& access) {
+        const Variable* variable = Region(access.address).variable();
+        return access.is_write && variable && variable->declaration == declaration;
+      });
+    };
+    const auto is_misused = [&](const void* declaration) {
+      return is_written(declaration) && !is_reduced(declaration);
+    };
+    if (std::ranges::any_of(syntax_.openmp.must_be_reduced, is_misused))
+      return "a variable in its OpenMP reduction clause is not only combined into";
+    if (std::ranges::any_of(syntax_.openmp.must_be_unwritten, is_written))
+      return "it writes a firstprivate variable";
+    return {};
+  }
+
+  std::string wanted_format() const {
+    return directive_.format ? directive_.format->text : unit_.options.format;
+  }
+
+  std::string pinned_format() const {
+    const std::string wanted = wanted_format();
+    const bool can_serve =
+        model_.as_written.empty() && (wanted == "csr" ? model_.is_sparse : model_.product.has_value());
+    return can_serve && wanted != "auto" ? wanted : "";
+  }
+
+  void write_site(Writer& out, const std::string& shape, const std::string& heading) const {
+    std::string reason = describe(model_);
+    if (model_.as_written.empty() && model_.is_sparse && !model_.product)
+      reason += "; not packed because " + model_.no_product;
+    out.open("{  // Quartet: " + heading);
+    out.line("static quartet::Site " +
+             call(names_("site"), {names_.place(directive_.location), "quartet::Shape::" + shape,
+                                   format_argument(pinned_format()), string_literal(reason)}) +
+             ";");
+  }
+
+  Frame as_written() const {
+    Writer out(names_.indentation(forall_.items.first));
+    write_site(out, "original", "runs as written, because " + model_.as_written);
+    out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
+    const std::vector<std::string> written =
+        has_given_up_ ? std::vector<std::string>{kAnywhere} : find_written_extents(summary_).extents;
+    if (!written.empty()) out.line("const quartet::Change " + call(names_("change"), written) + ";");
+    return {out.text(), " }"};
+  }
+
+  Frame translated() const {
+    const std::string loop = names_("loop");
+    Writer out(names_.indentation(forall_.items.first));
+    write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
+    out.line("QUARTET_BEGIN_GENERATED");
+    out.line("quartet::Forall " + call(loop, {names_("site"), rows_expression(summary_, model_)}) + ";");
+    const OpenMpClauses& openmp = syntax_.openmp;
+    if (!openmp.threads.empty()) out.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
+    if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
+    if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
+    if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    out.open("if (" + loop + ".has_rows()) {");
+    write_description(out, summary_, model_, names_);
+    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, unit_.copy_edits);
+    out.close();
+    out.line("QUARTET_END_GENERATED");
+    out.line("if (" + loop + ".runs_as_written()) {");
+    return {out.text(), " } }"};
+  }
+
+  const Placed& forall_;
+  const Directive& directive_;
+  Unit& unit_;
+  const Names& names_;
+  const ForallSyntax syntax_;
+  const Summary summary_;
+  LoopModel model_;
+  bool has_given_up_ = false;
+};
+
+// Instantiations that need different code each get a branch of an `if constexpr`.
+std::optional<Frame> merge(const std::vector<Frame>& frames, std::span<const Placed> instances,
+                           const Unit& unit) {
+  std::vector<std::size_t> variants;
+  for (const Frame& frame : frames) variants.push_back(std::ranges::find(frames, frame) - frames.begin());
+  if (std::ranges::count(variants, 0) == std::ssize(variants)) return frames[0];
+  const std::optional<std::map<std::size_t, std::string>> tests =
+      tell_apart(instances, variants, unit.tokens);
+  if (!tests) return std::nullopt;
+
+  std::string open = "{ ";
+  for (const auto& [variant, test] : *tests)
+    if (variant != 0)
+      open += "if constexpr (" + test + ") " + frames[variant].open +
+              unit.copy_edits.copy_with_lines(instances[0].items) + frames[variant].close + "\nelse ";
+  return Frame{open + frames[0].open, frames[0].close + " }"};
+}
+
+}  // namespace
+
+std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> instances, Unit& unit) {
+  std::deque<ForallTranslator> translators;
+  for (const Placed& instance : instances) translators.emplace_back(instance, unit);
+  const auto merged = [&] {
+    std::vector<Frame> frames;
+    std::ranges::transform(translators, std::back_inserter(frames), &ForallTranslator::frame);
+    return merge(frames, instances, unit);
+  };
+  if (unit.diagnostics.has_errors()) return {};
+
+  std::optional<Frame> frame = merged();
+  while (!frame) {
+    for (ForallTranslator& translator : translators)
+      translator.give_up("its instantiations need different code, and cannot be told apart");
+    frame = merged();
+  }
+  unit.edits.wrap(instances[0].items, frame->open, frame->close);
+
+  std::vector<clang::SourceLocation> matrix_reads;
+  for (const ForallTranslator& translator : translators) {
+    translator.report();
+    if (translator.model().as_written.empty() && translator.model().walk.has_key)
+      std::ranges::copy(translator.model().matrix_reads, std::back_inserter(matrix_reads));
+  }
+  return matrix_reads;
+}
+
+}  // namespace quartet::compiler

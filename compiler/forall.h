@@ -1,0 +1,14 @@
+// Translates one forall directive, in every instantiation that has it.
+#pragma once
+
+#include <span>
+
+#include "compiler/directives/placement.h"
+#include "compiler/unit.h"
+
+namespace quartet::compiler {
+
+// Returns where the loop reads a matrix that a plan could be kept for.
+std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> instances, Unit& unit);
+
+}  // namespace quartet::compiler

@@ -1,0 +1,74 @@
+#include "compiler/holds/call_graph.h"
+
+#include "clang/AST/ExprCXX.h"
+#include "compiler/source/syntax.h"
+
+namespace quartet::compiler {
+
+using clang::FunctionDecl;
+using clang::Stmt;
+
+void for_each_node(const Stmt& statement, const std::function<void(const Stmt&)>& visit) {
+  visit(statement);
+  for (const Stmt* child : children_of(statement)) for_each_node(*child, visit);
+}
+
+const FunctionDecl* callee_of(const Stmt& node) {
+  const FunctionDecl* callee = nullptr;
+  if (const auto* call = clang::dyn_cast<clang::CallExpr>(&node)) callee = call->getDirectCallee();
+  if (const auto* construction = clang::dyn_cast<clang::CXXConstructExpr>(&node))
+    callee = construction->getConstructor();
+  return callee ? callee->getDefinition() : nullptr;
+}
+
+CallGraph::CallGraph(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed) {
+  std::vector<const FunctionDecl*> pending;
+  for (const Placed& each : placed) {
+    const bool is_forall = each.directive->kind == Directive::Kind::forall;
+    (is_forall ? foralls_ : holds_)[each.statement] = &each;
+    if (!is_forall) continue;
+    pending.push_back(each.function);
+    forall_loops_.insert(innermost(*each.statement).getBeginLoc());
+  }
+  std::multimap<const FunctionDecl*, const FunctionDecl*> callers;
+  for (const FunctionDecl* function : functions)
+    if (!function->isDependentContext())
+      for_each_node(*function->getBody(), [&](const Stmt& node) {
+        if (const FunctionDecl* callee = callee_of(node)) callers.emplace(callee, function);
+      });
+  while (!pending.empty()) {
+    const FunctionDecl* function = pending.back();
+    pending.pop_back();
+    if (!running_.insert(function).second) continue;
+    for (auto [caller, end] = callers.equal_range(function); caller != end; ++caller)
+      pending.push_back(caller->second);
+  }
+}
+
+const Placed* CallGraph::forall_at(const Stmt& statement) const {
+  const auto found = foralls_.find(&statement);
+  return found == foralls_.end() ? nullptr : found->second;
+}
+
+const Placed* CallGraph::hold_at(const Stmt& statement) const {
+  const auto found = holds_.find(&statement);
+  return found == holds_.end() ? nullptr : found->second;
+}
+
+bool CallGraph::runs_forall(const Stmt& statement) const {
+  bool found = false;
+  for_each_node(statement, [&](const Stmt& node) {
+    found = found || foralls_.contains(&node) || running_.contains(callee_of(node));
+  });
+  return found;
+}
+
+std::vector<const FunctionDecl*> CallGraph::runners_called_by(const Stmt& statement) const {
+  std::vector<const FunctionDecl*> runners;
+  for_each_node(statement, [&](const Stmt& node) {
+    if (running_.contains(callee_of(node))) runners.push_back(callee_of(node));
+  });
+  return runners;
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,36 @@
+// Which of the unit's functions run a forall, themselves or through functions whose bodies are visible.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "compiler/directives/placement.h"
+
+namespace quartet::compiler {
+
+class CallGraph {
+ public:
+  CallGraph(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed);
+
+  const Placed* forall_at(const clang::Stmt& statement) const;
+  bool is_forall(clang::SourceLocation loop) const { return forall_loops_.contains(loop); }
+  const Placed* hold_at(const clang::Stmt& statement) const;
+
+  bool runs_forall(const clang::FunctionDecl& function) const { return running_.contains(&function); }
+  bool runs_forall(const clang::Stmt& statement) const;
+  // The functions that a statement calls directly, and that run a forall.
+  std::vector<const clang::FunctionDecl*> runners_called_by(const clang::Stmt& statement) const;
+
+ private:
+  std::map<const clang::Stmt*, const Placed*> foralls_, holds_;
+  std::set<clang::SourceLocation> forall_loops_;
+  std::set<const clang::FunctionDecl*> running_;
+};
+
+// Calls `visit` on a statement and on all below it.
+void for_each_node(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
+// The definition that a node calls or constructs with, or null.
+const clang::FunctionDecl* callee_of(const clang::Stmt& node);
+
+}  // namespace quartet::compiler

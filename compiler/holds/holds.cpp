@@ -1,0 +1,140 @@
+#include "compiler/holds/holds.h"
+
+#include "clang/AST/Decl.h"
+#include "clang/AST/StmtOpenMP.h"
+#include "compiler/emit/printer.h"
+#include "compiler/holds/written_extents.h"
+#include "compiler/model/steps.h"
+#include "compiler/source/syntax.h"
+#include "compiler/source/writer.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+using clang::Stmt;
+
+// How often a loop will run its body, if that is settled before it starts.
+std::string foreseen_runs(const Summary& summary) {
+  const auto loop = std::ranges::find_if(summary.loops, [](const Loop& each) { return !each.is_in_helper; });
+  const Term count =
+      loop != summary.loops.end() && loop->leaves->is(0) ? trip_count(*loop, *summary.terms) : nullptr;
+  return count && count->level == 0 && Foresight(summary).knows(count, {}) ? Printer().value(count) : "0";
+}
+
+std::string hold_site(const Unit& unit, clang::SourceLocation where, const std::string& format,
+                      const std::string& runs, bool is_automatic) {
+  return "quartet::HoldSite{" +
+         join({unit.names.place(where), format_argument(format), runs, is_automatic ? "true" : "false"}) +
+         "}";
+}
+
+class HoldProver {
+ public:
+  HoldProver(const Summary& summary, const CallGraph& calls,
+             const std::set<clang::SourceLocation>& matrix_reads, const Options& options)
+      : summary_(summary), calls_(calls), foresight_(summary), options_(options) {
+    for (const Access& access : summary.accesses)
+      if (!access.is_write && access.context.loop != kNoLoop && matrix_reads.contains(access.origin.location))
+        reads_.push_back(&access);
+  }
+
+  // Fills in the arrays to hold, and the extents whose overlap with them only a run can exclude.
+  bool prove(Insertion& hold) const {
+    const auto is_harmless = [](const Obstacle& obstacle) { return obstacle.touches_only_arguments; };
+    if (reads_.empty() || !std::ranges::all_of(summary_.obstacles, is_harmless)) return false;
+    std::vector<std::string> names;
+    for (const Access* read : reads_) {
+      const Term array = outermost_array(read->address);
+      if (!array) return false;
+      const std::string text = array->op == Op::data ? printer_.extent((*array)[0]) : printer_.pointer(array);
+      if (std::ranges::count(hold.arguments, text) > 0) continue;
+      hold.arguments.push_back(text);
+      names.push_back(quoted(array));
+    }
+    for (const Access& write : summary_.accesses)
+      for (const Access* read : reads_)
+        if (write.is_write && Region(write.address).overlaps(Region(read->address))) return false;
+
+    const WrittenExtents written =
+        find_written_extents(summary_, [&](const Access& write) { return may_reach_matrix(write); });
+    hold.written = written.extents;
+    hold.remark = "added a hold on " + join(names) + ": this loop leaves them alone";
+    return written.is_complete;
+  }
+
+ private:
+  // For a row that has its own allocation, the array of row pointers.
+  Term outermost_array(Term address) const {
+    Term base = array_base(address);
+    while (base->level > 0 && is_load(base)) base = array_base((*base)[0]);
+    const bool is_array = base->op != Op::address && base->op != Op::self && base->op != Op::member;
+    return base->level == 0 && is_array && foresight_.knows(base, {}) ? base : nullptr;
+  }
+
+  // A forall tells the runtime of its own writes, so they need not be known ahead.
+  bool is_in_forall(const Access& write) const {
+    for (int loop = write.context.loop; loop != kNoLoop; loop = summary_.loops[loop].context.loop)
+      if (calls_.is_forall(summary_.loops[loop].range.getBegin())) return true;
+    return false;
+  }
+
+  bool may_reach_matrix(const Access& write) const {
+    const auto may_hit = [&](const Access* read) {
+      return may_overlap(write.address, read->address, options_.strict_aliasing);
+    };
+    const Type* type = write.address->type->element;
+    return (!type || !type->is_number() || std::ranges::any_of(reads_, may_hit)) && !is_in_forall(write);
+  }
+
+  const Summary& summary_;
+  const CallGraph& calls_;
+  const Foresight foresight_;
+  const Options& options_;
+  const Printer printer_;
+  std::vector<const Access*> reads_;
+};
+
+}  // namespace
+
+void translate_hold(std::span<const Placed> instances, Unit& unit) {
+  const Directive& directive = *instances[0].directive;
+  std::set<std::string> runs;
+  const SummaryOptions shallow{
+      .is_skipped = [](const clang::FunctionDecl& callee) { return callee.getReturnType()->isVoidType(); }};
+  for (const Placed& hold : instances)
+    runs.insert(loop_body(*hold.statement)
+                    ? foreseen_runs(summarize(*hold.statement, *hold.function, shallow))
+                    : "0");
+  std::vector<std::string> arguments = directive.arrays;
+  arguments.insert(arguments.begin(),
+                   hold_site(unit, directive.location, directive.format ? directive.format->text : "",
+                             runs.size() == 1 ? *runs.begin() : "0", false));
+  unit.edits.wrap(
+      instances[0].items,
+      "{ const quartet::Hold " + call(unit.names.at("hold", directive.location), arguments) + "; ", " }");
+}
+
+void insert_holds(const clang::FunctionDecl& function, const CallGraph& calls,
+                  const std::set<clang::SourceLocation>& matrix_reads, const Unit& unit,
+                  Insertions& insertions) {
+  const std::function<void(const Stmt&)> visit = [&](const Stmt& statement) {
+    if (calls.forall_at(statement) || calls.hold_at(statement) ||
+        clang::isa<clang::OMPExecutableDirective>(statement) || !calls.runs_forall(statement))
+      return;
+    if (const std::optional<ItemRange> items =
+            loop_body(statement) ? unit.tokens.find_statement(full_range(statement)) : std::nullopt) {
+      const Summary summary = summarize(statement, function);
+      Insertion hold{Insertion::Kind::hold,
+                     *items,
+                     {},
+                     {hold_site(unit, statement.getBeginLoc(), "", foreseen_runs(summary), true)}};
+      if (HoldProver(summary, calls, matrix_reads, unit.options).prove(hold))
+        return insertions.add(function, std::move(hold));
+    }
+    for (const Stmt* child : substatements(statement)) visit(*child);
+  };
+  if (!function.isConstexprSpecified()) visit(*function.getBody());
+}
+
+}  // namespace quartet::compiler

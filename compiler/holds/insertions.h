@@ -1,0 +1,53 @@
+// Code that the translator adds of its own accord. A template's text is shared, so each insertion is
+// collected from every instantiation before any is made.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/unit.h"
+
+namespace clang {
+class FunctionDecl;
+}
+
+namespace quartet::compiler {
+
+struct Insertion {
+  enum class Kind : std::uint8_t {
+    hold,  // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
+    around_statement,  // the rest announce `written` as changed
+    around_expression,
+    beside_declaration,
+    at_end_of_scope,  // after the items, which declare a variable or open a function
+  };
+
+  Kind kind = Kind::around_statement;
+  ItemRange items;
+  std::vector<std::string> written;
+  std::vector<std::string> arguments = {};
+  std::string remark = {};
+
+  bool operator==(const Insertion&) const = default;
+};
+
+class Insertions {
+ public:
+  explicit Insertions(Unit& unit) : unit_(unit) {}
+
+  // Every function that is searched must be announced, whether or not it needs anything.
+  void search(const clang::FunctionDecl& function);
+  void add(const clang::FunctionDecl& function, Insertion insertion);
+  void apply();
+
+ private:
+  void apply(const Insertion& insertion);
+
+  Unit& unit_;
+  std::map<std::pair<ItemRange, Insertion::Kind>, std::map<const clang::FunctionDecl*, Insertion>> wanted_;
+  std::map<clang::SourceLocation, std::set<const clang::FunctionDecl*>>
+      instances_;  // by where their bodies start
+};
+
+}  // namespace quartet::compiler

@@ -1,0 +1,156 @@
+#include "compiler/holds/written_extents.h"
+
+#include <algorithm>
+
+#include "compiler/emit/printer.h"
+#include "compiler/model/foresight.h"
+#include "compiler/source/writer.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+void add(WrittenExtents& written, const std::string& extent) {
+  if (extent == kAnywhere) written = {{extent}, false};
+  if (!written.is_anywhere() && std::ranges::count(written.extents, extent) == 0)
+    written.extents.push_back(extent);
+}
+
+void add_owned(WrittenExtents& written, Terms& terms, Term object, bool with_pointers) {
+  const Type& type = *object->type->element;
+  const Printer printer;
+  if (type.kind == Type::Kind::vector || type.kind == Type::Kind::array) {
+    // The elements may own storage too, as the levels of a multigrid solver do. A matrix with a vector for
+    // each row is matched through the outer one.
+    const bool is_deep = std::ranges::any_of(
+        type.element->owned, [](const Field* field) { return field->type->kind != Type::Kind::array; });
+    add(written, is_deep && type.element->owned.size() > 1 ? kAnywhere : printer.extent(object));
+  } else if (type.kind == Type::Kind::pointer && with_pointers) {
+    written.is_complete = false;
+    add(written, type.element->owned.empty()
+                     ? printer.value(terms.make({.op = Op::load, .type = &type, .operands = {object}}))
+                     : kAnywhere);
+  }
+  for (const Field* field : type.owned)
+    if (field->offset != Field::kUnplaced)
+      add_owned(written, terms, terms.member(object, field), with_pointers);
+}
+
+// The std::vector that an address is one of the three pointers of.
+Term vector_around(Term address) {
+  for (; address->op == Op::member; address = (*address)[0])
+    if (const Type* type = (*address)[0]->type->element; type && type->kind == Type::Kind::vector)
+      return (*address)[0];
+  return nullptr;
+}
+
+class ExtentFinder {
+ public:
+  explicit ExtentFinder(const Summary& summary)
+      : summary_(summary), terms_(*summary.terms), foresight_(summary) {}
+
+  void add_write(const Access& write) {
+    const Type* type = write.address->type->element;
+    const Term whole = vector_around(write.address);
+    const Term object = whole ? whole : write.address;
+    const bool is_object = whole || (type && !type->is_scalar() && write.count && write.count->is(1));
+    if (is_object && exists(object)) add_owned(written_, terms_, object, true);
+    if (is_object && !exists(object) && (whole || type->kind == Type::Kind::vector || !type->owned.empty()))
+      return add_unknown(object);
+    if (!whole && may_be_in_array(write.address)) add_elements(write);
+  }
+
+  WrittenExtents result() { return std::move(written_); }
+
+ private:
+  bool knows(Term term) const {
+    return term->level == 0 && !contains(term, [](Term part) { return part->op == Op::exit; }) &&
+           foresight_.knows(term, {});
+  }
+  bool exists(Term object) const { return knows(object) && foresight_.is_dereferenceable(object, {}); }
+
+  // A variable is no matrix, and nor is a member beside the arrays of one.
+  static bool may_be_in_array(Term address) {
+    const Region region(address);
+    const Type* whole = region.root->type->element;
+    if (region.is_indexed || region.root->op == Op::data) return true;
+    if (region.variable() && !region.variable()->is_reference) return false;
+    return whole && whole->owned.empty() && (whole->is_scalar() || whole->is_plain);
+  }
+
+  // Widens [low, high) over the iterations of a loop.
+  bool widen(const Loop& loop, Term& low, Term& high) const {
+    const Term count = trip_count(loop, terms_);
+    for (Term* end : {&low, &high}) {
+      if ((*end)->level < loop.depth) continue;
+      const std::int64_t factor = Linear(*end).parts[loop.counter];
+      if (!count || terms_.add(*end, loop.counter, -factor)->level >= loop.depth) return false;
+      const Term last = terms_.add(loop.start, terms_.subtract(count, terms_.constant(1)), loop.step->number);
+      const bool grows = (factor > 0) == loop.step->is(1);
+      *end = terms_.substitute(*end, loop.counter, grows == (end == &high) ? last : loop.start);
+    }
+    return true;
+  }
+
+  bool add_hull(const Access& write) {
+    Term address = write.address;
+    const Term count = address->op == Op::member ? terms_.constant(1) : write.count;
+    while (address->op == Op::member && address->level > 0) address = (*address)[0];
+    const Term base = address->op == Op::element ? (*address)[0] : address;
+    if (!count || !knows(base)) return false;
+    Term low = terms_.distance(address, base), high = terms_.add(low, count);
+    for (int loop = write.context.loop; loop != kNoLoop; loop = summary_.loops[loop].context.loop)
+      if (!widen(summary_.loops[loop], low, high)) return false;
+    if (!knows(low) || !knows(high)) return false;
+    add(written_, call("quartet::Extent", {printer_.pointer(terms_.element(base, low)),
+                                           printer_.pointer(terms_.element(base, high))}));
+    return true;
+  }
+
+  void add_elements(const Access& write) {
+    const Term base = array_base(write.address);
+    if ((base->op == Op::data || base->op == Op::first) && exists((*base)[0]))
+      return add(written_, printer_.extent((*base)[0]));
+    if (add_hull(write)) return;
+    if (!knows(base)) return add_unknown(base);
+    written_.is_complete = false;
+    add(written_, printer_.pointer(base));
+  }
+
+  void add_unknown(Term address) {
+    Term root = Region(address).root;
+    while (root->op == Op::unknown && root->operands.size() == 1) root = (*root)[0];
+    // A vector that the statement has resized or swapped is listed for that.
+    const bool is_changing = root->op == Op::reload || root->op == Op::carried || root->op == Op::after;
+    if (is_changing && vector_around((*root)[0])) return;
+    written_.is_complete = false;
+    // Where an unseen call's result points is as unknown as what that call itself writes.
+    if (root->op != Op::unknown || !root->operands.empty()) add(written_, kAnywhere);
+  }
+
+  const Summary& summary_;
+  Terms& terms_;
+  const Foresight foresight_;
+  const Printer printer_;
+  WrittenExtents written_;
+};
+
+}  // namespace
+
+WrittenExtents find_written_extents(const Summary& summary,
+                                    const std::function<bool(const Access&)>& is_wanted) {
+  ExtentFinder finder(summary);
+  for (const Access& access : summary.accesses)
+    if (access.is_write && access.evidence != Evidence::handed_to_user_code &&
+        (!is_wanted || is_wanted(access)))
+      finder.add_write(access);
+  return finder.result();
+}
+
+WrittenExtents find_owned_extents(Terms& terms, Term object, bool with_pointers) {
+  WrittenExtents owned;
+  add_owned(owned, terms, object, with_pointers);
+  return owned;
+}
+
+}  // namespace quartet::compiler

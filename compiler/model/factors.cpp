@@ -1,0 +1,189 @@
+#include "compiler/model/factors.h"
+
+#include <algorithm>
+
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+class Splitter {
+ public:
+  Splitter(Analysis& analysis, Product& product, const std::function<bool(Term)>& is_source)
+      : analysis_(analysis),
+        terms_(analysis.terms),
+        product_(product),
+        is_source_(is_source),
+        times_(product.semiring == Semiring::min_plus ? "+" : "*") {}
+
+  std::string run(int loop, const Contribution& contribution) {
+    Entry entry{.context = {loop, {}}};
+    Guard by_column;
+    for (Term condition : contribution.guard) {
+      const bool is_on_column = product_.target == nullptr && has_source(condition);
+      (is_on_column ? by_column : entry.context.guard).push_back(condition);
+    }
+    is_negated_ = contribution.is_subtracted;
+    if (contribution.term) split(contribution.term);
+    if (is_negated_)
+      value_ = terms_.make(
+          {.op = Op::negate, .type = product_.scalar, .operands = {value_ ? value_ : literal("1.0")}});
+    entry.value = value_;
+
+    if (!by_column.empty()) {
+      // An entry that is skipped must add nothing, but 0 * Inf is NaN.
+      if (value_ && product_.semiring != Semiring::min_plus)
+        return "a condition on a vector decides which entries count";
+      source_ = terms_.select(terms_.all(by_column),
+                              source_ ? source_ : literal(contribution.term ? "-0.0" : "1.0"), neutral());
+      analysis_.foresight.disregard(by_column);
+    }
+    if (!source_ || !has_source(source_)) return "its entries multiply no vector";
+    entry.column = column();
+    if (!entry.column || !abstract(entry.column))
+      return "its term does not split into a matrix part and a column part";
+
+    const Foresight& foresight = analysis_.foresight;
+    const Guard guard = foresight.known_part(entry.context.guard);
+    if (!foresight.knows_all(entry.context.guard) || !foresight.knows(entry.column, guard) ||
+        (value_ && !foresight.knows(value_, guard)))
+      return "its entries cannot be known before the loop runs";
+    if (!product_.source_pointer && !foresight.knows(source_, guard))
+      return "its vector part cannot be computed before the loop runs";
+    entry.context.guard = guard;
+    product_.entries.push_back(std::move(entry));
+    return {};
+  }
+
+ private:
+  bool has_source(Term term) const { return contains(term, is_source_); }
+  Term literal(const char* text) const {
+    const Type* real = product_.scalar->element ? product_.scalar->element : product_.scalar;
+    const std::string suffix = real->bytes == sizeof(float) && text[1] != '_' ? "f" : "";
+    return terms_.convert(product_.scalar,
+                          terms_.make({.op = Op::literal, .type = real, .text = text + suffix}));
+  }
+  Term neutral() const {
+    if (product_.semiring == Semiring::plus_times) return literal("-0.0");
+    return literal(product_.semiring == Semiring::min_plus ? "+__builtin_inf()" : "-__builtin_inf()");
+  }
+
+  void split(Term term) {
+    const bool is_open = term->type == product_.scalar && term->level > 0;
+    if (is_open && term->op == Op::binary && term->text == times_) {
+      split((*term)[0]);
+      split((*term)[1]);
+    } else if (is_open && term->op == Op::negate && times_ == "*") {
+      is_negated_ = !is_negated_;
+      split((*term)[0]);
+    } else {
+      // A scalar may change between runs, so it must not be packed.
+      const bool is_scalar = term->level == 0 && contains(term, is_load);
+      Term& side = has_source(term) || is_scalar ? source_ : value_;
+      const Term factor = terms_.convert(product_.scalar, term);
+      side = side ? terms_.binary(times_, product_.scalar, side, factor) : factor;
+    }
+  }
+
+  // The one index that picks every vector element: a load, or in a column-wise loop the counter.
+  Term column() const {
+    std::set<Term, TermOrder> indices;
+    traverse(source_, [&](Term part) {
+      if (part->level > 0 && !has_source(part) && (is_load(part) || part->op == Op::counter))
+        indices.insert(part);
+      return part->level > 0 && !indices.contains(part);
+    });
+    return indices.size() == 1 && (*indices.begin())->type->is_integer() ? *indices.begin() : nullptr;
+  }
+
+  bool abstract(Term column) {
+    if (!product_.column_symbol) product_.column_symbol = terms_.symbol("column", terms_.integer(), 1);
+    const Term symbol = product_.column_symbol;
+    const Term source = terms_.substitute(source_, column, symbol);
+    if (contains(source, [](Term part) { return part->op == Op::counter || part->op == Op::exit; }))
+      return false;
+    if (product_.source && product_.source != source) return false;
+    product_.source = source;
+
+    if ((source->op != Op::load && source->op != Op::reload) || (*source)[0]->op != Op::element) return true;
+    const Term index = (*(*source)[0])[1];
+    const Term pointer = terms_.element((*(*source)[0])[0], terms_.subtract(index, symbol));
+    if (analysis_.knows_ahead(pointer)) product_.source_pointer = pointer;
+    return true;
+  }
+
+  Analysis& analysis_;
+  Terms& terms_;
+  Product& product_;
+  const std::function<bool(Term)>& is_source_;
+  const std::string times_;
+  Term value_ = nullptr;
+  Term source_ = nullptr;
+  bool is_negated_ = false;
+};
+
+// Splits `array[index]`, where the array is the same for all rows.
+bool is_subscript(Term load, Term& array, Term& index) {
+  if (load->op != Op::load || (*load)[0]->op != Op::element) return false;
+  array = (*(*load)[0])[0];
+  index = (*(*load)[0])[1];
+  return array->level == 0;
+}
+
+// Splits `offsets[i + c] + shift` into the element's address and the shift.
+bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
+  for (const auto& [part, factor] : Linear(bound).parts) {
+    Term array = nullptr, index = nullptr;
+    if (factor != 1 || !is_subscript(part, array, index)) continue;
+    address = (*part)[0];
+    shift = analysis.terms.subtract(bound, part);
+    if (analysis.terms.subtract(index, analysis.rows().counter)->level == 0) return shift->level == 0;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string add_entry(Analysis& analysis, Product& product, int loop, const Contribution& contribution,
+                      const std::function<bool(Term)>& is_source) {
+  return Splitter(analysis, product, is_source).run(loop, contribution);
+}
+
+std::optional<CsrArrays> find_csr(Analysis& analysis, const Product& product) {
+  Terms& terms = analysis.terms;
+  const Entry& entry = product.entries[0];
+  const Loop& loop = analysis.summary.loops[product.loop];
+  const Term count = trip_count(loop, terms);
+  if (!count || !analysis.rows().step->is(1) || !loop.leaves->is(0) ||
+      loop.context.guard != body_guard(analysis.rows()) || entry.context.guard != body_guard(loop))
+    return std::nullopt;
+
+  CsrArrays csr;
+  Term position = nullptr, end_shift = nullptr;
+  if (!is_subscript(entry.column, csr.columns, position) ||
+      Linear(position).parts[loop.counter] != loop.step->number)
+    return std::nullopt;
+  const Term start = terms.substitute(position, loop.counter, loop.start);
+  if (!is_row_bound(analysis, start, csr.starts, csr.base) ||
+      !is_row_bound(analysis, terms.add(start, count), csr.ends, end_shift) || end_shift != csr.base)
+    return std::nullopt;
+  csr.base = terms.subtract(terms.constant(0), csr.base);
+
+  if (Term value = entry.value) {
+    csr.is_negated = value->op == Op::negate;
+    if (csr.is_negated) value = (*value)[0];
+    if (value->op == Op::convert) value = (*value)[0];
+    Term index = nullptr;
+    if (!is_subscript(value, csr.values, index) || terms.subtract(index, position)->level > 0)
+      return std::nullopt;
+    csr.values = terms.element(csr.values, terms.subtract(index, position));
+  }
+  const auto is_known = [&](Term term) {
+    return !term || analysis.foresight.knows(term, body_guard(analysis.rows()));
+  };
+  if (!std::ranges::all_of(std::vector{csr.starts, csr.ends, csr.columns, csr.values, csr.base}, is_known))
+    return std::nullopt;
+  return csr;
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,186 @@
+#include "compiler/model/foresight.h"
+
+#include <algorithm>
+
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+bool has(const Guard& guard, Term condition) { return std::ranges::find(guard, condition) != guard.end(); }
+
+Guard with(Guard guard, Term condition) {
+  extend(guard, condition);
+  return guard;
+}
+
+Term whole_object(Term address) {
+  while (address->op == Op::member) address = (*address)[0];
+  return address;
+}
+
+}  // namespace
+
+bool is_load(Term term) { return term->op == Op::load || term->op == Op::data || term->op == Op::size; }
+
+Term loaded_by(const Access& read) {
+  if (read.is_write || !read.value) return nullptr;
+  if (read.value->op == Op::load) return (*read.value)[0] == read.address ? read.value : nullptr;
+  // The end of a std::vector is its data plus its size.
+  const Term loaded = read.value->op == Op::element ? (*read.value)[1] : read.value;
+  return is_load(loaded) && whole_object((*loaded)[0]) == whole_object(read.address) ? loaded : nullptr;
+}
+
+Guard body_guard(const Loop& loop) { return with(loop.context.guard, loop.condition); }
+
+std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms) {
+  const bool is_negated = condition->op == Op::logical_not;
+  const Term comparison = is_negated ? (*condition)[0] : condition;
+  if (comparison->op != Op::less && !(comparison->op == Op::equal && is_negated)) return std::nullopt;
+  const auto unwrapped = [&](Term side) {
+    const bool rises = loop.step->op == Op::constant && loop.step->number > 0;
+    return rises && side->op == Op::convert && side->type == loop.counter_type && side->level == loop.depth
+               ? (*side)[0]
+               : side;
+  };
+  const Term left = unwrapped((*comparison)[0]), right = unwrapped((*comparison)[1]);
+  if (!left->type->is_integer() || !right->type->is_integer()) return std::nullopt;
+
+  const Term difference = terms.subtract(left, right);
+  const std::int64_t factor = Linear(difference).parts[loop.counter];
+  if (factor != 1 && factor != -1) return std::nullopt;
+  Bound bound{.limit = terms.add(loop.counter, difference, -factor)};
+  if (bound.limit->level >= loop.depth) return std::nullopt;
+  // Moving terms across an unsigned comparison would change where it wraps, so that is compared as signed.
+  bound.is_unsigned =
+      comparison->op == Op::less && comparison->number && (left == loop.counter || right == loop.counter);
+  if (comparison->op == Op::equal)
+    bound.test = Bound::Test::until;
+  else if (is_negated)
+    bound.test = factor == 1 ? Bound::Test::down_to : Bound::Test::up_to;
+  else
+    bound.test = factor == 1 ? Bound::Test::below : Bound::Test::above;
+  return bound;
+}
+
+Term trip_count(const Loop& loop, Terms& terms) {
+  const std::optional<Bound> bound = solve(loop, loop.condition, terms);
+  if (!bound || !(loop.step->is(1) || loop.step->is(-1))) return nullptr;
+  const bool rises = bound->test == Bound::Test::below || bound->test == Bound::Test::up_to;
+  if (bound->test != Bound::Test::until && rises != loop.step->is(1)) return nullptr;
+  const bool is_inclusive = bound->test == Bound::Test::up_to || bound->test == Bound::Test::down_to;
+  return terms.add(terms.constant(is_inclusive), terms.subtract(bound->limit, loop.start), loop.step->number);
+}
+
+bool Foresight::happens(const Context& context, const Guard& guard) const {
+  return std::ranges::all_of(context.guard,
+                             [&](Term needed) { return has(guard, needed) || has(disregarded_, needed); });
+}
+
+// Variables exist, and so does all of an object once one member of it is read.
+bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
+  const Term object = whole_object(address);
+  if (object->op == Op::address || object->op == Op::self) return true;
+  if (object->op == Op::load && (*object)[0]->op == Op::member && (*object)[0]->field->is_reference)
+    return true;
+  return std::ranges::any_of(summary_->accesses, [&](const Access& access) {
+    return !access.is_guess() && access.count && access.count->is(1) &&
+           whole_object(access.address) == object && happens(access.context, guard);
+  });
+}
+
+bool Foresight::knows_load(Term load, const Guard& guard) const {
+  const Term address = (*load)[0];
+  if (load->op == Op::load && !load->type->is_scalar()) return false;
+  if (!knows(address, guard) || !is_dereferenceable(address, guard)) return false;
+  // A cell is copied for each thread, so its original stays as it is until the loop has run.
+  const Region region(address);
+  return std::ranges::none_of(summary_->accesses, [&](const Access& access) {
+    return access.is_write && !(is_cell(access.address) && access.value) &&
+           Region(access.address).overlaps(region);
+  });
+}
+
+bool Foresight::knows(Term term, const Guard& guard) const {
+  Terms& terms = *summary_->terms;
+  const auto knows_operands = [&] {
+    return std::ranges::all_of(term->operands, [&](Term operand) { return knows(operand, guard); });
+  };
+  switch (term->op) {
+    case Op::carried:
+    case Op::after:
+    case Op::unknown:
+    case Op::reload:
+      return false;
+    case Op::address:
+      return !term->variable->is_local && !term->variable->name.empty();
+    case Op::member:
+      return term->field->offset != Field::kUnplaced && knows_operands();
+    case Op::load:
+    case Op::data:
+    case Op::size:
+      return knows_load(term, guard);
+    case Op::exit: {
+      bool is_exact = false;
+      return follow(static_cast<int>(term->number), is_exact) && is_exact;
+    }
+    case Op::select:
+      return knows((*term)[0], guard) && knows((*term)[1], with(guard, (*term)[0])) &&
+             knows((*term)[2], with(guard, terms.logical_not((*term)[0])));
+    case Op::all: {
+      Guard so_far = guard;
+      return std::ranges::all_of(term->operands, [&](Term conjunct) {
+        const bool is_known = knows(conjunct, so_far);
+        extend(so_far, conjunct);
+        return is_known;
+      });
+    }
+    default: {
+      bool may_trap = false, is_evaluated = false;
+      for (const Use& use : summary_->uses)
+        if (use.kind == Use::Kind::division && use.value == term) {
+          may_trap = true;
+          is_evaluated = is_evaluated || happens(use.context, guard);
+        }
+      return (!may_trap || is_evaluated) && term->type->is_scalar() && knows_operands();
+    }
+  }
+}
+
+Guard Foresight::known_part(const Guard& guard) const {
+  Guard known;
+  for (Term condition : guard)
+    if (!has(disregarded_, condition) && knows(condition, known)) known.push_back(condition);
+  return known;
+}
+
+bool Foresight::knows_all(const Guard& guard) const {
+  const Guard known = known_part(guard);
+  return std::ranges::all_of(
+      guard, [&](Term condition) { return has(known, condition) || has(disregarded_, condition); });
+}
+
+std::optional<WalkedLoop> Foresight::follow(int id, bool& is_exact) const {
+  const Loop& loop = summary_->loops[id];
+  is_exact = true;
+  if (loop.depth > 2 && !follow(loop.context.loop, is_exact)) return std::nullopt;
+  WalkedLoop walked{
+      .loop = id, .context = {loop.context.loop, known_part(loop.context.guard)}, .condition = {}};
+  if (!knows(loop.start, walked.context.guard) || !knows(loop.step, walked.context.guard))
+    return std::nullopt;
+
+  const Guard inside = known_part(body_guard(loop));
+  for (Term condition : inside)
+    if (!has(walked.context.guard, condition)) walked.condition.push_back(condition);
+  if (id != unstopped_ && knows(loop.leaves, inside)) walked.leaves = loop.leaves;
+  const bool stops_alike = walked.leaves && knows_all(body_guard(loop));
+  is_exact = is_exact && (stops_alike || (id == unstopped_ && knows_all(body_guard(loop))));
+
+  // Past a stop that it cannot see, the walk goes on only as far as a bound on the counter allows.
+  const auto is_bound = [&](Term condition) { return solve(loop, condition, *summary_->terms).has_value(); };
+  if (!stops_alike && std::ranges::none_of(walked.condition, is_bound)) return std::nullopt;
+  if (!walked.leaves) walked.leaves = summary_->terms->constant(0);
+  return walked;
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,50 @@
+// What generated code can work out before the loop runs: terms that it can spell, that the loop does not
+// change, and that cannot trap where the original would not.
+#pragma once
+
+#include <optional>
+
+#include "compiler/model/loop_model.h"
+
+namespace quartet::compiler {
+
+class Foresight {
+ public:
+  explicit Foresight(const Summary& summary) : summary_(&summary) {}
+
+  // Whether the term can be evaluated wherever the guard holds.
+  bool knows(Term term, const Guard& guard) const;
+  bool is_dereferenceable(Term address, const Guard& guard) const;
+  Guard known_part(const Guard& guard) const;
+  bool knows_all(const Guard& guard) const;
+
+  // Null if the loop's iterations cannot be followed. `is_exact` is false if it may stop sooner than that.
+  std::optional<WalkedLoop> follow(int loop, bool& is_exact) const;
+
+  // Conditions that guard only a matrix's own entries, which exist whether or not they hold.
+  void disregard(const Guard& conditions) {
+    disregarded_.insert(disregarded_.end(), conditions.begin(), conditions.end());
+  }
+  // A loop whose result is the same if it runs on past its break.
+  void ignore_stop(int loop) { unstopped_ = loop; }
+
+ private:
+  bool knows_load(Term load, const Guard& guard) const;
+  bool happens(const Context& context, const Guard& guard) const;
+
+  const Summary* summary_;
+  Guard disregarded_;
+  int unstopped_ = kNoLoop;
+};
+
+bool is_load(Term term);
+// The load, data or size that a read yields. Null for a block, or for a cell that the statement has set.
+Term loaded_by(const Access& read);
+
+// The guard of a loop's body as it begins.
+Guard body_guard(const Loop& loop);
+std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms);
+// Of a loop that steps by one and runs to its bound; otherwise null. It may be negative, for none.
+Term trip_count(const Loop& loop, Terms& terms);
+
+}  // namespace quartet::compiler

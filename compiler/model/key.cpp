@@ -1,0 +1,94 @@
+// A plan's key: the scalars and pointers that its walk depends on, and the shape of the walk around them.
+#include <algorithm>
+#include <sstream>
+
+#include "compiler/model/walk.h"
+#include "compiler/summary/region.h"
+#include "llvm/Support/xxhash.h"
+
+namespace quartet::compiler {
+namespace {
+
+class KeyFinder {
+ public:
+  explicit KeyFinder(Analysis& analysis) : analysis_(analysis), model_(analysis.model) {}
+
+  // The matrix comes first, so that loops which walk it alike agree whatever vectors they use.
+  void run() {
+    for (const WalkedLoop& walked : model_.walk.loops) {
+      const Loop& loop = analysis_.summary.loops[walked.loop];
+      describe("loop", walked.context,
+               {loop.start, loop.step, analysis_.terms.all(walked.condition), walked.leaves});
+    }
+    if (model_.product)
+      for (const Entry& entry : model_.product->entries)
+        describe("entry", entry.context, {entry.target, entry.column, entry.value});
+    for (const Touch& touch : model_.walk.touches)
+      if (model_.arrays[touch.array].role != Role::none)
+        describe("touch", touch.context, {touch.address, touch.count});
+    model_.walk.shape = llvm::xxh3_64bits(shape_.str()) >> 1;
+
+    // The other arrays may move between runs, as long as the walk's place in each stays.
+    for (const Touch& touch : model_.walk.touches) {
+      const Array& array = model_.arrays[touch.array];
+      if (array.role != Role::none) continue;
+      const Term base = array_base(touch.address);
+      const Term anywhere = analysis_.terms.symbol("base", base->type);
+      describe("", touch.context,
+               {array.address ? analysis_.terms.substitute(touch.address, base, anywhere) : touch.address,
+                touch.count});
+    }
+    model_.walk.has_key =
+        std::ranges::all_of(model_.walk.key, [&](Term part) { return analysis_.knows_ahead(part); });
+  }
+
+ private:
+  void describe(const char* kind, const Context& context, std::initializer_list<Term> terms) {
+    shape_ << kind << analysis_.summary.loops[context.loop].depth;
+    const Guard in_row = body_guard(analysis_.rows());
+    for (Term condition : context.guard)
+      if (std::ranges::count(in_row, condition) == 0) describe(condition);
+    for (Term term : terms) {
+      shape_ << ';';
+      if (term) describe(term);
+    }
+  }
+
+  void describe(Term term) {
+    std::vector<Term>& key = model_.walk.key;
+    const bool is_input =
+        is_load(term) || term->op == Op::address || term->op == Op::self || term->op == Op::first;
+    if (term->level == 0 && is_input) {
+      if (std::ranges::count(key, term) == 0) key.push_back(term);
+      shape_ << '$' << std::ranges::find(key, term) - key.begin();
+      return;
+    }
+    const bool names_loop = term->op == Op::counter || term->op == Op::exit;
+    const auto place = std::ranges::find(model_.walk.loops, term->number, &WalkedLoop::loop);
+    shape_ << '(' << static_cast<int>(term->op) << ' '
+           << (names_loop ? place - model_.walk.loops.begin() : term->number) << term->text;
+    if (term->op == Op::convert) shape_ << term->type->name;
+    if (term->field) shape_ << '@' << term->field->offset;
+    for (std::int64_t factor : term->factors) shape_ << '*' << factor;
+    for (Term operand : term->operands) describe(operand);
+    shape_ << ')';
+  }
+
+  Analysis& analysis_;
+  LoopModel& model_;
+  std::ostringstream shape_;
+};
+
+}  // namespace
+
+std::string find_key(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  if (model.walk.has_key) KeyFinder(analysis).run();
+  if (!model.walk.has_key && model.product) {
+    model.no_product = "the addresses of its matrix cannot be read before the loop runs";
+    model.product.reset();
+  }
+  return {};
+}
+
+}  // namespace quartet::compiler

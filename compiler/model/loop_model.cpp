@@ -1,0 +1,43 @@
+#include "compiler/model/loop_model.h"
+
+#include <algorithm>
+
+#include "compiler/model/steps.h"
+
+namespace quartet::compiler {
+
+std::string name_of(Term address) {
+  if (address->op == Op::address)
+    return address->variable->name.empty() ? "a hidden variable" : address->variable->name;
+  if (address->op == Op::self) return "*this";
+  if (address->operands.empty() || address->op == Op::select || address->op == Op::unknown) return "an array";
+  const std::string owner = name_of((*address)[0]);
+  if (address->op != Op::member || address->field->name.empty() || address->field->name[0] == '_')
+    return owner;
+  return owner == "*this" ? address->field->name : owner + "." + address->field->name;
+}
+
+std::string quoted(Term address) {
+  const std::string name = name_of(address);
+  return name.find(' ') == std::string::npos ? "'" + name + "'" : name;
+}
+
+bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range) {
+  if (range.isValid() && std::ranges::count(ranges, range) == 0) ranges.push_back(range);
+  return range.isValid();
+}
+
+LoopModel build_model(const Summary& summary, const ModelOptions& options) {
+  Analysis analysis{summary, options, *summary.terms, Foresight(summary), {}};
+  for (const Obstacle& obstacle : summary.obstacles) {
+    if (obstacle.kind == Obstacle::Kind::serial) analysis.model.as_written = obstacle.reason;
+    analysis.model.has_opaque_calls = true;
+  }
+  // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
+  for (const auto step :
+       {count_rows, classify_variables, classify_writes, find_product, trace_footprint, find_key})
+    if (analysis.model.as_written.empty()) analysis.model.as_written = step(analysis);
+  return std::move(analysis.model);
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,185 @@
+// The loop model: what a forall does, in the words that strategies are chosen and emitted in.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/summary/summary.h"
+#include "quartet/access.h"
+#include "quartet/strategy.h"
+
+namespace quartet::compiler {
+
+// Ways of combining values that may be reordered. The runtime has a tag for each.
+enum class Combine : std::uint8_t {
+  sum,
+  product,
+  min,  // ignores NaN terms; the first of equals wins
+  max,
+  latest_min,  // a NaN term resets it; the last of equals wins
+  latest_max,
+  number_min,  // std::fmin
+  number_max,
+  bit_and,
+  bit_or,
+  bit_xor,
+  logical_and,
+  logical_or,
+};
+
+// A counter's condition, solved for the counter.
+struct Bound {
+  enum class Test : std::uint8_t { below, up_to, above, down_to, until };
+
+  Test test = Test::below;
+  Term limit = nullptr;
+  bool is_unsigned = false;
+};
+
+// A variable that moves on by the same amount in every row.
+struct Advancing {
+  const Variable* variable = nullptr;
+  Term step = nullptr;
+  bool is_counter = false;  // its value is the row counter's
+  bool is_kept = false;
+};
+
+// A variable that every row assigns before it reads it.
+struct Private {
+  const Variable* variable = nullptr;
+  bool needs_copy = false;                      // parts of it are only read
+  bool is_kept = false;                         // its last value is read after the loop
+  std::vector<clang::SourceRange> assignments;  // given if some rows skip them all
+};
+
+// A location that rows only combine into.
+struct Reduction {
+  Combine combine = Combine::sum;
+  Term address = nullptr;
+  const Variable* variable = nullptr;       // if a private variable of that name can stand in for it
+  std::vector<clang::SourceRange> lvalues;  // otherwise, the text to replace
+  std::vector<clang::SourceRange> assignments;
+};
+
+// An array into whose elements any row may combine.
+struct Scatter {
+  Combine combine = Combine::sum;
+  Term base = nullptr;
+  std::vector<clang::SourceRange> lvalues;
+  int array = 0;
+};
+
+// One entry of the matrix that a product multiplies by. Transposed, it adds to element `target`.
+struct Entry {
+  Context context;
+  Term target = nullptr;
+  Term column = nullptr;
+  Term value = nullptr;  // null if the source stands alone
+};
+
+// The arrays of a plain CSR matrix: row i's entries are those from *starts - base up to *ends - base.
+struct CsrArrays {
+  Term starts = nullptr;
+  Term ends = nullptr;
+  Term columns = nullptr;
+  Term values = nullptr;
+  Term base = nullptr;
+  bool is_negated = false;
+};
+
+// Work that a kernel can do: combining value (x) source(column) over the entries. What depends only on the
+// matrix is in the values and in the entries' guards; what depends only on the column is in the source.
+struct Product {
+  Semiring semiring = Semiring::plus_times;
+  const Type* scalar = nullptr;
+  std::vector<Entry> entries;
+  Term column_symbol = nullptr;
+  Term source = nullptr;          // in terms of column_symbol
+  Term source_pointer = nullptr;  // if the source is just an array
+  std::optional<CsrArrays> csr;
+
+  // A gather replaces one entry loop, whose result goes to a variable or to an element.
+  int loop = kNoLoop;
+  Combine combine = Combine::sum;
+  const Variable* accumulator = nullptr;
+  clang::SourceRange accumulator_text;
+  // A transposed product replaces the whole forall.
+  Term target = nullptr;
+};
+
+// Memory that the overlap test or the fingerprint must know of.
+struct Array {
+  quartet::Access::Kind kind = quartet::Access::Kind::walked;
+  quartet::Use use = quartet::Use::read;
+  Role role = Role::none;
+  Term address =
+      nullptr;  // strided: in terms of the row counter; within: the owner; walked: the base, or null
+  Term elements = nullptr;  // strided: of each row
+  Term named_by = nullptr;  // the first address in it
+  bool has_several = false;
+  bool is_apart = false;
+  bool steers = false;
+  bool is_per_column = false;
+  bool is_walked = false;
+  bool is_in_every_row = false;
+};
+
+struct Touch {
+  Context context;
+  int array = 0;
+  Term address = nullptr;
+  Term count = nullptr;
+};
+
+// An inner loop as the walk runs it: without the conditions that cannot be known ahead.
+struct WalkedLoop {
+  int loop = kNoLoop;
+  Context context;
+  Guard condition;
+  Term leaves = nullptr;
+  bool is_read_afterwards = false;
+};
+
+// What the inspector does for one row.
+struct Walk {
+  std::vector<WalkedLoop> loops;
+  std::vector<Touch> touches;
+  bool has_key = false;
+  std::uint64_t shape = 0;  // equal for walks that differ only in their keys
+  std::vector<Term> key;
+};
+
+struct LoopModel {
+  std::string as_written;  // if not empty, why the loop is left alone
+
+  int row_loop = kNoLoop;
+  Bound bound;
+  bool is_sparse = false;
+  bool is_ordered = false;  // rows may read what other rows write
+  bool has_opaque_calls = false;
+  Term row_offset = nullptr;  // where a row's entries start, or
+  Term row_length = nullptr;  // how many it has
+
+  std::vector<Advancing> advancing;
+  std::vector<Private> privates;
+  std::vector<Reduction> reductions;
+  std::vector<Scatter> scatters;
+  std::vector<const Variable*>
+      hot_scalars;  // only read, but a compiler would load them again after each store
+
+  std::optional<Product> product;
+  std::string no_product;  // why a sparse loop has none
+  std::vector<Array> arrays;
+  Walk walk;
+  std::vector<clang::SourceLocation> matrix_reads;
+};
+
+struct ModelOptions {
+  bool strict_aliasing = true;
+  bool has_openmp = false;
+};
+
+LoopModel build_model(const Summary& summary, const ModelOptions& options);
+
+}  // namespace quartet::compiler

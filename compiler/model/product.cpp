@@ -1,0 +1,264 @@
+// Finds the work that a kernel can do: an entry loop that gathers, or a whole forall that scatters.
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "compiler/model/factors.h"
+#include "compiler/model/matrix.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+bool has_kernel(const Type* type) {
+  const Type* real = type->kind == Type::Kind::complex ? type->element : type;
+  return real->kind == Type::Kind::real && (real->name == "float" || real->name == "double");
+}
+
+std::optional<Semiring> semiring_of(Combine combine) {
+  switch (combine) {
+    case Combine::sum:
+      return Semiring::plus_times;
+    case Combine::min:
+    case Combine::latest_min:
+    case Combine::number_min:
+      return Semiring::min_plus;
+    case Combine::max:
+    case Combine::latest_max:
+    case Combine::number_max:
+      return Semiring::max_times;
+    default:
+      return std::nullopt;
+  }
+}
+
+// Whether anything in the loop must really happen, apart from its reads and writes.
+bool has_side_effects(const Summary& summary, int loop) {
+  return std::ranges::any_of(summary.obstacles,
+                             [&](const Obstacle& call) { return summary.is_inside(call.loop, loop); }) ||
+         std::ranges::any_of(summary.uses, [&](const Use& use) {
+           return use.kind != Use::Kind::division && summary.is_inside(use.context.loop, loop);
+         });
+}
+
+class GatherFinder {
+ public:
+  GatherFinder(Analysis& analysis, const MatrixLoads& matrix, int loop)
+      : analysis_(analysis), summary_(analysis.summary), matrix_(matrix), loop_(summary_.loops[loop]) {
+    product_.loop = loop;
+  }
+
+  std::string run() {
+    if (loop_.is_in_helper) return "its entry loop is in another function";
+    if (std::ranges::any_of(summary_.loops,
+                            [&](const Loop& inner) { return inner.context.loop == product_.loop; }))
+      return "its entry loop contains another loop";
+    if (has_side_effects(summary_, product_.loop))
+      return "its entry loop has an assertion or a call that must be made";
+    if (loop_.has_jump_out || loop_.header_writes_memory)
+      return "its entry loop does more than combine entries";
+    for (const auto step :
+         {&GatherFinder::find_accumulator, &GatherFinder::find_entry, &GatherFinder::check_order})
+      if (std::string reason = (this->*step)(); !reason.empty()) return reason;
+    product_.csr = find_csr(analysis_, product_);
+    analysis_.model.product = std::move(product_);
+    return {};
+  }
+
+ private:
+  bool outlives_loop(Term cell) const {
+    const Variable* variable = Region(cell).variable();
+    const auto own = std::ranges::find(analysis_.model.privates, variable, &Private::variable);
+    const bool is_temporary =
+        variable->is_local ? variable->level > 0 : own != analysis_.model.privates.end() && !own->is_kept;
+    return !is_temporary || loop_.read_afterwards.contains(cell);
+  }
+
+  // `if (c) hit = true`, `hit = hit || c` and `hit |= c` all set a flag if any entry says so.
+  std::optional<Update> match_flag(const Carried& cell) const {
+    std::optional<Update> update = match_update(summary_, cell.last, cell.head);
+    Guard guard;
+    if (cell.last->op == Op::select && (*cell.last)[1]->is(1) && (*cell.last)[2] == cell.head &&
+        !contains((*cell.last)[0], cell.head)) {
+      extend(guard, (*cell.last)[0]);
+    } else if (update && update->contributions.size() == 1 && cell.head->type->kind == Type::Kind::boolean &&
+               (update->combine == Combine::logical_or || update->combine == Combine::bit_or)) {
+      guard = update->contributions[0].guard;
+      extend(guard, update->contributions[0].term);
+    } else {
+      return std::nullopt;
+    }
+    return Update{.combine = Combine::logical_or, .contributions = {{guard, nullptr}}};
+  }
+
+  std::string find_accumulator() {
+    std::vector<Term> cells;
+    std::ranges::copy_if(loop_.written, std::back_inserter(cells),
+                         [&](Term cell) { return outlives_loop(cell); });
+    std::vector<const Access*> stores;
+    for (const Access& access : summary_.accesses)
+      if (access.is_write && access.context.loop == product_.loop && !is_cell(access.address))
+        stores.push_back(&access);
+    if (cells.size() + stores.size() != 1) return "its entry loop does not have exactly one result";
+
+    if (stores.empty()) {
+      const Carried* cell = loop_.find(cells[0]);
+      if (!cell || cell->step || cell->is_set_by_start || cell->cell->op != Op::address ||
+          cell->cell->variable->name.empty())
+        return "its entry loop's result is not in a plain variable";
+      product_.accumulator = cell->cell->variable;
+      old_ = cell->head;
+      update_ = old_->type->is_integer() ? match_flag(*cell) : match_update(summary_, cell->last, old_);
+      if (update_)
+        for (Contribution& part : update_->contributions) {
+          Guard guard = body_guard(loop_);
+          for (Term condition : part.guard) extend(guard, condition);
+          part.guard = std::move(guard);
+        }
+    } else {
+      const Access& store = *stores[0];
+      if (store.address->level >= loop_.depth || !store.origin.is_lvalue_movable || !store.value ||
+          is_redirected(store))
+        return "its entry loop writes to more than its own row";
+      product_.accumulator_text = store.origin.lvalue;
+      old_ = store.previous;
+      update_ = match_update(summary_, store);
+    }
+    return {};
+  }
+
+  // To a private copy, which the kernel's result would miss.
+  bool is_redirected(const Access& store) const {
+    const auto has_it = [&](const auto& target) {
+      return std::ranges::count(target.lvalues, store.origin.lvalue) > 0;
+    };
+    return std::ranges::any_of(analysis_.model.reductions, has_it) ||
+           std::ranges::any_of(analysis_.model.scatters, has_it);
+  }
+
+  bool needs_every_assignment() const {
+    const auto watches = [&](const auto& kept) {
+      return kept.variable == product_.accumulator && !kept.assignments.empty();
+    };
+    const auto is_replaced = [&](const Reduction& reduction) {
+      return !reduction.variable && reduction.address->variable == product_.accumulator;
+    };
+    return product_.accumulator && (std::ranges::any_of(analysis_.model.privates, watches) ||
+                                    std::ranges::any_of(analysis_.model.reductions, watches) ||
+                                    std::ranges::any_of(analysis_.model.reductions, is_replaced));
+  }
+
+  std::string find_entry() {
+    if (!update_ || !update_->is_direct || update_->contributions.size() != 1 || needs_every_assignment())
+      return "its entry loop is not one sum, minimum, maximum or flag, kept in one type";
+    const bool is_flag = old_->type->is_integer() && product_.accumulator;
+    const std::optional<Semiring> semiring = is_flag ? Semiring::plus_times : semiring_of(update_->combine);
+    if (!semiring || (!is_flag && !has_kernel(old_->type)))
+      return "no kernel combines values of this type in this way";
+    product_.semiring = *semiring;
+    product_.combine = update_->combine;
+    product_.scalar = is_flag ? single_precision() : old_->type;
+
+    const Contribution& part = update_->contributions[0];
+    const auto is_source = [&](Term term) { return matrix_.is_by_column(term); };
+    if (is_flag) analysis_.foresight.disregard({analysis_.terms.logical_not(old_)});
+    if (std::string reason = add_entry(analysis_, product_, product_.loop, part, is_source); !reason.empty())
+      return reason;
+
+    // Stopping at the first hit changes nothing for a flag.
+    Guard until_hit = body_guard(loop_);
+    extend(until_hit, loop_.leaves);
+    const bool stops_at_hit = is_flag && until_hit == part.guard;
+    bool is_exact = false;
+    if (stops_at_hit) analysis_.foresight.ignore_stop(product_.loop);
+    if (!analysis_.foresight.follow(product_.loop, is_exact) || !is_exact ||
+        contains(loop_.leaves, is_source) != stops_at_hit || contains(loop_.condition, is_source))
+      return "where its entry loop stops depends on more than the matrix";
+    return {};
+  }
+
+  const Type* single_precision() const {
+    Type* type = analysis_.terms.new_type();
+    *type = {.kind = Type::Kind::real, .bytes = sizeof(float), .name = "float", .owned = {}};
+    return type;
+  }
+
+  // A kernel reads its source before the row starts, so the row must not have written it by then.
+  std::string check_order() {
+    if (!contains(product_.source, [](Term part) { return part->op == Op::reload; })) return {};
+    const Region source(product_.source_pointer);
+    bool is_after_loop = false;
+    for (const Access& access : summary_.accesses | std::views::reverse) {
+      is_after_loop = is_after_loop || access.context.loop == product_.loop;
+      if (is_after_loop && access.is_write && Region(access.address).overlaps(source))
+        return "a row writes " + quoted(access.address) + " before it has read it";
+    }
+    return analysis_.model.is_ordered ? "" : "it reads the vector that it writes";
+  }
+
+  Analysis& analysis_;
+  const Summary& summary_;
+  const MatrixLoads& matrix_;
+  const Loop& loop_;
+  Product product_;
+  std::optional<Update> update_;
+  Term old_ = nullptr;
+};
+
+std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
+  const LoopModel& model = analysis.model;
+  const Scatter& scatter = model.scatters[0];
+  if (model.scatters.size() > 1 || !model.reductions.empty() ||
+      std::ranges::any_of(model.privates, &Private::is_kept) ||
+      has_side_effects(analysis.summary, model.row_loop))
+    return "it does more than scatter into one array";
+  Product product{.scalar = scatter.base->type->element,
+                  .entries = {},
+                  .csr = {},
+                  .accumulator_text = {},
+                  .target = scatter.base};
+  if (scatter.combine != Combine::sum || !has_kernel(product.scalar))
+    return "no kernel scatters values of this type in this way";
+
+  const auto is_source = [&](Term term) {
+    return is_load(term) && term->level > 0 && !matrix.is_by_entry(term) && !matrix.is_pattern(term);
+  };
+  for (const Access& write : analysis.summary.accesses) {
+    if (!write.is_write || is_cell(write.address)) continue;
+    if (array_base(write.address) != scatter.base) return "it does more than scatter into one array";
+    const std::optional<Update> update = match_update(analysis.summary, write);
+    bool is_exact = true;
+    if (write.context.loop != model.row_loop && !analysis.foresight.follow(write.context.loop, is_exact))
+      is_exact = false;
+    if (!update || !update->is_direct || !is_exact) return "its entries cannot be known before the loop runs";
+    for (const Contribution& part : update->contributions) {
+      if (std::string reason = add_entry(analysis, product, write.context.loop, part, is_source);
+          !reason.empty())
+        return reason;
+      product.entries.back().target = analysis.terms.distance(write.address, scatter.base);
+    }
+  }
+  analysis.model.product = std::move(product);
+  return {};
+}
+
+}  // namespace
+
+std::string find_product(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  if (!model.is_sparse) return {};
+  const MatrixLoads matrix(analysis);
+  model.no_product = "it has no entry loop";
+  if (!model.scatters.empty()) model.no_product = find_transposed(analysis, matrix);
+  bool is_first = model.scatters.empty();
+  for (int loop = 0; loop < std::ssize(analysis.summary.loops) && !model.product; ++loop) {
+    if (analysis.summary.loops[loop].context.loop != model.row_loop) continue;
+    const Foresight before = analysis.foresight;
+    const std::string reason = GatherFinder(analysis, matrix, loop).run();
+    if (!model.product) analysis.foresight = before;
+    if (std::exchange(is_first, false) || model.product) model.no_product = reason;
+  }
+  return {};
+}
+
+}  // namespace quartet::compiler

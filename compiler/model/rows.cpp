@@ -1,0 +1,71 @@
+// The rows: how many there are, and how much work each is.
+#include <algorithm>
+
+#include "compiler/model/steps.h"
+
+namespace quartet::compiler {
+namespace {
+
+bool has_varying_load(Term term) {
+  return contains(term,
+                  [](Term part) { return part->level > 0 && (is_load(part) || part->op == Op::reload); });
+}
+
+// If a row's length is f(i + 1) - f(i), give or take a constant: f(i).
+Term offset_behind(Analysis& analysis, Term length) {
+  const Loop& rows = analysis.rows();
+  const Linear linear(length);
+  for (const auto& [part, factor] : linear.parts) {
+    const Term next =
+        analysis.terms.substitute(part, rows.counter, analysis.terms.add(rows.counter, rows.step));
+    if (factor == -1 && part->level > 0 && linear.parts.contains(next)) return part;
+  }
+  return nullptr;
+}
+
+void weigh_rows(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  Terms& terms = analysis.terms;
+  const Guard in_row = body_guard(analysis.rows());
+  for (const Loop& loop : analysis.summary.loops) {
+    const Term count = loop.context.loop == model.row_loop ? trip_count(loop, terms) : nullptr;
+    if (!count) continue;
+    const Guard guard = analysis.foresight.known_part(loop.context.guard);
+    const Term length = terms.select(terms.all({std::ranges::mismatch(guard, in_row).in1, guard.end()}),
+                                     count, terms.constant(0));
+    if (contains(length, [](Term part) { return part->op == Op::exit; }) ||
+        !analysis.foresight.knows(length, in_row))
+      continue;
+    model.row_length = model.row_length ? terms.add(model.row_length, length) : length;
+  }
+  if (model.row_length && analysis.rows().step->is(1))
+    model.row_offset = offset_behind(analysis, model.row_length);
+  if (model.row_offset) model.row_length = nullptr;
+}
+
+}  // namespace
+
+std::string count_rows(Analysis& analysis) {
+  const Summary& summary = analysis.summary;
+  const auto rows = std::ranges::find_if(summary.loops, [](const Loop& loop) { return !loop.is_in_helper; });
+  if (rows == summary.loops.end() || rows->condition->is(0)) return "it has no rows";
+  analysis.model.row_loop = static_cast<int>(rows - summary.loops.begin());
+
+  const std::optional<Bound> bound = solve(*rows, rows->condition, analysis.terms);
+  if (!bound) return "its condition is not a fixed bound on a counter";
+  if (rows->header_writes_memory) return "its header writes to memory";
+  for (Term term : {rows->start, rows->step, bound->limit})
+    if (!analysis.foresight.knows(term, {})) return "its number of rows is not known before it starts";
+  analysis.model.bound = *bound;
+
+  analysis.model.is_sparse =
+      std::ranges::any_of(summary.accesses,
+                          [](const Access& access) { return has_varying_load(access.address); }) ||
+      std::ranges::any_of(summary.loops, [](const Loop& loop) {
+        return loop.depth > 1 && (has_varying_load(loop.start) || has_varying_load(loop.condition));
+      });
+  weigh_rows(analysis);
+  return {};
+}
+
+}  // namespace quartet::compiler

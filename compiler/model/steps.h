@@ -1,0 +1,39 @@
+// The steps that build a loop model. Each fills in its part, and returns why the loop must run as written, or
+// nothing.
+#pragma once
+
+#include <string>
+
+#include "compiler/model/foresight.h"
+#include "compiler/model/loop_model.h"
+
+namespace quartet::compiler {
+
+struct Analysis {
+  const Summary& summary;
+  const ModelOptions& options;
+  Terms& terms;
+  Foresight foresight;
+  LoopModel model;
+
+  const Loop& rows() const { return summary.loops[model.row_loop]; }
+  bool is_in_rows(const Context& context) const { return summary.is_inside(context.loop, model.row_loop); }
+  // Before the loop, given that it has a row.
+  bool knows_ahead(Term term) const { return term->level == 0 && foresight.knows(term, body_guard(rows())); }
+};
+
+std::string count_rows(Analysis& analysis);          // rows.cpp
+std::string classify_variables(Analysis& analysis);  // variables.cpp
+std::string classify_writes(Analysis& analysis);     // writes.cpp
+std::string find_product(Analysis& analysis);        // product.cpp
+std::string trace_footprint(Analysis& analysis);     // footprint.cpp
+std::string find_key(Analysis& analysis);            // key.cpp
+
+// How a remark names the variable or array at an address, in quotes.
+std::string quoted(Term address);
+std::string name_of(Term address);
+
+// Adds a range unless it is there already. False if the access has no text of its own.
+bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range);
+
+}  // namespace quartet::compiler

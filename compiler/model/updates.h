@@ -1,0 +1,37 @@
+// Updates: a new value that only combines the old one with other terms, so that the order is free.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "compiler/model/loop_model.h"
+
+namespace quartet::compiler {
+
+struct Contribution {
+  Guard guard;
+  Term term = nullptr;
+  bool is_subtracted = false;
+};
+
+struct Update {
+  Combine combine = Combine::sum;
+  std::vector<Contribution> contributions;
+  bool is_direct = true;     // made in the accumulator's own type, and in no inner loop
+  bool has_tie_rule = true;  // `combine` says which of +0 and -0 wins
+};
+
+// Like contains(), but also looks at what inner loops start from and carry.
+bool depends_on(const Summary& summary, Term term, const std::function<bool(Term)>& wanted);
+bool depends_on(const Summary& summary, Term term, Term wanted);
+
+std::optional<Update> match_update(const Summary& summary, Term updated, Term old);
+// Of a write to memory, whose guard may be the comparison of a minimum.
+std::optional<Update> match_update(const Summary& summary, const Access& write);
+
+// Whether anything but `excepted` writes, and the reads that feed them, is affected by the terms wanted.
+bool is_observed(const Summary& summary, const std::function<bool(Term)>& wanted,
+                 const std::function<bool(const Access&)>& excepted);
+
+}  // namespace quartet::compiler

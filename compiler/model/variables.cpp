@@ -1,0 +1,189 @@
+// The variables that rows write: each advances, is private, or is a reduction.
+#include <algorithm>
+
+#include "compiler/model/steps.h"
+#include "compiler/model/updates.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+class VariableClassifier {
+ public:
+  VariableClassifier(Analysis& analysis, Variable& variable)
+      : analysis_(analysis), summary_(analysis.summary), model_(analysis.model), variable_(variable) {
+    for (const Carried& carried : analysis.rows().carried)
+      if (Region(carried.cell).variable() == &variable) cells_.push_back(&carried);
+  }
+
+  std::string run() {
+    const std::string name = quoted(analysis_.terms.address(&variable_));
+    if (std::ranges::any_of(summary_.accesses, [&](const Access& access) {
+          return access.is_write && Region(access.address).variable() == &variable_ && !access.value;
+        }))
+      return name + " is written in a way that cannot be followed";
+    if (is_advancing()) return {};
+    if (std::ranges::any_of(cells_, &Carried::is_set_by_advance))
+      return "its header changes " + name + " irregularly";
+    if (!variable_.is_local && (is_private() || is_reduction())) return {};
+    if (!cells_.empty() &&
+        std::ranges::all_of(cells_, [&](const Carried* cell) { return is_overwritten(*cell); }))
+      return "the last value of " + name + " cannot be tracked";
+    return "each row uses the " + name + " that the one before left, in a way that cannot be reordered";
+  }
+
+ private:
+  bool is_whole(const Carried& cell) const { return cell.cell->op == Op::address; }
+  bool is_redeclarable() const {
+    return (variable_.is_local || variable_.is_shadowable) && !variable_.name.empty();
+  }
+
+  std::vector<const Access*> accesses_to(Term cell) const {
+    std::vector<const Access*> found;
+    for (const Access& access : summary_.accesses)
+      if (access.address == cell && analysis_.is_in_rows(access.context)) found.push_back(&access);
+    return found;
+  }
+
+  // An iterator is moved by its own operators, which take one step of its one changing member.
+  Term step_of(const Carried& cell) const {
+    if (is_whole(cell)) return cell.step;
+    if (!cell.is_set_by_advance) return nullptr;
+    if (variable_.type->is_contiguous_iterator) return cell.step;
+    return variable_.is_incremented ? analysis_.terms.constant(1) : nullptr;
+  }
+
+  bool is_advancing() {
+    if (cells_.size() != 1 || !cells_[0]->step || !is_redeclarable()) return false;
+    const Carried& cell = *cells_[0];
+    const Term step = step_of(cell);
+    if (!step || !analysis_.knows_ahead(step)) return false;
+    const bool is_counter = is_whole(cell) && cell.head == analysis_.rows().counter;
+    // OpenMP makes the counter private, and other members of a team must not each move a shared variable.
+    const bool is_kept = !variable_.is_local && !(is_counter && analysis_.options.has_openmp);
+    if (is_kept && analysis_.options.has_openmp) return false;
+    model_.advancing.push_back({&variable_, step, is_counter, is_kept});
+    return true;
+  }
+
+  // Whether another variable that outlives the row is computed from the cell's incoming value.
+  bool feeds_another(const Carried& cell) const {
+    return std::ranges::any_of(analysis_.rows().carried, [&](const Carried& other) {
+      const bool matters =
+          Region(other.cell).variable()->is_read_later || depends_on(summary_, other.last, other.head);
+      return &other != &cell && matters && depends_on(summary_, other.last, cell.head);
+    });
+  }
+
+  bool is_used_elsewhere(const Carried& cell) const {
+    return feeds_another(cell) ||
+           is_observed(
+               summary_, [&](Term part) { return part == cell.head; }, [](const Access&) { return false; });
+  }
+
+  // Whether a value is either the incoming one, untouched, or owes nothing to it.
+  bool replaces(Term value, const Carried& cell) const {
+    if (value == cell.head || !depends_on(summary_, value, cell.head)) return true;
+    if (value->op == Op::select)
+      return !depends_on(summary_, (*value)[0], cell.head) && replaces((*value)[1], cell) &&
+             replaces((*value)[2], cell);
+    if (value->op == Op::carried) return (*value)[0] == cell.cell;
+    if (value->op != Op::after || (*value)[0] != cell.cell) return false;
+    const Carried& inner = *summary_.loops[value->number].find(cell.cell);
+    return replaces(inner.initial, cell) && replaces(inner.last, cell);
+  }
+
+  bool is_overwritten(const Carried& cell) const {
+    return !cell.step && replaces(cell.last, cell) && !is_used_elsewhere(cell);
+  }
+
+  bool is_private() {
+    if (!is_redeclarable() ||
+        !std::ranges::all_of(cells_, [&](const Carried* cell) { return is_overwritten(*cell); }))
+      return false;
+    const bool is_scalar = variable_.type->is_scalar();
+    Private made{&variable_, !is_scalar || cells_.empty(), variable_.is_read_later && !cells_.empty(), {}};
+    const auto writes_inside = [&](const Access& access) {
+      return access.is_write && Region(access.address).variable() == &variable_ && !is_cell(access.address);
+    };
+    if (!is_scalar && (!variable_.type->is_plain || std::ranges::any_of(summary_.accesses, writes_inside)))
+      return false;
+    for (const Carried* cell : cells_) {
+      if (!made.is_kept || !depends_on(summary_, cell->last, cell->head)) continue;
+      if (!is_scalar) return false;
+      for (const Access* access : accesses_to(cell->cell))
+        if (access->is_write && !note_text(made.assignments, access->origin.assignment)) return false;
+    }
+    model_.privates.push_back(std::move(made));
+    return true;
+  }
+
+  // A counter that is only counted up is a sum too.
+  std::optional<Update> update_of(const Carried& cell) const {
+    if (!cell.step)
+      return is_used_elsewhere(cell) ? std::nullopt : match_update(summary_, cell.last, cell.head);
+    const bool is_only_counted =
+        cell.head->type->is_integer() && !cell.is_set_by_advance && analysis_.options.has_openmp;
+    const auto is_its_value = [&](Term part) { return part == cell.initial; };
+    if (!is_only_counted || !is_load(cell.initial) ||
+        is_observed(summary_, is_its_value, [](const Access&) { return false; }))
+      return std::nullopt;
+    return Update{};
+  }
+
+  bool is_reduction() {
+    for (const Carried* cell : cells_) {
+      const std::optional<Update> update = update_of(*cell);
+      if (!update || !update->has_tie_rule || !analysis_.knows_ahead(cell->cell)) return false;
+      Reduction made{
+          update->combine, cell->cell, is_whole(*cell) && is_redeclarable() ? &variable_ : nullptr, {}, {}};
+      const bool resets = update->combine == Combine::latest_min || update->combine == Combine::latest_max;
+      for (const Access* access : accesses_to(cell->cell)) {
+        if (!made.variable && !note_text(made.lvalues, access->origin.lvalue)) return false;
+        if (resets && access->is_write && !note_text(made.assignments, access->origin.assignment))
+          return false;
+      }
+      model_.reductions.push_back(std::move(made));
+    }
+    return !cells_.empty();
+  }
+
+  Analysis& analysis_;
+  const Summary& summary_;
+  LoopModel& model_;
+  Variable& variable_;
+  std::vector<const Carried*> cells_;
+};
+
+// Generated code runs the loop's first clause, and so does the original when it runs after all.
+bool can_start_twice(const Analysis& analysis) {
+  std::vector<const Access*> writes;
+  for (const Access& access : analysis.summary.accesses)
+    if (access.is_write && !analysis.is_in_rows(access.context)) writes.push_back(&access);
+  const auto is_overwritten = [&](Term part) {
+    return part->op == Op::load && std::ranges::count(writes, (*part)[0], &Access::address) > 0;
+  };
+  return std::ranges::none_of(analysis.summary.accesses, [&](const Access& access) {
+    return !access.is_write && access.value && contains(access.value, is_overwritten);
+  });
+}
+
+}  // namespace
+
+std::string classify_variables(Analysis& analysis) {
+  if (!can_start_twice(analysis)) return "its first clause changes a variable that it also reads";
+  std::vector<Variable*> written;
+  const auto note = [&](Term cell) {
+    if (Variable* variable = Region(cell).variable(); std::ranges::count(written, variable) == 0)
+      written.push_back(variable);
+  };
+  for (const Carried& carried : analysis.rows().carried) note(carried.cell);
+  for (const Access& access : analysis.summary.accesses)
+    if (access.is_write && access.value && is_cell(access.address) && analysis.is_in_rows(access.context))
+      note(access.address);
+  for (Variable* variable : written)
+    if (std::string reason = VariableClassifier(analysis, *variable).run(); !reason.empty()) return reason;
+  return {};
+}
+
+}  // namespace quartet::compiler

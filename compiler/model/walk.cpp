@@ -1,0 +1,134 @@
+#include "compiler/model/walk.h"
+
+#include <algorithm>
+
+namespace quartet::compiler {
+
+bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
+  Terms& terms = analysis.terms;
+  if (touch.context.loop == kNoLoop || touch.context.loop == analysis.model.row_loop) return false;
+  const Loop& loop = analysis.summary.loops[touch.context.loop];
+  const Term count = trip_count(loop, terms);
+  const bool is_whole =
+      loop.leaves->is(0) && touch.context.guard == analysis.foresight.known_part(body_guard(loop));
+  if (!count || !touch.count || !touch.count->is(1) || touch.address->op != Op::element ||
+      (is_exact && !is_whole))
+    return false;
+
+  const Term base = (*touch.address)[0], index = (*touch.address)[1];
+  const std::int64_t factor = Linear(index).parts[loop.counter];
+  if ((factor != 1 && factor != -1) || base->level >= loop.depth ||
+      terms.add(index, loop.counter, -factor)->level >= loop.depth)
+    return false;
+  Term lowest = terms.substitute(index, loop.counter, loop.start);
+  if (factor != loop.step->number) lowest = terms.add(terms.subtract(lowest, count), terms.constant(1));
+
+  Touch run{{loop.context.loop, analysis.foresight.known_part(loop.context.guard)},
+            touch.array,
+            terms.element(base, lowest),
+            count};
+  if (!analysis.foresight.knows(run.address, run.context.guard) ||
+      !analysis.foresight.knows(count, run.context.guard))
+    return false;
+  // The guard then no longer says that every element is touched.
+  if (!is_whole || !analysis.foresight.knows_all(loop.context.guard))
+    run.context.guard.push_back(terms.unknown(terms.boolean(), 1));
+  if (is_exact) run.context.guard = analysis.foresight.known_part(run.context.guard);
+  touch = std::move(run);
+  return true;
+}
+
+bool can_touch(const Analysis& analysis, const Access& access) {
+  const Foresight& foresight = analysis.foresight;
+  const Guard guard = foresight.known_part(access.context.guard);
+  bool is_exact = false;
+  const bool is_in_row = access.context.loop == analysis.model.row_loop;
+  return analysis.is_in_rows(access.context) && access.count && foresight.knows(access.address, guard) &&
+         foresight.knows(access.count, guard) &&
+         (is_in_row || foresight.follow(access.context.loop, is_exact));
+}
+
+void add_touch(Analysis& analysis, const Access& access, int array) {
+  const Summary& summary = analysis.summary;
+  Touch touch{{access.context.loop, analysis.foresight.known_part(access.context.guard)},
+              array,
+              access.address,
+              access.count};
+  // The bound that a loop's condition reads again and again.
+  while (touch.context.loop != analysis.model.row_loop) {
+    const Loop& loop = summary.loops[touch.context.loop];
+    const auto varies = [&](Term term) { return term->level >= loop.depth; };
+    if (varies(touch.address) || varies(touch.count) || std::ranges::any_of(touch.context.guard, varies))
+      break;
+    touch.context.loop = loop.context.loop;
+  }
+  widen_to_run(analysis, touch, true);
+
+  std::vector<Touch>& touches = analysis.model.walk.touches;
+  const auto covers = [&](const Touch& other) {
+    return other.array == array && other.address == touch.address && other.count == touch.count &&
+           std::ranges::mismatch(other.context.guard, touch.context.guard).in1 == other.context.guard.end();
+  };
+  if (std::ranges::none_of(touches, covers)) touches.push_back(std::move(touch));
+}
+
+std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
+  const LoopModel& model = analysis.model;
+  const Guard in_row = body_guard(analysis.rows());
+  std::vector<Term> terms;
+  const auto add = [&](const Guard& guard, std::initializer_list<Term> others) {
+    std::ranges::copy_if(guard, std::back_inserter(terms),
+                         [&](Term term) { return std::ranges::count(in_row, term) == 0; });
+    std::ranges::copy_if(others, std::back_inserter(terms), [](Term term) { return term != nullptr; });
+  };
+  for (const WalkedLoop& walked : model.walk.loops) {
+    const Loop& loop = analysis.summary.loops[walked.loop];
+    add(walked.context.guard, {loop.start, loop.step, walked.leaves});
+    add(walked.condition, {});
+  }
+  if (model.product)
+    for (const Entry& entry : model.product->entries)
+      add(entry.context.guard, {entry.target, entry.column, with_values ? entry.value : nullptr});
+  for (const Touch& touch : model.walk.touches) add(touch.context.guard, {touch.address, touch.count});
+  return terms;
+}
+
+std::vector<Term> walk_loads(const Analysis& analysis) {
+  std::vector<Term> loads;
+  for (Term term : walk_terms(analysis, true))
+    traverse(term, [&](Term part) {
+      if (is_load(part)) loads.push_back(part);
+      return true;
+    });
+  return loads;
+}
+
+void plan_walk(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  std::vector<WalkedLoop>& loops = model.walk.loops;
+  loops.clear();
+  const auto need = [&](int loop) {
+    for (bool is_exact = false; loop != model.row_loop; loop = analysis.summary.loops[loop].context.loop)
+      if (std::ranges::count(loops, loop, &WalkedLoop::loop) == 0)
+        if (std::optional<WalkedLoop> walked = analysis.foresight.follow(loop, is_exact))
+          loops.push_back(std::move(*walked));
+  };
+  for (const Touch& touch : model.walk.touches) need(touch.context.loop);
+  if (model.product)
+    for (const Entry& entry : model.product->entries) need(entry.context.loop);
+
+  // A loop is also needed for where it stopped, and its own bounds may need earlier ones.
+  for (std::size_t known = SIZE_MAX; known != loops.size();) {
+    known = loops.size();
+    for (Term term : walk_terms(analysis, true))
+      traverse(term, [&](Term part) {
+        if (part->op != Op::exit) return true;
+        need(static_cast<int>(part->number));
+        std::ranges::find(loops, part->number, &WalkedLoop::loop)->is_read_afterwards = true;
+        return false;
+      });
+  }
+  std::ranges::sort(loops, {}, &WalkedLoop::loop);
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,88 @@
+#include "compiler/source/syntax.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/AST/StmtOpenMP.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace quartet::compiler {
+namespace {
+
+using namespace clang;
+
+struct FunctionCollector {
+  const SourceManager& sources;
+  bool of_system;
+  llvm::DenseSet<const Decl*> seen = {};
+  std::vector<const FunctionDecl*> functions = {};
+
+  void visit(const Decl* declaration) {
+    if (!declaration || (!of_system && sources.isInSystemHeader(declaration->getLocation()))) return;
+    if (!seen.insert(declaration).second) return;
+    if (const auto* function = dyn_cast<FunctionDecl>(declaration);
+        function && function->doesThisDeclarationHaveABody() && function->getBody())
+      functions.push_back(function);
+    if (const auto* befriended = dyn_cast<FriendDecl>(declaration)) visit(befriended->getFriendDecl());
+    if (const auto* generic = dyn_cast<TemplateDecl>(declaration)) visit(generic->getTemplatedDecl());
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(declaration))
+      for (const FunctionDecl* instance : generic->specializations()) visit(instance->getDefinition());
+    if (const auto* generic = dyn_cast<ClassTemplateDecl>(declaration))
+      for (const CXXRecordDecl* instance : generic->specializations()) visit(instance->getDefinition());
+    if (const auto* scope = dyn_cast<DeclContext>(declaration))
+      for (const Decl* member : scope->decls()) visit(member);
+  }
+};
+
+}  // namespace
+
+std::vector<const Stmt*> children_of(const Stmt& statement) {
+  std::vector<const Stmt*> children;
+  if (const auto* directive = dyn_cast<OMPExecutableDirective>(&statement)) {
+    for (const OMPClause* clause : directive->clauses())
+      if (!clause->isImplicit() && !isa<OMPPrivateClause, OMPSharedClause>(clause))
+        llvm::append_range(children, clause->children());
+    if (directive->hasAssociatedStmt()) children.push_back(directive->getRawStmt());
+  } else {
+    llvm::append_range(children, statement.children());
+  }
+  std::erase(children, nullptr);
+  return children;
+}
+
+const Stmt& innermost(const Stmt& statement) {
+  if (const auto* attributed = dyn_cast<AttributedStmt>(&statement))
+    return innermost(*attributed->getSubStmt());
+  if (const auto* labelled = dyn_cast<LabelStmt>(&statement)) return innermost(*labelled->getSubStmt());
+  if (const auto* labelled = dyn_cast<SwitchCase>(&statement)) return innermost(*labelled->getSubStmt());
+  if (const auto* directive = dyn_cast<OMPExecutableDirective>(&statement);
+      directive && !directive->isStandaloneDirective())
+    return innermost(*directive->getRawStmt());
+  return statement;
+}
+
+SourceRange full_range(const Stmt& statement) {
+  const Stmt* last = &innermost(statement);
+  if (last == &statement) last = loop_body(statement);
+  if (isa<DoStmt>(statement)) last = nullptr;
+  if (const auto* choice = dyn_cast<IfStmt>(&statement))
+    last = choice->getElse() ? choice->getElse() : choice->getThen();
+  return {statement.getBeginLoc(), last ? full_range(*last).getEnd() : statement.getEndLoc()};
+}
+
+const Stmt* loop_body(const Stmt& statement) {
+  if (const auto* loop = dyn_cast<ForStmt>(&statement)) return loop->getBody();
+  if (const auto* loop = dyn_cast<CXXForRangeStmt>(&statement)) return loop->getBody();
+  if (const auto* loop = dyn_cast<WhileStmt>(&statement)) return loop->getBody();
+  if (const auto* loop = dyn_cast<DoStmt>(&statement)) return loop->getBody();
+  return nullptr;
+}
+
+std::vector<const FunctionDecl*> defined_functions(const ASTContext& context, bool of_system) {
+  FunctionCollector collector{context.getSourceManager(), of_system};
+  for (const Decl* declaration : context.getTranslationUnitDecl()->decls()) collector.visit(declaration);
+  return collector.functions;
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,32 @@
+// Small views of Clang's statements.
+#pragma once
+
+#include <vector>
+
+#include "clang/Basic/SourceLocation.h"
+
+namespace clang {
+class ASTContext;
+class FunctionDecl;
+class Stmt;
+}  // namespace clang
+
+namespace quartet::compiler {
+
+// The children that run, none of them null. An OpenMP directive has its statement and its clauses' operands.
+std::vector<const clang::Stmt*> children_of(const clang::Stmt& statement);
+
+// The statement under any attributes, labels and OpenMP directives.
+const clang::Stmt& innermost(const clang::Stmt& statement);
+
+// Unlike Clang's own range, this goes through OpenMP directives to the statements under them.
+clang::SourceRange full_range(const clang::Stmt& statement);
+
+// Null if the statement is not a loop.
+const clang::Stmt* loop_body(const clang::Stmt& statement);
+
+// Every function with a body: templates, their instantiations and lambdas too. Those of system headers are
+// left out unless asked for.
+std::vector<const clang::FunctionDecl*> defined_functions(const clang::ASTContext& context, bool of_system);
+
+}  // namespace quartet::compiler

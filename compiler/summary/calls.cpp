@@ -1,0 +1,244 @@
+// Calls: finding the callee, and running its body in place.
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+#include "compiler/summary/evaluator.h"
+
+namespace quartet::compiler {
+namespace {
+
+using clang::dyn_cast;
+using clang::dyn_cast_or_null;
+using clang::Expr;
+using clang::FunctionDecl;
+using clang::QualType;
+
+std::string quoted_name(const FunctionDecl& function) {
+  return "'" + function.getQualifiedNameAsString() + "'";
+}
+
+// Null if only the object knows.
+const FunctionDecl* overrider(const clang::CXXMethodDecl& method, const clang::CallExpr& call,
+                              const Expr& object) {
+  const auto* member = dyn_cast<clang::MemberExpr>(call.getCallee()->IgnoreParens());
+  if (!method.isVirtual() || (member && member->hasQualifier())) return &method;
+  const clang::CXXMethodDecl* known = method.getDevirtualizedMethod(&object, false);
+  return known == &method ? known : nullptr;
+}
+
+}  // namespace
+
+Term Evaluator::call(const clang::CallExpr& expression, Term result) {
+  if (clang::isa<clang::CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return nullptr;
+  Call call{.expression = &expression, .callee = expression.getDirectCallee(), .result = result};
+  if (call.callee && expression.getNumArgs() == 0 && call.callee->isConstexpr() &&
+      !call.callee->isCXXInstanceMember())
+    if (const Term constant = expression.isPRValue() ? folded(&expression) : nullptr) return constant;
+  call.argument_expressions.assign(expression.arg_begin(), expression.arg_end());
+
+  const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(call.callee);
+  const Expr* object = nullptr;
+  if (const auto* on_member = dyn_cast<clang::CXXMemberCallExpr>(&expression)) {
+    object = on_member->getImplicitObjectArgument();
+  } else if (method && clang::isa<clang::CXXOperatorCallExpr>(expression) &&
+             !method->isExplicitObjectMemberFunction()) {
+    object = expression.getArg(0);
+    call.argument_expressions.erase(call.argument_expressions.begin());
+  } else if (!call.callee) {
+    call.callee =
+        dyn_cast_or_null<FunctionDecl>(declarations_.declaration_of(evaluate(expression.getCallee())));
+  }
+
+  // An assignment's right side is evaluated first.
+  const auto* as_operator = dyn_cast<clang::CXXOperatorCallExpr>(&expression);
+  const bool is_assignment = as_operator && as_operator->isAssignmentOp();
+  if (is_assignment) bind_arguments(call);
+  if (object) call.self = object->getType()->isPointerType() ? value(object) : address(object);
+  if (!is_assignment) bind_arguments(call);
+
+  if (object && method && !overrider(*method, expression, *object))
+    return unseen(
+        call,
+        {Obstacle::Kind::unseen_call, {}, quoted_name(*method) + " is virtual, so its effects are unknown"});
+  if (!call.callee)
+    return unseen(call,
+                  {Obstacle::Kind::unseen_call, {}, "the effects of a call through a pointer are unknown"});
+  return invoke(call);
+}
+
+Term Evaluator::construct(const clang::CXXConstructExpr& expression, Term object) {
+  Call call{.expression = &expression, .callee = expression.getConstructor(), .self = object};
+  call.argument_expressions.assign(expression.arg_begin(), expression.arg_end());
+  bind_arguments(call);
+  if (object && expression.requiresZeroInitialization())
+    copy(object, nullptr, expression.getType(), expression);
+  if (object && expression.getType()->isArrayType()) {
+    const Type* element = declarations_.type(ast_.getBaseElementType(expression.getType()));
+    if (!call.callee->isTrivial() && !element->is_number()) unsupported(expression);
+    return nullptr;
+  }
+  return invoke(call);
+}
+
+void Evaluator::bind_arguments(Call& call) {
+  for (const Expr* argument : call.argument_expressions) call.arguments.push_back(evaluate(argument));
+}
+
+Term Evaluator::invoke(const Call& call) {
+  if (machine_.state.is_dead || !is_running()) return no_result(call);
+  if (const auto result = call_builtin(call)) return *result;
+  if (const auto result = call_complex(call)) return *result;
+
+  const FunctionDecl& callee = *call.callee;
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee); method && method->isTrivial()) {
+    if (!call.arguments.empty())
+      copy(call.self, call.arguments[0], ast_.getRecordType(method->getParent()), *call.expression);
+    return call.self;
+  }
+  const FunctionDecl* definition = nullptr;
+  if (!callee.getBody(definition) || callee.isVariadic() ||
+      (options_.is_skipped && options_.is_skipped(*definition))) {
+    if (callee.hasAttr<clang::ConstAttr>()) return no_result(call, call.arguments);
+    return unseen(call,
+                  {Obstacle::Kind::unseen_call,
+                   {},
+                   "the body of " + quoted_name(callee) + " is not visible, so its effects are unknown"});
+  }
+  if (llvm::any_of(llvm::drop_begin(frames_), [&](const Frame& open) { return open.function == definition; }))
+    return unseen(
+        call,
+        {Obstacle::Kind::unseen_call, {}, quoted_name(callee) + " is recursive, so its effects are unknown"});
+
+  const bool is_library = ast_.getSourceManager().isInSystemHeader(definition->getLocation());
+  if (!is_library || (is_in_helper() && frame().is_library)) return enter(call, *definition);
+
+  // A library function is all or nothing: its insides mean little to the user.
+  if (const auto tried = impassable_.find(definition); tried != impassable_.end())
+    return unseen(call, tried->second);
+  const Machine::Checkpoint before = machine_.checkpoint();
+  const Term result = enter(call, *definition);
+  if (!std::exchange(is_abandoning_, false)) return result;
+  const bool throws = summary_.obstacles.size() > before.obstacles &&
+                      summary_.obstacles.back().kind == Obstacle::Kind::may_throw;
+  machine_.restore(before);
+  const Obstacle obstacle{
+      Obstacle::Kind::unseen_call,
+      {},
+      quoted_name(callee) + (throws ? " may throw an exception" : " has effects that cannot be followed")};
+  return unseen(call, impassable_[definition] = obstacle);
+}
+
+Term Evaluator::enter(const Call& call, const FunctionDecl& definition) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&definition);
+  const bool is_lambda =
+      method && method->getParent()->isLambda() && method->getOverloadedOperator() == clang::OO_Call;
+  Frame called{.function = &definition, .call = call.expression};
+  called.id = frame_ids_.try_emplace({frame().id, call.expression}, frame_ids_.size() + 1).first->second;
+  called.is_library = ast_.getSourceManager().isInSystemHeader(definition.getLocation());
+  (is_lambda ? called.closure : called.self) = call.self;
+  frames_.push_back(std::move(called));
+
+  for (const auto& [parameter, argument, text] :
+       llvm::zip(definition.parameters(), call.arguments, call.argument_expressions)) {
+    Term location = argument;
+    if (parameter->getType()->isReferenceType()) {
+      frame().argument_text[argument] = text->getSourceRange();
+    } else if (declarations_.type(parameter->getType())->is_scalar()) {
+      location = new_local(parameter, parameter->getType(), parameter->getNameAsString());
+      machine_.store(location, argument, {});
+    }
+    frame().variables[parameter] = location;
+  }
+  const QualType returned = definition.getReturnType();
+  const bool returns_scalar = declarations_.type(returned)->is_scalar();
+  frame().result = returns_scalar ? new_local(&definition, returned) : call.result;
+
+  const std::size_t first_jump = jumps_.size();
+  const Guard guard = machine_.state.guard;
+  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&definition))
+    run_member_initializers(*constructor);
+  execute(definition.getBody());
+  for (std::size_t k = first_jump; k < jumps_.size(); ++k)
+    if (jumps_[k].kind == Jump::Kind::to_label)
+      obstruct(Obstacle::Kind::serial, jumps_[k].where, "it jumps backwards");
+  land(machine_, jumps_, first_jump, [](const Jump&) { return true; });
+  machine_.state.guard = guard;
+
+  const Term result = returns_scalar ? machine_.load(frame().result, {}) : call.result;
+  for (const Variable* local : frame().locals) machine_.forget(local);
+  frames_.pop_back();
+  return result;
+}
+
+void Evaluator::run_member_initializers(const clang::CXXConstructorDecl& constructor) {
+  const Term self = frame().self;
+  for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
+    if (initializer->isBaseInitializer()) {
+      const clang::CXXRecordDecl& base = *initializer->getBaseClass()->getAsCXXRecordDecl();
+      initialize(terms_.member(self, declarations_.base(*constructor.getParent(), base)),
+                 initializer->getInit());
+    } else if (initializer->isDelegatingInitializer()) {
+      initialize(self, initializer->getInit());
+    } else {
+      Term object = self;
+      if (const clang::IndirectFieldDecl* nested = initializer->getIndirectMember())
+        for (const clang::NamedDecl* step : nested->chain().drop_back())
+          object = terms_.member(object, declarations_.field(*clang::cast<clang::FieldDecl>(step)));
+      initialize_member(object, *initializer->getAnyMember(), initializer->getInit());
+    }
+  }
+}
+
+Term Evaluator::no_result(const Call& call, std::vector<Term> operands) {
+  if (call.result) machine_.write_block(call.result, terms_.constant(1), {});
+  const Type* type = type_of(call.expression);
+  const Term result =
+      machine_.unknown(call.expression->isGLValue() ? terms_.pointer_to(type) : type, std::move(operands));
+  if (call.result) machine_.use(Use::Kind::escape, result);
+  return result;
+}
+
+// The callee may read whatever it is handed, and write what is not const.
+Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
+  obstruct(obstacle.kind, call.expression->getSourceRange(), std::move(obstacle.reason),
+           touches_only_arguments(call));
+  const Origin here{origin(nullptr, *call.expression).location};
+  const bool is_library = call.callee && ast_.getSourceManager().isInSystemHeader(call.callee->getLocation());
+  const Evidence evidence = is_library ? Evidence::handed_to_library : Evidence::handed_to_user_code;
+  const auto hand_over = [&](Term pointer, bool is_writable, Term count) {
+    if (pointer->type->kind != Type::Kind::pointer) return;
+    if (is_writable)
+      machine_.write_block(pointer, count, here, evidence);
+    else if (Region(pointer).variable() && is_cell(pointer))
+      machine_.read_block(pointer, terms_.constant(1), here);
+  };
+
+  const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(call.callee);
+  if (call.self) hand_over(call.self, !method || !method->isConst(), terms_.constant(1));
+  for (const auto& [argument, text] : llvm::zip(call.arguments, call.argument_expressions)) {
+    machine_.use(Use::Kind::escape, argument);
+    const QualType type = text->getType();
+    if (text->isGLValue()) {
+      hand_over(argument, !type.isConstQualified(), terms_.constant(1));
+    } else if (type->isPointerType()) {
+      hand_over(argument, !type->getPointeeType().isConstQualified(), nullptr);
+    } else if (const clang::RecordDecl* record = type->getAsRecordDecl();
+               record && !type_of(text)->is_scalar()) {
+      // An iterator or a view hands over what it points at.
+      for (const clang::FieldDecl* field : record->fields())
+        if (const QualType pointee = field->getType()->getPointeeType(); !pointee.isNull())
+          hand_over(machine_.load(terms_.member(argument, declarations_.field(*field)), here),
+                    !pointee.isConstQualified(), nullptr);
+      hand_over(argument, false, nullptr);
+    }
+  }
+  // A stream's operators and an assignment return the object that they were given.
+  if (call.expression->isGLValue()) {
+    const Term object = call.self || call.arguments.empty() ? call.self : call.arguments[0];
+    if (object && object->type->element == type_of(call.expression) &&
+        clang::isa<clang::CXXOperatorCallExpr>(call.expression))
+      return object;
+  }
+  return no_result(call);
+}
+
+}  // namespace quartet::compiler

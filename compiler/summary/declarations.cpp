@@ -1,0 +1,188 @@
+#include "compiler/summary/declarations.h"
+
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/RecordLayout.h"
+#include "clang/Basic/SourceManager.h"
+#include "compiler/summary/variable_uses.h"
+
+namespace quartet::compiler {
+namespace {
+
+using clang::dyn_cast;
+using clang::QualType;
+
+// The T of std::NAME<T, ...>, or a null type.
+QualType std_argument(const clang::CXXRecordDecl& record, llvm::StringRef name) {
+  const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
+  if (!instance || !instance->isInStdNamespace() || instance->getName() != name) return {};
+  return instance->getTemplateArgs()[0].getAsType();
+}
+
+bool owns_storage(const Type& type) {
+  return type.kind == Type::Kind::array || type.kind == Type::Kind::vector || !type.owned.empty();
+}
+
+// A pointer to numbers or to the user's own objects, as a smart pointer or a library's matrix has.
+bool leads_to_data(QualType type, const clang::ASTContext& ast) {
+  if (!type->isPointerType()) return false;
+  const QualType pointee = type->getPointeeType();
+  const clang::RecordDecl* record = pointee->getAsRecordDecl();
+  if (record) return !ast.getSourceManager().isInSystemHeader(record->getLocation());
+  return pointee->isArithmeticType() && !pointee->isAnyCharacterType() && !pointee.isConstQualified();
+}
+
+bool is_member_of(const clang::DeclContext* scope, const clang::RecordDecl* record) {
+  for (; scope; scope = scope->getParent())
+    if (scope == record) return true;
+  return false;
+}
+
+}  // namespace
+
+const Type* Declarations::type(QualType type) {
+  const QualType canonical = type.getCanonicalType().getUnqualifiedType();
+  if (const auto known = types_.find(canonical.getTypePtr()); known != types_.end()) return known->second;
+  if (canonical->isPointerType() || canonical->isReferenceType())
+    return terms_.pointer_to(this->type(canonical->getPointeeType()));
+  if (canonical->isNullPtrType()) return terms_.pointer_to(this->type(ast_.VoidTy));
+  if (canonical->isBooleanType()) return terms_.boolean();
+  if (const auto* enumeration = canonical->getAs<clang::EnumType>();
+      enumeration && !canonical->isIncompleteType())
+    return this->type(enumeration->getDecl()->getIntegerType());
+
+  Type* made = terms_.new_type();
+  types_[canonical.getTypePtr()] = made;
+  const bool has_size = !canonical->isIncompleteType() && !canonical->isFunctionType() &&
+                        !canonical->isPlaceholderType() && canonical->isConstantSizeType();
+  if (has_size) made->bytes = ast_.getTypeSizeInChars(canonical).getQuantity();
+  if (const clang::ArrayType* array = ast_.getAsArrayType(canonical)) {
+    made->kind = Type::Kind::array;
+    made->element = this->type(array->getElementType());
+  } else if (const clang::CXXRecordDecl* record = canonical->getAsCXXRecordDecl(); record && has_size) {
+    describe_record(*made, *record->getDefinition());
+  } else {
+    describe_number(*made, canonical);
+  }
+  return made;
+}
+
+void Declarations::describe_number(Type& type, QualType canonical) {
+  if (canonical->isIntegerType() && type.bytes <= 8)
+    type.kind = Type::Kind::integer;
+  else if (canonical->isRealFloatingType())
+    type.kind = Type::Kind::real;
+  else
+    return;
+  type.is_signed = !canonical->isUnsignedIntegerType();
+  type.name = canonical.getAsString(ast_.getPrintingPolicy());
+}
+
+void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& record) {
+  if (const QualType part = std_argument(record, "complex"); !part.isNull() && part->isRealFloatingType()) {
+    type.kind = Type::Kind::complex;
+    type.element = this->type(part);
+    type.name = "std::complex<" + type.element->name + ">";
+    return;
+  }
+  // Three pointers, the first two to the elements' start and end. An allocator with state breaks that.
+  if (const QualType element = std_argument(record, "vector");
+      !element.isNull() && !element->isBooleanType() && type.bytes == 3 * sizeof(void*)) {
+    type.kind = Type::Kind::vector;
+    type.element = this->type(element);
+    return;
+  }
+  type.is_plain = record.isTriviallyCopyable();
+  type.is_contiguous_iterator = record.getName() == "__normal_iterator";
+  if (record.isUnion() || record.isInvalidDecl()) return;
+  for (const clang::CXXBaseSpecifier& specifier : record.bases())
+    if (owns_storage(*this->type(specifier.getType())))
+      type.owned.push_back(base(record, *specifier.getType()->getAsCXXRecordDecl()));
+  for (const clang::FieldDecl* member : record.fields())
+    if (leads_to_data(member->getType(), ast_) ||
+        ((member->getType()->isRecordType() || member->getType()->isArrayType()) &&
+         owns_storage(*this->type(member->getType()))))
+      type.owned.push_back(field(*member));
+}
+
+Field* Declarations::field(const clang::FieldDecl& field) {
+  Field*& known = fields_[{&field, nullptr}];
+  if (known) return known;
+  known = terms_.new_field();
+  const auto* record = dyn_cast<clang::CXXRecordDecl>(field.getParent());
+  const bool is_placed = !field.isBitField() && !(record && record->isLambda());
+  known->name = field.getNameAsString();
+  known->offset = is_placed ? static_cast<std::int64_t>(ast_.getFieldOffset(&field) / 8) : Field::kUnplaced;
+  known->is_accessible = field.getAccess() == clang::AS_public || is_member_of(&function_, field.getParent());
+  known->is_accessible = known->is_accessible && is_placed && !known->name.empty() &&
+                         field.isReserved(ast_.getLangOpts()) == clang::ReservedIdentifierStatus::NotReserved;
+  known->is_reference = field.getType()->isReferenceType();
+  known->shares_storage = field.getParent()->isUnion() || field.isBitField();
+  known->type = type(field.getType());
+  return known;
+}
+
+const Field* Declarations::base(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base) {
+  Field*& known = fields_[{&derived, &base}];
+  if (known) return known;
+  known = terms_.new_field();
+  known->offset = derived.isVirtuallyDerivedFrom(&base)
+                      ? Field::kUnplaced
+                      : ast_.getASTRecordLayout(&derived).getBaseClassOffset(&base).getQuantity();
+  known->type = type(ast_.getRecordType(&base));
+  return known;
+}
+
+const Field* Declarations::derived(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base) {
+  Field*& known = fields_[{&base, &derived}];
+  if (known) return known;
+  known = terms_.new_field();
+  known->offset = -this->base(derived, base)->offset;
+  known->shares_storage = true;
+  known->type = type(ast_.getRecordType(&derived));
+  return known;
+}
+
+std::string Declarations::name_of(const clang::ValueDecl& variable) const {
+  if (!variable.getIdentifier()) return {};
+  if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
+    return {};
+  if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod())
+    return owner->Encloses(&function_) ? variable.getNameAsString() : "";
+  const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());
+  if (record && is_member_of(&function_, record)) return variable.getNameAsString();
+  if ((record && variable.getAccess() != clang::AS_public) ||
+      clang::isa<clang::VarTemplateSpecializationDecl>(variable))
+    return {};
+  clang::PrintingPolicy policy = ast_.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name = "::";
+  llvm::raw_string_ostream out(name);
+  variable.printQualifiedName(out, policy);
+  return name;
+}
+
+Variable* Declarations::outer(const clang::ValueDecl& variable) {
+  Variable*& known = variables_[variable.getCanonicalDecl()];
+  if (known) return known;
+  known = terms_.new_variable();
+  QualType declared = variable.getType();
+  const VariableUses uses = find_uses(variable, function_, statement_);
+  known->name = name_of(*clang::cast<clang::ValueDecl>(variable.getCanonicalDecl()));
+  known->type = type(declared.getNonReferenceType());
+  known->declaration = &variable;
+  known->is_binding = clang::isa<clang::BindingDecl>(variable);
+  known->is_reference = declared->isReferenceType() || known->is_binding;
+  known->is_parameter = clang::isa<clang::ParmVarDecl>(variable) && !uses.is_modified;
+  known->is_restrict = declared.isRestrictQualified();
+  known->is_shadowable = variable.getParentFunctionOrMethod() != nullptr;
+  known->may_be_aliased = uses.may_be_aliased && !declared.isConstantStorage(ast_, true, true);
+  known->is_read_later = uses.is_read_later;
+  return known;
+}
+
+const clang::ValueDecl* Declarations::declaration_of(Term address) const {
+  if (address->op != Op::address || address->variable->is_local) return nullptr;
+  return static_cast<const clang::ValueDecl*>(address->variable->declaration);
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,42 @@
+// The summary's own record of Clang's types, fields and outer variables.
+#pragma once
+
+#include <map>
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
+#include "compiler/summary/term.h"
+
+namespace quartet::compiler {
+
+class Declarations {
+ public:
+  Declarations(Terms& terms, const clang::FunctionDecl& function, const clang::Stmt& statement)
+      : terms_(terms), function_(function), statement_(statement), ast_(function.getASTContext()) {}
+
+  // References count as pointers.
+  const Type* type(clang::QualType type);
+  Field* field(const clang::FieldDecl& field);
+  const Field* base(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base);
+  // The step from a base class back to a class derived from it.
+  const Field* derived(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base);
+
+  // A variable that outlives the statement.
+  Variable* outer(const clang::ValueDecl& variable);
+  const clang::ValueDecl* declaration_of(Term address) const;
+
+ private:
+  void describe_number(Type& type, clang::QualType canonical);
+  void describe_record(Type& type, const clang::CXXRecordDecl& record);
+  std::string name_of(const clang::ValueDecl& variable) const;
+
+  Terms& terms_;
+  const clang::FunctionDecl& function_;
+  const clang::Stmt& statement_;
+  const clang::ASTContext& ast_;
+  std::map<const clang::Type*, const Type*> types_;
+  std::map<std::pair<const clang::Decl*, const clang::Decl*>, Field*> fields_;
+  std::map<const clang::Decl*, Variable*> variables_;
+};
+
+}  // namespace quartet::compiler

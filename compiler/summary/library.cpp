@@ -1,0 +1,208 @@
+// What is known of the standard library without reading it: builtins, <cmath> and std::complex.
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/Builtins.h"
+#include "clang/Basic/SourceManager.h"
+#include "compiler/summary/evaluator.h"
+
+namespace quartet::compiler {
+namespace {
+
+namespace Builtin = clang::Builtin;
+using clang::QualType;
+
+llvm::StringRef name_of(const clang::FunctionDecl& function) {
+  return function.getIdentifier() ? function.getName() : "";
+}
+
+bool is_abort(const clang::FunctionDecl& function) {
+  return function.isNoReturn() &&
+         llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+             {"abort", "__assert_fail", "__glibcxx_assert_fail", "__builtin_abort", "__builtin_trap"},
+             name_of(function));
+}
+
+// Numbers, text, streams and containers of numbers: through them a library function reaches no user code.
+bool is_plain_data(QualType type) {
+  type = type.getNonReferenceType();
+  if (type->isPointerType() || type->isArrayType())
+    return is_plain_data(QualType(type->getPointeeOrArrayElementType(), 0));
+  if (type->isArithmeticType() || type->isEnumeralType() || type->isVoidType()) return true;
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return false;
+  if (llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+          {"_IO_FILE", "basic_ostream", "basic_string", "duration", "time_point", "_Setw", "_Setprecision",
+           "allocator"},
+          record->getName()))
+    return true;
+  const auto* instance = clang::dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
+  return instance &&
+         llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+             {"vector", "__normal_iterator", "complex"}, record->getName()) &&
+         is_plain_data(instance->getTemplateArgs()[0].getAsType());
+}
+
+}  // namespace
+
+bool Evaluator::touches_only_arguments(const Call& call) const {
+  if (!call.callee || !ast_.getSourceManager().isInSystemHeader(call.callee->getLocation())) return false;
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(call.callee);
+  if (!method && llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+                     {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"},
+                     name_of(*call.callee)))
+    return true;
+  if (!(method ? method->getParent()->isInStdNamespace() || name_of(*method) == "now"
+               : call.callee->isInStdNamespace()))
+    return false;
+  if (method && method->isInstance() && !is_plain_data(method->getThisType())) return false;
+  return llvm::all_of(call.argument_expressions, [&](const clang::Expr* argument) {
+    // std::endl
+    const auto* name = clang::dyn_cast<clang::DeclRefExpr>(argument->IgnoreImpCasts());
+    return is_plain_data(argument->getType()) || (name && name->getDecl()->isInStdNamespace());
+  });
+}
+
+Term Evaluator::move_bytes(const Call& call, bool has_source) {
+  const Origin here{origin(nullptr, *call.expression).location};
+  const auto elements_at = [&](Term pointer) -> Term {
+    const std::int64_t size = pointer->type->element ? pointer->type->element->bytes : 0;
+    const Linear bytes(call.arguments[2]);
+    if (size == 0 || bytes.constant % size != 0) return nullptr;
+    Term count = terms_.constant(bytes.constant / size);
+    for (const auto& [part, factor] : bytes.parts) {
+      if (factor % size != 0) return nullptr;
+      count = terms_.add(count, part, factor / size);
+    }
+    return count;
+  };
+  const Term to = call.arguments[0], from = call.arguments[1];
+  machine_.use(Use::Kind::escape, from);
+  if (has_source && from->type->element) machine_.read_block(from, elements_at(from), here);
+  if (to->type->element) machine_.write_block(to, elements_at(to), here);
+  return to;
+}
+
+std::optional<Term> Evaluator::call_builtin(const Call& call) {
+  const clang::FunctionDecl& callee = *call.callee;
+  if (is_abort(callee)) {
+    // The path goes on: the rows after a failed assertion need no guard, since they never run.
+    machine_.use(Use::Kind::abort, terms_.constant(1));
+    return nullptr;
+  }
+  if (callee.isNoReturn() && name_of(callee).starts_with("__throw_")) {
+    obstruct(Obstacle::Kind::may_throw, call.expression->getSourceRange(), "this throws an exception");
+    return nullptr;
+  }
+  const unsigned builtin = callee.getBuiltinID();
+  switch (builtin) {
+    case 0:
+      return std::nullopt;
+    case Builtin::BI__builtin_expect:
+    case Builtin::BI__builtin_assume_aligned:
+    case Builtin::BI__builtin_launder:
+    case Builtin::BI__builtin_addressof:
+    case Builtin::BIaddressof:
+    case Builtin::BI__addressof:
+    case Builtin::BIas_const:
+    case Builtin::BIforward:
+    case Builtin::BImove:
+    case Builtin::BImove_if_noexcept:
+      return call.arguments[0];
+    case Builtin::BI__builtin_is_constant_evaluated:
+    case Builtin::BI__builtin_constant_p:
+      return terms_.constant(0);
+    case Builtin::BI__builtin_prefetch:
+    case Builtin::BI__builtin_assume:
+    case Builtin::BI__builtin_unreachable:
+      return nullptr;
+    case Builtin::BImemcpy:
+    case Builtin::BImemmove:
+    case Builtin::BI__builtin_memcpy:
+    case Builtin::BI__builtin_memmove:
+      return move_bytes(call, true);
+    case Builtin::BImemset:
+    case Builtin::BI__builtin_memset:
+      return move_bytes(call, false);
+    default:
+      return call_math(call, builtin);
+  }
+}
+
+std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
+  const Builtin::Context& builtins = ast_.BuiltinInfo;
+  llvm::StringRef name = builtins.getName(builtin);
+  if (name.starts_with("__sync_") || name.starts_with("__atomic_")) {
+    obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(), "it uses an atomic operation");
+    return no_result(call);
+  }
+  name.consume_front("__builtin_");
+  const bool is_pure = builtins.isConst(builtin) || builtins.isConstWithoutErrnoAndExceptions(builtin) ||
+                       builtins.isConstWithoutExceptions(builtin) || name.starts_with("lgamma") ||
+                       name.starts_with("nan");
+  if (is_pure)
+    return terms_.make({.op = Op::call,
+                        .type = type_of(call.expression),
+                        .operands = call.arguments,
+                        .text = "__builtin_" + name.str()});
+  if (!name.starts_with("frexp") && !name.starts_with("modf") && !name.starts_with("remquo"))
+    return std::nullopt;
+  const Term second_result = call.arguments.back();
+  machine_.store(second_result, machine_.unknown(second_result->type->element, call.arguments), {});
+  return no_result(call, call.arguments);
+}
+
+// A complex number is one scalar, so that its sums and products look like any others.
+std::optional<Term> Evaluator::call_complex(const Call& call) {
+  const clang::FunctionDecl& callee = *call.callee;
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&callee);
+  const Type* owner = method ? declarations_.type(ast_.getRecordType(method->getParent())) : nullptr;
+  const Type* type = type_of(call.expression);
+  const auto is_complex = [](const Type* candidate) { return candidate->kind == Type::Kind::complex; };
+  const auto is_input = [&](const clang::ParmVarDecl* parameter) {
+    const QualType passed = parameter->getType();
+    return declarations_.type(passed.getNonReferenceType())->is_number() &&
+           (!passed->isLValueReferenceType() || passed.getNonReferenceType().isConstQualified());
+  };
+  const bool has_complex =
+      is_complex(type) || llvm::any_of(call.argument_expressions, [&](const clang::Expr* argument) {
+        return is_complex(type_of(argument));
+      });
+  if (method ? !is_complex(owner)
+             : !has_complex || !callee.isInStdNamespace() || call.expression->isGLValue())
+    return std::nullopt;
+  if (!llvm::all_of(callee.parameters(), is_input)) return std::nullopt;
+
+  const auto* as_operator = clang::dyn_cast<clang::CXXOperatorCallExpr>(call.expression);
+  const auto* as_member = clang::dyn_cast<clang::CXXMemberCallExpr>(call.expression);
+  const clang::Expr* object = as_member               ? as_member->getImplicitObjectArgument()
+                              : method && as_operator ? as_operator->getArg(0)
+                                                      : nullptr;
+  const clang::OverloadedOperatorKind op = callee.getOverloadedOperator();
+  std::vector<Term> operands;
+  if (object && op != clang::OO_Equal)
+    operands.push_back(machine_.load(call.self, origin(call.self, *object)));
+  for (const auto& [argument, text] : llvm::zip(call.arguments, call.argument_expressions))
+    operands.push_back(text->isGLValue() ? machine_.load(argument, origin(argument, *text)) : argument);
+
+  const std::string symbol = op == clang::OO_None ? "" : std::string(clang::getOperatorSpelling(op), 1);
+  if (object && !method->isConst()) {
+    Term result = machine_.unknown(owner, operands);
+    if (as_operator)
+      result = op == clang::OO_Equal ? terms_.convert(owner, operands[0])
+                                     : terms_.binary(symbol, owner, operands[0], operands[1]);
+    machine_.store(call.self, result, origin(call.self, *object, call.expression));
+    return call.self;
+  }
+  if (clang::isa<clang::CXXConstructorDecl>(callee) && operands.size() == 1)
+    return terms_.convert(type, operands[0]);
+  if (op == clang::OO_EqualEqual) return terms_.equal(operands[0], operands[1]);
+  if (op == clang::OO_ExclaimEqual) return terms_.logical_not(terms_.equal(operands[0], operands[1]));
+  if (op != clang::OO_None && operands.size() == 2)
+    return terms_.binary(symbol, type, operands[0], operands[1]);
+  if (op == clang::OO_Plus) return operands[0];
+  if (op == clang::OO_Minus) return terms_.make({.op = Op::negate, .type = type, .operands = operands});
+  const std::string name =
+      clang::isa<clang::CXXConstructorDecl>(callee) ? type->name : "std::" + callee.getNameAsString();
+  return terms_.make({.op = Op::call, .type = type, .operands = operands, .text = name});
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,222 @@
+#include "compiler/summary/machine.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace quartet::compiler {
+
+Term Machine::unknown(const Type* type, std::vector<Term> operands) {
+  return terms_.unknown(type, depth(), std::move(operands));
+}
+
+std::int64_t Machine::version_of(const State& in, const Region& region) const {
+  std::int64_t version = 0;
+  for (const Clobber& clobber : in.clobbers)
+    if (clobber.region.overlaps(region)) version = std::max(version, clobber.version);
+  return version;
+}
+
+// A std::vector is run like any other class, but its two pointers get names that generated code can use.
+Term Machine::vector_view(Term address) {
+  if (address->type->element->kind != Type::Kind::pointer) return nullptr;
+  std::int64_t offset = 0;
+  for (Term object = address; object->op == Op::member && object->field->offset != Field::kUnplaced;) {
+    offset += object->field->offset;
+    object = (*object)[0];
+    const Type* type = object->type->element;
+    if (!type || type->kind != Type::Kind::vector) continue;
+    const Term data =
+        terms_.make({.op = Op::data, .type = terms_.pointer_to(type->element), .operands = {object}});
+    const Term size = terms_.make({.op = Op::size, .type = terms_.integer(), .operands = {object}});
+    if (offset == 0) return data;
+    return offset == sizeof(void*) ? terms_.element(data, size) : nullptr;
+  }
+  return nullptr;
+}
+
+Term Machine::peek(const State& in, Term address) {
+  if (const auto cell = in.cells.find(address); cell != in.cells.end()) return cell->second.value;
+  const Type* type = address->type->element;
+  const Region region(address);
+  if (region.is_local()) {
+    // A local vector's elements are local too, wherever they now lie.
+    const Term view = vector_view(address);
+    return view && view->op == Op::data ? view : unknown(type, {address});
+  }
+  if (const std::int64_t version = version_of(in, region))
+    return terms_.make(
+        {.op = Op::reload, .type = type, .operands = {address}, .number = version, .level = depth()});
+  if (const Term view = vector_view(address)) return view;
+  return terms_.make({.op = Op::load, .type = type, .operands = {address}});
+}
+
+bool Machine::split(Term address, const std::function<Term(Term)>& action, Term& result) {
+  const Term root = Region(address).root;
+  if (root->op != Op::select) return false;
+  const auto is_in_variable = [](Term arm) {
+    return Region(arm).variable() || Region(arm).root->op == Op::select;
+  };
+  // An array picked before the loop is one array. Anything else is worth following on each side.
+  if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return false;
+  const auto side = [&](std::size_t arm) {
+    return (*root)[arm]->op == Op::constant ? nullptr
+                                            : action(terms_.substitute(address, root, (*root)[arm]));
+  };
+  result = branch((*root)[0], [&] { return side(1); }, [&] { return side(2); });
+  return true;
+}
+
+void Machine::record(Access access, const Origin& origin) {
+  if (state.is_dead || Region(access.address).is_local()) return;
+  access.context = context();
+  access.origin = origin;
+  summary_.accesses.push_back(std::move(access));
+}
+
+void Machine::use(Use::Kind kind, Term value) {
+  if (!state.is_dead) summary_.uses.push_back({context(), kind, value});
+}
+
+void Machine::escape_cells(const Region& region) {
+  if (!region.variable()) return;
+  for (const auto& [address, cell] : state.cells)
+    if (Region(address).overlaps(region)) use(Use::Kind::escape, load(address, {}));
+}
+
+Term Machine::load(Term address, const Origin& origin) {
+  if (Term result; split(address, [&](Term side) { return load(side, origin); }, result))
+    return result ? result : unknown(address->type->element);
+  if (const auto cell = state.cells.find(address); cell != state.cells.end()) {
+    for (std::size_t id = 0; cell->second.writers != 0 && id < summary_.loops.size(); ++id)
+      if (cell->second.writers >> id % 64 & 1) summary_.loops[id].read_afterwards.insert(address);
+  } else if (!is_cell(address)) {
+    escape_cells(Region(address));
+  }
+  const Term value = peek(state, address);
+  record({.address = address, .count = terms_.constant(1), .value = value}, origin);
+  return value;
+}
+
+void Machine::store(Term address, Term value, const Origin& origin) {
+  if (Term none; split(address, [&](Term side) { return store(side, value, origin), nullptr; }, none)) return;
+  const Region region(address);
+  if (!region.is_local())
+    record({.address = address,
+            .count = terms_.constant(1),
+            .value = value,
+            .previous = peek(state, address),
+            .is_write = true},
+           origin);
+  if (is_cell(address)) {
+    state.cells[address] = {value};
+    return;
+  }
+  if (region.is_local()) use(Use::Kind::escape, unknown(value->type, {address, value}));
+  clobber(region);
+}
+
+void Machine::read_block(Term address, Term count, const Origin& origin) {
+  if (Term none; split(address, [&](Term side) { return read_block(side, count, origin), nullptr; }, none))
+    return;
+  escape_cells(Region(address));
+  use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
+  record({.address = address, .count = count}, origin);
+}
+
+void Machine::write_block(Term address, Term count, const Origin& origin, Evidence evidence) {
+  const auto write_side = [&](Term side) { return write_block(side, count, origin, evidence), nullptr; };
+  if (Term none; split(address, write_side, none)) return;
+  record({.address = address, .count = count, .is_write = true, .evidence = evidence}, origin);
+  use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
+  clobber(Region(address));
+}
+
+void Machine::clobber(const Region& region) {
+  escape_cells(region);
+  if (region.variable())
+    std::erase_if(state.cells, [&](const auto& cell) { return Region(cell.first).overlaps(region); });
+  std::erase_if(state.clobbers, [&](const Clobber& clobber) { return clobber.region == region; });
+  state.clobbers.push_back({region, ++versions_});
+}
+
+void Machine::forget(const Variable* variable) {
+  std::erase_if(state.cells, [&](const auto& cell) { return Region(cell.first).variable() == variable; });
+  std::erase_if(state.clobbers,
+                [&](const Clobber& clobber) { return clobber.region.variable() == variable; });
+}
+
+void Machine::assume(Term condition) {
+  if (condition->is(0) || std::ranges::find(state.guard, terms_.logical_not(condition)) != state.guard.end())
+    state.is_dead = true;
+  else
+    extend(state.guard, condition);
+}
+
+Term Machine::branch(Term condition, const std::function<Term()>& then,
+                     const std::function<Term()>& otherwise) {
+  const State before = state;
+  const auto run = [&](Term assumed, const std::function<Term()>& arm, bool& is_whole) {
+    state = before;
+    assume(assumed);
+    const State start{.is_dead = state.is_dead, .guard = state.guard, .cells = {}, .clobbers = {}};
+    const Term result = state.is_dead ? nullptr : arm();
+    is_whole = is_whole && state.is_dead == start.is_dead && state.guard == start.guard;
+    return state.is_dead ? nullptr : result;
+  };
+  bool is_whole = true;  // no jump left either arm
+  const Term first = run(condition, then, is_whole);
+  State after_then = std::move(state);
+  const Term second = run(terms_.logical_not(condition), otherwise, is_whole);
+  state = join(std::move(after_then), state);
+  if (is_whole) state.guard = before.guard;
+  if (first && second) return terms_.select(condition, first, second);
+  return first ? first : second;
+}
+
+std::vector<Clobber> Machine::join_clobbers(const State& a, const State& b) {
+  std::vector<Clobber> joined;
+  for (const State* side : {&a, &b})
+    for (const Clobber& clobber : side->clobbers) {
+      if (std::ranges::find(joined, clobber.region, &Clobber::region) != joined.end()) continue;
+      const bool agree = version_of(a, clobber.region) == version_of(b, clobber.region);
+      joined.push_back({clobber.region, agree ? clobber.version : ++versions_});
+    }
+  return joined;
+}
+
+State Machine::join(State a, const State& b) {
+  if (a.is_dead) return b;
+  if (b.is_dead) return a;
+  const auto [a_rest, b_rest] = std::ranges::mismatch(a.guard, b.guard);
+  const Term in_a = terms_.all({a_rest, a.guard.end()});
+  const Term in_b = terms_.all({b_rest, b.guard.end()});
+
+  State joined{.guard = {a.guard.begin(), a_rest}, .cells = {}, .clobbers = join_clobbers(a, b)};
+  if (in_a != terms_.logical_not(in_b)) extend(joined.guard, terms_.either(in_a, in_b));
+  for (const State* side : {static_cast<const State*>(&a), &b})
+    for (const auto& [address, cell] : side->cells) {
+      Cell& result = joined.cells[address];
+      result.writers |= cell.writers;
+      if (result.value) continue;
+      const State& other = side == &a ? b : a;
+      const Region region(address);
+      const bool is_unset = region.is_local() && !other.cells.contains(address) && !version_of(other, region);
+      result.value = is_unset ? cell.value : terms_.select(in_a, peek(a, address), peek(b, address));
+    }
+  return joined;
+}
+
+Machine::Checkpoint Machine::checkpoint() const {
+  return {state, summary_.accesses.size(), summary_.uses.size(), summary_.loops.size(),
+          summary_.obstacles.size()};
+}
+
+void Machine::restore(const Checkpoint& checkpoint) {
+  state = checkpoint.state;
+  summary_.accesses.resize(checkpoint.accesses);
+  summary_.uses.resize(checkpoint.uses);
+  summary_.loops.resize(checkpoint.loops);
+  summary_.obstacles.resize(checkpoint.obstacles);
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,81 @@
+// The abstract machine that a statement is run on: cells, memory, and the path that led here. It writes the
+// summary's accesses and uses, and knows nothing of syntax.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "compiler/summary/region.h"
+#include "compiler/summary/summary.h"
+
+namespace quartet::compiler {
+
+struct Cell {
+  Term value = nullptr;
+  std::uint64_t writers = 0;  // the finished loops that may have set it, one bit each, modulo 64
+};
+
+struct Clobber {
+  Region region;
+  std::int64_t version = 0;
+};
+
+struct State {
+  bool is_dead = false;  // no path reaches this point
+  Guard guard;
+  std::map<Term, Cell, TermOrder> cells;
+  std::vector<Clobber> clobbers;
+};
+
+class Machine {
+ public:
+  struct Checkpoint {
+    State state;
+    std::size_t accesses, uses, loops, obstacles;
+  };
+
+  explicit Machine(Summary& summary) : summary_(summary), terms_(*summary.terms) {}
+
+  State state;
+  int loop = kNoLoop;
+
+  int depth() const { return loop == kNoLoop ? 0 : summary_.loops[loop].depth; }
+  Context context() const { return {loop, state.guard}; }
+  Term unknown(const Type* type, std::vector<Term> operands = {});
+
+  Term load(Term address, const Origin& origin);
+  void store(Term address, Term value, const Origin& origin);
+  // `count` elements, or an unknown number if it is null.
+  void read_block(Term address, Term count, const Origin& origin);
+  void write_block(Term address, Term count, const Origin& origin, Evidence evidence = Evidence::seen);
+  void use(Use::Kind kind, Term value);
+
+  // What `address` holds in a state, without recording a read.
+  Term peek(const State& in, Term address);
+  void forget(const Variable* variable);
+  void clobber(const Region& region);
+
+  void assume(Term condition);
+  // Runs both arms and joins their states. Returns the select of their results, which may be null.
+  Term branch(Term condition, const std::function<Term()>& then, const std::function<Term()>& otherwise);
+  State join(State a, const State& b);
+
+  Checkpoint checkpoint() const;
+  void restore(const Checkpoint& checkpoint);
+
+ private:
+  std::int64_t version_of(const State& in, const Region& region) const;
+  Term vector_view(Term address);
+  // If the address is a choice between objects, runs `action` on each and returns true.
+  bool split(Term address, const std::function<Term(Term)>& action, Term& result);
+  void record(Access access, const Origin& origin);
+  void escape_cells(const Region& region);
+  std::vector<Clobber> join_clobbers(const State& a, const State& b);
+
+  Summary& summary_;
+  Terms& terms_;
+  std::int64_t versions_ = 0;
+};
+
+}  // namespace quartet::compiler

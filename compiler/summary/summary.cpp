@@ -1,0 +1,122 @@
+#include "compiler/summary/summary.h"
+
+#include "clang/Basic/SourceManager.h"
+#include "compiler/summary/evaluator.h"
+
+namespace quartet::compiler {
+namespace {
+
+// Statements run for one summary. Each level of loop nesting triples the work, so this bounds compile time.
+constexpr std::int64_t kMostSteps = 400'000;
+
+bool names_variable_after(const clang::Stmt& node, clang::SourceLocation start) {
+  if (const auto* name = clang::dyn_cast<clang::DeclRefExpr>(&node);
+      name && name->getDecl()->getParentFunctionOrMethod()) {
+    const clang::SourceManager& sources = name->getDecl()->getASTContext().getSourceManager();
+    return !sources.isBeforeInTranslationUnit(name->getDecl()->getLocation(), start);
+  }
+  return llvm::any_of(node.children(),
+                      [&](const clang::Stmt* child) { return child && names_variable_after(*child, start); });
+}
+
+}  // namespace
+
+const Carried* Loop::find(Term cell) const {
+  const auto found = std::ranges::find(carried, cell, &Carried::cell);
+  return found == carried.end() ? nullptr : &*found;
+}
+
+bool Summary::is_inside(int inner, int outer) const {
+  while (inner != outer && inner != kNoLoop) inner = loops[inner].context.loop;
+  return inner == outer;
+}
+
+Evaluator::Evaluator(Summary& summary, const clang::FunctionDecl& function, const clang::Stmt& statement,
+                     const SummaryOptions& options)
+    : summary_(summary),
+      options_(options),
+      terms_(*summary.terms),
+      statement_(statement),
+      ast_(function.getASTContext()),
+      declarations_(terms_, function, statement),
+      machine_(summary),
+      frames_{{.function = &function}} {}
+
+void Evaluator::make_private(const clang::ValueDecl& variable) {
+  const Term address =
+      new_local(&variable, variable.getType().getNonReferenceType(), variable.getNameAsString());
+  address->variable->level = 1;
+  frame().variables[&variable] = address;
+}
+
+void Evaluator::run() {
+  for (const clang::ValueDecl* variable : options_.privates) make_private(*variable);
+  execute(&statement_);
+  if (steps_ > kMostSteps)
+    summary_.obstacles.push_back(
+        {Obstacle::Kind::serial, statement_.getBeginLoc(), "it is too large to analyse"});
+  for (const Jump& jump : jumps_) {
+    // What is left of a jump to a label inside the statement went backwards, and was not followed.
+    const auto* label = static_cast<const clang::LabelDecl*>(jump.label);
+    if (label && ast_.getSourceManager().isPointWithin(label->getLocation(), statement_.getBeginLoc(),
+                                                       statement_.getEndLoc()))
+      summary_.obstacles.push_back({Obstacle::Kind::serial, jump.where, "it jumps backwards"});
+    else
+      summary_.obstacles.push_back(
+          {Obstacle::Kind::jump, jump.where, "this jumps out of the row loop", true});
+  }
+  for (const Loop& loop : summary_.loops)
+    if (loop.depth == 1 && !loop.is_in_helper && loop.first_break.isValid())
+      summary_.obstacles.push_back(
+          {Obstacle::Kind::jump, loop.first_break, "this jumps out of the row loop", true});
+}
+
+bool Evaluator::is_running() { return !is_abandoning_ && ++steps_ <= kMostSteps; }
+
+Origin Evaluator::origin(Term address, const clang::Expr& lvalue, const clang::Expr* assignment) {
+  Origin origin{lvalue.getExprLoc()};
+  if (lvalue.getType().isVolatileQualified())
+    obstruct(Obstacle::Kind::serial, lvalue.getSourceRange(), "it uses a volatile object");
+  if (!is_in_helper()) {
+    origin.lvalue = lvalue.getSourceRange();
+    if (assignment) origin.assignment = assignment->getSourceRange();
+    origin.is_lvalue_movable = assignment && machine_.loop != kNoLoop &&
+                               !lvalue.HasSideEffects(ast_, false) &&
+                               !names_variable_after(lvalue, summary_.loops[machine_.loop].range.getBegin());
+  } else if (const Frame& called = frames_[1]; called.is_library) {
+    origin.location = called.call->getExprLoc();
+    if (const auto text = called.argument_text.find(address); text != called.argument_text.end())
+      origin.lvalue = text->second;
+  }
+  return origin;
+}
+
+void Evaluator::obstruct(Obstacle::Kind kind, clang::SourceRange where, std::string reason,
+                         bool is_harmless) {
+  if (machine_.state.is_dead) return;
+  summary_.obstacles.push_back({kind, where, std::move(reason), is_harmless, machine_.loop});
+  is_abandoning_ = is_abandoning_ || (kind != Obstacle::Kind::serial && is_in_helper() && frame().is_library);
+}
+
+Term Evaluator::unsupported(const clang::Expr& expression) {
+  const clang::SourceRange where = expression.getSourceRange();
+  if (clang::isa<clang::CXXThrowExpr>(expression))
+    obstruct(Obstacle::Kind::may_throw, where, "this throws an exception", true);
+  else if (clang::isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(expression))
+    obstruct(Obstacle::Kind::unseen_call, where, "this allocates or frees memory");
+  else if (clang::isa<clang::AtomicExpr>(expression))
+    obstruct(Obstacle::Kind::serial, where, "it uses an atomic operation");
+  else
+    obstruct(Obstacle::Kind::serial, where, "it uses a kind of expression that is not analysed");
+  const Type* type = type_of(&expression);
+  return machine_.unknown(expression.isGLValue() ? terms_.pointer_to(type) : type);
+}
+
+Summary summarize(const clang::Stmt& statement, const clang::FunctionDecl& function,
+                  const SummaryOptions& options) {
+  Summary summary;
+  Evaluator(summary, function, statement, options).run();
+  return summary;
+}
+
+}  // namespace quartet::compiler

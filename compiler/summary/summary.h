@@ -1,0 +1,136 @@
+// The read/write summary of a statement. It is all that later steps know of the user's code: the loop model,
+// automatic holds and automatic `changed` each ask it, and none looks at expressions again.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "clang/Basic/SourceLocation.h"
+#include "compiler/summary/term.h"
+
+namespace clang {
+class FunctionDecl;
+class Stmt;
+class ValueDecl;
+}  // namespace clang
+
+namespace quartet::compiler {
+
+inline constexpr int kNoLoop = -1;
+
+// When something happens: in which loop, and under which conditions (those of the loops among them).
+struct Context {
+  int loop = kNoLoop;
+  Guard guard;
+};
+
+// Where in the source an access is made.
+struct Origin {
+  clang::SourceLocation location = {};  // of the expression that makes it, in whatever function
+  clang::SourceRange lvalue = {};       // the statement's own text for the address, if it has any
+  clang::SourceRange assignment = {};   // likewise for the whole write
+  bool is_lvalue_movable = false;       // the text could also stand just before the innermost loop
+};
+
+// A call that is not seen into may write whatever it is handed.
+enum class Evidence : std::uint8_t { seen, handed_to_library, handed_to_user_code };
+
+// A read or write of anything that outlives the statement.
+struct Access {
+  Context context = {};
+  Term address = nullptr;
+  Term count = nullptr;     // of elements from the address on; null if unknown
+  Term value = nullptr;     // read or written
+  Term previous = nullptr;  // what a write replaces
+  bool is_write = false;
+  Evidence evidence = Evidence::seen;
+  Origin origin = {};
+
+  bool is_guess() const { return evidence != Evidence::seen; }
+};
+
+// A value that matters in some way that is not an access.
+struct Use {
+  enum class Kind : std::uint8_t { escape, division, abort };
+
+  Context context;
+  Kind kind = Kind::escape;
+  Term value = nullptr;
+};
+
+// A cell that a loop changes.
+struct Carried {
+  Term cell = nullptr;
+  Term initial = nullptr;
+  Term head = nullptr;  // as an iteration begins
+  Term last = nullptr;  // as it ends, by whatever route
+  Term step = nullptr;  // if it just advances: by how much
+  bool is_set_by_advance = false;
+  bool is_set_by_start = false;  // as `s` is by `for (s = 0, j = 0; ...)`
+};
+
+struct Loop {
+  Context context;  // on entry
+  int depth = 1;
+  clang::SourceRange range;
+  bool is_in_helper = false;
+  std::string counter_name = "k";
+  // The counter takes the values start, start + step, ... while `condition` holds. An iteration in which
+  // `leaves` holds is the last.
+  Term counter = nullptr;
+  Term start = nullptr;
+  Term step = nullptr;
+  Term condition = nullptr;
+  Term leaves = nullptr;
+  const Type* counter_type = nullptr;  // if the user's counter could wrap where this one does not
+  bool header_writes_memory = false;
+  bool condition_has_effects = false;
+  clang::SourceRange first_break;
+  bool has_jump_out = false;  // other than break
+  std::vector<Carried> carried;
+  std::set<Term, TermOrder> written;  // cells, also by the statement that starts the loop
+  std::set<Term, TermOrder> read_afterwards;
+
+  const Carried* find(Term cell) const;
+};
+
+// Something that the summary could not follow.
+struct Obstacle {
+  enum class Kind : std::uint8_t {
+    unseen_call,  // `independent` vouches for it
+    may_throw,
+    jump,
+    unsupported,
+    serial,  // understood, but only the original order is known to be right
+  };
+
+  Kind kind = Kind::unsupported;
+  clang::SourceRange where;
+  std::string reason;
+  bool touches_only_arguments = false;  // a library function, such as printf or std::sort
+  int loop = kNoLoop;
+};
+
+struct Summary {
+  std::unique_ptr<Terms> terms = std::make_unique<Terms>();
+  std::vector<Access> accesses;
+  std::vector<Use> uses;
+  std::vector<Loop> loops;  // each before those inside it
+  std::vector<Obstacle> obstacles;
+
+  bool is_inside(int inner, int outer) const;
+};
+
+struct SummaryOptions {
+  // Declared outside the statement, but each iteration has its own.
+  std::vector<const clang::ValueDecl*> privates = {};
+  // Functions to take as if their bodies were not visible.
+  std::function<bool(const clang::FunctionDecl&)> is_skipped = {};
+};
+
+Summary summarize(const clang::Stmt& statement, const clang::FunctionDecl& function,
+                  const SummaryOptions& options = {});
+
+}  // namespace quartet::compiler

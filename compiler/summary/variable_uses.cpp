@@ -1,0 +1,148 @@
+#include "compiler/summary/variable_uses.h"
+
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/AST/StmtOpenMP.h"
+#include "compiler/source/syntax.h"
+
+namespace quartet::compiler {
+namespace {
+
+using namespace clang;
+
+class UseFinder {
+ public:
+  UseFinder(const ValueDecl& variable, const Stmt& statement) : variable_(variable), statement_(statement) {}
+
+  VariableUses run(const Stmt& body) {
+    // Twice, because a loop around the statement brings earlier reads after it.
+    visit(&body);
+    if (is_repeated_) visit(&body);
+    uses_.is_read_later = uses_.is_read_later || uses_.may_be_aliased;
+    uses_.is_modified = uses_.is_modified || uses_.may_be_aliased;
+    return uses_;
+  }
+
+ private:
+  bool is_variable(const Expr* expression) const {
+    expression = expression->IgnoreParens();
+    while (const auto* member = dyn_cast<MemberExpr>(expression)) {
+      if (member->isArrow() || !isa<FieldDecl>(member->getMemberDecl())) break;
+      expression = member->getBase()->IgnoreParens();
+    }
+    const auto* name = dyn_cast<DeclRefExpr>(expression);
+    return name && name->getDecl() == &variable_;
+  }
+
+  void read() { uses_.is_read_later = uses_.is_read_later || (holds_result_ && !is_inside_); }
+
+  // std::min and its like take references, and keep none.
+  static bool forgets_arguments(const CallExpr& call) {
+    const FunctionDecl* callee = call.getDirectCallee();
+    return callee && callee->isInStdNamespace() && callee->getIdentifier() &&
+           (callee->getName() == "min" || callee->getName() == "max");
+  }
+
+  bool visit_use(const Stmt& node) {
+    if (const auto* cast = dyn_cast<ImplicitCastExpr>(&node);
+        cast && cast->getCastKind() == CK_LValueToRValue) {
+      const auto* call = dyn_cast<CallExpr>(cast->getSubExpr()->IgnoreParens());
+      if (call && forgets_arguments(*call)) {
+        for (const Expr* argument : call->arguments())
+          is_variable(argument->IgnoreImpCasts()) ? read() : visit(argument);
+        return true;
+      }
+      if (!is_variable(cast->getSubExpr())) return false;
+      read();
+      return true;
+    }
+    if (const auto* unary = dyn_cast<UnaryOperator>(&node);
+        unary && unary->isIncrementDecrementOp() && is_variable(unary->getSubExpr())) {
+      read();
+      uses_.is_modified = true;
+      return true;
+    }
+    const auto* assignment = dyn_cast<BinaryOperator>(&node);
+    if (!assignment || !assignment->isAssignmentOp() || !is_variable(assignment->getLHS())) return false;
+    visit(assignment->getRHS());
+    uses_.is_modified = true;
+    if (assignment->isCompoundAssignmentOp())
+      read();
+    else if (isa<DeclRefExpr>(assignment->getLHS()->IgnoreParens()))
+      holds_result_ = false;
+    return true;
+  }
+
+  // Children that may not run: an assignment in one does not help those that follow it.
+  void visit_branches(const Stmt& node) {
+    const bool is_loop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(node);
+    loops_ += is_loop;
+    const auto* counted = dyn_cast<ForStmt>(&node);
+    if (counted) visit(counted->getInit());
+    bool on_any_path = holds_result_;
+    for (const Stmt* child : children_of(node)) {
+      if (counted && child == counted->getInit()) continue;
+      visit(child);
+      holds_result_ = on_any_path = on_any_path || holds_result_;
+    }
+    loops_ -= is_loop;
+  }
+
+  void visit(const Stmt* node) {
+    if (!node || visit_use(*node)) return;
+    if (const auto* name = dyn_cast<DeclRefExpr>(node); name && name->getDecl() == &variable_)
+      uses_.may_be_aliased = true;
+    if (isa<GotoStmt, IndirectGotoStmt>(node)) uses_.is_read_later = true;
+    if (const auto* declarations = dyn_cast<DeclStmt>(node)) note_names(*declarations);
+
+    const bool is_the_statement = node == &statement_;
+    is_inside_ = is_inside_ || is_the_statement;
+    const auto* binary = dyn_cast<BinaryOperator>(node);
+    if (isa<CompoundStmt>(node) || (binary && binary->isCommaOp()))
+      visit_sequence(*node);
+    else
+      visit_branches(*node);
+    if (is_the_statement) {
+      is_inside_ = false;
+      holds_result_ = true;
+      is_repeated_ = loops_ > 0;
+    }
+  }
+
+  void visit_sequence(const Stmt& node) {
+    // A jump can skip an assignment, so one counts only as far as the next label or the end of the block.
+    bool on_any_path = holds_result_;
+    for (const Stmt* child : node.children()) {
+      if (isa<SwitchCase>(child)) holds_result_ = on_any_path;
+      visit(child);
+      on_any_path = on_any_path || holds_result_;
+    }
+    if (isa<CompoundStmt>(node)) holds_result_ = on_any_path;
+  }
+
+  void note_names(const DeclStmt& declarations) {
+    for (const Decl* declaration : declarations.decls())
+      if (const auto* named = dyn_cast<NamedDecl>(declaration); named && named != &variable_)
+        uses_.has_namesake = uses_.has_namesake || named->getDeclName() == variable_.getDeclName();
+  }
+
+  const ValueDecl& variable_;
+  const Stmt& statement_;
+  VariableUses uses_{false, false, false, false};
+  bool holds_result_ = false;
+  bool is_inside_ = false;
+  bool is_repeated_ = false;
+  int loops_ = 0;
+};
+
+}  // namespace
+
+VariableUses find_uses(const ValueDecl& variable, const FunctionDecl& function, const Stmt& statement) {
+  const auto* local = dyn_cast<VarDecl>(&variable);
+  if (!local || !local->hasLocalStorage() || local->getType()->isReferenceType() ||
+      local->getParentFunctionOrMethod() != &function)
+    return {};
+  return UseFinder(variable, statement).run(*function.getBody());
+}
+
+}  // namespace quartet::compiler

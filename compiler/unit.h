@@ -1,0 +1,20 @@
+// What every step needs of the translation unit.
+#pragma once
+
+#include "compiler/emit/names.h"
+#include "compiler/source/diagnostics.h"
+#include "compiler/source/edits.h"
+#include "compiler/translator.h"
+
+namespace quartet::compiler {
+
+struct Unit {
+  const Options& options;
+  const Tokens& tokens;
+  Diagnostics diagnostics;
+  Names names;
+  Edits edits;       // of the files themselves
+  Edits copy_edits;  // that every copy of the user's text starts from
+};
+
+}  // namespace quartet::compiler
