@@ -1,5 +1,6 @@
 #include <array>
 
+#include "runtime/formats/dag/dag.h"
 #include "runtime/formats/format.h"
 #include "runtime/formats/regu2d/regu2d.h"
 
@@ -8,6 +9,7 @@ namespace quartet::formats {
 std::span<const Format> packed_formats() {
   static const std::array formats = {
       regu2d::format(),
+      dag::format(),
   };
   return formats;
 }

@@ -11,16 +11,6 @@ using Offsets = std::span<const std::int64_t>;
 // Bounds the scratch memory of a packing thread. Long rows make up for the rows that a strip then lacks.
 constexpr std::int64_t kStripEntries = std::int64_t{1} << 21;
 
-// The row boundary that has the work before it nearest to `wanted`.
-std::int64_t boundary_near(Offsets offsets, std::int64_t row_weight, std::int64_t wanted) {
-  const auto work_before = [&](const std::int64_t& offset) {
-    return offset + row_weight * (&offset - offsets.data());
-  };
-  auto above = std::ranges::lower_bound(offsets, wanted, {}, work_before);
-  if (above != offsets.begin() && wanted - work_before(above[-1]) < work_before(*above) - wanted) --above;
-  return above - offsets.begin();
-}
-
 // Strips are of even height, since a short last one would use its share of the source poorly.
 std::int64_t strip_end(Offsets offsets, std::int64_t begin, std::int64_t part_end, std::int64_t height) {
   const std::int64_t strips_left = (part_end - begin + height - 1) / height;
@@ -33,12 +23,9 @@ std::int64_t strip_end(Offsets offsets, std::int64_t begin, std::int64_t part_en
 }  // namespace
 
 Cuts balance(Offsets offsets, const Tuning& tuning, int parts) {
-  const std::int64_t rows = std::ssize(offsets) - 1;
-  const std::int64_t work = offsets.back() + tuning.row_weight * rows;
-  Cuts cuts{{0}, {0}};
+  Cuts cuts;
   for (int part = 1; part <= parts; ++part) {
-    const std::int64_t part_end =
-        part == parts ? rows : boundary_near(offsets, tuning.row_weight, work * part / parts);
+    const std::int64_t part_end = first_row_of_part(offsets, tuning.row_weight, part, parts);
     while (cuts.strip_rows.back() < part_end) {
       cuts.strip_rows.push_back(strip_end(offsets, cuts.strip_rows.back(), part_end, tuning.strip_rows));
     }

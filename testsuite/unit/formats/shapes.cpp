@@ -63,6 +63,18 @@ std::span<const Shape> edge_shapes() {
       shape("one_entry", 1, 1, always(1), from_the_left),
       shape("diagonal", 67, 67, always(1), from_the_diagonal),
       shape("band", 203, 207, always(5), from_the_diagonal),
+      shape(
+          "band_with_holes", 1100, 1200, [](Int row) { return scramble(row) % 9 == 0 ? 2 : 4; },
+          [](Int row, Int entry) { return row + entry * 33; }),
+      shape("band_with_strays", 700, 800, always(5),
+            [](Int row, Int entry) { return entry == 2 ? scramble(row) % 800 : row + 40 - entry % 4; }),
+      shape("band_at_both_edges", 128, 128, always(3),
+            [](Int row, Int entry) { return (row + 123 + entry * 5) % 128; }),
+      shape(
+          "band_with_long_rows", 100, 1200, [](Int row) { return row % 40 < 2 ? 1100 : 3; },
+          from_the_diagonal),
+      shape("band_past_31_bits", 70, kAllColumns, always(2),
+            [](Int row, Int entry) { return row + entry + (Int{1} << 31) - 1; }),
       shape("dense", 35, 35, always(35), from_the_left),
       shape(
           "triangle", 70, 70, [](Int row) { return row; }, from_the_left),

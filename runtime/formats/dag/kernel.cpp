@@ -1,0 +1,218 @@
+#include "runtime/formats/dag/kernel.h"
+
+#include <algorithm>
+
+#include "runtime/simd/dispatch.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "runtime/formats/dag/kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "runtime/simd/semiring-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace quartet::formats::dag::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+namespace lanes = simd::HWY_NAMESPACE;
+
+// Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
+template <class L>
+HWY_INLINE typename L::Vector select(LaneMask live, std::size_t first, typename L::Vector yes,
+                                     typename L::Vector no) {
+  if constexpr (simd::kIsComplex<typename L::Element>) {
+    using Parts = typename L::Parts;
+    return {select<Parts>(live, first, yes.real, no.real), select<Parts>(live, first, yes.imag, no.imag)};
+  } else {
+    const hn::RebindToUnsigned<typename L::Tag> tag;
+    using Bits = hn::TFromD<decltype(tag)>;
+    alignas(simd::kCacheLine) static constexpr auto kBits = [] {
+      std::array<Bits, kSliceRows> bits{};
+      for (std::size_t lane = 0; lane < kSliceRows; ++lane) bits[lane] = Bits{1} << lane;
+      return bits;
+    }();
+    const auto is_live = hn::TestBit(hn::Set(tag, live), hn::Load(tag, kBits.data() + first));
+    return hn::IfThenElse(hn::RebindMask(typename L::Tag(), is_live), yes, no);
+  }
+}
+
+// The sums of as many of a slice's rows as the registers hold: all of them, for real vectors.
+template <class T, Semiring kSemiring>
+class Sums {
+  using L = lanes::Lanes<T, kSliceRows>;
+  using Vector = typename L::Vector;
+  static constexpr std::size_t kWidth = L::kCount;
+  static constexpr std::size_t kVectors = std::min<std::size_t>(kSliceRows / kWidth, simd::kIsComplex<T> ? 1
+                                                                                     : kWidth == 1       ? 4
+                                                                                                         : 8);
+
+ public:
+  static constexpr std::size_t kRows = kVectors * kWidth;
+
+  HWY_INLINE Sums(const T* source, std::int64_t first_row, std::size_t first_lane)
+      : source_(source), first_row_(first_row), first_lane_(kRows == kSliceRows ? 0 : first_lane) {
+    QUARTET_UNROLL
+    for (Vector& sum : sums_) sum = L::broadcast(simd::empty_sum<T>(kSemiring));
+  }
+
+  HWY_INLINE void add_without_values(std::span<const Diagonal> diagonals) {
+    for (const Diagonal diagonal : diagonals) add(diagonal, NoValue());
+  }
+
+  HWY_INLINE void add_with_scalars(std::span<const Diagonal> diagonals, const T* scalar) {
+    for (const Diagonal diagonal : diagonals) add(diagonal, OneValue{L::broadcast(*scalar++)});
+  }
+
+  HWY_INLINE void add_with_lines(std::span<const Diagonal> diagonals, const std::uint32_t* number,
+                                 const T* lines) {
+    for (const Diagonal diagonal : diagonals) {
+      const T* const line = lines + std::size_t{*number & ~kMirrored} * kSliceRows;
+      if ((*number++ & kMirrored) == 0) {
+        lanes::prefetch_stream<kRows>(line + first_lane_);
+        add(diagonal, WholeLine{line});
+      } else {
+        const T* const tail = lines + std::size_t{*number++} * kSliceRows;
+        // The next slice will probably want the line that is as far on again.
+        for (std::size_t k = 0; k < kRows; k += simd::kCacheLine / sizeof(T))
+          lanes::prefetch(tail, tail - line + first_lane_ + k);
+        add(diagonal, TwoLines{line, tail - kSliceRows, mirror_shift(diagonal)});
+      }
+    }
+  }
+
+  HWY_INLINE void store(T* results) const {
+    QUARTET_UNROLL
+    for (std::size_t v = 0; v < kVectors; ++v) L::store(sums_[v], results + first_lane_ + v * kWidth);
+  }
+
+ private:
+  struct NoValue {};
+  struct OneValue {
+    HWY_INLINE Vector at(std::size_t /*lane*/) const { return value; }
+    Vector value;
+  };
+  struct WholeLine {
+    HWY_INLINE Vector at(std::size_t lane) const { return L::load(line + lane); }
+    const T* line;
+  };
+  // Only the vector that lies across the cut loads from both, so no other cache line is fetched.
+  struct TwoLines {
+    HWY_INLINE Vector at(std::size_t lane) const {
+      const std::size_t k = shift + lane;
+      const T* const start = k < kSliceRows ? head : before_tail;
+      const T* const finish = k + kWidth > kSliceRows ? before_tail : head;
+      return L::splice((kSliceRows - shift) % kWidth, L::load(start + k), L::load(finish + k));
+    }
+    const T* head;
+    const T* before_tail;
+    std::size_t shift;
+  };
+
+  template <class Value>
+  HWY_INLINE void add(Diagonal diagonal, const Value& value) {
+    const T* const source = source_ + (first_row_ + diagonal.offset);
+    if (diagonal.live == kAllLanes) {
+      QUARTET_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) sums_[v] = with_terms(v, value, source);
+    } else {
+      QUARTET_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        sums_[v] = select<L>(diagonal.live, first_lane_ + v * kWidth, with_terms(v, value, source), sums_[v]);
+      }
+    }
+  }
+
+  template <class Value>
+  HWY_INLINE Vector with_terms(std::size_t v, const Value& value, const T* source) const {
+    const std::size_t lane = first_lane_ + v * kWidth;
+    if constexpr (std::is_same_v<Value, NoValue>) {
+      return lanes::add<kSemiring, L>(sums_[v], L::load(source + lane));
+    } else {
+      return lanes::add_product<kSemiring, L>(sums_[v], value.at(lane), L::load(source + lane));
+    }
+  }
+
+  Vector sums_[kVectors];
+  const T* source_;
+  std::int64_t first_row_;
+  std::size_t first_lane_;
+};
+
+template <class T, Semiring kSemiring>
+HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, std::size_t slice,
+                               const T* source, T* results) {
+  const auto diagonals = pattern.diagonals_of(slice);
+  const std::int64_t first_row = pattern.first_row_of(slice);
+  if (!diagonals.empty()) {
+    // The other diagonals find their source elements where the first left them, in the caches.
+    lanes::prefetch_stream<kSliceRows>(source + (first_row + diagonals.front().offset));
+  }
+  for (std::size_t lane = 0; lane < kSliceRows; lane += Sums<T, kSemiring>::kRows) {
+    Sums<T, kSemiring> sums(source, first_row, lane);
+    if (values.slices.empty()) {
+      sums.add_without_values(diagonals);
+    } else if (const SliceValues list = values.slices[slice]; list.are_scalars) {
+      sums.add_with_scalars(diagonals, values.scalars.data() + list.first);
+    } else {
+      sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values.lines.front().data());
+    }
+    sums.store(results);
+  }
+}
+
+template <class T, Semiring kSemiring>
+HWY_INLINE void add_loose(const Pattern& pattern, const Values<T>& values, std::size_t strip, const T* source,
+                          T* results) {
+  using L = lanes::Lanes<T, 1>;
+  const std::uint32_t* const column = pattern.loose_columns.data();
+  const T* const value = values.loose.data();
+  const bool has_values = !values.slices.empty();
+  std::size_t entry = pattern.loose_starts[strip].entry;
+  for (std::size_t k = pattern.loose_starts[strip].row; k < pattern.loose_starts[strip + 1].row; ++k) {
+    const LooseRow row = pattern.loose_rows[k];
+    auto sum = L::load(results + row.row);
+    for (const std::size_t end = entry + row.entries; entry < end; ++entry) {
+      const auto element = L::load(source + column[entry]);
+      sum = has_values ? lanes::add_product<kSemiring, L>(sum, L::load(value + entry), element)
+                       : lanes::add<kSemiring, L>(sum, element);
+    }
+    L::store(sum, results + row.row);
+  }
+}
+
+}  // namespace
+
+template <class T, Semiring kSemiring>
+void multiply_strip(const Pattern& pattern, const Values<T>& values, std::size_t strip, const T* source,
+                    T* results) {
+  const std::size_t rows = std::min(kStripRows, pattern.rows - strip * kStripRows);
+  std::size_t row = 0;
+  for (; row + kSliceRows <= rows; row += kSliceRows) {
+    multiply_slice<T, kSemiring>(pattern, values, (strip * kStripRows + row) / kSliceRows, source,
+                                 results + row);
+  }
+  std::fill(results + row, results + rows, simd::empty_sum<T>(kSemiring));
+  add_loose<T, kSemiring>(pattern, values, strip, source, results);
+}
+
+}  // namespace quartet::formats::dag::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace quartet::formats::dag {
+
+template <class T>
+Kernel<T> select_kernel(Semiring semiring) {
+  return simd::visit_semiring<T>(semiring,
+                                 []<Semiring kSemiring>(std::integral_constant<Semiring, kSemiring>) {
+                                   return QUARTET_DISPATCH(multiply_strip<T, kSemiring>);
+                                 });
+}
+
+template Kernel<float> select_kernel(Semiring);
+template Kernel<double> select_kernel(Semiring);
+template Kernel<std::complex<float>> select_kernel(Semiring);
+template Kernel<std::complex<double>> select_kernel(Semiring);
+
+}  // namespace quartet::formats::dag
+#endif

@@ -1,0 +1,74 @@
+// The layout of `dag`: hash-consing at vector width.
+//
+// A *slice* is kSliceRows consecutive rows, one to a lane. Entries of a slice that lie at one distance from
+// the matrix's diagonal form a *diagonal*, and read consecutive source elements. A diagonal's values are a
+// *line*. Each arrow below leads into a pool that holds equal lists once:
+//
+//   slice --> diagonals   (+88, 111..1) (+1, 101..1) (0, 111..1) ...      offset and live lanes
+//         \-> scalars          -1           -1            4               if every line is one value repeated
+//      or \-> line numbers      7            7            2
+//                               \------------\------------\--> lines
+//
+// Entries that are on no well-filled diagonal are *loose*, and are kept as compressed rows. Each part has
+// pools of its own, so threads share nothing.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace quartet::formats::dag {
+
+// Taller slices spread a diagonal's overhead over more entries, and meet more of a grid's edges.
+inline constexpr std::size_t kSliceRows = 32;
+// Short enough that the results stay in the first-level cache.
+inline constexpr std::size_t kStripRows = 16 * kSliceRows;
+
+// Bit k stands for the slice's k-th row.
+using LaneMask = std::uint32_t;
+inline constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+// The source elements of all its lanes, live or not, lie between the lowest and highest column in use.
+struct Diagonal {
+  std::int32_t offset;  // column - row
+  LaneMask live;
+};
+
+// Its diagonals are listed by falling offset. Rows after the last whole slice have only loose entries.
+struct Slice {
+  std::uint32_t first_diagonal;
+  std::uint32_t diagonals;
+};
+
+// Where a slice's list of scalars or line numbers starts.
+struct SliceValues {
+  std::uint32_t first : 31;
+  std::uint32_t are_scalars : 1;
+};
+
+// Dead lanes repeat the first live one.
+template <class T>
+using Line = std::array<T, kSliceRows>;
+
+// In a symmetric matrix, a diagonal below the main one repeats the values of one above it in earlier rows.
+// These seldom start a slice, so a *mirrored* diagonal takes the end of one line and the start of another. It
+// has two line numbers, of which the first carries this flag. Blank lines at both ends of the pool let a
+// kernel load a whole vector across either cut.
+inline constexpr std::uint32_t kMirrored = std::uint32_t{1} << 31;
+
+// The lane of its first line at which a mirrored diagonal starts.
+constexpr std::size_t mirror_shift(Diagonal diagonal) {
+  return static_cast<std::uint32_t>(diagonal.offset) % kSliceRows;
+}
+
+struct LooseRow {
+  std::uint64_t row : 16;  // within the strip
+  std::uint64_t entries : 48;
+};
+
+// Where a strip starts in its part's loose arrays.
+struct LooseStart {
+  std::size_t row;
+  std::size_t entry;
+};
+
+}  // namespace quartet::formats::dag
