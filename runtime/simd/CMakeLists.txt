@@ -2,3 +2,12 @@
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(quartet_runtime SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_sources(quartet_runtime PRIVATE buffer.cpp isa.cpp)
+
+# Adds a file that Highway compiles for each target. With sanitizers it is left unoptimised: see dispatch.h.
+function(quartet_kernel_source source)
+  target_sources(quartet_runtime PRIVATE ${source})
+  if(QUARTET_SANITIZE)
+    set_source_files_properties(${CMAKE_CURRENT_SOURCE_DIR}/${source} TARGET_DIRECTORY quartet_runtime
+                                PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
+endfunction()

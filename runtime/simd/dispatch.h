@@ -1,4 +1,4 @@
-// Has Highway compile a file once for each Isa. Include it before any header of Highway's:
+// Has Highway compile a quartet_kernel_source() once for each Isa. Include it before any header of Highway's:
 //
 //   #include "runtime/simd/dispatch.h"
 //   #undef HWY_TARGET_INCLUDE
@@ -36,3 +36,10 @@
 
 // Before a loop over a few vectors, so that an array of them stays in registers.
 #define QUARTET_UNROLL _Pragma("GCC unroll 16")
+
+// Forced inlining makes an unoptimised or sanitized kernel take minutes to compile.
+#ifndef __OPTIMIZE__
+#include <hwy/base.h>
+#undef HWY_INLINE
+#define HWY_INLINE inline
+#endif

@@ -1,1 +1,1 @@
-target_sources(quartet_runtime PRIVATE kernels.cpp)
+quartet_kernel_source(kernels.cpp)

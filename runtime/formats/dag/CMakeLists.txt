@@ -1,1 +1,2 @@
-target_sources(quartet_runtime PRIVATE dag.cpp estimate.cpp kernel.cpp pattern.cpp slicer.cpp values.cpp)
+target_sources(quartet_runtime PRIVATE dag.cpp estimate.cpp pattern.cpp slicer.cpp values.cpp)
+quartet_kernel_source(kernel.cpp)

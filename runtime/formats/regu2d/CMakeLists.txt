@@ -1,2 +1,3 @@
-target_sources(quartet_runtime PRIVATE arrangement.cpp balance.cpp estimate.cpp features.cpp kernel.cpp partition.cpp
+target_sources(quartet_runtime PRIVATE arrangement.cpp balance.cpp estimate.cpp features.cpp partition.cpp
                                        pattern.cpp regu2d.cpp tuning.cpp)
+quartet_kernel_source(kernel.cpp)
