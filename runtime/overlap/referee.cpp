@@ -47,7 +47,7 @@ bool overlap_between_parts(const std::vector<std::optional<PartMarks>>& parts, c
 }  // namespace
 
 Digest placement_of(const Loop& loop, std::uint64_t circumstances) {
-  std::array<std::uint64_t, 3 * kMaxAccesses + 1> words;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint64_t, 3 * kMaxAccesses + 1> words;
   std::size_t count = 0;
   words[count++] = circumstances;
   for (const Access& access : std::span(loop.accesses, loop.access_count)) {

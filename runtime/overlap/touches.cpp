@@ -50,13 +50,26 @@ Extent described_extent(const Loop& loop, const Access& access, Range rows) {
   return {std::min(first, last), std::max(first, last) + access.width};
 }
 
+AccessSet source_accesses(const Loop& loop) {
+  if (loop.product.kind != ProductForm::Kind::gather || loop.product.evaluate != nullptr) return 0;
+  return accesses_where(loop, [&](const Access& access) {
+    return access.is(Access::kPerColumn) && !writes(access) && is_walked(loop, access) &&
+           access.base == address_of(loop.product.source);
+  });
+}
+
+Extent source_extent(const Loop& loop, Span columns) {
+  if (columns.low > columns.high) return {};
+  return elements(loop.product.source, scalar_size(loop.product.scalar), columns.low, columns.high + 1);
+}
+
 Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
   const AccessSet walked =
       accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
   measured_ = (walked & wanted) != 0 ? walked : 0;
   if (measured_ == 0 || !formats::csr::has_shared_bounds(loop.csr)) return;
 
-  const bool has_vector = loop.product.kind == ProductForm::Kind::gather && loop.product.evaluate == nullptr;
+  source_ = source_accesses(loop) & wanted;
   for_each_access(walked, [&](int id) {
     const Access& access = loop.accesses[id];
     if (writes(access)) return;
@@ -64,9 +77,6 @@ Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
       columns_ |= only(id);
     } else if (access.role == Role::values && access.base == address_of(loop.csr.values)) {
       values_ |= only(id);
-    } else if (has_vector && access.is(Access::kPerColumn) &&
-               access.base == address_of(loop.product.source)) {
-      source_ |= only(id);
     } else if (holds_bounds(loop, access)) {
       bounds_ |= only(id);
     }
@@ -80,8 +90,10 @@ void Ruler::measure(Range rows, Extent* hulls) const {
   if (measured_ == 0 || rows.size() <= 0) return;
   if (!scans_) {
     HullWalker walker;
-    walker.hulls = hulls;
-    return loop_.walk.hulls(loop_.walk.object, loop_.rows, rows.first, rows.end, walker);
+    walker.far = hulls;
+    loop_.walk.hulls(loop_.walk.object, loop_.rows, rows.first, rows.end, walker);
+    for (int access = 0; access < HullWalker::kNear; ++access) hulls[access].add(walker.near[access]);
+    return;
   }
   const auto add = [&](AccessSet set, Extent hull) {
     for_each_access(set, [&](int access) { hulls[access].add(hull); });
@@ -92,10 +104,7 @@ void Ruler::measure(Range rows, Extent* hulls) const {
   const long first = bounds.low - csr.options.entry_base, end = bounds.high - csr.options.entry_base;
   add(columns_, elements(csr.columns.data, csr.columns.size, first, end));
   add(values_, elements(csr.values, csr.value_size, first, end));
-  if (source_ == 0 || first == end) return;
-  const Span columns = formats::csr::index_span(csr.columns, first, end);
-  add(source_,
-      elements(loop_.product.source, scalar_size(loop_.product.scalar), columns.low, columns.high + 1));
+  if (source_ != 0) add(source_, source_extent(loop_, formats::csr::index_span(csr.columns, first, end)));
 }
 
 }  // namespace quartet::detail

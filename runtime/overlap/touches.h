@@ -51,6 +51,10 @@ inline Extent described_extent(const Loop& loop, const Access& access) {
   return described_extent(loop, access, {0, loop.rows.count()});
 }
 
+// The walked accesses that are the reads of a gather's source vector, and what those columns of it occupy.
+AccessSet source_accesses(const Loop& loop);
+Extent source_extent(const Loop& loop, Span columns);
+
 // Finds the hulls of walked accesses: by a scan of the compressed rows where those account for all that are
 // wanted, else by the walk.
 class Ruler {

@@ -64,7 +64,7 @@ std::size_t Fingerprint::block_size(std::size_t block) const {
 }
 
 std::uint32_t Fingerprint::hash_of(std::size_t block) const {
-  std::array<std::byte, kBlockBytes> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::byte, kBlockBytes> buffer;
   const std::size_t size = block_size(block);
   return static_cast<std::uint32_t>(hash_bytes(cover_->read(block * kBlockBytes, size, buffer.data()), size));
 }

@@ -64,7 +64,6 @@ Digest key_of(const Job& job) {
                                     static_cast<long>(product.semiring),
                                     static_cast<long>(product.scalar),
                                     product.evaluate != nullptr ? 1 : 0};
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
   std::array<std::uint64_t, kMaxKeyWords + rest.size()> words;
   std::copy_n(loop.key, loop.key_words, std::ranges::copy(rest, words.begin()).out);
   return digest_of({words.data(), rest.size() + loop.key_words});

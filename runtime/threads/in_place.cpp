@@ -5,34 +5,53 @@
 namespace quartet::detail {
 namespace {
 
-// A strip's columns should still be in the first-level cache when they are read a second time.
-constexpr long kStripWork = 4096;
+// A strip's columns should still be in cache if they are read a second time. Shorter strips cost more calls.
+constexpr long kStripWork = 8192;
 // For a smaller matrix, which sits in cache, a kernel gains less than handing its results over costs.
 constexpr long kLeastKernelWork = 1 << 16;
 
+struct OpenGate {
+  static bool before_kernel(Range /*strip*/) { return true; }
+  static bool before_body(Range /*strip*/, Span /*columns_read*/) { return true; }
+};
+
 }  // namespace
 
-InPlaceStrips::InPlaceStrips(const Loop& loop, long work, formats::csr::Kernel kernel, const Checker* checker)
+InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Kernel& kernel, const Checker* checker)
     : loop_(loop),
       kernel_(kernel),
       checker_(checker),
-      rows_per_strip_(std::clamp(kStripWork / (work / loop.rows.count() + 1), 1L, kMostRows)) {}
+      rows_per_strip_(std::clamp(kStripWork / (work / loop.rows.count() + 1), 1L, kMostRows)) {
+  const std::span accesses(loop.accesses, loop.access_count);
+  const auto written = std::ranges::find_if(accesses, [](const Access& access) {
+    return access.use == Use::write && access.kind == Access::Kind::strided;
+  });
+  // Fetching from an address that does not exist is slow.
+  output_ = {address_of(this), 0};
+  if (kernel && written != accesses.end()) output_ = {written->base, stride_of(loop, *written)};
+}
+
+Span InPlaceStrips::multiply(Range strip, void* results) const {
+  return kernel_.multiply(strip.first, static_cast<int>(strip.size()), results,
+                          {output_.first + strip.first * output_.stride, output_.stride});
+}
 
 void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
   crew.reset_partials(0, part_count(cuts));
   crew.run([&](const Crew::Worker& worker) {
     worker.for_own_parts(part_count(cuts), [&](int part) {
       clear_scatter_buffers(loop_, part);
-      if (kernel_ == nullptr) return worker.run_rows(part, rows_of(cuts, part));
-      run(worker, part, rows_of(cuts, part), [](Range /*strip*/) { return true; });
+      if (!kernel_) return worker.run_rows(part, rows_of(cuts, part));
+      OpenGate gate;
+      run(worker, part, rows_of(cuts, part), gate);
     });
   });
 }
 
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
   if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr)
-    return nullptr;
-  return formats::csr::find_kernel(loop.csr, loop.product);
+    return {};
+  return {loop.csr, loop.product};
 }
 
 }  // namespace quartet::detail

@@ -11,19 +11,21 @@ namespace quartet::detail {
 
 class InPlaceStrips {
  public:
-  // `kernel` and `checker` may be null.
-  InPlaceStrips(const Loop& loop, long work, formats::csr::Kernel kernel, const Checker* checker);
+  // `kernel` may be empty, and `checker` null.
+  InPlaceStrips(const Loop& loop, long work, const formats::csr::Kernel& kernel, const Checker* checker);
 
-  // Runs the rows strip by strip, asking `admit(strip)` before the body writes anything for one. Returns the
-  // first row that was not run.
-  template <class Admit>
-  long run(const Crew::Worker& worker, int part, Range rows, const Admit& admit) const {
-    alignas(64) std::array<double, kMostRows> results;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  bool has_kernel() const { return static_cast<bool>(kernel_); }
+
+  // Runs the rows strip by strip, for as long as the gate admits them. Returns the first row that was not run.
+  template <class Gate>
+  long run(const Crew::Worker& worker, int part, Range rows, Gate& gate) const {
+    alignas(64) std::array<double, kMostRows> results;
     for (long first = rows.first; first < rows.end; first += rows_per_strip_) {
       const Range strip = {first, std::min(rows.end, first + rows_per_strip_)};
-      if (!admit(strip)) return first;
-      if (kernel_ != nullptr) {
-        kernel_(loop_.csr, loop_.product.source, first, static_cast<int>(strip.size()), results.data());
+      if (!gate.before_kernel(strip)) return first;
+      const Span columns = kernel_ ? multiply(strip, results.data()) : Span();
+      if (!gate.before_body(strip, columns)) return first;
+      if (kernel_) {
         worker.run_strip(part, strip, results.data(), checker_);
       } else {
         worker.run_rows(part, strip);
@@ -36,15 +38,18 @@ class InPlaceStrips {
   void run_all(const Crew& crew, Cuts cuts) const;
 
  private:
-  static constexpr long kMostRows = 512;
+  static constexpr long kMostRows = formats::csr::Kernel::kMostRows;
+
+  Span multiply(Range strip, void* results) const;
 
   const Loop& loop_;
   formats::csr::Kernel kernel_;
   const Checker* checker_;
   long rows_per_strip_;
+  formats::csr::Kernel::Stream output_;  // of row 0
 };
 
-// The kernel that should stand in for the loop's own entry loop, or null.
+// The kernel that should stand in for the loop's own entry loop, if any.
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work);
 
 }  // namespace quartet::detail

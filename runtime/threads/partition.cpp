@@ -10,9 +10,10 @@ namespace quartet::detail {
 namespace {
 
 // What a row costs besides its entries: its bounds, its result, and often a mispredicted branch.
-constexpr long kRowWork = 2;
+constexpr long kRowWork = 4;
 // Guesses for a row of which nothing is known.
 constexpr long kSparseRowWork = 8;
+constexpr long kFlatRowWork = 2;
 constexpr long kOpaqueRowWork = 64;
 // Less than this takes about as long as waking a thread.
 constexpr long kWorkPerThread = 4096;
@@ -87,7 +88,7 @@ long estimate_work(const Loop& loop) {
     for (long k = 0; k < stretches; ++k) work += sampled_work(loop, k, stretches);
   } else if (loop.site->shape == Shape::sparse) {
     // A scatter with no row lengths is a flat loop over entries.
-    work = rows * (has_scatter(loop) ? kRowWork : kSparseRowWork);
+    work = rows * (has_scatter(loop) ? kFlatRowWork : kSparseRowWork);
   }
   return loop.has_opaque_calls ? std::max(work, rows * kOpaqueRowWork) : work;
 }

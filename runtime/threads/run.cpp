@@ -121,15 +121,15 @@ class Run {
 
   bool run_in_place() {
     const formats::csr::Kernel kernel = choose_in_place_kernel(loop_, work_);
-    if (!parallel() && kernel == nullptr) return run_in_order();
+    if (!parallel() && !kernel) return run_in_order();
 
-    const InPlaceStrips strips(loop_, work_, kernel, kernel != nullptr ? checker() : nullptr);
+    const InPlaceStrips strips(loop_, work_, kernel, kernel ? checker() : nullptr);
     if (memory_ == nullptr) {
       const Hazards hazards =
-          find_hazards(loop_, {.parallel = true, .reads_ahead = kernel != nullptr}, &arena_);
+          find_hazards(loop_, {.parallel = true, .reads_ahead = strips.has_kernel()}, &arena_);
       if (!hazards.empty() && can_speculate(loop_, hazards)) return run_speculatively(hazards, strips);
     }
-    if (!admits({.parallel = parallel(), .reads_ahead = kernel != nullptr}, cuts_))
+    if (!admits({.parallel = parallel(), .reads_ahead = strips.has_kernel()}, cuts_))
       return refuse(referee_.culprit());
     if (!provide_scatter_buffers(loop_, referee_.footprint(), cuts_, team(), work_)) {
       record_.explain("private buffers would cost more than threads gain");

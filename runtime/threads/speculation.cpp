@@ -1,76 +1,55 @@
 #include "runtime/threads/speculation.h"
 
-#include <cstring>
+#include "runtime/threads/undo_log.h"
 
 namespace quartet::detail {
 namespace {
-
-// The old contents of what the rows from `first_row` on write.
-class UndoLog {
- public:
-  UndoLog(const Loop& loop, long first_row)
-      : loop_(loop),
-        first_row_(first_row),
-        logged_(accesses_where(loop, [](const Access& access) { return access.use == Use::write; })) {
-    std::size_t row_bytes = 0;
-    for_each_access(logged_, [&](int access) { row_bytes += loop.accesses[access].width; });
-    memory_ = scratch_memory(row_bytes * (loop.rows.count() - first_row));
-  }
-
-  void save(Range rows) const {
-    for_each_piece(rows, [](void* user, void* saved, std::size_t bytes) { std::memcpy(saved, user, bytes); });
-  }
-
-  void restore(Range rows) const {
-    for_each_piece(rows, [](void* user, void* saved, std::size_t bytes) { std::memcpy(user, saved, bytes); });
-  }
-
- private:
-  template <class Visit>
-  void for_each_piece(Range rows, const Visit& visit) const {
-    if (rows.first < first_row_ || rows.size() == 0) return;
-    std::byte* section = memory_;
-    for_each_access(logged_, [&](int id) {
-      const Access& access = loop_.accesses[id];
-      if (access.width == 0) return;
-      const auto stride = static_cast<Address>(stride_of(loop_, access));
-      const long rows_per_piece = stride == access.width ? rows.size() : 1;
-      for (long row = rows.first; row < rows.end; row += rows_per_piece) {
-        visit(pointer_to<void>(access.base + row * stride), section + (row - first_row_) * access.width,
-              rows_per_piece * access.width);
-      }
-      section += (loop_.rows.count() - first_row_) * access.width;
-    });
-  }
-
-  const Loop& loop_;
-  long first_row_;
-  AccessSet logged_;
-  std::byte* memory_ = nullptr;
-};
 
 struct Progress {
   long reached = 0;
   const Hazard* conflict = nullptr;
 };
 
-Progress run_part(const Crew::Worker& worker, int part, Range rows, const Loop& loop, const Hazards& hazards,
-                  const InPlaceStrips& strips, const UndoLog& log) {
-  const Ruler ruler(loop, accesses_of(hazards));
-  std::array<Extent, kMaxAccesses> read;
-  Progress progress;
-  progress.reached = strips.run(worker, part, rows, [&](Range strip) {
-    ruler.measure(strip, read.data());
-    for (const Hazard& hazard : hazards) {
-      if (!read[hazard.other].overlaps(described_extent(loop, loop.accesses[hazard.write]))) continue;
-      progress.conflict = &hazard;
-      return false;
-    }
-    log.save(strip);
+// Admits one part's strips for as long as all that they read lies outside all that the loop writes.
+class Gate {
+ public:
+  Gate(const Loop& loop, const Hazards& hazards, bool has_kernel, const UndoLog& log)
+      : loop_(loop),
+        hazards_(hazards),
+        log_(log),
+        source_(has_kernel ? source_accesses(loop) : 0),
+        ruler_(loop, accesses_of(hazards) & ~source_) {}
+
+  bool before_kernel(Range strip) {
+    ruler_.measure(strip, read_.data());
+    return source_ == 0 || is_clear();
+  }
+
+  bool before_body(Range strip, Span columns_read) {
+    for_each_access(source_, [&](int access) { read_[access].add(source_extent(loop_, columns_read)); });
+    if (!is_clear()) return false;
+    log_.save(strip);
     return true;
-  });
-  return progress;
-}
+  }
+
+  const Hazard* conflict() const { return conflict_; }
+
+ private:
+  bool is_clear() {
+    for (const Hazard& hazard : hazards_) {
+      if (read_[hazard.other].overlaps(described_extent(loop_, loop_.accesses[hazard.write]))) conflict_ = &hazard;
+    }
+    return conflict_ == nullptr;
+  }
+
+  const Loop& loop_;
+  const Hazards& hazards_;
+  const UndoLog& log_;
+  AccessSet source_;  // whose hulls the kernel finds
+  Ruler ruler_;
+  std::array<Extent, kMaxAccesses> read_;
+  const Hazard* conflict_ = nullptr;
+};
 
 }  // namespace
 
@@ -101,8 +80,11 @@ Speculation speculate(const Crew& crew, Cuts cuts, const Hazards& hazards, const
   crew.reset_partials(0, parts);
   crew.run([&](const Crew::Worker& worker) {
     worker.for_own_parts(parts, [&](int part) {
-      progress[part] = run_part(worker, part, rows_of(cuts, part), loop, hazards, strips, log);
+      Gate gate(loop, hazards, strips.has_kernel(), log);
+      progress[part].reached = strips.run(worker, part, rows_of(cuts, part), gate);
+      progress[part].conflict = gate.conflict();
     });
+    UndoLog::flush();
   });
   const auto stopped =
       std::ranges::find_if(progress, [](const Progress& own) { return own.conflict != nullptr; });

@@ -1,73 +1,171 @@
 #include "runtime/formats/csr/kernels.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <functional>
 
 #include "runtime/simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/formats/csr/kernels.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "runtime/simd/semiring-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace quartet::formats::csr::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+namespace lanes = simd::HWY_NAMESPACE;
 
+// Entries handled in one step.
+constexpr long kGroup = 8;
 // How many entries ahead the streams are fetched: further hides more latency, and evicts more of the source.
-constexpr long kPrefetchEntries = 256;
+constexpr long kValuesAhead = 256, kColumnsAhead = 512;
+
+// The lowest and highest index in each lane.
+template <class Tag>
+struct SpanLanes {
+  using Index = hn::TFromD<Tag>;
+  static constexpr long kCount = hn::MaxLanes(Tag());
+
+  HWY_INLINE explicit SpanLanes(Index any) : low(hn::Set(Tag(), any)), high(low) {}
+
+  HWY_INLINE void add_all(const Index* indices) { add(hn::LoadU(Tag(), indices)); }
+  HWY_INLINE void add_one(Index index) { add(hn::Set(Tag(), index)); }
+  HWY_INLINE void add(hn::Vec<Tag> next) {
+    low = hn::Min(low, next);
+    high = hn::Max(high, next);
+  }
+
+  HWY_INLINE detail::Span finish() const {
+    Index lows[kCount], highs[kCount];
+    hn::StoreU(low, Tag(), lows);
+    hn::StoreU(high, Tag(), highs);
+    return {*std::min_element(lows, lows + kCount), *std::max_element(highs, highs + kCount)};
+  }
+
+  hn::Vec<Tag> low, high;
+};
 
 template <class Index>
 detail::Span index_span(const void* data, long first, long end) {
   const auto* const index = static_cast<const Index*>(data);
-  const hn::ScalableTag<Index> tag;
-  constexpr long kLanes = hn::MaxLanes(tag);
-  detail::Span span;
-  if (end - first < 2 * kLanes) {
-    for (long k = first; k < end; ++k) span.add(static_cast<long>(index[k]));
-    return span;
-  }
-  // The last vector overlaps the others, which is harmless.
-  auto low = hn::LoadU(tag, index + end - kLanes), high = low;
-  for (long k = first; k + kLanes < end; k += kLanes) {
-    const auto next = hn::LoadU(tag, index + k);
-    low = hn::Min(low, next);
-    high = hn::Max(high, next);
-  }
-  Index lanes[2 * kLanes];
-  hn::StoreU(low, tag, lanes);
-  hn::StoreU(high, tag, lanes + kLanes);
-  for (const Index lane : lanes) span.add(static_cast<long>(lane));
-  return span;
+  SpanLanes<hn::ScalableTag<Index>> span(index[first]);
+  long k = first;
+  for (; k + span.kCount <= end; k += span.kCount) span.add_all(index + k);
+  for (; k < end; ++k) span.add_one(index[k]);
+  return span.finish();
 }
 
-template <class T, class Bound, class Column, int kSign>
-void multiply(const detail::CsrArrays& matrix, const void* source, long first_row, int rows, void* results) {
-  const long base = matrix.options.entry_base;
-  const auto* const starts = static_cast<const Bound*>(matrix.starts.data) + first_row;
-  const auto* const ends = static_cast<const Bound*>(matrix.ends.data) + first_row;
-  const auto* const columns = static_cast<const Column*>(matrix.columns.data);
-  const auto* const values = static_cast<const T*>(matrix.values);
-  const auto* const x = static_cast<const T*>(source);
-  const auto term = [&](long j) {
-    if constexpr (kSign == 0) return x[columns[j]];
-    return (kSign < 0 ? -values[j] : values[j]) * x[columns[j]];
-  };
-  const auto prefetch = [&](long j) {
-    __builtin_prefetch(at(columns, j + kPrefetchEntries));
-    if constexpr (kSign != 0) __builtin_prefetch(at(values, j + kPrefetchEntries));
-  };
-  for (int k = 0; k < rows; ++k) {
-    long j = static_cast<long>(starts[k]) - base;
-    const long end = static_cast<long>(ends[k]) - base;
-    T sum = -T();
-    prefetch(j);
-    for (; j + 8 <= end; j += 8) {
-      prefetch(j + 8);
-      sum += ((term(j) + term(j + 1)) + (term(j + 2) + term(j + 3))) +
-             ((term(j + 4) + term(j + 5)) + (term(j + 6) + term(j + 7)));
+template <class Bound>
+void widen_bounds(const void* data, long first, long base, std::span<long> wide) {
+  const Bound* const bounds = static_cast<const Bound*>(data) + first;
+  long* const out = wide.data();
+  const long count = std::ssize(wide);
+  long k = 0;
+  if constexpr (sizeof(Bound) < sizeof(long)) {
+    using Wide = hwy::MakeWide<Bound>;
+    const hn::ScalableTag<Wide> tag;
+    for (constexpr long kLanes = hn::MaxLanes(tag); k + kLanes <= count; k += kLanes) {
+      const auto next = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<Bound, decltype(tag)>(), bounds + k));
+      hn::StoreU(hn::Sub(next, hn::Set(tag, base)), tag, reinterpret_cast<Wide*>(out + k));
     }
-    for (; j < end; ++j) sum += term(j);
-    static_cast<T*>(results)[k] = sum;
   }
+  for (; k < count; ++k) out[k] = bounds[k] - base;
+}
+
+template <class T, class Column, Semiring kSemiring, bool kHasValues>
+class RowMultiplier {
+ public:
+  HWY_INLINE RowMultiplier(const Kernel::Strip& strip, long some_entry)
+      : columns_(static_cast<const Column*>(strip.matrix.columns.data)),
+        values_(static_cast<const T*>(strip.matrix.values)),
+        source_(static_cast<const T*>(strip.source)),
+        sign_(strip.matrix.options.negated ? -T() : T()),
+        span_(columns_[some_entry]) {}
+
+  // Entries up to `readable` may be loaded, as they belong to later rows of the strip.
+  HWY_INLINE T multiply(long start, long end, long readable) {
+    auto sum = L::broadcast(kEmpty);
+    for (; start + kGroup < end; start += kGroup) sum = lanes::add<kSemiring, L>(sum, group<false>(start, kGroup));
+    if (HWY_LIKELY(start + kGroup <= readable)) {
+      return lanes::reduce<kSemiring, L>(lanes::add<kSemiring, L>(sum, group<true>(start, end - start)));
+    }
+    auto rest = One::broadcast(lanes::reduce<kSemiring, L>(sum));
+    for (; start < end; ++start) {
+      span_.add_one(columns_[start]);
+      rest = lanes::add<kSemiring, One>(rest, terms<One>(start));
+    }
+    return lanes::reduce<kSemiring, One>(rest);
+  }
+
+  HWY_INLINE detail::Span columns_read() const { return span_.finish(); }
+
+ private:
+  using L = lanes::Lanes<T, kGroup>;
+  using One = lanes::Lanes<T, 1>;
+  static constexpr T kEmpty = simd::empty_sum<T>(kSemiring);
+
+  template <class Width>
+  HWY_INLINE typename Width::Vector terms(long entry) const {
+    const auto source = lanes::gather<Width>(source_, columns_ + entry);
+    if constexpr (!kHasValues) return source;
+    const auto value = hn::Xor(Width::load(values_ + entry), Width::broadcast(sign_));
+    return kSemiring == Semiring::min_plus ? hn::Add(value, source) : hn::Mul(value, source);
+  }
+
+  // The first `count` terms of a group, combined lane by lane.
+  template <bool kMasked>
+  HWY_INLINE typename L::Vector group(long first, long count) {
+    lanes::prefetch(columns_, first + kColumnsAhead);
+    if constexpr (kHasValues) lanes::prefetch(values_, first + kValuesAhead);
+    QUARTET_UNROLL
+    for (long k = 0; k < kGroup; k += span_.kCount) span_.add_all(columns_ + first + k);
+    const hn::RebindToSigned<typename L::Tag> lane_tag;
+    auto sum = L::broadcast(kEmpty);
+    QUARTET_UNROLL
+    for (long k = 0; k < kGroup; k += L::kCount) {
+      auto next = terms<L>(first + k);
+      if constexpr (kMasked) {
+        const auto used = hn::Lt(hn::Iota(lane_tag, k), hn::Set(lane_tag, count));
+        next = hn::IfThenElse(hn::RebindMask(typename L::Tag(), used), next, L::broadcast(kEmpty));
+      }
+      sum = k == 0 ? next : lanes::add<kSemiring, L>(sum, next);
+    }
+    return sum;
+  }
+
+  const Column* columns_;
+  const T* values_;
+  const T* source_;
+  T sign_;
+  SpanLanes<hn::CappedTag<Column, kGroup>> span_;
+};
+
+template <class T, class Column, Semiring kSemiring, bool kHasValues>
+detail::Span multiply([[maybe_unused]] const Kernel::Strip& strip) {
+#if HWY_TARGET == HWY_SCALAR
+  return {};  // With one lane the user's own loop is as good, so no Kernel comes here.
+#else
+  const std::span bounds = strip.bounds;
+  const long rows = std::ssize(bounds) - 1;
+  auto* const results = static_cast<T*>(strip.results);
+  const auto filled = std::ranges::adjacent_find(bounds, std::less());
+  if (filled == bounds.end()) {
+    std::fill_n(results, rows, simd::empty_sum<T>(kSemiring));
+    return {};
+  }
+  RowMultiplier<T, Column, kSemiring, kHasValues> multiplier(strip, *filled);
+  const long readable = bounds.back();
+  for (long first = 0; first < rows; first += kGroup) {
+    for (const Kernel::Stream& stream : {strip.output, strip.next_bounds}) {
+      __builtin_prefetch(detail::pointer_to<void>(stream.first + first * stream.stride));
+    }
+    const long end = std::min(rows, first + kGroup);
+    for (long k = first; k < end; ++k) results[k] = multiplier.multiply(bounds[k], bounds[k + 1], readable);
+  }
+  return multiplier.columns_read();
+#endif
 }
 
 }  // namespace quartet::formats::csr::HWY_NAMESPACE
@@ -77,39 +175,32 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::formats::csr {
 namespace {
 
-template <class Signed>
-detail::Span span_of_width(detail::IndexArray array, long first, long end) {
-  // Unsigned 64-bit indices wrap, in an address, as signed ones do.
-  using Unsigned = std::conditional_t<sizeof(Signed) == 8, Signed, std::make_unsigned_t<Signed>>;
-  return (array.is_signed ? QUARTET_DISPATCH(index_span<Signed>) : QUARTET_DISPATCH(index_span<Unsigned>))(
-      array.data, first, end);
+// Calls `visit` with a zero of the array's type, which must have 32 or 64 bits. Unsigned 64-bit indices wrap, in an
+// address, as signed ones do.
+template <class Visitor>
+auto visit_wide_index(detail::IndexArray array, const Visitor& visit) {
+  if (array.size == sizeof(std::int64_t)) return visit(std::int64_t());
+  return array.is_signed ? visit(std::int32_t()) : visit(std::uint32_t());
 }
 
-template <class T, class Bound, class Column>
-Kernel kernel_for_sign(const detail::CsrArrays& matrix) {
-  if (matrix.value_size == 0) return QUARTET_DISPATCH(multiply<T, Bound, Column, 0>);
-  if (matrix.options.negated) return QUARTET_DISPATCH(multiply<T, Bound, Column, -1>);
-  return QUARTET_DISPATCH(multiply<T, Bound, Column, 1>);
-}
-
-template <class T>
-Kernel kernel_for_indices(const detail::CsrArrays& matrix) {
-  const auto is_int = [](detail::IndexArray array) { return array.size == 4 && array.is_signed; };
-  if (is_int(matrix.starts) && is_int(matrix.ends) && is_int(matrix.columns)) {
-    return kernel_for_sign<T, std::int32_t, std::int32_t>(matrix);
-  }
-  if (matrix.starts.size != 8 || matrix.ends.size != 8) return nullptr;
-  if (is_int(matrix.columns)) return kernel_for_sign<T, std::int64_t, std::int32_t>(matrix);
-  return matrix.columns.size == 8 ? kernel_for_sign<T, std::int64_t, std::int64_t>(matrix) : nullptr;
+template <class T, class Column>
+auto multiplier(Semiring semiring, bool has_values) {
+  return simd::visit_semiring<T>(semiring, [&](auto constant) {
+    return has_values ? QUARTET_DISPATCH(multiply<T, Column, constant.value, true>)
+                      : QUARTET_DISPATCH(multiply<T, Column, constant.value, false>);
+  });
 }
 
 }  // namespace
 
 detail::Span index_span(detail::IndexArray array, long first, long end) {
-  if (array.size == 1) return span_of_width<std::int8_t>(array, first, end);
-  if (array.size == 2) return span_of_width<std::int16_t>(array, first, end);
-  if (array.size == 4) return span_of_width<std::int32_t>(array, first, end);
-  return span_of_width<std::int64_t>(array, first, end);
+  if (first >= end) return {};
+  const auto span_of = [&]<class Index>(Index /*zero*/) {
+    return QUARTET_DISPATCH(index_span<Index>)(array.data, first, end);
+  };
+  if (array.size == 1) return array.is_signed ? span_of(std::int8_t()) : span_of(std::uint8_t());
+  if (array.size == 2) return array.is_signed ? span_of(std::int16_t()) : span_of(std::uint16_t());
+  return visit_wide_index(array, span_of);
 }
 
 bool has_shared_bounds(const detail::CsrArrays& matrix) {
@@ -123,13 +214,31 @@ bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
                                         (scalar == Scalar::float64 && matrix.value_size == sizeof(double)));
 }
 
-Kernel find_kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product) {
-  if (!matrix.given || product.kind != detail::ProductForm::Kind::gather || product.evaluate != nullptr ||
-      product.semiring != Semiring::plus_times || !has_values_of(matrix, product.scalar)) {
-    return nullptr;
+Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product) {
+  const bool real = product.scalar == Scalar::float32 || product.scalar == Scalar::float64;
+  if (!real || product.kind != detail::ProductForm::Kind::gather || product.evaluate != nullptr ||
+      !has_shared_bounds(matrix) || !has_values_of(matrix, product.scalar) || matrix.starts.size < 4 ||
+      matrix.columns.size < 4 || simd::active_isa() == simd::Isa::baseline) {
+    return;
   }
-  if (product.scalar == Scalar::float32) return kernel_for_indices<float>(matrix);
-  return product.scalar == Scalar::float64 ? kernel_for_indices<double>(matrix) : nullptr;
+  matrix_ = &matrix;
+  source_ = product.source;
+  multiply_ = visit_wide_index(matrix.columns, [&]<class Column>(Column /*zero*/) {
+    const bool has_values = matrix.value_size != 0;
+    return product.scalar == Scalar::float32 ? multiplier<float, Column>(product.semiring, has_values)
+                                             : multiplier<double, Column>(product.semiring, has_values);
+  });
+}
+
+detail::Span Kernel::multiply(long first_row, int rows, void* results, Stream output) const {
+  std::array<long, kMostRows + 1> storage;
+  const std::span bounds(storage.data(), rows + 1);
+  visit_wide_index(matrix_->starts, [&]<class Bound>(Bound /*zero*/) {
+    QUARTET_DISPATCH(widen_bounds<Bound>)(matrix_->starts.data, first_row, matrix_->options.entry_base, bounds);
+  });
+  const long size = matrix_->starts.size;
+  const Stream next_bounds = {address_of(matrix_->starts.data) + (first_row + rows + kMostRows) * size, size};
+  return multiply_({*matrix_, source_, bounds, results, output, next_bounds});
 }
 
 }  // namespace quartet::formats::csr

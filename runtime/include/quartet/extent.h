@@ -87,7 +87,7 @@ using ElementOf =
 
 template <class T>
 T* pointer_to(Address address) {
-  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): see the head of this file
+  return reinterpret_cast<T*>(address);
 }
 
 }  // namespace detail

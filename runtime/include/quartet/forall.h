@@ -59,7 +59,7 @@ class Forall {
   Forall& operator=(const Forall&) = delete;
   ~Forall() { detail::end_loop(loop_); }
 
-  // NOLINTNEXTLINE(google-explicit-constructor): a Reduction, Last or Scatter attaches itself to the loop
+  // A Reduction, Last or Scatter attaches itself to the loop
   operator detail::Loop&() { return loop_; }
 
   bool has_rows() const { return count() > 0; }

@@ -136,7 +136,7 @@ struct ReportLine;
 
 inline constexpr int kMaxKeyWords = 48;
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the tables are valid only up to their counts
+// The tables are valid only up to their counts
 struct Loop {
   Loop(const Site& loop_site, const Rows& loop_rows) : site(&loop_site), rows(loop_rows) {}
 

@@ -29,13 +29,20 @@ struct AddressWalker {
 
 // Finds the hull of each access.
 struct HullWalker : AddressWalker<HullWalker> {
-  void cover(int access, Extent touched) const {
-    // Branches rather than min and max: a hull seldom grows, and a store for each entry would form a chain.
-    if (__builtin_expect(touched.begin < hulls[access].begin, 0)) hulls[access].begin = touched.begin;
-    if (__builtin_expect(touched.end > hulls[access].end, 0)) hulls[access].end = touched.end;
+  // The walk names accesses by literals, so the compiler can keep these few in registers.
+  static constexpr int kNear = 8;
+
+  void cover(int access, Extent touched) {
+    if (access < kNear) {
+      near[access].begin = touched.begin < near[access].begin ? touched.begin : near[access].begin;
+      near[access].end = touched.end > near[access].end ? touched.end : near[access].end;
+    } else {
+      far[access].add(touched);
+    }
   }
 
-  Extent* hulls = nullptr;
+  Extent near[kNear];
+  Extent* far = nullptr;
 };
 
 // Joins the neighbouring touches of each wanted access into runs, and hands over each run when it ends.
