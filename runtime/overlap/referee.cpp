@@ -66,10 +66,7 @@ bool Referee::passes(Hazards hazards, Cuts cuts, const Team& team) {
     if (!marking_pays(Hazards({*evident}, hazards.get_allocator()), cuts)) return fail(*evident);
   }
 
-  footprint_.measure_whole(accesses_of(hazards), cuts, team);
-  std::erase_if(hazards, [&](const Hazard& hazard) {
-    return !footprint_.whole(hazard.write).overlaps(footprint_.whole(hazard.other));
-  });
+  drop_disjoint(hazards, cuts, team);
   if (hazards.empty()) return true;
 
   footprint_.measure_parts(accesses_of(hazards), cuts, team);
@@ -81,6 +78,13 @@ bool Referee::passes(Hazards hazards, Cuts cuts, const Team& team) {
   }
   if (kept_ == nullptr && !marking_pays(hazards, cuts)) return fail(hazards.front());
   return passes_exactly(hazards, cuts, team) || fail(hazards.front());
+}
+
+void Referee::drop_disjoint(Hazards& hazards, Cuts cuts, const Team& team) {
+  footprint_.measure_whole(accesses_of(hazards), cuts, team);
+  std::erase_if(hazards, [&](const Hazard& hazard) {
+    return !footprint_.whole(hazard.write).overlaps(footprint_.whole(hazard.other));
+  });
 }
 
 bool Referee::fail(const Hazard& hazard) {

@@ -20,6 +20,9 @@ class Referee {
   // finding out would cost more than running the loop as written.
   bool passes(Hazards hazards, Cuts cuts, const Team& team);
 
+  // Drops the hazards whose accesses have disjoint hulls. The walk must be safe.
+  void drop_disjoint(Hazards& hazards, Cuts cuts, const Team& team);
+
   // The last hazard that passes() could not rule out.
   const Hazard& culprit() const { return culprit_; }
 

@@ -24,6 +24,19 @@ bool holds_bounds(const Loop& loop, const Access& access) {
 
 }  // namespace
 
+void sort_and_join(std::vector<Extent>& runs) {
+  std::ranges::sort(runs, {}, &Extent::begin);
+  std::size_t kept = 0;
+  for (const Extent& run : runs) {
+    if (kept > 0 && run.begin <= runs[kept - 1].end) {
+      runs[kept - 1].add(run);
+    } else {
+      runs[kept++] = run;
+    }
+  }
+  runs.resize(kept);
+}
+
 std::size_t scalar_size(Scalar scalar) {
   if (scalar == Scalar::float32) return sizeof(float);
   return scalar == Scalar::complex128 ? 2 * sizeof(double) : sizeof(double);
@@ -70,6 +83,9 @@ Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
   if (measured_ == 0 || !formats::csr::has_shared_bounds(loop.csr)) return;
 
   source_ = source_accesses(loop) & wanted;
+  by_column_ = wanted & ~source_ & accesses_where(loop, [](const Access& access) {
+                 return access.kind == Access::Kind::walked && access.is(Access::kByColumn);
+               });
   for_each_access(walked, [&](int id) {
     const Access& access = loop.accesses[id];
     if (writes(access)) return;
@@ -81,7 +97,7 @@ Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
       bounds_ |= only(id);
     }
   });
-  const AccessSet explained = bounds_ | columns_ | values_ | source_;
+  const AccessSet explained = bounds_ | columns_ | values_ | source_ | by_column_;
   scans_ = (walked & wanted & ~explained) == 0;
   if (scans_) measured_ = explained;
 }
@@ -104,7 +120,13 @@ void Ruler::measure(Range rows, Extent* hulls) const {
   const long first = bounds.low - csr.options.entry_base, end = bounds.high - csr.options.entry_base;
   add(columns_, elements(csr.columns.data, csr.columns.size, first, end));
   add(values_, elements(csr.values, csr.value_size, first, end));
-  if (source_ != 0) add(source_, source_extent(loop_, formats::csr::index_span(csr.columns, first, end)));
+  if ((source_ | by_column_) == 0 || first == end) return;
+  const Span columns = formats::csr::index_span(csr.columns, first, end);
+  add(source_, source_extent(loop_, columns));
+  for_each_access(by_column_, [&](int id) {
+    const Access& access = loop_.accesses[id];
+    hulls[id].add(elements(pointer_to<void>(access.base), access.width, columns.low, columns.high + 1));
+  });
 }
 
 }  // namespace quartet::detail

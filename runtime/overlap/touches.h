@@ -4,7 +4,9 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include "quartet/loop.h"
 #include "runtime/support/parts.h"
@@ -40,6 +42,9 @@ inline bool is_walked(const Loop& loop, const Access& access) {
   return loop.walk.object != nullptr && access.kind != Access::Kind::strided && !access.is(Access::kUnwalked);
 }
 
+// Leaves the same bytes as the fewest extents, in rising order.
+void sort_and_join(std::vector<Extent>& runs);
+
 std::size_t scalar_size(Scalar scalar);
 
 // Bytes from one row of a strided access to the next.
@@ -68,7 +73,7 @@ class Ruler {
 
  private:
   const Loop& loop_;
-  AccessSet bounds_ = 0, columns_ = 0, values_ = 0, source_ = 0;
+  AccessSet bounds_ = 0, columns_ = 0, values_ = 0, source_ = 0, by_column_ = 0;
   AccessSet measured_ = 0;
   bool scans_ = false;
 };
@@ -77,15 +82,21 @@ class Ruler {
 // wanted accesses. Runs may repeat and overlap.
 template <class Receiver>
 void for_each_run(const Loop& loop, AccessSet wanted, Range rows, Receiver receive) {
-  std::array<Extent, kMaxAccesses> open_runs;
+  // Only the wanted elements are initialised, as this may be called for each row.
+  union OpenRuns {
+    OpenRuns() {}
+    Extent of[kMaxAccesses];
+  } storage;
+  Extent* const open_runs = storage.of;
   RunWalker walker;
   walker.wanted = wanted;
-  walker.open_runs = open_runs.data();
+  walker.open_runs = open_runs;
   walker.receiver = &receive;
   walker.receive = [](void* to, int access, Extent run) { (*static_cast<Receiver*>(to))(access, run); };
   AccessSet walked = 0;
   for_each_access(wanted, [&](int id) {
     const Access& access = loop.accesses[id];
+    std::construct_at(open_runs + id);
     const long stride = access.kind == Access::Kind::strided ? stride_of(loop, access) : 0;
     if (is_walked(loop, access)) {
       walked |= only(id);

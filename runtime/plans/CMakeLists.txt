@@ -1,2 +1,2 @@
 target_sources(quartet_runtime PRIVATE check.cpp choice.cpp cover.cpp fingerprint.cpp holds.cpp inspector.cpp
-                                       packed_product.cpp plan.cpp watch.cpp)
+                                       level_copy.cpp levels.cpp packed_product.cpp plan.cpp sweep.cpp watch.cpp)

@@ -47,58 +47,50 @@ std::string text_of(Complex number) {
 
 }  // namespace
 
-Checker::Checker(const Loop& loop, Cuts cuts, const Team& team) : loop_(loop) {
-  const InspectedMatrix matrix(loop, cuts, team);
-  if (matrix.obstacle() != nullptr) return;
-  const formats::MatrixView& view = matrix.view();
-  target_base_ = matrix.target_base();
-  rows_.resize(view.rows);
+Checker::RowFacts Checker::facts_of(long row) const {
+  const formats::MatrixView& view = matrix_.view();
+  RowFacts facts = {simd::empty_sum<double>(view.semiring), 0, view.offsets[row + 1] - view.offsets[row]};
   simd::visit_scalar(view.scalar, [&]<class T>(T /*zero*/) {
-    for_each_share(team, view.rows, [&](Range own) {
-      for (long row = own.first; row < own.end; ++row) {
-        RowFacts& facts = rows_[row];
-        facts.plain = simd::empty_sum<double>(view.semiring);
-        facts.terms = view.offsets[row + 1] - view.offsets[row];
-        for (std::int64_t entry = view.offsets[row]; entry < view.offsets[row + 1]; ++entry) {
-          const Complex term = term_of<T>(matrix, loop.product, entry);
-          facts.plain = combine(view.semiring, facts.plain, term);
-          facts.magnitude += std::abs(term);
-        }
-      }
-    });
+    for (std::int64_t entry = view.offsets[row]; entry < view.offsets[row + 1]; ++entry) {
+      const Complex term = term_of<T>(matrix_, loop_.product, entry);
+      facts.plain = combine(view.semiring, facts.plain, term);
+      facts.magnitude += std::abs(term);
+    }
   });
+  return facts;
 }
 
 void Checker::compare(long row, const CheckedRow& totals) const {
   const Complex by_kernel = as_complex(totals.by_kernel), as_written = as_complex(totals.as_written);
-  if (rows_.empty() || by_kernel == as_written) return;
+  if (matrix_.obstacle() != nullptr || by_kernel == as_written) return;
+  const RowFacts facts = facts_of(row);
   const Scalar scalar = loop_.product.scalar;
   const bool single = totals.single_precision || scalar == Scalar::float32 || scalar == Scalar::complex64;
   const auto agree_within = [&]<class Real>(Real /*zero*/) {
     using Limits = std::numeric_limits<Real>;
     if (is_nan(by_kernel) && is_nan(as_written)) return true;
     if (loop_.product.semiring != Semiring::plus_times) return false;
-    const double magnitude = rows_[row].magnitude + std::abs(as_complex(totals.start));
+    const double magnitude = facts.magnitude + std::abs(as_complex(totals.start));
     // One order of summation may overflow where another does not.
     if (!(magnitude < Limits::max())) return true;
     const double rounding = Limits::epsilon() * magnitude + Limits::min();
     return std::abs(by_kernel - as_written) <=
-           kRoundingsPerTerm * static_cast<double>(rows_[row].terms + 1) * rounding;
+           kRoundingsPerTerm * static_cast<double>(facts.terms + 1) * rounding;
   };
   if (single ? agree_within(0.0F) : agree_within(0.0)) return;
 
   const std::string where = loop_.product.kind == ProductForm::Kind::transposed
-                                ? "element " + std::to_string(target_base_ + row)
+                                ? "element " + std::to_string(matrix_.target_base() + row)
                                 : "row " + std::to_string(loop_.rows.counter(row));
   fatal("QUARTET_CHECK: in " + where + " of the loop at " + location(loop_.site->file, loop_.site->line) +
         ", the kernel gives " + text_of(by_kernel) + " and the loop as written " + text_of(as_written));
 }
 
 void Checker::compare(long row, Complex by_kernel) const {
-  if (rows_.empty()) return;
+  const Complex plain = facts_of(row).plain;
   CheckedRow totals;
   totals.by_kernel = {by_kernel.real(), by_kernel.imag()};
-  totals.as_written = {rows_[row].plain.real(), rows_[row].plain.imag()};
+  totals.as_written = {plain.real(), plain.imag()};
   compare(row, totals);
 }
 

@@ -2,18 +2,16 @@
 #pragma once
 
 #include <complex>
-#include <vector>
 
-#include "quartet/loop.h"
-#include "runtime/support/parts.h"
+#include "runtime/plans/inspector.h"
 
 namespace quartet::detail {
 
 struct Checker {
  public:
-  // Reads the matrix and the source, so make it before the loop runs.
-  Checker(const Loop& loop, Cuts cuts, const Team& team);
+  Checker(const Loop& loop, Cuts cuts, const Team& team) : loop_(loop), matrix_(loop, cuts, team) {}
 
+  // Both read the source, which must still be as the kernel saw it.
   // Stops the program if the two totals differ by more than reassociation explains.
   void compare(long row, const CheckedRow& totals) const;
   // For a transposed product, which has no body: compares with the entries combined in the walk's order.
@@ -26,9 +24,10 @@ struct Checker {
     long terms = 0;
   };
 
+  RowFacts facts_of(long row) const;
+
   const Loop& loop_;
-  long target_base_ = 0;
-  std::vector<RowFacts> rows_;  // empty if the matrix cannot be inspected
+  InspectedMatrix matrix_;
 };
 
 }  // namespace quartet::detail

@@ -17,19 +17,6 @@ namespace {
 // Up to this many runs in a part are sorted. More are marked in a map, at the price of a second walk.
 constexpr std::size_t kRunsWorthSorting = 1024;
 
-void sort_and_join(std::vector<Extent>& runs) {
-  std::ranges::sort(runs, {}, &Extent::begin);
-  std::size_t kept = 0;
-  for (const Extent& run : runs) {
-    if (kept > 0 && run.begin <= runs[kept - 1].end) {
-      runs[kept - 1].add(run);
-    } else {
-      runs[kept++] = run;
-    }
-  }
-  runs.resize(kept);
-}
-
 // What has been seen of one access.
 struct Sighting {
   std::vector<Extent> runs;

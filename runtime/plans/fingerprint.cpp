@@ -59,6 +59,10 @@ bool Fingerprint::matches(const Team& team, bool may_be_freed) const {
   return same;
 }
 
+std::uint64_t Fingerprint::hash(std::uint64_t seed) const {
+  return hash_bytes(hashes_.data(), hashes_.size() * sizeof(hashes_[0]), seed + cover_->hull().begin);
+}
+
 std::size_t Fingerprint::block_size(std::size_t block) const {
   return std::min(kBlockBytes, cover_->size() - block * kBlockBytes);
 }

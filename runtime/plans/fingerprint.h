@@ -19,6 +19,9 @@ class Fingerprint {
   // `may_be_freed`: the array is not known to be in use.
   bool matches(const Team& team, bool may_be_freed) const;
 
+  // Stands for the contents and the place of the whole cover.
+  std::uint64_t hash(std::uint64_t seed) const;
+
   std::size_t bytes() const { return hashes_.size() * sizeof(hashes_[0]) + cover_->bytes(); }
 
  private:

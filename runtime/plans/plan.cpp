@@ -15,6 +15,11 @@ constexpr long kOptimism = 2;
 constexpr long kRunsWorthALook = 8;
 // Inspecting a matrix again and refreshing its copy, in in-place runs.
 constexpr double kRefreshCost = 4;
+// The expected runs that repay finding a sweep's levels and packing its copy, and packing the copy again.
+constexpr long kRunsWorthLevels = 80;
+constexpr long kRunsWorthLevelCopy = 32;
+// Ways in which one sweep's arrays may alias, each with levels of its own.
+constexpr std::size_t kMostSweeps = 4;
 // A selection that keeps changing is left alone for twice as many runs each time, up to 2 to this power.
 constexpr int kLongestRest = 12;
 
@@ -91,6 +96,7 @@ void Plan::inspect(const Job& job) {
     arrays_.push_back({access.name, access.role, Fingerprint(covers[id], access.base == 0, job.team)});
   });
   watch_arrays(loop, covers);
+  forget_sites_unless_pattern_is_same();
   loop_location_ = location(loop.site->file, loop.site->line);
   team_ = loop.team;
   runs_at_inspection_ = runs_;
@@ -110,12 +116,23 @@ void Plan::watch_arrays(const Loop& loop, const std::vector<std::shared_ptr<cons
   watch_.set(std::move(watched));
 }
 
+// What the loops touch does not depend on the values. An automatic hold has no fingerprints to tell by.
+void Plan::forget_sites_unless_pattern_is_same() {
+  std::uint64_t pattern = 0;
+  for (const Array& array : arrays_) {
+    if (array.role != Role::values) pattern = array.fingerprint.hash(pattern);
+  }
+  if (std::exchange(sites_pattern_, pattern) != pattern || hold_.automatic) sites_.clear();
+}
+
 void Plan::forget(long runs_before) {
   previous_runs_ = std::max(runs_before, 1L);
   runs_ = 0;
   inspected_ = pattern_is_current_ = product_is_current_ = false;
   arrays_.clear();
-  sites_.clear();
+  for (auto& [site, memory] : sites_) {
+    for (auto& [aliasing, sweep] : memory.sweeps) sweep.drop_copy();
+  }
   obstacle_.clear();
   update_ledger();
 }
@@ -233,11 +250,46 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
   if (!product_is_current_) obstacle_ = kOverBudget;
 }
 
+const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried) {
+  auto& sweeps = memory_of(*job.loop.site)->sweeps;
+  const Digest aliasing = Sweep::aliasing_of(job.loop, hazards);
+  auto known = std::ranges::find(sweeps, aliasing, &std::pair<Digest, Sweep>::first);
+  const bool is_new = known == sweeps.end();
+  if (is_new || known->second.needs_packing()) {
+    const bool repaid = hurried || expected_runs() >= (is_new ? kRunsWorthLevels : kRunsWorthLevelCopy);
+    if (!repaid || !obstacle_.empty() || (is_new && sweeps.size() == kMostSweeps)) {
+      job.record.explain(obstacle_.empty() ? "too few runs so far to repay finding dependence levels"
+                                           : obstacle_);
+      return nullptr;
+    }
+    const PackTimer timer(job.record);
+    try {
+      if (is_new) known = sweeps.emplace(known, aliasing, Sweep::plan(job, hazards, footprint));
+      if (known->second.needs_packing()) known->second.pack(job);
+    } catch (const std::bad_alloc&) {
+      obstacle_ = kOutOfMemory;
+    }
+    update_ledger();
+    if (!fits_budget(0)) obstacle_ = kOverBudget;
+    if (!obstacle_.empty()) {
+      sweeps.clear();
+      update_ledger();
+      return nullptr;
+    }
+  }
+  job.record.bytes = bytes_;
+  if (!known->second.pays()) job.record.explain("dependence levels would not pay");
+  return known->second.pays() ? &known->second : nullptr;
+}
+
 bool Plan::fits_budget(std::size_t more_bytes) const { return ledger_ + more_bytes < settings().plan_bytes; }
 
 void Plan::update_ledger() {
   std::size_t bytes = product_ ? product_->bytes() : 0;
   for (const Array& array : arrays_) bytes += array.fingerprint.bytes();
+  for (const auto& [site, memory] : sites_) {
+    for (const auto& [aliasing, sweep] : memory.sweeps) bytes += sweep.bytes();
+  }
   ledger_ += bytes - std::exchange(bytes_, bytes);
 }
 

@@ -17,19 +17,10 @@
 #include "runtime/plans/choice.h"
 #include "runtime/plans/fingerprint.h"
 #include "runtime/plans/packed_product.h"
+#include "runtime/plans/sweep.h"
 #include "runtime/plans/watch.h"
-#include "runtime/support/report.h"
 
 namespace quartet::detail {
-
-// One run of a loop, as a plan needs to know it.
-struct Job {
-  const Loop& loop;
-  Cuts cuts;  // for walking the user's arrays
-  const Team& team;
-  long work;  // in entries
-  RunRecord& record;
-};
 
 // What the holds around a loop, its clauses and the environment ask of it.
 struct Wishes {
@@ -45,6 +36,7 @@ class Plan {
   // What differs between the loops that share the plan.
   struct SiteMemory {
     OverlapMemory overlap;
+    std::vector<std::pair<Digest, Sweep>> sweeps;  // by their aliasing
   };
 
   Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger);
@@ -67,6 +59,9 @@ class Plan {
   // False if product() is sure to give null, for a reason that is recorded.
   bool may_pack(const Job& job, const formats::Format* pinned) const;
 
+  // For a current plan. Null, for a reason that is recorded, if the rows should run in their own order.
+  const Sweep* sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried);
+
   // Stops the program if the matrix was changed without notice.
   void verify_at_end() const;
 
@@ -81,6 +76,7 @@ class Plan {
   bool inspection_is_due(const Wishes& wishes) const;
   void inspect(const Job& job);
   void watch_arrays(const Loop& loop, const std::vector<std::shared_ptr<const Cover>>& covers);
+  void forget_sites_unless_pattern_is_same();
   void forget(long runs_before);
   bool selection_matches(const Team& team) const;
   void verify_sample(const Team& team);
@@ -108,6 +104,7 @@ class Plan {
   bool inspected_ = false;
   std::vector<Array> arrays_;
   std::map<const Site*, SiteMemory> sites_;
+  std::uint64_t sites_pattern_ = 0;  // the fingerprints of the pattern that they describe
 
   std::uint64_t pattern_hash_ = 0;
   bool pattern_is_current_ = false;

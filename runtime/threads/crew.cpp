@@ -29,19 +29,20 @@ void Crew::reset_partials(int first_part, int parts) const {
   }
 }
 
-void Crew::Worker::call(const BodyCalls& calls, StripData strip) const {
-  strip.first_counter = loop_.rows.counter(strip.first_row);
+void Crew::Worker::call(const BodyCalls& calls, const StripData& strip) const {
   const BodyCall with_results = strip.checker != nullptr ? calls.check : calls.kernel;
   (strip.results != nullptr ? with_results : calls.in_place)(loop_.body, strip);
 }
 
 void Crew::Worker::run_strip(int part, Range rows, const void* results, const Checker* checker) const {
-  call(loop_.consecutive, {rows.first, 0, static_cast<int>(rows.size()), part, nullptr, results, checker});
+  call(loop_.consecutive, {rows.first, loop_.rows.counter(rows.first), static_cast<int>(rows.size()), part,
+                           nullptr, results, checker});
 }
 
-void Crew::Worker::run_listed(int part, long first_row, std::span<const std::int32_t> listed,
-                              const void* results, const Checker* checker) const {
-  call(loop_.listed, {first_row, 0, static_cast<int>(listed.size()), part, listed.data(), results, checker});
+void Crew::Worker::run_listed(int part, std::span<const std::int32_t> listed, const void* results,
+                              const Checker* checker) const {
+  call(loop_.listed,
+       {0, loop_.rows.first(), static_cast<int>(listed.size()), part, listed.data(), results, checker});
 }
 
 void Crew::Worker::run_rows(int part, Range rows) const {

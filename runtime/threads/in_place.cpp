@@ -17,7 +17,8 @@ struct OpenGate {
 
 }  // namespace
 
-InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Kernel& kernel, const Checker* checker)
+InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Kernel& kernel,
+                             const Checker* checker)
     : loop_(loop),
       kernel_(kernel),
       checker_(checker),
@@ -26,8 +27,6 @@ InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Ke
   const auto written = std::ranges::find_if(accesses, [](const Access& access) {
     return access.use == Use::write && access.kind == Access::Kind::strided;
   });
-  // Fetching from an address that does not exist is slow.
-  output_ = {address_of(this), 0};
   if (kernel && written != accesses.end()) output_ = {written->base, stride_of(loop, *written)};
 }
 
@@ -49,8 +48,7 @@ void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
 }
 
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
-  if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr)
-    return {};
+  if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr) return {};
   return {loop.csr, loop.product};
 }
 

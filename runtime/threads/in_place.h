@@ -16,7 +16,8 @@ class InPlaceStrips {
 
   bool has_kernel() const { return static_cast<bool>(kernel_); }
 
-  // Runs the rows strip by strip, for as long as the gate admits them. Returns the first row that was not run.
+  // Runs the rows strip by strip, for as long as the gate admits them. Returns the first row that was not
+  // run.
   template <class Gate>
   long run(const Crew::Worker& worker, int part, Range rows, Gate& gate) const {
     alignas(64) std::array<double, kMostRows> results;
@@ -46,7 +47,7 @@ class InPlaceStrips {
   formats::csr::Kernel kernel_;
   const Checker* checker_;
   long rows_per_strip_;
-  formats::csr::Kernel::Stream output_;  // of row 0
+  formats::csr::Stream output_;  // of row 0
 };
 
 // The kernel that should stand in for the loop's own entry loop, if any.

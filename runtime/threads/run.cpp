@@ -1,5 +1,6 @@
 #include "runtime/threads/run.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -9,6 +10,7 @@
 #include "runtime/threads/partition.h"
 #include "runtime/threads/scatter.h"
 #include "runtime/threads/speculation.h"
+#include "runtime/threads/sweep_run.h"
 
 namespace quartet::detail {
 namespace {
@@ -34,6 +36,13 @@ void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& te
   });
 }
 
+bool partials_take_any_order(const Loop& loop) {
+  for (const Partial* partial = loop.partials; partial != nullptr; partial = partial->next) {
+    if (partial->kind != Partial::Kind::any_order) return false;
+  }
+  return true;
+}
+
 class Run {
  public:
   Run(Loop& loop, const Crew& crew, RunRecord& record)
@@ -52,7 +61,7 @@ class Run {
   bool execute() {
     remember_writes(loop_, referee_.footprint(), cuts_, team());
     if (nested_) return run_in_order();
-    return run_packed() || run_in_place();
+    return run_packed() || run_by_levels() || run_in_place();
   }
 
  private:
@@ -119,6 +128,27 @@ class Run {
     return true;
   }
 
+  bool run_by_levels() {
+    if (!loop_.ordered || memory_ == nullptr || !partials_take_any_order(loop_)) return false;
+    Hazards hazards = find_hazards(loop_, {.parallel = true}, &arena_);
+    referee_.drop_disjoint(hazards, cuts_, team());
+    if (hazards.empty() || std::ranges::any_of(hazards, &Hazard::strict)) return false;
+    // Rows such as those of one colour of a grid need no levels.
+    if (parallel() && admits({.parallel = true}, cuts_)) return false;
+
+    const char* const wish = holding_.wishes.format;
+    const bool hurried = wish != nullptr && find_format(wish) != nullptr;
+    const Sweep* const sweep = holding_.plan->sweep(job_, hazards, referee_.footprint(), hurried);
+    if (sweep == nullptr) return false;
+    run_sweep(crew_, *sweep, sweep->copy() != nullptr ? checker() : nullptr);
+    loop_.unharmed_plan = &holding_.plan->watch();
+    record_.format = "levels";
+    record_.threads = sweep->threads();
+    record_.explain(sweep->copy() != nullptr ? "dependence levels pay, on a copy in their order"
+                                             : "dependence levels pay, on the arrays in place");
+    return true;
+  }
+
   bool run_in_place() {
     const formats::csr::Kernel kernel = choose_in_place_kernel(loop_, work_);
     if (!parallel() && !kernel) return run_in_order();
@@ -173,7 +203,7 @@ class Run {
     loop_.writes_unknown |=
         other.is(Access::kSteers) && other.role == Role::none && !other.is(Access::kPerColumn);
     record_.as_written = true;
-    record_.reason.clear();
+    if (!loop_.ordered) record_.reason.clear();
     if (hazard.write == hazard.other) {
       record_.explain("different rows may write the same element of '", write.name, "'");
     } else {

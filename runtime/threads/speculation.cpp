@@ -37,7 +37,8 @@ class Gate {
  private:
   bool is_clear() {
     for (const Hazard& hazard : hazards_) {
-      if (read_[hazard.other].overlaps(described_extent(loop_, loop_.accesses[hazard.write]))) conflict_ = &hazard;
+      if (read_[hazard.other].overlaps(described_extent(loop_, loop_.accesses[hazard.write])))
+        conflict_ = &hazard;
     }
     return conflict_ == nullptr;
   }

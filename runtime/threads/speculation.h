@@ -1,6 +1,6 @@
-// Testing for overlap while computing. Through raw pointers, only a scan of the columns tells whether x meets y,
-// and on its own that scan costs a third of a product. So each strip is tested just before its body runs, and what
-// later parts overwrite is saved, in case some strip turns out to conflict.
+// Testing for overlap while computing. Through raw pointers, only a scan of the columns tells whether x meets
+// y, and on its own that scan costs a third of a product. So each strip is tested just before its body runs,
+// and what later parts overwrite is saved, in case some strip turns out to conflict.
 #pragma once
 
 #include "runtime/overlap/hazards.h"

@@ -82,7 +82,9 @@ void UndoLog::save(Range rows) const {
 void UndoLog::flush() { hwy::FlushStream(); }
 
 void UndoLog::restore(Range rows) const {
-  for_each_piece(rows, [](std::byte* user, const std::byte* saved, std::size_t bytes) { std::memcpy(user, saved, bytes); });
+  for_each_piece(rows, [](std::byte* user, const std::byte* saved, std::size_t bytes) {
+    std::memcpy(user, saved, bytes);
+  });
 }
 
 }  // namespace quartet::detail

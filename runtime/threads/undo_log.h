@@ -4,8 +4,8 @@
 
 namespace quartet::detail {
 
-// The old contents of what a loop's rows write, from `first_row` on. All its writes must be strided. It lives in
-// the scratch memory of the thread that makes it.
+// The old contents of what a loop's rows write, from `first_row` on. All its writes must be strided. It lives
+// in the scratch memory of the thread that makes it.
 class UndoLog {
  public:
   UndoLog(const Loop& loop, long first_row);

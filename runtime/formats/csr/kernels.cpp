@@ -38,10 +38,14 @@ struct SpanLanes {
   }
 
   HWY_INLINE detail::Span finish() const {
-    Index lows[kCount], highs[kCount];
-    hn::StoreU(low, Tag(), lows);
-    hn::StoreU(high, Tag(), highs);
-    return {*std::min_element(lows, lows + kCount), *std::max_element(highs, highs + kCount)};
+    if constexpr (sizeof(Index) >= sizeof(std::int32_t)) {
+      return {hn::GetLane(hn::MinOfLanes(Tag(), low)), hn::GetLane(hn::MaxOfLanes(Tag(), high))};
+    } else {  // Highway cannot reduce these
+      Index lows[kCount], highs[kCount];
+      hn::StoreU(low, Tag(), lows);
+      hn::StoreU(high, Tag(), highs);
+      return {std::ranges::min(lows), std::ranges::max(highs)};
+    }
   }
 
   hn::Vec<Tag> low, high;
@@ -77,17 +81,18 @@ void widen_bounds(const void* data, long first, long base, std::span<long> wide)
 template <class T, class Column, Semiring kSemiring, bool kHasValues>
 class RowMultiplier {
  public:
-  HWY_INLINE RowMultiplier(const Kernel::Strip& strip, long some_entry)
-      : columns_(static_cast<const Column*>(strip.matrix.columns.data)),
-        values_(static_cast<const T*>(strip.matrix.values)),
+  HWY_INLINE RowMultiplier(const Strip& strip, long some_entry)
+      : columns_(static_cast<const Column*>(strip.columns)),
+        values_(static_cast<const T*>(strip.values)),
         source_(static_cast<const T*>(strip.source)),
-        sign_(strip.matrix.options.negated ? -T() : T()),
+        sign_(strip.negated ? -T() : T()),
         span_(columns_[some_entry]) {}
 
   // Entries up to `readable` may be loaded, as they belong to later rows of the strip.
   HWY_INLINE T multiply(long start, long end, long readable) {
     auto sum = L::broadcast(kEmpty);
-    for (; start + kGroup < end; start += kGroup) sum = lanes::add<kSemiring, L>(sum, group<false>(start, kGroup));
+    for (; start + kGroup < end; start += kGroup)
+      sum = lanes::add<kSemiring, L>(sum, group<false>(start, kGroup));
     if (HWY_LIKELY(start + kGroup <= readable)) {
       return lanes::reduce<kSemiring, L>(lanes::add<kSemiring, L>(sum, group<true>(start, end - start)));
     }
@@ -142,10 +147,14 @@ class RowMultiplier {
   SpanLanes<hn::CappedTag<Column, kGroup>> span_;
 };
 
+HWY_INLINE void prefetch(Stream stream, long row) {
+  if (stream.first != 0) __builtin_prefetch(detail::pointer_to<void>(stream.first + row * stream.stride));
+}
+
 template <class T, class Column, Semiring kSemiring, bool kHasValues>
-detail::Span multiply([[maybe_unused]] const Kernel::Strip& strip) {
+detail::Span multiply([[maybe_unused]] const Strip& strip) {
 #if HWY_TARGET == HWY_SCALAR
-  return {};  // With one lane the user's own loop is as good, so no Kernel comes here.
+  return {};  // With one lane the user's own loop is as good, so this is never chosen.
 #else
   const std::span bounds = strip.bounds;
   const long rows = std::ssize(bounds) - 1;
@@ -158,9 +167,8 @@ detail::Span multiply([[maybe_unused]] const Kernel::Strip& strip) {
   RowMultiplier<T, Column, kSemiring, kHasValues> multiplier(strip, *filled);
   const long readable = bounds.back();
   for (long first = 0; first < rows; first += kGroup) {
-    for (const Kernel::Stream& stream : {strip.output, strip.next_bounds}) {
-      __builtin_prefetch(detail::pointer_to<void>(stream.first + first * stream.stride));
-    }
+    prefetch(strip.output, first);
+    prefetch(strip.next_bounds, first);
     const long end = std::min(rows, first + kGroup);
     for (long k = first; k < end; ++k) results[k] = multiplier.multiply(bounds[k], bounds[k + 1], readable);
   }
@@ -175,8 +183,8 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::formats::csr {
 namespace {
 
-// Calls `visit` with a zero of the array's type, which must have 32 or 64 bits. Unsigned 64-bit indices wrap, in an
-// address, as signed ones do.
+// Calls `visit` with a zero of the array's type, which must have 32 or 64 bits. Unsigned 64-bit indices wrap,
+// in an address, as signed ones do.
 template <class Visitor>
 auto visit_wide_index(detail::IndexArray array, const Visitor& visit) {
   if (array.size == sizeof(std::int64_t)) return visit(std::int64_t());
@@ -209,36 +217,42 @@ bool has_shared_bounds(const detail::CsrArrays& matrix) {
 }
 
 bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
+  if (!matrix.options.gives_terms) return false;
   if (matrix.value_size == 0) return !matrix.options.negated;
   return matrix.values_are_floating && ((scalar == Scalar::float32 && matrix.value_size == sizeof(float)) ||
                                         (scalar == Scalar::float64 && matrix.value_size == sizeof(double)));
 }
 
-Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product) {
-  const bool real = product.scalar == Scalar::float32 || product.scalar == Scalar::float64;
-  if (!real || product.kind != detail::ProductForm::Kind::gather || product.evaluate != nullptr ||
-      !has_shared_bounds(matrix) || !has_values_of(matrix, product.scalar) || matrix.starts.size < 4 ||
-      matrix.columns.size < 4 || simd::active_isa() == simd::Isa::baseline) {
-    return;
-  }
-  matrix_ = &matrix;
-  source_ = product.source;
-  multiply_ = visit_wide_index(matrix.columns, [&]<class Column>(Column /*zero*/) {
-    const bool has_values = matrix.value_size != 0;
-    return product.scalar == Scalar::float32 ? multiplier<float, Column>(product.semiring, has_values)
-                                             : multiplier<double, Column>(product.semiring, has_values);
+StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values) {
+  const bool real = scalar == Scalar::float32 || scalar == Scalar::float64;
+  if (!real || columns.size < sizeof(std::int32_t) || simd::active_isa() == simd::Isa::baseline)
+    return nullptr;
+  return visit_wide_index(columns, [&]<class Column>(Column /*zero*/) {
+    return scalar == Scalar::float32 ? multiplier<float, Column>(semiring, has_values)
+                                     : multiplier<double, Column>(semiring, has_values);
   });
+}
+
+Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product)
+    : matrix_(&matrix), source_(product.source) {
+  if (product.kind == detail::ProductForm::Kind::gather && product.evaluate == nullptr &&
+      has_shared_bounds(matrix) && matrix.starts.size >= sizeof(std::int32_t) &&
+      has_values_of(matrix, product.scalar)) {
+    multiply_ = find_strip_kernel(product.semiring, product.scalar, matrix.columns, matrix.value_size != 0);
+  }
 }
 
 detail::Span Kernel::multiply(long first_row, int rows, void* results, Stream output) const {
   std::array<long, kMostRows + 1> storage;
   const std::span bounds(storage.data(), rows + 1);
   visit_wide_index(matrix_->starts, [&]<class Bound>(Bound /*zero*/) {
-    QUARTET_DISPATCH(widen_bounds<Bound>)(matrix_->starts.data, first_row, matrix_->options.entry_base, bounds);
+    QUARTET_DISPATCH(widen_bounds<Bound>)(matrix_->starts.data, first_row, matrix_->options.entry_base,
+                                          bounds);
   });
   const long size = matrix_->starts.size;
   const Stream next_bounds = {address_of(matrix_->starts.data) + (first_row + rows + kMostRows) * size, size};
-  return multiply_({*matrix_, source_, bounds, results, output, next_bounds});
+  return multiply_({bounds, matrix_->columns.data, matrix_->values, matrix_->options.negated, source_,
+                    results, output, next_bounds});
 }
 
 }  // namespace quartet::formats::csr

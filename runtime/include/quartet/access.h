@@ -27,7 +27,14 @@ enum class Role : std::uint8_t {
 // Trivially constructible, so that a Forall's table of them costs nothing until it is filled.
 struct Access {
   enum class Kind : std::uint8_t { strided, within, walked };
-  enum Flag : std::uint8_t { kApart = 1, kSteers = 2, kPerColumn = 4, kUnwalked = 8, kEveryRow = 16 };
+  enum Flag : std::uint8_t {
+    kApart = 1,
+    kSteers = 2,
+    kPerColumn = 4,
+    kUnwalked = 8,
+    kEveryRow = 16,
+    kByColumn = 32
+  };
 
   // Each row touches `elements` elements, at evenly spaced addresses.
   template <class T>
@@ -64,6 +71,8 @@ struct Access {
   Access unwalked() const { return with(kUnwalked); }
   // A `strided` access that no row skips. Its elements all exist, so the runtime may read them.
   Access every_row() const { return with(kEveryRow); }
+  // A `walked` read of nothing but base[columns[j]], for the columns that csr() describes.
+  Access by_column() const { return with(kByColumn); }
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 

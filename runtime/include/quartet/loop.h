@@ -31,6 +31,8 @@ struct Site {
 struct CsrOptions {
   long entry_base = 0;   // the row bound that names columns[0]
   bool negated = false;  // each value counts with the opposite sign
+  bool gives_terms =
+      true;  // false if the loop skips or transforms entries; the arrays then only bound what it reads
 };
 
 namespace detail {

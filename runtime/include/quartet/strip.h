@@ -16,7 +16,7 @@ struct StripData {
   long first_counter = 0;
   int size = 0;
   int part = 0;
-  const std::int32_t* listed_rows = nullptr;  // relative to first_row, if the rows are not consecutive
+  const std::int32_t* listed_rows = nullptr;  // if the rows are not consecutive; first_row is then 0
   const void* results = nullptr;              // of a kernel, one for each row
   const Checker* checker = nullptr;
 };

@@ -1,0 +1,139 @@
+// Sweeps run by dependence levels give exactly what the loop gives in its own order.
+#include "runtime/plans/sweep.h"
+
+#include "runtime/simd/isa.h"
+#include "runtime/threads/sweep_run.h"
+#include "testsuite/unit/engine/described.h"
+
+namespace quartet::test {
+namespace {
+
+using SweepTest = Engine;
+
+const Site kSite("sweep.cpp", 1, Shape::sparse, nullptr, "a sweep");
+
+void plain_sweep(const Csr& a, int step, Vec& x) {
+  for (int i = step > 0 ? 0 : a.rows - 1; i >= 0 && i < a.rows; i += step) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
+    x[i] = tame(s + x[i]);
+  }
+}
+
+// Where the engine declines the loop, `otherwise(loop)` must run it.
+template <class Otherwise>
+void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
+  Forall loop(kSite, step > 0 ? Rows::below(0, a.rows, 1) : Rows::down_to(a.rows - 1, 0, -1));
+  loop.accesses({Access::strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
+                 Access::within("x", Use::read, extent(x)).per_column(), row_access(a), col_access(a),
+                 val_access(a)});
+  const auto walk = [&](long i, auto& q) { walk_row(a, x.data(), i, q); };
+  const auto offsets = [&](long i) { return a.row[i]; };
+  const auto body = [&](auto& strip) {
+    for (int k = 0; k < strip.size(); ++k) {
+      const int i = strip.template counter<int>(k, step);
+      x[i] = tame(row_sum(strip, k, a, i, x.data()) + x[i]);
+    }
+  };
+  loop.walk(walk);
+  loop.key(5, at(a.row, 0), at(a.col, 0), at(a.val, 0));
+  loop.offsets(offsets);
+  loop.gather<double>(Semiring::plus_times, at(x, 0));
+  if (!loop.run_ordered_product<double>(body)) otherwise(loop);
+}
+
+detail::Levels levels_of(const detail::Loop& loop, long work) {
+  const detail::Hazards hazards =
+      detail::find_hazards(loop, {.parallel = true}, std::pmr::new_delete_resource());
+  const detail::Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
+  return detail::find_levels(loop, hazards, footprint, work).value();
+}
+
+// Whatever the forecast would say. A large `work` makes for many small blocks.
+void run_by_levels(detail::Loop& loop, long work, int threads, bool packed) {
+  detail::Sweep planned(levels_of(loop, work), threads, packed);
+  detail::RunRecord record;
+  const std::array cuts = {0L, loop.rows.count()};
+  if (packed) planned.pack({loop, cuts, Team(), work, record});
+  detail::Loop* const member = &loop;
+  detail::run_sweep(detail::Crew({&member, 1}, openmp_team(3)), planned, nullptr);
+}
+
+TEST_F(SweepTest, LevelsKeepEveryDependence) {
+  const bool has_kernel = simd::active_isa() != simd::Isa::baseline;
+  for (const Csr& a : {stencil(17), irregular(6007, 1)}) {
+    Vec x = numbers(a.rows, 1), expected = x;
+    for (const int step : {1, -1}) {
+      // The last is more than the team has.
+      for (const int threads : {1, 2, 3, 4}) {
+        for (const bool packed : {false, has_kernel}) {
+          sweep(a, step, x, [&](detail::Loop& loop) { run_by_levels(loop, 200L * a.rows, threads, packed); });
+          plain_sweep(a, step, expected);
+          ASSERT_TRUE(same(x, expected)) << step << " " << threads << " " << packed;
+        }
+      }
+    }
+  }
+}
+
+// Runs the steps in the most hostile order that their waits allow: always the latest block that can move.
+TEST_F(SweepTest, WaitsAloneAreEnoughWithAThreadForEachBlock) {
+  const Csr a = irregular(5000, 2);
+  Vec x = numbers(a.rows, 1), expected = x;
+  plain_sweep(a, 1, expected);
+  sweep(a, 1, x, [&](const detail::Loop& loop) {
+    const detail::Levels levels = levels_of(loop, 400L * a.rows);
+    ASSERT_GT(levels.block_count(), 20);
+    std::vector<bool> done(levels.steps.size());  // by step number plus one
+    done[0] = true;
+    for (long block = levels.block_count() - 1; block >= 0; --block) {
+      auto [step, end] = levels.steps_of(block);
+      while (step < end && done[step + 1]) ++step;
+      const detail::Levels::Step& own = levels.steps[step];
+      if (step == end || !done[own.wait] || !done[levels.blocks[own.far_wait].first_step]) continue;
+      detail::StripData strip;
+      strip.size = static_cast<int>(levels.rows_of_step(step).size());
+      strip.listed_rows = levels.rows_of_step(step).data();
+      loop.listed.in_place(loop.body, strip);
+      done[step + 1] = true;
+      block = levels.block_count();
+    }
+  });
+  EXPECT_TRUE(same(x, expected));
+}
+
+TEST_F(SweepTest, ALongHoldRunsALargeGridByLevelsAndKeepsThemForNewValues) {
+  if (simd::active_isa() == simd::Isa::baseline) GTEST_SKIP() << "levels need a SIMD kernel to pay";
+  detail::settings().format = "regu2d";
+  Csr a = stencil(60);
+  Vec x = numbers(a.rows, 1), expected = x;
+  const Hold hold;
+  for (const bool check : {false, true}) {
+    detail::settings().check = check;
+    sweep(a, 1, x, [&](Forall& /*loop*/) { plain_sweep(a, 1, x); });
+    plain_sweep(a, 1, expected);
+    ASSERT_TRUE(same(x, expected));
+    a.val[12345] = 3;
+    changed(a.val);
+  }
+  EXPECT_EQ(reported("runs", "\"levels\""), 2);
+  EXPECT_EQ(reported("packs"), 1);
+  EXPECT_EQ(reported("refreshes"), 1);
+}
+
+TEST_F(SweepTest, AChainOfRowsRunsAsWritten) {
+  Csr chain;
+  for (int i = 0; i < 20000; ++i) {
+    chain.add(std::max(i - 1, 0), 1);
+    chain.end_row();
+  }
+  Vec x(chain.rows);
+  int declined = 0;
+  sweep(chain, 1, x, [&](Forall& /*loop*/) { ++declined; });
+  const Hold hold(HoldSite{"long.cpp", 1, nullptr, 1000});
+  sweep(chain, 1, x, [&](Forall& /*loop*/) { ++declined; });
+  EXPECT_EQ(declined, 2);
+}
+
+}  // namespace
+}  // namespace quartet::test
