@@ -11,7 +11,7 @@ namespace {
 // Times, as multiples of one entry of the loop as written.
 constexpr double kChainTime = 3;           // more for a row that waits for the result of the row before
 constexpr double kPackedEntryTime = 0.75;  // an entry in the kernel
-constexpr double kCachedEntryTime = 1.5;   // the same, where the loop as written finds its matrix in cache
+constexpr double kCachedEntryTime = 2.5;   // the same, where the loop as written finds its matrix in cache
 constexpr double kListedEntryTime = 3.5;   // an entry in the user's arrays, which are then read out of order
 constexpr double kStepTime = 40;           // the calls of one step
 constexpr double kSignalTime = 80;         // from one thread's finishing a step to another's seeing it
