@@ -45,6 +45,7 @@ std::vector<Peer> peers();
 // Translated code. Each held contender has its own copy of A, so that its hold covers no other.
 Contender unheld(Product& product);
 Contender held_in_auto(Product& product);
+Contender held_in_dag(Product& product);
 Contender held_in_regu2d(Product& product);
 
 }  // namespace quartet::bench

@@ -23,6 +23,11 @@ void hold_in_auto(const Matrix& a, Product& product, const Use& use) {
   use([&] { multiply(a, product.x, product.y); });
 }
 
+void hold_in_dag(const Matrix& a, Product& product, const Use& use) {
+#pragma sparse hold(a.val) format(dag)
+  use([&] { multiply(a, product.x, product.y); });
+}
+
 void hold_in_regu2d(const Matrix& a, Product& product, const Use& use) {
 #pragma sparse hold(a.val) format(regu2d)
   use([&] { multiply(a, product.x, product.y); });
@@ -43,6 +48,8 @@ Contender unheld(Product& product) {
 Contender held_in_auto(Product& product) {
   return {"auto", on_own_copy(product, hold_in_auto), kRunsBeforePacking};
 }
+
+Contender held_in_dag(Product& product) { return {"dag", on_own_copy(product, hold_in_dag)}; }
 
 Contender held_in_regu2d(Product& product) { return {"regu2d", on_own_copy(product, hold_in_regu2d)}; }
 

@@ -1,5 +1,6 @@
 // y = A x: translated code beside every peer, as speed-ups over the fastest peer.
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <map>
 
@@ -10,6 +11,8 @@
 
 namespace quartet::bench {
 namespace {
+
+constexpr std::array kTranslated = {"unheld", "auto", "dag", "regu2d"};
 
 // A peer enters twice under one name where it can use symmetry.
 std::vector<Contender> peer_contenders(Product& product) {
@@ -45,7 +48,8 @@ double regu2d_bytes(const Matrix& a) {
 
 std::vector<double> measure(Product& product) {
   std::vector<Contender> contenders = peer_contenders(product);
-  contenders.insert(contenders.end(), {unheld(product), held_in_auto(product), held_in_regu2d(product)});
+  contenders.insert(contenders.end(),
+                    {unheld(product), held_in_auto(product), held_in_dag(product), held_in_regu2d(product)});
   const auto timings = fastest_by_name(race(contenders, product.verifier()));
   const auto seconds = [&](const Peer& peer) { return timings.at(peer.name).run_seconds; };
   const double best = seconds(std::ranges::min(peers(), {}, seconds));
@@ -53,7 +57,7 @@ std::vector<double> measure(Product& product) {
   const double entries = product.a.entries();
   std::vector<double> row = {entries / 1e6, best * 1e3};
   for (const Peer& peer : peers()) row.push_back(best / seconds(peer));
-  for (const char* name : {"unheld", "auto", "regu2d"}) row.push_back(best / timings.at(name).run_seconds);
+  for (const char* name : kTranslated) row.push_back(best / timings.at(name).run_seconds);
   const Timing& regu2d = timings.at("regu2d");
   const double bytes = regu2d_bytes(product.a);
   const auto vector_bytes = static_cast<double>((product.x.size() + product.y.size()) * sizeof(double));
@@ -70,8 +74,8 @@ void compare_products(const Inputs& inputs) {
                "its bytes for each entry, and the size of its copy and the vectors over its time.\n\n";
   std::vector<Column> columns = {{"M entries", 2, false}, {"Peer ms", 3, false}};
   for (const Peer& peer : peers()) columns.push_back({peer.name});
-  columns.insert(columns.end(),
-                 {{"unheld"}, {"auto"}, {"regu2d"}, {"Set-up", 0}, {"Bytes", 1}, {"GB/s", 0, false}});
+  for (const char* name : kTranslated) columns.push_back({name});
+  columns.insert(columns.end(), {{"Set-up", 0}, {"Bytes", 1}, {"GB/s", 0, false}});
   Table table("Matrix", columns);
   for (const std::string& input : inputs) {
     Product product(load_matrix(input));
