@@ -16,6 +16,9 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
 
+// Far enough to hide the memory's latency, near enough to stay in the first-level cache.
+constexpr std::uint32_t kLinesAhead = 16;
+
 // Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
 template <class L>
 HWY_INLINE typename L::Vector select(LaneMask live, std::size_t first, typename L::Vector yes,
@@ -64,18 +67,19 @@ class Sums {
   }
 
   HWY_INLINE void add_with_lines(std::span<const Diagonal> diagonals, const std::uint32_t* number,
-                                 const T* lines) {
+                                 const Values<T>& values) {
+    const LineBanks<T>& lines = values.lines;
     for (const Diagonal diagonal : diagonals) {
-      const T* const line = lines + std::size_t{*number & ~kMirrored} * kSliceRows;
+      const std::uint32_t first = *number & ~kMirrored;
       if ((*number++ & kMirrored) == 0) {
-        lanes::prefetch_stream<kRows>(line + first_lane_);
-        add(diagonal, WholeLine{line});
+        // The hardware prefetches the banks better, unless mirrored diagonals confuse it.
+        if (values.has_mirrors) prefetch(lines, first + kLinesAhead);
+        add(diagonal, WholeLine{lines[first]});
       } else {
-        const T* const tail = lines + std::size_t{*number++} * kSliceRows;
+        const std::uint32_t second = *number++;
         // The next slice will probably want the line that is as far on again.
-        for (std::size_t k = 0; k < kRows; k += simd::kCacheLine / sizeof(T))
-          lanes::prefetch(tail, tail - line + first_lane_ + k);
-        add(diagonal, TwoLines{line, tail - kSliceRows, mirror_shift(diagonal)});
+        prefetch(lines, 2 * second - first);
+        add(diagonal, TwoLines{{lines[first], lines[second] - kSliceRows}, mirror_shift(diagonal)});
       }
     }
   }
@@ -99,14 +103,20 @@ class Sums {
   struct TwoLines {
     HWY_INLINE Vector at(std::size_t lane) const {
       const std::size_t k = shift + lane;
-      const T* const start = k < kSliceRows ? head : before_tail;
-      const T* const finish = k + kWidth > kSliceRows ? before_tail : head;
-      return L::splice((kSliceRows - shift) % kWidth, L::load(start + k), L::load(finish + k));
+      return L::splice(kWidth - shift % kWidth, L::load(origin[k / kSliceRows] + k),
+                       L::load(origin[(k + kWidth) / kSliceRows] + k));
     }
-    const T* head;
-    const T* before_tail;
+    const T* origin[2];
     std::size_t shift;
   };
+
+  // The line need not exist.
+  HWY_INLINE void prefetch(const LineBanks<T>& lines, std::uint32_t number) const {
+    QUARTET_UNROLL
+    for (std::size_t k = 0; k < kRows; k += simd::kCacheLine / sizeof(T)) {
+      lanes::prefetch(lines.bank_of(number), lines.start_of(number) + first_lane_ + k);
+    }
+  }
 
   template <class Value>
   HWY_INLINE void add(Diagonal diagonal, const Value& value) {
@@ -154,7 +164,7 @@ HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, 
     } else if (const SliceValues list = values.slices[slice]; list.are_scalars) {
       sums.add_with_scalars(diagonals, values.scalars.data() + list.first);
     } else {
-      sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values.lines.front().data());
+      sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values);
     }
     sums.store(results);
   }

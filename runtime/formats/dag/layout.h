@@ -20,8 +20,9 @@ namespace quartet::formats::dag {
 
 // Taller slices spread a diagonal's overhead over more entries, and meet more of a grid's edges.
 inline constexpr std::size_t kSliceRows = 32;
-// Short enough that the results stay in the first-level cache.
-inline constexpr std::size_t kStripRows = 16 * kSliceRows;
+// The shorter a strip, the better the loads of its source overlap the stores of the last one's results, and
+// the more calls there are.
+inline constexpr std::size_t kStripRows = 4 * kSliceRows;
 
 // Bit k stands for the slice's k-th row.
 using LaneMask = std::uint32_t;
@@ -51,8 +52,7 @@ using Line = std::array<T, kSliceRows>;
 
 // In a symmetric matrix, a diagonal below the main one repeats the values of one above it in earlier rows.
 // These seldom start a slice, so a *mirrored* diagonal takes the end of one line and the start of another. It
-// has two line numbers, of which the first carries this flag. Blank lines at both ends of the pool let a
-// kernel load a whole vector across either cut.
+// has two line numbers, of which the first carries this flag.
 inline constexpr std::uint32_t kMirrored = std::uint32_t{1} << 31;
 
 // The lane of its first line at which a mirrored diagonal starts.

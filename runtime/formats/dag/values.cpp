@@ -9,10 +9,11 @@
 namespace quartet::formats::dag {
 namespace {
 
-template <class T>
-bool have_same_bits(const T* left, const T* right, std::size_t count) {
-  return std::memcmp(left, right, count * sizeof(T)) == 0;
-}
+// Hashing is wasted where no line repeats. After this many misses in a row, lines are looked up only
+// in one stretch of slices in kRest, until one is found again.
+constexpr std::size_t kPatience = 4096;
+constexpr std::size_t kStretch = 256;
+constexpr std::size_t kRest = 16;
 
 template <class T>
 bool is_one_value(const Line<T>& line) {
@@ -27,12 +28,10 @@ void fill_dead_lanes(Line<T>& line, LaneMask live) {
 
 // Whether the live lanes of `line` are those of `head` from `shift` on, followed by those of `tail`.
 template <class T>
-bool is_spliced_from(const Line<T>& line, LaneMask live, const Line<T>& head, const Line<T>& tail,
-                     std::size_t shift) {
+bool is_spliced_from(const Line<T>& line, LaneMask live, const T* head, const T* tail, std::size_t shift) {
   const std::size_t cut = kSliceRows - shift;
   if (live == kAllLanes) {
-    return have_same_bits(line.data(), head.data() + shift, cut) &&
-           have_same_bits(line.data() + cut, tail.data(), shift);
+    return have_same_bits(line.data(), head + shift, cut) && have_same_bits(line.data() + cut, tail, shift);
   }
   for (; live != 0; live &= live - 1) {
     const std::size_t lane = std::countr_zero(live);
@@ -50,7 +49,7 @@ class ValuePacker {
         values_(values),
         scalar_pool_(values.scalars, pattern.slices.size()),
         number_pool_(values.line_numbers, pattern.slices.size()),
-        line_pool_(values.lines, pattern.diagonal_uses) {}
+        line_index_(pattern.diagonal_uses) {}
 
   void add_slice() {
     const auto diagonals = pattern_.diagonals_of(slice());
@@ -88,16 +87,24 @@ class ValuePacker {
   void number_lines(std::span<const Diagonal> diagonals) {
     numbers_.clear();
     seems_symmetric_ = true;
+    const bool looks_up = misses_ < kPatience || slice() / kStretch % kRest == 0;
     for (std::size_t k = 0; k < lines_.size(); ++k) {
-      const std::span line(&lines_[k], 1);
-      if (const auto known = line_pool_.find(line)) {
-        numbers_.push_back(*known);
-      } else if (!add_as_mirrored(diagonals[k], lines_[k])) {
-        numbers_.push_back(line_pool_.add(line));
-      }
+      if ((looks_up && add_as_known(lines_[k])) || add_as_mirrored(diagonals[k], lines_[k])) continue;
+      numbers_.push_back(values_.lines.add(lines_[k]));
+      if (looks_up) line_index_.remember(numbers_.back());
     }
   }
 
+  bool add_as_known(std::span<const T> line) {
+    const auto known = line_index_.find(line, [&](std::uint32_t number) {
+      return have_same_bits(values_.lines[number], line.data(), kSliceRows);
+    });
+    misses_ = known ? 0 : misses_ + 1;
+    if (known) numbers_.push_back(*known);
+    return known.has_value();
+  }
+
+  // Only values are compared, so any amount of symmetry is found, and none is assumed.
   bool add_as_mirrored(Diagonal diagonal, const Line<T>& line) {
     const std::int64_t mirror_row = pattern_.first_row_of(slice()) + diagonal.offset - pattern_.first_row;
     if (diagonal.offset >= 0 || mirror_row < 0 || !seems_symmetric_) return false;
@@ -108,8 +115,11 @@ class ValuePacker {
     if (!head || !tail) return false;
     seems_symmetric_ =
         is_spliced_from(line, diagonal.live, values_.lines[*head], values_.lines[*tail], shift);
-    if (seems_symmetric_) numbers_.insert(numbers_.end(), {*head | kMirrored, *tail});
-    return seems_symmetric_;
+    if (!seems_symmetric_) return false;
+    numbers_.push_back(*head | kMirrored);
+    numbers_.push_back(*tail);
+    values_.has_mirrors = true;
+    return true;
   }
 
   // The line of a diagonal above the main one. These come first in a slice, and have one number each.
@@ -127,9 +137,10 @@ class ValuePacker {
   const MatrixView& matrix_;
   const Pattern& pattern_;
   Values<T>& values_;
-  Pool<std::vector<T>> scalar_pool_;
-  Pool<std::vector<std::uint32_t>> number_pool_;
-  Pool<std::pmr::vector<Line<T>>> line_pool_;
+  Pool<T> scalar_pool_;
+  Pool<std::uint32_t> number_pool_;
+  ContentIndex line_index_;
+  std::size_t misses_ = 0;
   // Of the slice in hand.
   std::vector<Line<T>> lines_;
   std::vector<T> scalars_;
@@ -144,23 +155,20 @@ void Values<T>::pack(const MatrixView& matrix, const Pattern& pattern) {
   slices.clear();
   scalars.clear();
   line_numbers.clear();
-  lines.clear();
   loose.clear();
+  has_mirrors = false;
   if (matrix.values == nullptr) return;
   slices.reserve(pattern.slices.size());
   loose.reserve(pattern.loose_columns.size());
-  // Room that no line takes is never touched, so it costs only addresses.
-  lines.reserve(pattern.diagonal_uses + 2);
-  lines.emplace_back();
+  lines.open(pattern.diagonal_uses);
   ValuePacker<T> packer(matrix, pattern, *this);
   while (slices.size() < pattern.slices.size()) packer.add_slice();
-  lines.emplace_back();
-  if (lines.size() < lines.capacity() / 4) lines.shrink_to_fit();
+  lines.close();
 }
 
 template <class T>
 std::size_t Values<T>::bytes() const {
-  return bytes_of(slices, scalars, line_numbers, lines, loose);
+  return bytes_of(slices, scalars, line_numbers, loose) + lines.bytes();
 }
 
 template struct Values<float>;
