@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <vector>
 
 #include "compiler/driver/files.h"
@@ -13,11 +12,18 @@
 #include "quartet/matrix.h"
 #include "quartet/openmp.h"
 #include "runtime/formats/format.h"
+#include "runtime/formats/hicamp/hicamp.h"
+#include "runtime/matrix/product_view.h"
 #include "runtime/matrix/structure.h"
 #include "runtime/plans/choice.h"
 
 namespace quartet::tools {
 namespace {
+
+namespace hicamp = formats::hicamp;
+
+// Fifteen trees of a larger matrix would take minutes.
+constexpr int kMostEntriesInTrees = 30'000'000;
 
 struct Size {
   llvm::StringRef format;
@@ -29,35 +35,14 @@ struct Findings {
   Matrix matrix;
   matrix::Structure structure;
   std::vector<Size> sizes;  // csr first
+  std::vector<hicamp::Footprint> trees;
   int threads = 1;
   detail::Choice choice;
 };
 
-// The matrix as a format sees it in the product y = A x, in double precision.
-class Product {
- public:
-  explicit Product(const Matrix& matrix) : matrix_(matrix), offsets_(matrix.row.begin(), matrix.row.end()) {
-    for (std::size_t j = 0; j < matrix.imag.size(); ++j) complex_.emplace_back(matrix.val[j], matrix.imag[j]);
-  }
-
-  formats::MatrixView view() const {
-    return {.rows = matrix_.rows,
-            .columns = matrix_.columns,
-            .offsets = offsets_,
-            .column = {reinterpret_cast<const std::uint32_t*>(matrix_.col.data()), matrix_.col.size()},
-            .values = complex_.empty() ? static_cast<const void*>(matrix_.val.data()) : complex_.data(),
-            .scalar = complex_.empty() ? Scalar::float64 : Scalar::complex128};
-  }
-
- private:
-  const Matrix& matrix_;
-  std::vector<std::int64_t> offsets_;
-  std::vector<std::complex<double>> complex_;
-};
-
-std::size_t csr_bytes(const Matrix& matrix) {
-  return (matrix.row.size() + matrix.col.size()) * sizeof(int) +
-         (matrix.val.size() + matrix.imag.size()) * sizeof(double);
+bool is_tree(const formats::Format& format) {
+  return std::ranges::any_of(hicamp::kSchemes,
+                             [&](auto scheme) { return hicamp::format(scheme).name == format.name; });
 }
 
 Findings examine(const std::string& name) {
@@ -66,12 +51,17 @@ Findings examine(const std::string& name) {
   findings.name = name;
   findings.matrix = load_matrix(name, team);
   findings.structure = matrix::measure_structure(findings.matrix);
-  const Product product(findings.matrix);
+  const matrix::ProductView product(findings.matrix);
   const formats::MatrixView view = product.view();
-  findings.sizes.push_back({"csr", csr_bytes(findings.matrix)});
+  findings.sizes.push_back({"csr", matrix::csr_bytes(findings.matrix)});
   for (const formats::Format& format : formats::packed_formats()) {
-    if (format.supports(view.semiring, view.scalar))
+    if (format.supports(view.semiring, view.scalar) && !is_tree(format))
       findings.sizes.push_back({format.name, format.pack(view, team)->bytes()});
+  }
+  if (findings.matrix.entries() <= kMostEntriesInTrees)
+    findings.trees = hicamp::measure_footprints(view, team);
+  for (const hicamp::Footprint& tree : findings.trees) {
+    if (tree.degree == hicamp::kDefaultDegree) findings.sizes.push_back({tree.format, tree.bytes});
   }
   findings.threads = team.threads();
   findings.choice = detail::choose_format(view, team.threads());
@@ -80,9 +70,15 @@ Findings examine(const std::string& name) {
 
 llvm::StringRef field_of(const Matrix& matrix) { return matrix.imag.empty() ? "real" : "complex"; }
 
+// The HICAMP paper's equation 7. A matrix of zeros takes no lines, and is counted as taking one byte.
+double compaction(const Findings& findings, std::size_t bytes) {
+  return static_cast<double>(findings.sizes.front().bytes) /
+         static_cast<double>(std::max<std::size_t>(bytes, 1));
+}
+
 void print_json(const Findings& findings, llvm::raw_ostream& out) {
   namespace json = llvm::json;
-  const auto& [name, matrix, structure, sizes, threads, choice] = findings;
+  const auto& [name, matrix, structure, sizes, trees, threads, choice] = findings;
   json::OStream stream(out);
   stream.objectBegin();
   stream.attribute("matrix", json::isUTF8(name) ? name : json::fixUTF8(name));
@@ -107,6 +103,14 @@ void print_json(const Findings& findings, llvm::raw_ostream& out) {
   json::Object bytes;
   for (const Size& size : sizes) bytes[size.format] = size.bytes;
   stream.attribute("bytes", std::move(bytes));
+  json::Array lines;
+  for (const hicamp::Footprint& tree : trees) {
+    lines.push_back(json::Object{{"format", llvm::StringRef(tree.format)},
+                                 {"degree", tree.degree},
+                                 {"bytes", tree.line_bytes},
+                                 {"compaction", compaction(findings, tree.line_bytes)}});
+  }
+  stream.attribute("trees", std::move(lines));
   stream.attribute("auto", json::Object{{"format", llvm::StringRef(choice.name())},
                                         {"reason", choice.reason},
                                         {"threads", threads}});
@@ -115,17 +119,34 @@ void print_json(const Findings& findings, llvm::raw_ostream& out) {
 }
 
 void print_sizes(const Findings& findings, llvm::raw_ostream& out) {
-  constexpr const char* kColumns = "  {0,-10}{1,16:N} {2,11:F2} {3,9:P0}\n";
+  constexpr const char* kColumns = "  {0,-10}{1,16:N} {2,11:F2} {3,9:P0} {4,11:F2}x\n";
   const double entries = std::max(findings.matrix.entries(), 1);
   const auto csr = static_cast<double>(findings.sizes.front().bytes);
-  out << llvm::formatv("  {0,-10}{1,16}{2,12}{3,10}\n", "format", "bytes", "per entry", "of csr");
+  out << llvm::formatv("  {0,-10}{1,16}{2,12}{3,10}{4,13}\n", "format", "bytes", "per entry", "of csr",
+                       "compaction");
   for (const auto& [format, bytes] : findings.sizes)
-    out << llvm::formatv(kColumns, format, bytes, bytes / entries, bytes / csr);
+    out << llvm::formatv(kColumns, format, bytes, bytes / entries, bytes / csr, compaction(findings, bytes));
+}
+
+void print_trees(const Findings& findings, llvm::raw_ostream& out) {
+  if (findings.trees.empty()) {
+    out << llvm::formatv("\n  The HICAMP formats are measured only up to {0:N} entries.\n",
+                         kMostEntriesInTrees);
+    return;
+  }
+  out << llvm::formatv("\n  {0,-10}", "lines only");
+  for (const int degree : hicamp::kDegrees)
+    out << llvm::formatv("{0,26}", "degree " + std::to_string(degree));
+  for (const hicamp::Footprint& tree : findings.trees) {
+    if (tree.degree == hicamp::kDegrees.front()) out << llvm::formatv("\n  {0,-10}", tree.format);
+    out << llvm::formatv("{0,16:N} {1,8:F2}x", tree.line_bytes, compaction(findings, tree.line_bytes));
+  }
+  out << "\n";
 }
 
 void print_text(const Findings& findings, llvm::raw_ostream& out) {
   using llvm::formatv;
-  const auto& [name, matrix, structure, sizes, threads, choice] = findings;
+  const auto& [name, matrix, structure, sizes, trees, threads, choice] = findings;
   const auto line = [&](const char* label, const std::string& text) {
     out << formatv("  {0,-13}{1}\n", label, text);
   };
@@ -144,6 +165,7 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
                          llvm::to_string(llvm::format("%.10g", structure.sum))));
   out << "\n";
   print_sizes(findings, out);
+  print_trees(findings, out);
   out << formatv("\n  auto chooses {0} for a held product on {1} thread{2}:\n  {3}\n", choice.name(), threads,
                  threads == 1 ? "" : "s", choice.reason);
 }

@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(quartet_bench main.cpp product.cpp race.cpp table.cpp suites/ablation.cpp suites/products.cpp)
+add_executable(quartet_bench main.cpp product.cpp race.cpp table.cpp suites/ablation.cpp suites/deduplication.cpp
+                             suites/products.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.

@@ -34,11 +34,22 @@ std::vector<Suite> suites() {
                          "random:1800000,seed=7"};
   const Inputs regular = {"stencil7:137", "stencil7:137,distinct", "stencil27:87", "stencil27:87,distinct",
                           "fem:130000,seed=7"};
+  const Inputs stencils = {"stencil5:1801",         "stencil7:137",          "stencil27:87",
+                           "stencil7:137,layered",  "stencil7:137,variable", "stencil27:87,variable",
+                           "stencil7:137,distinct", "stencil27:87,distinct"};
+  const Inputs assorted = {
+      "stencil5:301", "stencil7:45,layered", "stencil27:29", "stencil27:29,variable", "fem:5000",
+      "rmat:15",      "geometric:100000"};
   return {
       {"graphs", "y = A x beside the peers, on large graphs", compare_products, graphs},
       {"regular", "the same on large stencils and finite elements", compare_products, regular},
       {"real", "the same on the files or folders given", compare_products, {}},
       {"ablation", "Regu2D with its parts turned on one by one", ablate_regu2d, graphs},
+      {"stencils", "y = A x beside the peers, on every kind of stencil", compare_products, stencils},
+      {"packing", "what dag takes to pack and to refresh", time_dag_packing, stencils},
+      {"sizes", "the HICAMP paper's Table 2: compaction by format and degree", tabulate_compaction, assorted},
+      {"hcoo", "its Table 3: hcoo beside threaded CSR", compare_hcoo, regular},
+      {"qts", "qts beside symmetric CSR", compare_qts, assorted},
   };
 }
 

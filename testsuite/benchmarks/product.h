@@ -46,6 +46,8 @@ std::vector<Peer> peers();
 Contender unheld(Product& product);
 Contender held_in_auto(Product& product);
 Contender held_in_dag(Product& product);
+Contender held_in_hcoo(Product& product);
+Contender held_in_qts(Product& product);
 Contender held_in_regu2d(Product& product);
 
 }  // namespace quartet::bench

@@ -12,6 +12,10 @@ using Inputs = std::vector<std::string>;
 
 void compare_products(const Inputs& inputs);
 void ablate_regu2d(const Inputs& inputs);
+void time_dag_packing(const Inputs& inputs);
+void tabulate_compaction(const Inputs& inputs);
+void compare_hcoo(const Inputs& inputs);
+void compare_qts(const Inputs& inputs);
 
 // A file without its folder and extensions; a generator as it is.
 std::string label_of(const std::string& input);

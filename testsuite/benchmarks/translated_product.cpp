@@ -28,6 +28,16 @@ void hold_in_dag(const Matrix& a, Product& product, const Use& use) {
   use([&] { multiply(a, product.x, product.y); });
 }
 
+void hold_in_hcoo(const Matrix& a, Product& product, const Use& use) {
+#pragma sparse hold(a.val) format(hcoo)
+  use([&] { multiply(a, product.x, product.y); });
+}
+
+void hold_in_qts(const Matrix& a, Product& product, const Use& use) {
+#pragma sparse hold(a.val) format(qts)
+  use([&] { multiply(a, product.x, product.y); });
+}
+
 void hold_in_regu2d(const Matrix& a, Product& product, const Use& use) {
 #pragma sparse hold(a.val) format(regu2d)
   use([&] { multiply(a, product.x, product.y); });
@@ -50,6 +60,10 @@ Contender held_in_auto(Product& product) {
 }
 
 Contender held_in_dag(Product& product) { return {"dag", on_own_copy(product, hold_in_dag)}; }
+
+Contender held_in_hcoo(Product& product) { return {"hcoo", on_own_copy(product, hold_in_hcoo)}; }
+
+Contender held_in_qts(Product& product) { return {"qts", on_own_copy(product, hold_in_qts)}; }
 
 Contender held_in_regu2d(Product& product) { return {"regu2d", on_own_copy(product, hold_in_regu2d)}; }
 

@@ -6,7 +6,7 @@
 namespace quartet {
 
 // What `format(F)`, `--format` and QUARTET_FORMAT accept besides `auto`.
-inline constexpr const char* kFormatNames[] = {"csr", "regu2d", "dag"};
+inline constexpr const char* kFormatNames[] = {"csr", "regu2d", "dag", "rma", "qts", "nzd", "hcsr", "hcoo"};
 
 // How a row combines its entries: result = (value (x) source[column]) (+) ... Or-and runs as plus-times on
 // zeros and ones.

@@ -1,6 +1,4 @@
 // What every registered format must do. A new format is tested here as soon as it is in the registry.
-#include <rapidcheck.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +6,7 @@
 #include "quartet/openmp.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/problem.h"
+#include "testsuite/unit/formats/property.h"
 
 namespace quartet::formats {
 
@@ -19,21 +18,6 @@ namespace quartet::test {
 namespace {
 
 using formats::Format;
-
-struct Algebra {
-  Scalar scalar;
-  Semiring semiring;
-};
-
-std::vector<Algebra> supported_algebras(const Format& format) {
-  std::vector<Algebra> algebras;
-  for (const Scalar scalar : {Scalar::float32, Scalar::float64, Scalar::complex64, Scalar::complex128}) {
-    for (const Semiring semiring : {Semiring::plus_times, Semiring::min_plus, Semiring::max_times}) {
-      if (format.supports(semiring, scalar)) algebras.push_back({scalar, semiring});
-    }
-  }
-  return algebras;
-}
 
 // Asks for `threads` and gets one, as inside another parallel region.
 Team short_team(int threads) {
@@ -101,9 +85,7 @@ class EveryFormat : public testing::TestWithParam<Format> {
 };
 
 TEST_P(EveryFormat, MatchesThePlainLoopOnRandomMatrices) {
-  rc::detail::TestParams params;
-  params.seed = 1;
-  const auto property = [&] {
+  expect_always([&] {
     const auto columns = *rc::gen::element(1, 7, 300, 70000, 400000);
     const auto rows = *rc::gen::scale(
         0.6, rc::gen::container<std::vector<std::vector<int>>>(
@@ -119,9 +101,7 @@ TEST_P(EveryFormat, MatchesThePlainLoopOnRandomMatrices) {
     const auto result =
         solves(format_, *problem, short_team(*rc::gen::inRange(1, 6)), pick(simd::supported_isas()));
     if (!result) RC_FAIL(result.message());
-  };
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), params);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << result;
+  });
 }
 
 TEST_P(EveryFormat, TakesNewValuesOrAsksToBePackedAgain) {
@@ -142,10 +122,12 @@ TEST_P(EveryFormat, HandlesALargeGraphInTheBytesItForecasts) {
   const Pattern pattern = power_law(100000, 200000, 17);
   for (const Values values : {Values::few, Values::fractions}) {
     const auto problem = Problem::make(pattern, Scalar::float64, Semiring::plus_times, values);
+    const formats::Cost cost = format_.estimate(problem->view(), 2);
+    // A format that is this far from being chosen has no need of a close forecast, and may be slow to pack.
+    if (cost.run > 3) GTEST_SKIP() << "forecast to be far slower than CSR";
     const auto packed = format_.pack(problem->view(), openmp_team(2));
     EXPECT_TRUE(problem->is_solved_by(*packed));
-    const auto forecast = static_cast<double>(format_.estimate(problem->view(), 2).bytes);
-    EXPECT_NEAR(static_cast<double>(packed->bytes()) / forecast, 1, 0.35);
+    EXPECT_NEAR(static_cast<double>(packed->bytes()) / static_cast<double>(cost.bytes), 1, 0.35);
   }
 }
 

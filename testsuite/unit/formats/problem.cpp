@@ -59,9 +59,12 @@ class TypedProblem final : public Problem {
  public:
   TypedProblem(const Pattern& pattern, Scalar scalar, Semiring semiring, Values values)
       : pattern_(pattern), scalar_(scalar), semiring_(semiring), has_values_(values != Values::absent) {
-    for (std::size_t entry = 0; entry < pattern.column.size(); ++entry) {
-      values_.push_back(
-          make_scalar<T>(~entry, [&](std::uint32_t bits) { return value_number(values, bits); }));
+    for (std::int64_t row = 0; row < pattern.rows(); ++row) {
+      for (std::int64_t entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
+        const std::int64_t seed = values == Values::symmetric ? row + pattern.column[entry] : entry;
+        values_.push_back(
+            make_scalar<T>(~seed, [&](std::uint32_t bits) { return value_number(values, bits); }));
+      }
     }
     make_source(values);
     for (std::int64_t row = 0; row < pattern.rows(); ++row) expected_.push_back(plain_row(row));
@@ -156,6 +159,16 @@ class TypedProblem final : public Problem {
 };
 
 }  // namespace
+
+std::vector<Algebra> supported_algebras(const formats::Format& format) {
+  std::vector<Algebra> algebras;
+  for (const Scalar scalar : {Scalar::float32, Scalar::float64, Scalar::complex64, Scalar::complex128}) {
+    for (const Semiring semiring : {Semiring::plus_times, Semiring::min_plus, Semiring::max_times}) {
+      if (format.supports(semiring, scalar)) algebras.push_back({scalar, semiring});
+    }
+  }
+  return algebras;
+}
 
 std::unique_ptr<Problem> Problem::make(const Pattern& pattern, Scalar scalar, Semiring semiring,
                                        Values values) {

@@ -18,9 +18,17 @@ enum class Values : std::uint8_t {
   integers,
   fractions,  // too long for a float, where the scalar is a double
   special,    // zeros of both signs, infinities and NaNs, in the source too
+  symmetric,  // integers that depend only on row + column
 };
 inline constexpr Values kAllValues[] = {Values::absent,   Values::same,      Values::few,
                                         Values::integers, Values::fractions, Values::special};
+
+struct Algebra {
+  Scalar scalar;
+  Semiring semiring;
+};
+
+std::vector<Algebra> supported_algebras(const formats::Format& format);
 
 class Problem {
  public:

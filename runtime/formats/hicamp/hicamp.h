@@ -1,0 +1,38 @@
+// The five formats of Stevenson et al., "Sparse Matrix-Vector Multiply on the HICAMP Architecture" (ICS
+// 2012).
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "runtime/formats/format.h"
+#include "runtime/formats/hicamp/store.h"
+
+namespace quartet::formats::hicamp {
+
+enum class Scheme : std::uint8_t { rma, qts, nzd, hcsr, hcoo };
+
+inline constexpr std::array kSchemes = {Scheme::rma, Scheme::qts, Scheme::nzd, Scheme::hcsr, Scheme::hcoo};
+inline constexpr std::array kDegrees = {2, 4, 8};
+// The one that the paper's kernels use.
+inline constexpr int kDefaultDegree = 4;
+
+// Packs each matrix in a store of its own, of the default degree.
+Format format(Scheme scheme);
+
+// Matrices in one store share the lines they have in common, and each reports the whole store's bytes. None
+// may multiply while another is packed, refreshed or destroyed.
+std::unique_ptr<Packed> pack_into(std::shared_ptr<Store> store, Scheme scheme, const MatrixView& matrix,
+                                  const Team& team);
+
+struct Footprint {
+  std::string_view format;
+  int degree = 0;
+  std::size_t line_bytes = 0;  // the paper's equation 4
+  std::size_t bytes = 0;       // as Packed counts them
+};
+
+// Packs the matrix in each scheme at each degree. The degree changes fastest.
+std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& team);
+
+}  // namespace quartet::formats::hicamp

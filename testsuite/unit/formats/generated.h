@@ -1,0 +1,30 @@
+// Generated matrices, for tests of what a format makes of regular structure.
+#pragma once
+
+#include <string>
+
+#include "gtest/gtest.h"
+#include "runtime/matrix/product_view.h"
+
+namespace quartet::test {
+
+class Generated {
+ public:
+  explicit Generated(const std::string& spec) : matrix(load_matrix(spec)), product_(matrix) {}
+
+  formats::MatrixView view() const { return product_.view(); }
+  double csr_bytes() const { return static_cast<double>(matrix::csr_bytes(matrix)); }
+  double bytes_per_entry(const formats::Packed& packed) const {
+    return static_cast<double>(packed.bytes()) / matrix.entries();
+  }
+  // Whether the copy gives the plain loop's results, but for rounding.
+  testing::AssertionResult is_solved_by(const formats::Packed& packed) const;
+
+  // Its columns and values may be changed in place.
+  Matrix matrix;
+
+ private:
+  matrix::ProductView product_;
+};
+
+}  // namespace quartet::test
