@@ -38,6 +38,10 @@ class Recorder : public clang::PPCallbacks {
       unit_.macros.push_back({name.getIdentifierInfo()->getName().str(), name.getLocation()});
   }
 
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
+    if (!unit_.sources->isInSystemHeader(range.getBegin())) unit_.skipped_user_text = true;
+  }
+
  private:
   Unit& unit_;
 };

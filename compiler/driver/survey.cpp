@@ -32,7 +32,8 @@ std::string FileNames::of(const std::string& path) const {
 }
 
 std::optional<Survey> survey(const std::string& preprocessed, const std::string& name) {
-  if (preprocessed.find("sparse") == std::string::npos) return std::nullopt;
+  // Preprocessors print a pragma with single spaces.
+  if (!llvm::StringRef(preprocessed).contains("pragma sparse")) return std::nullopt;
 
   Survey found;
   std::set<std::string> names;
@@ -44,12 +45,13 @@ std::optional<Survey> survey(const std::string& preprocessed, const std::string&
       marked_offset = line.end;
       file = unquoted(line.token(1));
       if (names.insert(file).second) found.file_names.add(file);
-    } else if (line.token(0) == "pragma" && line.token(1) == "sparse" && found.first_directive.empty()) {
-      const auto below = std::count(&preprocessed[marked_offset], &preprocessed[line.begin], '\n');
-      found.first_directive = file + ":" + std::to_string(marked_line + below) + ":1";
+    } else if (line.token(0) == "pragma" && line.token(1) == "sparse") {
+      marked_line += std::count(&preprocessed[marked_offset], &preprocessed[line.begin], '\n');
+      marked_offset = line.begin;
+      found.directives.push_back({file, marked_line});
     }
   }
-  if (found.first_directive.empty()) return std::nullopt;
+  if (found.directives.empty()) return std::nullopt;
   return found;
 }
 

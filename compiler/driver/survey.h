@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace quartet::driver {
 
@@ -18,9 +19,21 @@ class FileNames {
   std::map<std::string, std::string> by_real_path_;
 };
 
+struct SourceLine {
+  std::string file;
+  unsigned number = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
 struct Survey {
-  std::string first_directive;  // FILE:LINE:COLUMN
+  std::vector<SourceLine> directives;  // at least one
   FileNames file_names;
+
+  // As a diagnostic shows it.
+  std::string first_directive() const {
+    return directives.front().file + ":" + std::to_string(directives.front().number) + ":1";
+  }
 };
 
 // Nothing if the text has no directive. `name` holds until the first line marker.

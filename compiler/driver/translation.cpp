@@ -1,5 +1,6 @@
 #include "compiler/driver/translation.h"
 
+#include "compiler/driver/coverage.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/frontend.h"
@@ -47,7 +48,7 @@ Translation::Translation(const Backend& backend, const Arguments& arguments, con
           : backend.preprocess(compile_flags() + arguments.flags() + depfile_flags + source_.language_flag +
                                source_.words);
   survey_ = survey(preprocessed, source_.value);
-  if (survey_) require_cxx(source_.language, survey_->first_directive);
+  if (survey_) require_cxx(source_.language, survey_->first_directive());
 }
 
 Copies Translation::as_copies() {
@@ -74,13 +75,14 @@ void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
   dialect_ = backend_.dialect(arguments_);
   if (dialect_.standard < kOldestStandard) {
     raised_standard_ = {standard_flag(dialect_)};
-    llvm::errs() << survey_->first_directive
+    llvm::errs() << survey_->first_directive()
                  << ": warning: translated code needs C++17, so this source is read as "
                  << raised_standard_.front() << "\n";
   }
   compiler::Options options = options_;
   options.strict_aliasing = arguments_.strict_aliasing();
   parse_and_translate(front_end_arguments(), options, survey_->file_names, [&](Unit& unit) {
+    all_covered_ = edits_cover_directives(unit, *survey_);
     include_runtime(unit);
     rewrite(unit);
   });
@@ -99,12 +101,13 @@ Words Translation::front_end_arguments() const {
 }
 
 void Translation::check_nothing_is_left(const Words& arguments) const {
+  if (all_covered_) return;
   const std::string preprocessed = backend_.preprocess(compile_flags() + arguments + raised_standard_);
   if (const auto left = survey(preprocessed, source_.value))
     throw Failure(
         "the back-end compiler sees this directive, but Clang, which translates it, does not; move it out of "
         "any #if that tests which compiler is in use",
-        left->first_directive);
+        left->first_directive());
 }
 
 }  // namespace quartet::driver

@@ -35,6 +35,7 @@ class Translation {
   const compiler::Options& options_;
   Argument source_;
   std::optional<Survey> survey_;
+  bool all_covered_ = false;
   Dialect dialect_;
   Words raised_standard_;
 };

@@ -26,6 +26,7 @@ struct Unit {
   std::vector<Include> includes;
   std::vector<UserMacro> macros;
   std::vector<clang::SourceRange> declarations;  // those at file scope
+  bool skipped_user_text = false;                // by a conditional outside the system headers
   compiler::FileEdits edits;
 };
 
