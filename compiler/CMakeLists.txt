@@ -30,6 +30,8 @@ foreach(library quartet_syntax quartet_compiler)
   target_include_directories(${library} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
   target_compile_options(${library} PRIVATE -O1)
 endforeach()
+# GCC finds a null pointer that cannot occur in an inlined function of Clang's.
+target_compile_options(quartet_syntax PRIVATE -Wno-nonnull)
 target_link_directories(quartet_compiler PUBLIC ${LLVM_LIBRARY_DIRS})
 target_link_libraries(quartet_compiler PUBLIC clang-cpp LLVM)
 
