@@ -103,14 +103,14 @@ struct Lanes<std::complex<Real>, kLimit> {
 
 // Two neighbouring indices. Narrow ones come in one load, since loads are what limits a gather.
 template <class Index>
-HWY_INLINE std::array<std::size_t, 2> load_pair(const Index* index) {
+HWY_INLINE std::array<std::ptrdiff_t, 2> load_pair(const Index* index) {
   if constexpr (sizeof(Index) <= 2 && std::endian::native == std::endian::little) {
     static_assert(std::is_unsigned_v<Index>);
     hwy::UnsignedFromSize<2 * sizeof(Index)> both;
     std::memcpy(&both, index, sizeof(both));
-    return {static_cast<Index>(both), std::size_t{both} >> (8 * sizeof(Index))};
+    return {static_cast<Index>(both), std::ptrdiff_t{both} >> (8 * sizeof(Index))};
   } else {
-    return {static_cast<std::size_t>(index[0]), static_cast<std::size_t>(index[1])};
+    return {static_cast<std::ptrdiff_t>(index[0]), static_cast<std::ptrdiff_t>(index[1])};
   }
 }
 
