@@ -22,11 +22,12 @@ class StripProduct {
  public:
   static void run(const Strip& strip, const void* values, const void* table, const void* source,
                   void* results) {
-    StripProduct product(strip, values, static_cast<const T*>(table), static_cast<T*>(results));
+    StripProduct product(strip, values, static_cast<const T*>(table), static_cast<const T*>(source),
+                         static_cast<T*>(results));
     if (!strip.first_block_has_all_rows) product.clear(strip.end_row - strip.first_row);
     const Run* run = strip.runs;
     for (const Block& block : strip.blocks) {
-      product.enter(block, static_cast<const T*>(source));
+      product.enter(block);
       for (const Run* end = run + block.group_runs; run != end; ++run) product.add_groups(*run);
       for (const Run* end = run + block.left_over_runs; run != end; ++run) product.add_left_over(*run);
       product.in_first_block_ = false;
@@ -45,11 +46,13 @@ class StripProduct {
     Vector vector[kVectors];
   };
 
-  HWY_INLINE StripProduct(const Strip& strip, const void* values, const T* table, T* results)
+  HWY_INLINE StripProduct(const Strip& strip, const void* values, const T* table, const T* source, T* results)
       : values_(values, strip.first_slot, table),
         columns_(static_cast<const Index*>(strip.columns)),
         rows_(static_cast<const Index*>(strip.rows)),
         live_lanes_(strip.live_lanes),
+        upcoming_(strip.upcoming),
+        whole_source_(source),
         results_(results) {}
 
   static HWY_INLINE Sums empty_sums() {
@@ -64,9 +67,8 @@ class StripProduct {
     for (std::size_t row = 0; row < rows; row += kWidth) L::store(L::broadcast(kEmpty), results_ + row);
   }
 
-  HWY_INLINE void enter(const Block& block, const T* source) {
-    source_ = source + block.first_column;
-    frontier_ = block.last_column - block.first_column;
+  HWY_INLINE void enter(const Block& block) {
+    source_ = whole_source_ + block.first_column;
     cold_ = block.cold;
   }
 
@@ -86,11 +88,17 @@ class StripProduct {
         lanes::scatter<L>(sums.vector[v], results_, rows_ + v * kWidth);
       lanes::prefetch_stream<kLanes>(rows_);
       rows_ += kLanes;
-      // Along a band, the next strip needs one more source element for each row of this one. Sorting by
-      // length hides that stream from the hardware.
-      lanes::prefetch<lanes::CacheLevel::second>(source_, frontier_);
-      frontier_ += kLanes;
+      prefetch_for_next_strip();
     }
+  }
+
+  HWY_INLINE void prefetch_for_next_strip() {
+    if (upcoming_.size() < kNewLinesPerGroup) return;
+    QUARTET_UNROLL
+    for (const std::uint32_t column : upcoming_.first(kNewLinesPerGroup)) {
+      lanes::prefetch<lanes::CacheLevel::second>(whole_source_, column);
+    }
+    upcoming_ = upcoming_.subspan(kNewLinesPerGroup);
   }
 
   HWY_INLINE void add_left_over(Run run) {
@@ -135,9 +143,10 @@ class StripProduct {
   const Index* columns_;
   const Index* rows_;
   const std::uint8_t* live_lanes_;
+  std::span<const std::uint32_t> upcoming_;
+  const T* whole_source_;
   T* results_;
   const T* source_ = nullptr;
-  std::size_t frontier_ = 0;
   bool cold_ = false;
   bool in_first_block_ = true;
 };

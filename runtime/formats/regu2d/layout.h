@@ -29,6 +29,8 @@ inline constexpr std::uint32_t kNarrowSpan = 1U << 16;
 inline constexpr std::uint32_t kChunkColumns = 1U << 12;
 
 inline constexpr std::uint32_t kLookAhead = 48;
+// A band moves on by one cache line for each group of rows; the second is for entries outside it.
+inline constexpr std::uint32_t kNewLinesPerGroup = 2;
 
 // The slots that fill up the last step of a left-over segment.
 constexpr std::uint32_t padding_after(std::uint32_t length) { return (kLanes - length % kLanes) % kLanes; }
@@ -64,6 +66,8 @@ struct Strip {
   const std::uint8_t* live_lanes = nullptr;  // for each padded step of a group
   const void* rows = nullptr;                // an index for each segment
   const void* columns = nullptr;             // an index for each slot, then kLookAhead zeros
+  // Columns of the source to prefetch for the next strip, kNewLinesPerGroup after each group.
+  std::span<const std::uint32_t> upcoming;
   // For each segment, where it starts once the strip's entries are sorted by block. Only packing reads it.
   const std::uint32_t* starts = nullptr;
 };

@@ -7,6 +7,7 @@
 #include "runtime/formats/parallel.h"
 #include "runtime/formats/regu2d/arrangement.h"
 #include "runtime/formats/regu2d/interleave.h"
+#include "runtime/formats/regu2d/new_lines.h"
 #include "runtime/formats/regu2d/partition.h"
 
 namespace quartet::formats::regu2d {
@@ -23,7 +24,8 @@ class StripPacker {
         tuning_(tuning),
         arena_(arena),
         partitioner_(matrix.columns),
-        arranger_(tuning) {}
+        arranger_(tuning),
+        new_lines_(scalar_bytes(matrix.scalar)) {}
 
   Strip pack(std::int64_t first_row, std::int64_t end_row) {
     Strip strip;
@@ -40,6 +42,13 @@ class StripPacker {
     if (blocks.size() > 1) arrange_cut_rows(offsets, columns, blocks);
     store(blocks, strip);
     return strip;
+  }
+
+  // Call for the strips of a part in order, once each is packed.
+  void prefetch_during(Strip& previous, const Strip& strip) {
+    const std::size_t limit = (previous.end_row - previous.first_row) / kLanes * kNewLinesPerGroup;
+    const auto& columns = new_lines_.find(source_indices(matrix_, order_, strip, ranks_), limit);
+    previous.upcoming = {keep<std::uint32_t>(columns), columns.size()};
   }
 
   std::size_t bytes() const { return bytes_; }
@@ -151,6 +160,7 @@ class StripPacker {
 
   Partitioner partitioner_;
   Arranger arranger_;
+  NewLineFinder new_lines_;
   simd::Buffer<std::uint32_t> ranks_;
   simd::Buffer<Index> sorted_columns_;
   simd::Buffer<NarrowIndex> sorted_rows_;
@@ -171,6 +181,9 @@ std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, std::int64
   StripPacker<Index> packer(matrix, pattern.order, tuning, *pattern.arenas[part]);
   for (std::int64_t strip = begin; strip < end; ++strip) {
     pattern.strips[strip] = packer.pack(rows[strip], rows[strip + 1]);
+    if (tuning.prefetch_new_lines && strip > begin) {
+      packer.prefetch_during(pattern.strips[strip - 1], pattern.strips[strip]);
+    }
   }
   return packer.bytes();
 }

@@ -3,10 +3,10 @@
 namespace quartet::formats::regu2d {
 namespace {
 
-// A smaller source stays near enough in cache that blocks cost more than they save.
-constexpr std::size_t kScatteredSourceBytes = std::size_t{3} << 19;
-// Each miss stalls the product for tens of entries, so a few are enough.
-constexpr double kScatteredMissRate = 0.02;
+// A smaller source stays near enough in cache that blocks and prefetching cost more than they save.
+constexpr std::size_t kCachedSourceBytes = std::size_t{3} << 19;
+// Each miss stalls the product for tens of entries, so a few are enough. Fewer than this can be prefetched.
+constexpr double kScatteredMissRate = 0.06;
 // Reordering the columns destroys what locality they had.
 constexpr double kReorderingMissRate = 0.4;
 
@@ -32,7 +32,7 @@ constexpr std::int64_t kRowWeight = 2;
 }  // namespace
 
 bool is_scattered(const MatrixView& matrix, const Survey& sample) {
-  return sample.miss_rate > kScatteredMissRate && source_bytes(matrix) > kScatteredSourceBytes;
+  return sample.miss_rate > kScatteredMissRate && source_bytes(matrix) > kCachedSourceBytes;
 }
 
 Tuning tune(const MatrixView& matrix, const Survey& sample) {
@@ -46,6 +46,8 @@ Tuning tune(const MatrixView& matrix, const Survey& sample) {
     tuning.merge_below = kScatteredMergeBelow;
     tuning.cold_below = kColdBelow;
     tuning.try_reordering = tuning.features.reordering && sample.miss_rate > kReorderingMissRate;
+  } else {
+    tuning.prefetch_new_lines = source_bytes(matrix) > kCachedSourceBytes;
   }
   if (!tuning.features.merging) tuning.merge_below = 0;
   if (!tuning.features.balance) tuning.row_weight = 0;

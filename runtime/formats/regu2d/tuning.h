@@ -20,6 +20,7 @@ struct Tuning {
   // The work of a row, counted in entries.
   std::int64_t row_weight = 0;
   bool try_reordering = false;
+  bool prefetch_new_lines = false;
 };
 
 // Whether the source outgrows the second-level cache, and is read out of order often enough to matter.

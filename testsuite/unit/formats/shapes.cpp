@@ -75,6 +75,7 @@ std::span<const Shape> edge_shapes() {
           from_the_diagonal),
       shape("band_past_31_bits", 70, kAllColumns, always(2),
             [](Int row, Int entry) { return row + entry + (Int{1} << 31) - 1; }),
+      shape("band_in_a_long_source", 9000, 400000, below(4), from_the_diagonal),
       shape("dense", 35, 35, always(35), from_the_left),
       shape(
           "triangle", 70, 70, [](Int row) { return row; }, from_the_left),
