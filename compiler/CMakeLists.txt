@@ -16,11 +16,13 @@ target_precompile_headers(quartet_syntax PRIVATE
 add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   forall.cpp
   directives/directive.cpp
-  emit/body.cpp emit/description.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp emit/walk_writer.cpp
+  emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
+  emit/walk_writer.cpp
   holds/written_extents.cpp
   model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
   model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
-  source/writer.cpp
+  model/iteration_order.cpp model/mesh_strategy.cpp model/nest.cpp
+  source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE
   <algorithm> <deque> <functional> <map> <optional> <ranges> <set> <string> <clang/Basic/SourceLocation.h>)

@@ -5,6 +5,7 @@
 #include "compiler/directives/instances.h"
 #include "compiler/emit/body.h"
 #include "compiler/emit/description.h"
+#include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
 #include "compiler/holds/written_extents.h"
 #include "compiler/summary/region.h"
@@ -28,10 +29,7 @@ class ForallTranslator {
         syntax_(read_forall(forall, unit.tokens)),
         summary_(summarize(*syntax_.loop, *forall.function, {.privates = syntax_.openmp.privates})) {
     report_obstacles();
-    model_.as_written = syntax_.as_written;
-    if (model_.as_written.empty())
-      model_ = build_model(summary_, {unit.options.strict_aliasing, syntax_.openmp.is_present});
-    if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
+    if (!try_options() && !try_clauses()) build(false);
   }
 
   // In a way that is the same for every instantiation.
@@ -45,7 +43,10 @@ class ForallTranslator {
 
   void report() const {
     const std::string format = pinned_format();
-    unit_.diagnostics.remark(directive_.location, describe_strategy(model_, format));
+    unit_.diagnostics.remark(
+        directive_.location,
+        describe_strategy(model_, format, mesh_ ? describe(*mesh_, summary_, model_) : "") +
+            (unserved_.empty() ? "" : ". Left on auto: " + unserved_));
     if (!directive_.format || !format.empty()) return;
     const std::string why = !model_.as_written.empty() ? model_.as_written
                             : model_.is_sparse         ? model_.no_product
@@ -56,6 +57,58 @@ class ForallTranslator {
   }
 
  private:
+  LoopSource source() const { return {summary_, syntax_, unit_.tokens}; }
+
+  void build(bool wants_nest) {
+    model_ = {};
+    model_.as_written = syntax_.as_written;
+    if (model_.as_written.empty())
+      model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest});
+    if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
+  }
+
+  bool has_packed_format_clause() const { return directive_.format && directive_.format->text != "csr"; }
+
+  MeshStrategy strategy_for(const Mapping& mapping) {
+    build(true);
+    return choose_mesh_strategy(source(), model_, mapping, unit_.options);
+  }
+
+  // The options fill in what the clauses leave open, and give way where they cannot serve.
+  bool try_options() {
+    Mapping mapping = unit_.options.mapping;
+    if (has_packed_format_clause()) mapping.enumerate = {};
+    if (!mapping.is_given()) return false;
+    for (const auto clause : {&Mapping::distribute, &Mapping::onto, &Mapping::enumerate})
+      if ((directive_.mapping.*clause).is_given()) mapping.*clause = directive_.mapping.*clause;
+    const MeshStrategy strategy = strategy_for(mapping);
+    if (!model_.is_sparse || (has_packed_format_clause() && !model_.product)) return false;
+    if (strategy.obstacle.empty())
+      mesh_ = strategy;
+    else
+      unserved_ =
+          std::string("--") + strategy.culprit + " cannot serve this loop, because " + strategy.obstacle;
+    return mesh_.has_value();
+  }
+
+  bool try_clauses() {
+    const Mapping& mapping = directive_.mapping;
+    if (!mapping.is_given()) return false;
+    if (mapping.enumerate.is_given() && has_packed_format_clause())
+      unit_.diagnostics.error(mapping.enumerate.location,
+                              "'enumerate' implies format(csr), not format(" + directive_.format->text + ")",
+                              "remove one of the two clauses");
+    const MeshStrategy strategy = strategy_for(mapping);
+    if (strategy.obstacle.empty())
+      mesh_ = strategy;
+    else
+      unit_.diagnostics.error(
+          strategy.culprit_location,
+          std::string("'") + strategy.culprit + "' cannot serve this loop, because " + strategy.obstacle,
+          "remove the clause, and the loop runs in the best way that it can");
+    return mesh_.has_value();
+  }
+
   void report_obstacles() const {
     for (const Obstacle& obstacle : summary_.obstacles) {
       const auto refuse = [&](const char* remedy, clang::SourceLocation where = {}) {
@@ -96,6 +149,7 @@ class ForallTranslator {
   }
 
   std::string wanted_format() const {
+    if (mesh_ && mesh_->mapping.enumerate.is_given()) return "csr";
     return directive_.format ? directive_.format->text : unit_.options.format;
   }
 
@@ -110,6 +164,7 @@ class ForallTranslator {
     std::string reason = describe(model_);
     if (model_.as_written.empty() && model_.is_sparse && !model_.product)
       reason += "; not packed because " + model_.no_product;
+    if (!unserved_.empty()) reason += "; left on auto: " + unserved_;
     out.open("{  // Quartet: " + heading);
     out.line("static quartet::Site " +
              call(names_("site"), {names_.place(directive_.location), "quartet::Shape::" + shape,
@@ -138,9 +193,13 @@ class ForallTranslator {
     if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
     if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
     if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    if (mesh_) write_mesh(out, *mesh_, names_);
     out.open("if (" + loop + ".has_rows()) {");
     write_description(out, summary_, model_, names_);
-    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, unit_.copy_edits);
+    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, unit_.copy_edits,
+               [&](const BodyParts& body) {
+                 if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
+               });
     out.close();
     out.line("QUARTET_END_GENERATED");
     out.line("if (" + loop + ".runs_as_written()) {");
@@ -154,6 +213,8 @@ class ForallTranslator {
   const ForallSyntax syntax_;
   const Summary summary_;
   LoopModel model_;
+  std::optional<MeshStrategy> mesh_;
+  std::string unserved_;  // why an option was not followed
   bool has_given_up_ = false;
 };
 

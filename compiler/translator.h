@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clang/Basic/SourceLocation.h"
+#include "compiler/directives/mapping.h"
 
 namespace clang {
 class CompilerInstance;
@@ -18,6 +19,10 @@ struct Options {
   bool explain = false;
   // The format of loops with no format clause; empty for `auto`.
   std::string format;
+  // For what a loop's clauses leave open.
+  Mapping mapping;
+  bool groups_indirections = true;
+  bool interchanges_loops = true;
   // False under -fno-strict-aliasing, where arrays of different types may overlap too.
   bool strict_aliasing = true;
 };

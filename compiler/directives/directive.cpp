@@ -6,6 +6,7 @@
 
 #include "compiler/source/writer.h"
 #include "llvm/ADT/StringRef.h"
+#include "quartet/distribution.h"
 #include "quartet/strategy.h"
 
 namespace quartet::compiler {
@@ -109,12 +110,27 @@ class Parser {
     return list[0][0];
   }
 
-  void distribution(Words words) {
-    if (!expect_one_of(words[0], "distribution", {"block", "cyclic", "balanced", "*", "auto"})) return;
+  std::string distribution(Words words) {
+    if (!expect_one_of(words[0], "distribution", {"block", "cyclic", "balanced", "*", "auto"})) return {};
     const bool has_size = words.size() > 3 && words[1].text == "(" && words.back().text == ")";
     if (words[0].text == "cyclic" ? !has_size : words.size() > 1)
       fail(words[0], words[0].text == "cyclic" ? "expected a block size, as in 'cyclic(4)'"
                                                : "'" + words[0].text + "' takes no argument");
+    return has_size ? "cyclic(" + expression(words.subspan(2, words.size() - 3)) + ")" : words[0].text;
+  }
+
+  void mapping(const Word& name) {
+    Mapping& mapping = directive_.mapping;
+    if (name.text == "enumerate") {
+      if (const std::optional<Word> method =
+              choice(name, "enumeration", {std::begin(kEnumerationNames), std::end(kEnumerationNames)}))
+        mapping.enumerate = {{method->text}, name.location};
+      return;
+    }
+    Mapping::Clause& clause = name.text == "onto" ? mapping.onto : mapping.distribute;
+    clause.location = name.location;
+    for (const Words words : arguments(name, 2))
+      clause.arguments.push_back(name.text == "onto" ? expression(words) : distribution(words));
   }
 
   void clause() {
@@ -136,9 +152,7 @@ class Parser {
           target && target->text == "device")
         fail(*target, "'target(device)' is not supported yet");
     } else {
-      if (name.text == "distribute")
-        std::ranges::for_each(arguments(name, 2), [this](Words words) { distribution(words); });
-      fail(name, "'" + name.text + "' is not supported yet");
+      mapping(name);
     }
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "clang/Basic/SourceLocation.h"
+#include "compiler/directives/mapping.h"
 
 namespace quartet::compiler {
 
@@ -29,6 +30,7 @@ struct Directive {
   clang::SourceLocation location;
   std::vector<std::string> arrays;  // C++ expressions
   std::optional<Word> format;
+  Mapping mapping;
   bool is_independent = false;
 };
 

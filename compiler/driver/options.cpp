@@ -3,6 +3,8 @@
 #include "compiler/driver/failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+#include "quartet/distribution.h"
 #include "quartet/strategy.h"
 
 namespace quartet::driver {
@@ -28,6 +30,37 @@ void set_format(Settings& settings, Value name) {
   settings.translation.format = name == "auto" ? "" : name;
 }
 
+std::string enumeration_names() {
+  return "auto, " + llvm::join(std::begin(kEnumerationNames), std::end(kEnumerationNames), ", ");
+}
+
+void set_enumeration(Settings& settings, Value name) {
+  if (name != "auto" && !llvm::is_contained(kEnumerationNames, name))
+    throw Failure("unknown enumeration '" + name + "'; choose one of " + enumeration_names());
+  settings.translation.mapping.enumerate.arguments = name == "auto" ? Words{} : Words{name};
+}
+
+// Two of a kind, with a comma between them.
+Words pair_of(const std::string& pattern, Value text, const std::string& complaint) {
+  llvm::SmallVector<llvm::StringRef> groups;
+  if (!llvm::Regex("^ *(" + pattern + ") *, *(" + pattern + ") *$").match(text, &groups))
+    throw Failure(complaint + ", not '" + text + "'");
+  return {groups[1].str(), groups[2].str()};
+}
+
+constexpr const char* kPositive = "[1-9][0-9]{0,17}";
+
+void set_distribution(Settings& settings, Value text) {
+  settings.translation.mapping.distribute.arguments =
+      pair_of(std::string("block|balanced|auto|[*]|cyclic[(]") + kPositive + "[)]", text,
+              "--distribute takes two of block, balanced, cyclic(k) with k from 1 up, * and auto");
+}
+
+void set_mesh(Settings& settings, Value text) {
+  settings.translation.mapping.onto.arguments =
+      pair_of(kPositive, text, "--onto takes two numbers from 1 up, as in 2,3");
+}
+
 std::vector<Option> options_of(Command command) {
   using enum Command;
   const std::vector translating = {cxx, translate};
@@ -47,11 +80,17 @@ std::vector<Option> options_of(Command command) {
        [](Settings& settings, Value) { settings.translation.explain = true; }},
       {"--format", translating, "F", "the format of loops with no format clause: " + format_names(),
        set_format},
+      {"--enumerate", translating, "E", "likewise their enumeration: " + enumeration_names(),
+       set_enumeration},
+      {"--distribute", translating, "R,C", "likewise their distribution, as in 'cyclic(3),block'",
+       set_distribution},
+      {"--onto", translating, "P1,P2", "likewise their mesh of processors", set_mesh},
+      {"--no-grouping", translating, "", "group no indirections in enumerations",
+       [](Settings& settings, Value) { settings.translation.groups_indirections = false; }},
+      {"--no-interchange", translating, "", "interchange no loops in enumerations",
+       [](Settings& settings, Value) { settings.translation.interchanges_loops = false; }},
       {"--cxx", translating, "COMPILER", "the back-end compiler (default: $QUARTET_CXX, else c++)",
        [](Settings& settings, Value compiler) { settings.cxx = compiler; }},
-      {"--enumerate", translating, "", "", nullptr},
-      {"--distribute", translating, "", "", nullptr},
-      {"--onto", translating, "", "", nullptr},
       {"--mpi", translating, "", "", nullptr},
       {"--offload", translating, "", "", nullptr},
       {"--json",

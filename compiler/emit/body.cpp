@@ -29,7 +29,7 @@ class BodyWriter {
         plain_(edits),
         edits_(std::move(edits)) {}
 
-  void run(Writer& out) {
+  void run(Writer& out, const OtherBodyWriter& write_other) {
     add_header();
     for (const Advancing& variable : model_.advancing) add_advancing(variable);
     add_condition();
@@ -40,7 +40,7 @@ class BodyWriter {
     for (const Variable* variable : model_.hot_scalars) add_copy(variable->name);
     if (model_.product && !model_.product->target) add_fold(*model_.product);
     add_function_names();
-    write(out);
+    write(out, write_other);
   }
 
  private:
@@ -174,7 +174,7 @@ class BodyWriter {
     }
   }
 
-  void write(Writer& out) const {
+  void write(Writer& out, const OtherBodyWriter& write_other) const {
     const auto write_all = [&](const std::vector<std::string>& lines) {
       for (const std::string& line : lines) out.line(line);
     };
@@ -183,6 +183,7 @@ class BodyWriter {
     const std::string run = std::string(".run") + (is_ordered ? "_ordered" : "") +
                             (has_gather ? "_product<" + names_("scalar") + ">" : "");
     write_all(before_);
+    write_other({in_strip_, in_row_, end_of_strip_, edits_});
     out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
     write_all(in_strip_);
     out.open("for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
@@ -215,8 +216,8 @@ class BodyWriter {
 }  // namespace
 
 void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
-                const Tokens& tokens, const Names& names, Edits edits) {
-  BodyWriter(summary, model, syntax, tokens, names, std::move(edits)).run(out);
+                const Tokens& tokens, const Names& names, Edits edits, const OtherBodyWriter& write_other) {
+  BodyWriter(summary, model, syntax, tokens, names, std::move(edits)).run(out, write_other);
 }
 
 }  // namespace quartet::compiler

@@ -1,6 +1,8 @@
 // The second half of a generated forall: the user's statements, run on one strip of rows at a time.
 #pragma once
 
+#include <functional>
+
 #include "compiler/directives/forall_syntax.h"
 #include "compiler/emit/names.h"
 #include "compiler/source/edits.h"
@@ -8,8 +10,15 @@
 
 namespace quartet::compiler {
 
+// What goes around the user's statements, for another loop over the rows that runs them too.
+struct BodyParts {
+  const std::vector<std::string>&in_strip, &in_row, &end_of_strip;
+  const Edits& edits;
+};
+using OtherBodyWriter = std::function<void(const BodyParts&)>;
+
 // `edits` are those that any copy of the user's text needs.
 void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
-                const Tokens& tokens, const Names& names, Edits edits);
+                const Tokens& tokens, const Names& names, Edits edits, const OtherBodyWriter& write_other);
 
 }  // namespace quartet::compiler

@@ -54,10 +54,12 @@ std::string describe(const LoopModel& model) {
   return join(parts, "; ");
 }
 
-std::string describe_strategy(const LoopModel& model, const std::string& format) {
+std::string describe_strategy(const LoopModel& model, const std::string& format, const std::string& on_mesh) {
   if (!model.as_written.empty()) return "runs as written: " + model.as_written;
   std::string text = describe(model) + ". ";
-  if (model.is_ordered)
+  if (!on_mesh.empty())
+    text += on_mesh + (format.empty() || format == "csr" ? "" : "; each local block is packed as " + format);
+  else if (model.is_ordered)
     text += model.walk.has_key ? "Runs by dependence levels in a hold where that pays, and otherwise in order"
                                : "Runs in order unless its rows turn out to be independent";
   else if (model.product && !format.empty())

@@ -10,6 +10,6 @@ namespace quartet::compiler {
 // What was recognised.
 std::string describe(const LoopModel& model);
 // What was chosen, and why. `format` is empty for `auto`.
-std::string describe_strategy(const LoopModel& model, const std::string& format);
+std::string describe_strategy(const LoopModel& model, const std::string& format, const std::string& on_mesh);
 
 }  // namespace quartet::compiler

@@ -2,6 +2,7 @@
 
 #include "clang/AST/Decl.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "compiler/emit/enumeration.h"
 #include "compiler/emit/printer.h"
 #include "compiler/holds/written_extents.h"
 #include "compiler/model/steps.h"
@@ -23,10 +24,11 @@ std::string foreseen_runs(const Summary& summary) {
 }
 
 std::string hold_site(const Unit& unit, clang::SourceLocation where, const std::string& format,
-                      const std::string& runs, bool is_automatic) {
-  return "quartet::HoldSite{" +
-         join({unit.names.place(where), format_argument(format), runs, is_automatic ? "true" : "false"}) +
-         "}";
+                      const std::string& runs, bool is_automatic, const Mapping& mapping = {}) {
+  std::vector<std::string> fields{unit.names.place(where), format_argument(format), runs,
+                                  is_automatic ? "true" : "false"};
+  if (mapping.is_given()) fields.push_back(distribution_expression(mapping));
+  return "quartet::HoldSite{" + join(fields) + "}";
 }
 
 class HoldProver {
@@ -109,7 +111,7 @@ void translate_hold(std::span<const Placed> instances, Unit& unit) {
   std::vector<std::string> arguments = directive.arrays;
   arguments.insert(arguments.begin(),
                    hold_site(unit, directive.location, directive.format ? directive.format->text : "",
-                             runs.size() == 1 ? *runs.begin() : "0", false));
+                             runs.size() == 1 ? *runs.begin() : "0", false, directive.mapping));
   unit.edits.wrap(
       instances[0].items,
       "{ const quartet::Hold " + call(unit.names.at("hold", directive.location), arguments) + "; ", " }");

@@ -41,7 +41,7 @@ class FootprintTracer {
       };
       scatter.array = static_cast<int>(std::ranges::find_if(model_.arrays, is_its) - model_.arrays.begin());
     }
-    if (model_.product || !model_.walk.touches.empty()) add_matrix();
+    if (model_.product || model_.nest || !model_.walk.touches.empty()) add_matrix();
     plan_walk(analysis_);
     check_csr();
     mark_steering();

@@ -38,6 +38,10 @@ class KeyFinder {
                {array.address ? analysis_.terms.substitute(touch.address, base, anywhere) : touch.address,
                 touch.count});
     }
+    if (const std::optional<Nest>& nest = model_.nest; nest && nest->column) {
+      const Loop& loop = analysis_.summary.loops[nest->loop];
+      describe("", {nest->loop, nest->guard}, {loop.start, loop.step, loop.condition, nest->column});
+    }
     model_.walk.has_key =
         std::ranges::all_of(model_.walk.key, [&](Term part) { return analysis_.knows_ahead(part); });
   }

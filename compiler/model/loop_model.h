@@ -108,6 +108,16 @@ struct Product {
   Term target = nullptr;
 };
 
+// The entry loop, as a distribution needs to know it. That of a gather has only its section.
+struct Nest {
+  int loop = kNoLoop;
+  Term loff = nullptr, roff = nullptr, stride = nullptr;
+  Guard guard;  // under which a row reaches the loop
+  Term column = nullptr;
+  std::vector<Advancing> advancing;  // what its header moves on
+  std::string fixed_order;           // if not empty, why a row's entries must keep their order
+};
+
 // Memory that the overlap test or the fingerprint must know of.
 struct Array {
   quartet::Access::Kind kind = quartet::Access::Kind::walked;
@@ -169,7 +179,9 @@ struct LoopModel {
       hot_scalars;  // only read, but a compiler would load them again after each store
 
   std::optional<Product> product;
-  std::string no_product;  // why a sparse loop has none
+  std::string no_product;    // why a sparse loop has none
+  std::optional<Nest> nest;  // only if ModelOptions asks for it
+  std::string no_nest;
   std::vector<Array> arrays;
   Walk walk;
   std::vector<clang::SourceLocation> matrix_reads;
@@ -178,6 +190,7 @@ struct LoopModel {
 struct ModelOptions {
   bool strict_aliasing = true;
   bool has_openmp = false;
+  bool wants_nest = false;
 };
 
 LoopModel build_model(const Summary& summary, const ModelOptions& options);

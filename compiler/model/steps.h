@@ -26,6 +26,7 @@ std::string count_rows(Analysis& analysis);          // rows.cpp
 std::string classify_variables(Analysis& analysis);  // variables.cpp
 std::string classify_writes(Analysis& analysis);     // writes.cpp
 std::string find_product(Analysis& analysis);        // product.cpp
+std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
 std::string find_key(Analysis& analysis);            // key.cpp
 

@@ -89,6 +89,10 @@ std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
   if (model.product)
     for (const Entry& entry : model.product->entries)
       add(entry.context.guard, {entry.target, entry.column, with_values ? entry.value : nullptr});
+  if (const std::optional<Nest>& nest = model.nest; nest && nest->column) {
+    const Loop& loop = analysis.summary.loops[nest->loop];
+    add(nest->guard, {loop.start, loop.step, loop.condition, nest->column});
+  }
   for (const Touch& touch : model.walk.touches) add(touch.context.guard, {touch.address, touch.count});
   return terms;
 }

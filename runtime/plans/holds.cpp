@@ -7,6 +7,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "quartet/mesh.h"
 #include "runtime/overlap/hazards.h"
 #include "runtime/support/thread_state.h"
 
@@ -69,6 +70,15 @@ Digest key_of(const Job& job) {
   return digest_of({words.data(), rest.size() + loop.key_words});
 }
 
+void add_to_key(Digest& key, const Distribution& distribution) {
+  if (!distribution.is_given()) return;
+  const auto [rows, columns, mesh] = distribution;
+  const std::array words = {static_cast<long>(rows.kind),    rows.k,
+                            static_cast<long>(columns.kind), columns.k,
+                            mesh.is_given ? mesh.rows : 0,   mesh.columns};
+  key.low = hash_bytes(words.data(), sizeof words, key.low);
+}
+
 bool lists(const OpenHold& hold, Extent extent) {
   return std::ranges::any_of(hold.arrays, [&](Extent listed) { return listed.overlaps(extent); });
 }
@@ -123,12 +133,14 @@ void sweep_if_due(HoldSet& set, OpenHold& owner) {
 
 bool plan_is_worthless(const OpenHold& owner, const Job& job, const Wishes& wishes) {
   const bool brief = wishes.foreseen_runs > 0 && wishes.foreseen_runs < kLeastAutomaticRuns;
-  return owner.site.automatic && wishes.format == nullptr && (brief || job.work < kLeastAutomaticWork);
+  return owner.site.automatic && wishes.format == nullptr && job.loop.mesh == nullptr &&
+         !wishes.distribution.is_given() && (brief || job.work < kLeastAutomaticWork);
 }
 
 }  // namespace
 
 OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t count) {
+  check_distribution(site.distribution, site.file, site.line);
   const std::shared_ptr<HoldSet>& set = ThreadState<OwnHolds>::get().set;
   auto hold =
       std::make_unique<OpenHold>(OpenHold{site, {arrays, arrays + count}, std::uncaught_exceptions(), set});
@@ -169,6 +181,7 @@ Holding find_plan(const Job& job) {
     if (!covers(*hold, job, key)) continue;
     if (owner == nullptr) owner = hold;
     if (hold->site.format != nullptr) holding.wishes.format = hold->site.format;
+    if (hold->site.distribution.is_given()) holding.wishes.distribution = hold->site.distribution;
     holding.wishes.foreseen_runs = std::max(holding.wishes.foreseen_runs, hold->site.foreseen_runs);
   }
   if (owner == nullptr) return {};
@@ -177,6 +190,8 @@ Holding find_plan(const Job& job) {
   if (job.loop.site->format != nullptr) format = job.loop.site->format;
   if (format == nullptr && !settings().format.empty()) format = settings().format.c_str();
   if (format != nullptr) key.low = hash_bytes(format, std::strlen(format), key.low);
+  add_to_key(key, holding.wishes.distribution);
+  if (job.loop.mesh != nullptr) add_to_key(key, job.loop.mesh->distribution);
   if (plan_is_worthless(*owner, job, holding.wishes)) return {};
 
   job.record.plan = key.low;

@@ -65,7 +65,8 @@ void Plan::begin_run(const Job& job, const Wishes& wishes) {
   ++runs_;
   ++pattern_runs_;
   foreseen_runs_ = wishes.foreseen_runs;
-  if (!inspected_ && inspection_is_due(wishes)) inspect(job);
+  const bool is_on_mesh = job.loop.mesh != nullptr || wishes.distribution.is_given();
+  if (!inspected_ && (is_on_mesh || inspection_is_due(wishes))) inspect(job);
   job.record.bytes = bytes_;
 }
 
@@ -132,12 +133,24 @@ void Plan::forget(long runs_before) {
   arrays_.clear();
   for (auto& [site, memory] : sites_) {
     for (auto& [aliasing, sweep] : memory.sweeps) sweep.drop_copy();
+    memory.layout.reset();
+    memory.layout_bytes = 0;
   }
   obstacle_.clear();
   update_ledger();
 }
 
 Plan::SiteMemory* Plan::memory_of(const Site& site) { return inspected_ ? &sites_[&site] : nullptr; }
+
+void Plan::keep_layout(const Site& site, std::shared_ptr<Layout> layout, std::size_t bytes) {
+  sites_[&site].layout = std::move(layout);
+  sites_[&site].layout_bytes = bytes;
+  update_ledger();
+}
+
+std::size_t Plan::bytes_left() const {
+  return settings().plan_bytes - std::min<std::size_t>(ledger_, settings().plan_bytes);
+}
 
 bool Plan::selection_matches(const Team& team) const {
   return std::ranges::all_of(arrays_, [&](const Array& array) {
@@ -289,6 +302,7 @@ void Plan::update_ledger() {
   for (const Array& array : arrays_) bytes += array.fingerprint.bytes();
   for (const auto& [site, memory] : sites_) {
     for (const auto& [aliasing, sweep] : memory.sweeps) bytes += sweep.bytes();
+    bytes += memory.layout_bytes;
   }
   ledger_ += bytes - std::exchange(bytes_, bytes);
 }

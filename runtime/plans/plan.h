@@ -22,10 +22,13 @@
 
 namespace quartet::detail {
 
+class Layout;
+
 // What the holds around a loop, its clauses and the environment ask of it.
 struct Wishes {
   const char* format = nullptr;  // null for auto
   long foreseen_runs = 0;
+  Distribution distribution;  // that a hold prefers
 };
 
 // The bytes that one thread's plans take up.
@@ -37,6 +40,8 @@ class Plan {
   struct SiteMemory {
     OverlapMemory overlap;
     std::vector<std::pair<Digest, Sweep>> sweeps;  // by their aliasing
+    std::shared_ptr<Layout> layout;
+    std::size_t layout_bytes = 0;
   };
 
   Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger);
@@ -52,6 +57,11 @@ class Plan {
   const Watch& watch() const { return watch_; }
   // Null unless the plan is current.
   SiteMemory* memory_of(const Site& site);
+  // Until the matrix changes.
+  void keep_layout(const Site& site, std::shared_ptr<Layout> layout, std::size_t bytes);
+  std::size_t bytes_left() const;
+  // Since the last change, and still expected.
+  long runs_in_all() const { return runs_ - 1 + expected_runs(); }
 
   // Null if the run should use the user's arrays. `pinned` is a format that can serve the loop, or null for
   // auto.

@@ -19,7 +19,7 @@ namespace quartet::detail {
 struct ReportLine {
   std::string file;
   int line = 0;
-  std::string format, reason;
+  std::string format, enumeration, distribution, reason;
   long runs = 0, packed_runs = 0, packs = 0, refreshes = 0;
   int threads = 1;
   std::size_t bytes = 0;
@@ -47,9 +47,19 @@ std::string_view unpacked_format(const Site& site, const RunRecord& run) {
   return site.shape == Shape::dense ? "dense" : "csr";
 }
 
+void describe_mesh(ReportLine& line, const RunRecord& run) {
+  if (!run.enumeration.empty()) {
+    line.enumeration = run.enumeration;
+    line.distribution = run.distribution;
+  } else if (run.as_written) {
+    line.enumeration = line.distribution = "none";
+  } else {
+    line.enumeration = "full";
+    line.distribution = line.format == "dense" ? "block,*" : "balanced,*";
+  }
+}
+
 std::string as_json(const ReportLine& line) {
-  const bool original = line.format == "original";
-  const char* const distribution = line.format == "dense" ? "block,*" : "balanced,*";
   const nlohmann::ordered_json object = {{"file", line.file},
                                          {"line", line.line},
                                          {"runs", line.runs},
@@ -57,8 +67,8 @@ std::string as_json(const ReportLine& line) {
                                          {"packs", line.packs},
                                          {"refreshes", line.refreshes},
                                          {"format", line.format},
-                                         {"enumeration", original ? "none" : "full"},
-                                         {"distribution", original ? "none" : distribution},
+                                         {"enumeration", line.enumeration},
+                                         {"distribution", line.distribution},
                                          {"target", "host"},
                                          {"threads", line.threads},
                                          {"ranks", 1},
@@ -119,6 +129,7 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
   if (packed || (line.packed_runs == 0 && run.threads >= line.threads)) {
     line.format = packed ? run.format : unpacked_format(site, run);
     line.threads = run.threads;
+    describe_mesh(line, run);
     line.reason = site.remark != nullptr ? site.remark : "";
     line.reason += (line.reason.empty() || run.reason.empty() ? "" : "; ") + run.reason;
   }

@@ -18,9 +18,11 @@ double report_clock();
 
 // What one run did.
 struct RunRecord {
-  std::uint64_t plan = 0;   // tells a loop's plans apart; 0 for none
-  bool as_written = false;  // such runs get a line of their own
-  std::string_view format;  // empty if the loop ran on the user's arrays
+  std::uint64_t plan = 0;        // tells a loop's plans apart; 0 for none
+  bool as_written = false;       // such runs get a line of their own
+  std::string_view format;       // empty if the loop ran on the user's arrays
+  std::string_view enumeration;  // both empty unless it ran on a mesh
+  std::string distribution;
   int threads = 1;
   int packs = 0, refreshes = 0;
   std::size_t bytes = 0;

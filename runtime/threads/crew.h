@@ -29,6 +29,7 @@ class Crew {
    public:
     Worker(const Loop& loop, int processor, int count) : loop_(loop), processor_(processor), count_(count) {}
 
+    const Loop& loop() const { return loop_; }
     int processor() const { return processor_; }
     int count() const { return count_; }
     void wait_for_others() const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "runtime/mesh/mesh_run.h"
 #include "runtime/overlap/referee.h"
 #include "runtime/plans/holds.h"
 #include "runtime/threads/packed_run.h"
@@ -61,7 +62,7 @@ class Run {
   bool execute() {
     remember_writes(loop_, referee_.footprint(), cuts_, team());
     if (nested_) return run_in_order();
-    return run_packed() || run_by_levels() || run_in_place();
+    return run_distributed() || run_packed() || run_by_levels() || run_in_place();
   }
 
  private:
@@ -92,8 +93,26 @@ class Run {
     return nullptr;
   }
 
+  const char* wished_format() const { return holding_.plan ? holding_.wishes.format : loop_.site->format; }
+
+  bool run_distributed() {
+    if ((loop_.mesh == nullptr && !holding_.plan) || loop_.ordered) return false;
+    const bool is_gather = is_product() && loop_.product.kind == ProductForm::Kind::gather;
+    const std::optional<MeshChoice> choice = choose_mesh(job_, holding_, is_gather);
+    if (!choice) return false;
+    if (is_gather && !admits({.parallel = parallel(), .reads_ahead = true}, cuts_)) {
+      record_.explain("left on auto, because a row may write what another reads");
+      return false;
+    }
+    const char* const wish = wished_format();
+    const bool packs = is_gather && wish != nullptr && std::string_view(wish) != "csr";
+    return run_on_mesh({job_, crew_, memory_ != nullptr ? holding_.plan.get() : nullptr, referee_,
+                        packs ? serving_format(wish) : nullptr, is_gather ? checker() : nullptr},
+                       *choice);
+  }
+
   bool run_packed() {
-    const char* const wish = holding_.plan ? holding_.wishes.format : loop_.site->format;
+    const char* const wish = wished_format();
     if (wish != nullptr && std::string_view(wish) == "csr") return false;
     const formats::Format* const pinned = wish != nullptr ? serving_format(wish) : nullptr;
     if (!is_product()) return false;

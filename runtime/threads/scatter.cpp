@@ -1,6 +1,7 @@
 #include "runtime/threads/scatter.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -35,26 +36,27 @@ Extent whole_elements(const ScatterPartial& scatter, Extent extent) {
 
 std::size_t whole_lines(std::size_t bytes) { return (bytes / simd::kCacheLine + 1) * simd::kCacheLine; }
 
-double cost_of_buffers(std::span<ScatterPartial* const> scatters, const Footprint& footprint, Cuts cuts) {
+// What a part touches through an access.
+using Reach = std::function<Extent(int access, int part)>;
+
+double cost_of_buffers(std::span<ScatterPartial* const> scatters, int parts, const Reach& reach) {
   double elements = 0;
   for (const ScatterPartial* scatter : scatters) {
-    for (int part = 1; part < part_count(cuts); ++part) {
-      elements += static_cast<double>(footprint.part(scatter->access, cuts, part).bytes()) /
+    for (int part = 1; part < parts; ++part) {
+      elements += static_cast<double>(reach(scatter->access, part).bytes()) /
                   static_cast<double>(scatter->element_size);
     }
   }
   return kElementCost * elements;
 }
 
-void lay_out(std::span<ScatterPartial* const> scatters, const Footprint& footprint, Cuts cuts) {
-  const int parts = part_count(cuts);
+void lay_out(std::span<ScatterPartial* const> scatters, int parts, const Reach& reach) {
   std::vector<Buffer> buffers(scatters.size() * parts);
   std::size_t bytes = whole_lines(buffers.size() * sizeof(Buffer));
   for (std::size_t k = 0; k < buffers.size(); ++k) {
     const ScatterPartial& scatter = *scatters[k / parts];
     if (k % parts == 0) continue;
-    buffers[k].covered =
-        whole_elements(scatter, footprint.part(scatter.access, cuts, static_cast<int>(k % parts)));
+    buffers[k].covered = whole_elements(scatter, reach(scatter.access, static_cast<int>(k % parts)));
     buffers[k].shift = bytes + buffers[k].covered.begin % simd::kCacheLine - buffers[k].covered.begin;
     bytes += whole_lines(buffers[k].covered.bytes() + simd::kCacheLine);
   }
@@ -70,24 +72,35 @@ void lay_out(std::span<ScatterPartial* const> scatters, const Footprint& footpri
   }
 }
 
-}  // namespace
-
-bool provide_scatter_buffers(const Loop& loop, Footprint& footprint, Cuts cuts, const Team& team, long work) {
+bool provide(const Loop& loop, Footprint& footprint, Cuts cuts, const Team& team, long work, int parts,
+             const Reach& reach) {
   const std::vector<ScatterPartial*> scatters = scatters_of(loop);
-  if (scatters.empty() || part_count(cuts) == 1) return true;
+  if (scatters.empty() || parts == 1) return true;
   AccessSet accesses = 0;
   for (const ScatterPartial* scatter : scatters) {
     if (scatter->combine == nullptr) return false;
     accesses |= only(scatter->access);
   }
   // Small containers are simply copied whole.
-  if (cost_of_buffers(scatters, footprint, cuts) > kWalkCost * static_cast<double>(work)) {
+  if (cost_of_buffers(scatters, parts, reach) > kWalkCost * static_cast<double>(work)) {
     footprint.measure_parts(accesses, cuts, team);
   }
-  if (cost_of_buffers(scatters, footprint, cuts) >= (part_count(cuts) - 1) * static_cast<double>(work))
-    return false;
-  lay_out(scatters, footprint, cuts);
+  if (cost_of_buffers(scatters, parts, reach) >= (parts - 1) * static_cast<double>(work)) return false;
+  lay_out(scatters, parts, reach);
   return true;
+}
+
+}  // namespace
+
+bool provide_scatter_buffers(const Loop& loop, Footprint& footprint, Cuts cuts, const Team& team, long work) {
+  const auto reach = [&](int access, int part) { return footprint.part(access, cuts, part); };
+  return provide(loop, footprint, cuts, team, work, part_count(cuts), std::cref(reach));
+}
+
+bool provide_whole_scatter_buffers(const Loop& loop, Footprint& footprint, Cuts cuts, const Team& team,
+                                   int parts, long work) {
+  return provide(loop, footprint, cuts, team, work, parts,
+                 [&](int access, int /*part*/) { return footprint.whole(access); });
 }
 
 void clear_scatter_buffers(const Loop& loop, int part) {

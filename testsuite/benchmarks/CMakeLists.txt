@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(quartet_bench main.cpp product.cpp race.cpp table.cpp suites/ablation.cpp suites/deduplication.cpp
-                             suites/products.cpp)
+                             suites/enumerations.cpp suites/products.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.
@@ -12,8 +12,8 @@ function(add_translated source)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${CMAKE_COMMAND} -E env QUARTET_CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:quartet-c++> -std=c++20 -O3
-            -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    COMMAND ${CMAKE_COMMAND} -E env QUARTET_CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:quartet-c++> ${ARGN}
+            -std=c++20 -O3 -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
     DEPENDS ${source} quartet-c++
     DEPFILE ${object}.d
     VERBATIM)
@@ -21,6 +21,8 @@ function(add_translated source)
 endfunction()
 
 add_translated(translated_product.cpp)
+add_translated(translated_grouped.cpp)
+add_translated(translated_plain.cpp --no-grouping)
 
 # Adds peers/NAME.cpp if its header and all of its libraries are found.
 function(add_peer name)

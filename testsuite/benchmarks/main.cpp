@@ -40,6 +40,9 @@ std::vector<Suite> suites() {
   const Inputs assorted = {
       "stencil5:301", "stencil7:45,layered", "stencil27:29", "stencil27:29,variable", "fem:5000",
       "rmat:15",      "geometric:100000"};
+  const Inputs densities = {"random:1000,density=0.02", "random:1000,density=0.005",
+                            "random:1000,density=0.001"};
+  const char* const bcsstk29 = "../shared/matrices/real/bcsstk29.mtx.xz";
   return {
       {"graphs", "y = A x beside the peers, on large graphs", compare_products, graphs},
       {"regular", "the same on large stencils and finite elements", compare_products, regular},
@@ -50,6 +53,10 @@ std::vector<Suite> suites() {
       {"sizes", "the HICAMP paper's Table 2: compaction by format and degree", tabulate_compaction, assorted},
       {"hcoo", "its Table 3: hcoo beside threaded CSR", compare_hcoo, regular},
       {"qts", "qts beside symmetric CSR", compare_qts, assorted},
+      {"densities", "the enumerations at three densities: Bandera's Table 1", compare_enumerations,
+       densities},
+      {"blocks", "the same for three sizes of row block: Table 2, given bcsstk29", vary_row_blocks,
+       std::filesystem::exists(bcsstk29) ? Inputs{bcsstk29} : Inputs{}},
   };
 }
 

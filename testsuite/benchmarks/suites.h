@@ -16,6 +16,8 @@ void time_dag_packing(const Inputs& inputs);
 void tabulate_compaction(const Inputs& inputs);
 void compare_hcoo(const Inputs& inputs);
 void compare_qts(const Inputs& inputs);
+void compare_enumerations(const Inputs& inputs);
+void vary_row_blocks(const Inputs& inputs);
 
 // A file without its folder and extensions; a generator as it is.
 std::string label_of(const std::string& input);

@@ -8,6 +8,7 @@
 #include "quartet/generated.h"
 #include "quartet/hold.h"
 #include "quartet/loop.h"
+#include "quartet/mesh.h"
 #include "quartet/openmp.h"
 #include "quartet/partials.h"
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "quartet/distribution.h"
 #include "quartet/extent.h"
 
 namespace quartet {
@@ -13,9 +14,10 @@ namespace quartet {
 struct HoldSite {
   const char* file = nullptr;
   int line = 0;
-  const char* format = nullptr;  // preferred for the loops inside; null for auto
-  long foreseen_runs = 0;        // 0 if unknown
-  bool automatic = false;        // proven by the translator
+  const char* format = nullptr;    // preferred for the loops inside; null for auto
+  long foreseen_runs = 0;          // 0 if unknown
+  bool automatic = false;          // proven by the translator
+  Distribution distribution = {};  // preferred too
 };
 
 namespace detail {

@@ -15,6 +15,8 @@ namespace quartet {
 
 enum class Shape : std::uint8_t { sparse, dense, original };
 
+class OnMesh;
+
 // A forall in the user's source.
 struct Site {
   constexpr Site(const char* source_file, int source_line, Shape loop_shape, const char* pinned_format,
@@ -150,6 +152,7 @@ struct Loop {
   RowFunction offsets, lengths;
   ProductForm product;
   CsrArrays csr;
+  const OnMesh* mesh = nullptr;  // null unless a clause or an option asks for one
   Partial* partials = nullptr;
   bool has_opaque_calls = false;
   bool ordered = false;

@@ -1,0 +1,307 @@
+#include "compiler/emit/enumeration.h"
+
+#include <algorithm>
+
+#include "clang/Basic/SourceManager.h"
+#include "compiler/emit/printer.h"
+
+namespace quartet::compiler {
+namespace {
+
+using Rows = MeshStrategy::Rows;
+using Entries = MeshStrategy::Entries;
+using Interchange = MeshStrategy::Interchange;
+
+std::string spread_expression(const std::string& spread) {
+  if (spread == "auto") return "quartet::Spread()";
+  if (spread == "*") return "quartet::Spread::whole()";
+  return "quartet::Spread::" + spread + (spread.ends_with(')') ? "" : "()");
+}
+
+// Writes lines of our own, in which `$` stands for the prefix of generated names, and counts their braces.
+class Loops {
+ public:
+  Loops(Writer& out, const Names& names) : out_(out), prefix_(names("")) {}
+
+  std::string named(std::string_view text) const {
+    std::string result;
+    for (const char letter : text) result += letter == '$' ? prefix_ : std::string(1, letter);
+    return result;
+  }
+  void line(std::string_view text) { out_.line(named(text)); }
+  void open(std::string_view text) { open_as_is(named(text)); }
+  void open_as_is(const std::string& text) {
+    out_.open(text + " {");
+    ++depth_;
+  }
+  int depth() const { return depth_; }
+  void close_to(int depth) {
+    for (; depth_ > depth; --depth_) out_.close();
+  }
+
+ private:
+  Writer& out_;
+  std::string prefix_;
+  int depth_ = 0;
+};
+
+// Opens the loops that give $i each local row in turn. Returns the global row.
+std::string open_rows(Loops& code, Rows rows) {
+  if (rows == Rows::global || rows == Rows::local) {
+    code.open("for (long $course = 0, $courses = $rows.courses(); $course < $courses; ++$course)");
+    code.line("const auto $offsets = $rows.offsets($course);");
+  }
+  switch (rows) {
+    case Rows::global:
+      code.open(
+          "for (long $offset = $offsets.first; $offset <= $offsets.last; $offset += $rows.triplet.stride)");
+      code.line("const long $i = $rows.g2l($rows.global($course, $offset));");
+      return "$rows.global($course, $offset)";
+    case Rows::local:
+      code.line("long $i = $rows.g2l($rows.global($course, $offsets.first));");
+      code.open(
+          "for (long $offset = $offsets.first; $offset <= $offsets.last; $offset += $rows.triplet.stride, $i "
+          "+= "
+          "$rows.triplet.stride)");
+      return "$rows.global($course, $offset)";
+    case Rows::dense_table:
+      code.open("for (long $io = 0; $io < $rows.nlr; ++$io)");
+      code.line("const long $i = $rows.dense_table[$io];");
+      break;
+    case Rows::full:
+      code.open("for (long $i = 0; $i < $rows.count; ++$i)");
+      break;
+    case Rows::full_or_table:
+      code.open("for (long $io = 0; $io < $rows.nlr; ++$io)");
+      code.line("const long $i = $rows.is_full() ? $io : $rows.dense_table[$io];");
+      break;
+  }
+  return "$rows.l2g($i)";
+}
+
+void name_descriptors(Loops& code, Entries entries) {
+  if (entries == Entries::quartet) {
+    code.line("const auto* const $RA = $block.ra;");
+    code.line("const auto* const $CS = $block.cs;");
+    code.line("const quartet::Section $section = $processor.section;");
+  } else if (entries == Entries::sparse_table) {
+    code.line("const auto* const $sp_bounds = $block.sp_bounds;");
+    code.line("const auto* const $sp_index = $block.sp_index;");
+  } else {
+    code.line("const auto* const $Row = $block.row;");
+  }
+}
+
+// Opens the loop over the entries that the block has in row $i. Returns an entry's place in Data.
+std::string open_entries(Loops& code, const MeshStrategy& strategy) {
+  const bool is_quartet = strategy.entries == Entries::quartet,
+             is_crs = strategy.entries == Entries::local_crs;
+  const std::string bounds = is_crs ? "$Row" : "$sp_bounds";
+  const std::string first = is_quartet ? "$RA[$i] + $section.loff" : bounds + "[$i]";
+  std::string end = is_quartet ? "$RA[$i + 1] - $section.roff" : bounds + "[$i + 1]";
+  if (strategy.groups_indirections) code.line("const long $bound = " + std::exchange(end, "$bound") + ";");
+  code.open("for (long $j = " + first + (is_quartet ? "; $j <= " : "; $j < ") + end +
+            (is_quartet ? "; $j += $section.stride)" : "; ++$j)"));
+  if (is_crs) return "$j";
+
+  std::string slot = is_quartet ? "$CS[$j]" : "$sp_index[$j]";
+  if (strategy.groups_indirections) code.line("const long $slot = " + std::exchange(slot, "$slot") + ";");
+  if (!is_quartet) return slot;
+  code.open("if (" + slot + " > 0)");
+  return slot + " - 1";
+}
+
+class EnumerationWriter {
+ public:
+  EnumerationWriter(Writer& out, const MeshStrategy& strategy, const LoopSource& source,
+                    const LoopModel& model, const Names& names, const BodyParts& body)
+      : out_(out),
+        code_(out, names),
+        strategy_(strategy),
+        source_(source),
+        model_(model),
+        names_(names),
+        body_(body),
+        edits_(body.edits) {}
+
+  void run() {
+    const bool lists_entries = !model_.product && strategy_.entries != Entries::as_written;
+    if (const std::optional<Nest>& nest = model_.nest)
+      out_.line(names_("mesh") + ".section = {" +
+                join({printer_.value(nest->loff), printer_.value(nest->roff), printer_.value(nest->stride)}) +
+                "};");
+    if (lists_entries) write_entry_list();
+    out_.open(code_.named("const auto $enumerate = [&](const quartet::Processor& $processor) {"));
+    code_.line("const quartet::LocalRows $rows = $processor.rows;");
+    if (lists_entries) replace_entry_loop();
+    if (model_.product)
+      write_product(*model_.product);
+    else
+      write_statements();
+    out_.close("};");
+    code_.line("$mesh.enumerate($enumerate);");
+  }
+
+ private:
+  const Loop& loop(int id) const { return source_.summary.loops[id]; }
+
+  void write_product(const Product& product) {
+    const bool has_data = product.entries[0].value != nullptr;
+    code_.line("const quartet::LocalBlock& $block = *$processor.first_block;");
+    name_descriptors(code_, strategy_.entries);
+    if (has_data) code_.line("const auto* const $Data = static_cast<const $scalar*>($block.data);");
+    code_.line("const auto* const $Column = $block.column;");
+    code_.line("const auto* const $X = static_cast<const $scalar*>($processor.source);");
+    code_.line("auto* const $Y = static_cast<$scalar*>($processor.results);");
+
+    const bool is_sum = product.semiring == Semiring::plus_times,
+               is_min = product.semiring == Semiring::min_plus;
+    const std::string total = strategy_.groups_indirections ? "$partial" : "$Y[$i]";
+    open_rows(code_, strategy_.rows);
+    code_.line((strategy_.groups_indirections ? "$scalar " : "") + total + " = quartet::" +
+               (is_sum   ? "Sum"
+                : is_min ? "Min"
+                         : "Max") +
+               "::neutral<$scalar>();");
+    const int in_row = code_.depth();
+    const std::string place = open_entries(code_, strategy_);
+    const std::string term =
+        (has_data ? "$Data[" + place + (is_min ? "] + " : "] * ") : "") + "$X[$Column[" + place + "]]";
+    code_.line(total +
+               (is_sum ? " += " + term
+                       : " = " + call(is_min ? "quartet::least" : "quartet::greatest", {total, term})) +
+               ";");
+    code_.close_to(in_row);
+    if (strategy_.groups_indirections) code_.line("$Y[$i] = $partial;");
+    code_.close_to(0);
+  }
+
+  void write_entry_list() {
+    const Nest& nest = *model_.nest;
+    const Loop& entries = loop(nest.loop);
+    Printer printer;
+    const std::string counter = names_("j");
+    printer.name(loop(model_.row_loop).counter, names_("row"));
+    printer.name(entries.counter, counter);
+    out_.open(code_.named("const auto $list_entries = [&](long $row, auto& $walker) {"));
+    if (!nest.guard.empty())
+      code_.open_as_is("if (" + printer.value(source_.summary.terms->all(nest.guard)) + ")");
+    code_.open_as_is("for (long " + counter + " = " + printer.value(entries.start) + "; " +
+                     printer.value(entries.condition) + "; " + counter +
+                     " += " + printer.value(entries.step) + ")");
+    out_.line(call(names_("walker") + ".entry", {printer.value(nest.column)}) + ";");
+    code_.close_to(0);
+    out_.close("};");
+    code_.line("$mesh.list_entries($list_entries);");
+  }
+
+  // The user's first clause stays. Data holds the number of each entry's iteration, from which the variables
+  // of the header get their values.
+  void replace_entry_loop() {
+    const LoopText& text = strategy_.entry_text;
+    Writer header(names_.indentation(text.header.first) + kNestedIndent);
+    Loops code(header, names_);
+    header.verbatim("");
+    for (const Advancing& each : model_.nest->advancing) {
+      const std::string name = each.variable->name, step = names_(name + "_step");
+      out_.line("const long " + step + " = " + printer_.value(each.step) + ";");
+      header.line("quartet::Cursor " + call(names_(name + "_entry"), {name, step}) + ";");
+    }
+    code.open("for (const quartet::LocalBlock& $block : $processor)");
+    name_descriptors(code, strategy_.entries);
+    code.line("const auto* const $Data = static_cast<const std::uint32_t*>($block.data);");
+    const std::string iteration = code.named("$Data[" + open_entries(code, strategy_) + "]");
+    for (const Advancing& each : model_.nest->advancing)
+      header.line(each.variable->name + " = " +
+                  call(names_(each.variable->name + "_entry") + ".at", {iteration}) + ";");
+    if (strategy_.interchange == Interchange::inside_entries) header.line(take_dense_header());
+    const clang::PresumedLoc place =
+        source_.tokens.sources().getPresumedLoc(source_.tokens.location(text.start.end));
+    header.verbatim("#line " + std::to_string(place.getLine()));
+
+    edits_.replace({text.whole.first, text.start.first}, "{");
+    edits_.replace({text.start.end, text.header.end}, header.text() + std::string(place.getColumn(), ' '));
+    edits_.wrap(text.whole, "", " " + std::string(code.depth() + 1, '}'));
+  }
+
+  // Inside the entries, the dense loop no longer keeps a row's bounds from being read: a test takes its
+  // place.
+  std::string take_dense_header() {
+    const Loop& dense = loop(strategy_.dense_loop);
+    const std::string header = body_.edits.copy(strategy_.dense_text.header);
+    const Term runs = source_.summary.terms->substitute(dense.condition, dense.counter, dense.start);
+    const bool needs_test = strategy_.interchange == Interchange::inside_entries && !runs->is(1);
+    edits_.replace(strategy_.dense_text.header, needs_test ? "if (" + printer_.value(runs) + ")" : "");
+    return header;
+  }
+
+  void write_statements() {
+    const auto write_all = [&](const std::vector<std::string>& lines) {
+      for (const std::string& line : lines) out_.line(line);
+    };
+    const bool by_row = strategy_.has_part_for_each_row;
+    if (!by_row) {
+      code_.line("const quartet::Processor& $strip = $processor;");
+      write_all(body_.in_strip);
+    }
+    if (strategy_.interchange == Interchange::outside_rows) code_.open_as_is(take_dense_header());
+    const std::string row = open_rows(code_, strategy_.rows);
+    code_.line("const long $index = " + row + ";");
+    if (by_row) {
+      code_.line("const quartet::Processor $strip = $processor.at_row($index);");
+      write_all(body_.in_strip);
+    }
+    write_all(body_.in_row);
+    if (by_row) out_.open("do {");  // for the user's `continue`
+    out_.verbatim(edits_.copy_with_lines(source_.syntax.body));
+    if (by_row) out_.close("} while (false);");
+    if (!by_row) code_.close_to(0);
+    write_all(body_.end_of_strip);
+    code_.close_to(0);
+  }
+
+  static constexpr unsigned kNestedIndent = 6;
+
+  Writer& out_;
+  Loops code_;
+  const MeshStrategy& strategy_;
+  const LoopSource& source_;
+  const LoopModel& model_;
+  const Names& names_;
+  const BodyParts& body_;
+  Edits edits_;
+  const Printer printer_;
+};
+
+}  // namespace
+
+std::string distribution_expression(const Mapping& mapping) {
+  std::vector<std::string> parts(2, spread_expression("auto"));
+  std::ranges::transform(mapping.distribute.arguments, parts.begin(), spread_expression);
+  if (mapping.onto.is_given()) parts.push_back(call("quartet::Mesh::of", mapping.onto.arguments));
+  return "quartet::Distribution{" + join(parts) + "}";
+}
+
+void write_mesh(Writer& out, const MeshStrategy& strategy, const Names& names) {
+  const Mapping& mapping = strategy.mapping;
+  const std::string method = mapping.enumerate.is_given() ? mapping.enumerate.arguments[0] : "automatic";
+  out.line("quartet::OnMesh " +
+           call(names("mesh"),
+                {names("loop"), distribution_expression(mapping), "quartet::Enumeration::" + method}) +
+           ";");
+  const auto set = [&](const char* flag, bool is_set) {
+    if (is_set) out.line(names("mesh") + "." + flag + " = true;");
+  };
+  set("splits_entries", strategy.splits_entries);
+  set("is_column_compressed", strategy.is_column_compressed);
+  set("needs_no_turns", strategy.needs_no_turns);
+  set("interchanges_entries", strategy.interchange == Interchange::inside_entries);
+  set("has_part_for_each_row", strategy.has_part_for_each_row);
+}
+
+void write_enumeration(Writer& out, const MeshStrategy& strategy, const LoopSource& source,
+                       const LoopModel& model, const Names& names, const BodyParts& body) {
+  EnumerationWriter(out, strategy, source, model, names, body).run();
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,136 @@
+#include "compiler/model/iteration_order.h"
+
+#include <algorithm>
+
+#include "compiler/model/steps.h"
+#include "compiler/model/updates.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+using Wanted = std::function<bool(Term)>;
+
+// Of floating-point numbers, a minimum or maximum depends on the order where zeros or NaNs meet.
+bool commutes(const std::optional<Update>& update, const Type* type) {
+  return update &&
+         (!type->is_floating() || update->combine == Combine::sum || update->combine == Combine::product);
+}
+
+class OrderFinder {
+ public:
+  OrderFinder(const Summary& summary, const LoopModel& model, int loop)
+      : summary_(summary), model_(model), loop_(summary.loops[loop]), id_(loop) {
+    for (const Access& access : summary.accesses)
+      if (summary.is_inside(access.context.loop, loop) && !is_cell(access.address))
+        memory_.push_back(&access);
+  }
+
+  std::string variables() const {
+    for (const Carried& cell : loop_.carried)
+      if (!(cell.is_set_by_advance && cell.step) && !is_free(cell))
+        return quoted(cell.cell) + " depends on the order of a row's entries";
+    return {};
+  }
+
+  std::string memory() const {
+    const auto is_inside = [&](const Obstacle& call) { return summary_.is_inside(call.loop, id_); };
+    if (std::ranges::any_of(summary_.obstacles, is_inside)) return "its entry loop makes an unseen call";
+    for (const Access* write : memory_)
+      if (write->is_write && !has_own_element(*write) && !is_only_combined(Region(write->address)))
+        return quoted(write->address) + " depends on the order of a row's entries";
+    return {};
+  }
+
+ private:
+  bool depends(Term term, const Wanted& wanted) const { return term && depends_on(summary_, term, wanted); }
+  bool depends(const Guard& guard, const Wanted& wanted) const {
+    return std::ranges::any_of(guard, [&](Term term) { return depends(term, wanted); });
+  }
+
+  // Whether the wanted value reaches anything in the loop but its own cell, or its own region's new values.
+  bool is_seen(const Wanted& wanted, const Carried* own_cell, const Region* own_region) const {
+    const auto by_access = [&](const Access* access) {
+      const bool is_own = own_region && Region(access->address).overlaps(*own_region);
+      return depends(access->address, wanted) || depends(access->context.guard, wanted) ||
+             (access->is_write && !is_own && depends(access->value, wanted));
+    };
+    const auto by_cell = [&](const Carried& cell) {
+      const bool matters =
+          is_read_after(model_, loop_, cell.cell) || depends_on(summary_, cell.last, cell.head);
+      return &cell != own_cell && matters && depends(cell.last, wanted);
+    };
+    const auto by_use = [&](const Use& use) {
+      return summary_.is_inside(use.context.loop, id_) &&
+             (depends(use.value, wanted) || depends(use.context.guard, wanted));
+    };
+    return std::ranges::any_of(memory_, by_access) || std::ranges::any_of(loop_.carried, by_cell) ||
+           std::ranges::any_of(summary_.uses, by_use);
+  }
+
+  // A temporary, or a variable that is only combined into. The summary puts a closed form in place of one
+  // that advances, so its uses cannot be seen.
+  bool is_free(const Carried& cell) const {
+    if (cell.step || is_seen([&](Term part) { return part == cell.head; }, &cell, nullptr)) return false;
+    return !is_read_after(model_, loop_, cell.cell) ||
+           commutes(match_update(summary_, cell.last, cell.head), cell.head->type);
+  }
+
+  bool has_own_element(const Access& write) const {
+    const Term address = write.address;
+    if (address->op != Op::element || (*address)[0]->level >= loop_.depth) return false;
+    const std::int64_t factor = Linear((*address)[1]).parts[loop_.counter];
+    return factor != 0 && summary_.terms->add((*address)[1], loop_.counter, -factor)->level < loop_.depth &&
+           std::ranges::all_of(
+               memory_,
+               [&](const Access* other) {
+                 return other->address == address || !Region(other->address).overlaps(Region(address));
+               });
+  }
+
+  bool is_only_combined(const Region& region) const {
+    const Wanted is_old_value = [&](Term part) {
+      return (part->op == Op::reload || part->op == Op::load) && Region((*part)[0]).overlaps(region);
+    };
+    std::optional<Combine> combine;
+    for (const Access* write : memory_) {
+      if (!write->is_write || !Region(write->address).overlaps(region)) continue;
+      const std::optional<Update> update = match_update(summary_, *write);
+      if (!update || !commutes(update, write->value->type) ||
+          combine.value_or(update->combine) != update->combine)
+        return false;
+      combine = update->combine;
+      for (const Contribution& part : update->contributions)
+        if (depends(part.term, is_old_value) || depends(part.guard, is_old_value)) return false;
+    }
+    return !is_seen(is_old_value, nullptr, &region);
+  }
+
+  const Summary& summary_;
+  const LoopModel& model_;
+  const Loop& loop_;
+  int id_;
+  std::vector<const Access*> memory_;
+};
+
+}  // namespace
+
+bool is_read_after(const LoopModel& model, const Loop& loop, Term cell) {
+  const Variable* variable = Region(cell).variable();
+  const auto own = std::ranges::find(model.privates, variable, &Private::variable);
+  const bool is_temporary =
+      variable->is_local ? variable->level > 0 : own != model.privates.end() && !own->is_kept;
+  return !is_temporary || loop.read_afterwards.contains(cell);
+}
+
+std::string why_variables_need_order(const Summary& summary, const LoopModel& model, int loop) {
+  return OrderFinder(summary, model, loop).variables();
+}
+
+std::string why_order_matters(const Summary& summary, const LoopModel& model, int loop) {
+  const OrderFinder finder(summary, model, loop);
+  const std::string reason = finder.variables();
+  return reason.empty() ? finder.memory() : reason;
+}
+
+}  // namespace quartet::compiler

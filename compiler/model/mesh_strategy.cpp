@@ -1,0 +1,266 @@
+#include "compiler/model/mesh_strategy.h"
+
+#include <algorithm>
+
+#include "compiler/model/iteration_order.h"
+#include "compiler/model/steps.h"
+#include "compiler/source/writer.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+using Rows = MeshStrategy::Rows;
+using Entries = MeshStrategy::Entries;
+using Interchange = MeshStrategy::Interchange;
+
+bool has_ties(Combine combine, Term address) {
+  return combine != Combine::sum && combine != Combine::product && address->type->element->is_floating();
+}
+
+bool is_other_constant(Term term, std::int64_t value) { return term->op == Op::constant && !term->is(value); }
+
+class StrategyChooser {
+ public:
+  StrategyChooser(const LoopSource& source, const LoopModel& model, const Mapping& mapping,
+                  const Options& options)
+      : summary_(source.summary),
+        syntax_(source.syntax),
+        tokens_(source.tokens),
+        model_(model),
+        mapping_(mapping),
+        options_(options),
+        method_(mapping.enumerate.is_given() ? mapping.enumerate.arguments[0] : "auto") {
+    made_.mapping = mapping;
+  }
+
+  MeshStrategy run() {
+    if (const std::string reason = why_rows_stay(); !reason.empty())
+      return refuse(reason, mapping_.distribute.is_given() || mapping_.onto.is_given());
+    const std::string no_entries = why_entries_stay();
+    const std::string no_split = no_entries.empty() ? model_.nest->fixed_order : no_entries;
+    made_.is_column_compressed = !model_.scatters.empty() && no_split.empty();
+    made_.splits_entries = splits(made_.is_column_compressed ? 0 : 1);
+    if (made_.splits_entries && !no_split.empty())
+      return refuse("its rows cannot be split: " + no_split, true);
+    const bool needs_entries = method_ != "auto" && method_ != "full";
+    if (needs_entries && !no_entries.empty()) return refuse(no_entries, false);
+    if (method_ == "full" && is_partial()) return refuse("it skips rows or entries", false);
+
+    choose_rows();
+    if (model_.product || needs_entries || made_.splits_entries) choose_entries();
+    if (!model_.product) arrange_statements(no_entries.empty());
+    made_.groups_indirections = options_.groups_indirections && made_.entries != Entries::as_written;
+    return made_;
+  }
+
+ private:
+  const Loop& rows() const { return summary_.loops[model_.row_loop]; }
+
+  MeshStrategy refuse(const std::string& reason, bool is_distribution) {
+    const bool is_mesh = !mapping_.distribute.is_given();
+    made_.obstacle = reason;
+    made_.culprit = !is_distribution ? "enumerate" : is_mesh ? "onto" : "distribute";
+    made_.culprit_location = (!is_distribution ? mapping_.enumerate
+                              : is_mesh        ? mapping_.onto
+                                               : mapping_.distribute)
+                                 .location;
+    return made_;
+  }
+
+  std::string why_rows_stay() const {
+    if (!model_.as_written.empty()) return model_.as_written;
+    if (model_.is_ordered) return "its rows may depend on earlier ones";
+    if (model_.product) return {};
+    for (const Scatter& scatter : model_.scatters)
+      if (has_ties(scatter.combine, scatter.base))
+        return "the order of rows decides between equal values in " + quoted(scatter.base);
+    const bool rises = rows().step->op == Op::constant && rows().step->number > 0;
+    for (const Advancing& each : model_.advancing)
+      if (!rises && !each.variable->type->is_scalar() && !each.variable->type->is_contiguous_iterator)
+        return "its iterator may be unable to step back";
+    return {};
+  }
+
+  std::string why_entries_stay() {
+    if (model_.product) return {};
+    if (!model_.nest || !model_.nest->column) return model_.no_nest;
+    const std::optional<LoopText> text = read_loop(tokens_, summary_.loops[model_.nest->loop].range);
+    if (!text) return "its entry loop is not a counted 'for'";
+    made_.entry_text = *text;
+    return {};
+  }
+
+  // With no mesh given, `auto` leaves the entries' dimension whole unless the other is.
+  bool splits(int dimension) const {
+    const auto spread = [&](int which) {
+      return mapping_.distribute.is_given() ? mapping_.distribute.arguments[which] : "auto";
+    };
+    if (spread(dimension) == "*") return false;
+    if (mapping_.onto.is_given()) return mapping_.onto.arguments[dimension] != "1";
+    return spread(dimension) != "auto";
+  }
+
+  bool has_row_stride() const { return is_other_constant(rows().step, 1) && !rows().step->is(-1); }
+  bool is_partial() const {
+    const std::optional<Nest>& nest = model_.nest;
+    return has_row_stride() || (nest && (is_other_constant(nest->stride, 1) ||
+                                         is_other_constant(summary_.terms->add(nest->loff, nest->roff), 1)));
+  }
+
+  void choose_rows() {
+    if (method_ == "global")
+      made_.rows = Rows::global;
+    else if (method_ == "local" || method_ == "sparse_table")
+      made_.rows = Rows::local;
+    else if (method_ == "dense_table" || method_ == "tables" || has_row_stride())
+      made_.rows = Rows::dense_table;
+    else
+      made_.rows = rows().step->op == Op::constant ? Rows::full : Rows::full_or_table;
+  }
+
+  // A local CRS holds only the entries that the loop reads, so it serves a partial range too.
+  void choose_entries() {
+    if (method_ == "auto" || method_ == "full")
+      made_.entries = Entries::local_crs;
+    else
+      made_.entries =
+          method_ == "sparse_table" || method_ == "tables" ? Entries::sparse_table : Entries::quartet;
+  }
+
+  void arrange_statements(bool has_entries) {
+    made_.has_part_for_each_row = std::ranges::any_of(model_.privates, &Private::is_kept) ||
+                                  std::ranges::any_of(model_.reductions, [](const Reduction& r) {
+                                    return has_ties(r.combine, r.address);
+                                  });
+    if (!has_entries) return;
+    made_.needs_no_turns =
+        made_.is_column_compressed && !made_.has_part_for_each_row && only_entries_matter();
+    if (options_.interchanges_loops && !made_.has_part_for_each_row && find_dense_loop())
+      choose_interchange();
+  }
+
+  // Then each processor can run the whole body on its own entries.
+  bool only_entries_matter() const {
+    const Loop& entries = summary_.loops[model_.nest->loop];
+    const auto is_scattered_by_entry = [&](const Access& access) {
+      return !access.is_write || (is_cell(access.address) && access.value) ||
+             (summary_.is_inside(access.context.loop, model_.nest->loop) &&
+              std::ranges::count(model_.scatters, array_base(access.address), &Scatter::base) > 0);
+    };
+    const auto is_result = [&](Term cell) { return is_read_after(model_, entries, cell); };
+    return model_.reductions.empty() && !model_.has_opaque_calls &&
+           std::ranges::none_of(entries.written, is_result) &&
+           std::ranges::all_of(summary_.accesses, is_scattered_by_entry);
+  }
+
+  // It must be all of a row's body, and the same in each row.
+  bool find_dense_loop() {
+    const int id = summary_.loops[model_.nest->loop].context.loop;
+    const Loop& dense = summary_.loops[id];
+    if (id == model_.row_loop || dense.context.loop != model_.row_loop || dense.is_in_helper) return false;
+    const std::optional<LoopText> text = read_loop(tokens_, dense.range);
+    const std::optional<Bound> bound = solve(dense, dense.condition, *summary_.terms);
+    if (!text || !bound || text->whole.first != text->header.first ||
+        !holds_only(tokens_, syntax_.body, text->whole))
+      return false;
+    const auto is_own_counter = [&](const Carried& cell) {
+      return !cell.is_set_by_advance || (cell.head == dense.counter && Region(cell.cell).is_local());
+    };
+    const auto is_named = [&](const Advancing& each) {
+      return mentions(tokens_, text->header, each.variable->name);
+    };
+    made_.dense_loop = id;
+    made_.dense_text = *text;
+    return dense.start->level == 0 && dense.step->level == 0 && bound->limit->level == 0 &&
+           dense.leaves->is(0) && !dense.has_jump_out && !dense.header_writes_memory &&
+           !dense.condition_has_effects && !model_.has_opaque_calls && syntax_.range.end == 0 &&
+           std::ranges::all_of(dense.carried, is_own_counter) &&
+           std::ranges::none_of(
+               dense.carried,
+               [](const Carried& cell) { return cell.is_set_by_start && !cell.is_set_by_advance; }) &&
+           std::ranges::none_of(model_.advancing, is_named) &&
+           std::ranges::none_of(model_.nest->advancing, is_named);
+  }
+
+  // The dense loop goes innermost if it steps through neighbours of what a column picks, and otherwise
+  // outermost, so that one dense column at a time stays in cache.
+  void choose_interchange() {
+    const Loop& dense = summary_.loops[made_.dense_loop];
+    const auto picked = std::ranges::find_if(summary_.accesses, [&](const Access& access) {
+      return access.address->op == Op::element && contains(access.address, model_.nest->column) &&
+             contains(access.address, dense.counter);
+    });
+    if (picked == summary_.accesses.end()) return;
+    if (std::abs(Linear((*picked->address)[1]).parts[dense.counter]) != 1) {
+      if (why_variables_need_order(summary_, model_, made_.dense_loop).empty() && model_.privates.empty())
+        made_.interchange = Interchange::outside_rows;
+    } else if (can_go_inside_entries(dense)) {
+      made_.interchange = Interchange::inside_entries;
+      if (made_.entries == Entries::as_written) choose_entries();
+    }
+  }
+
+  bool can_go_inside_entries(const Loop& dense) const {
+    const Loop& entries = summary_.loops[model_.nest->loop];
+    const auto is_started = [](const Carried& cell) {
+      return cell.is_set_by_start && !cell.is_set_by_advance;
+    };
+    const auto is_declared_too = [&](const Term cell) {
+      const Variable* variable = Region(cell).variable();
+      return variable->level == entries.depth - 1 && variable->is_local &&
+             std::ranges::count(model_.nest->advancing, variable, &Advancing::variable) == 0;
+    };
+    return holds_only(tokens_, made_.dense_text.body(), made_.entry_text.whole) &&
+           !mentions(tokens_, made_.entry_text.header, dense.counter_name) &&
+           model_.nest->fixed_order.empty() && std::ranges::none_of(entries.carried, is_started) &&
+           std::ranges::none_of(entries.written, is_declared_too) &&
+           why_order_matters(summary_, model_, made_.dense_loop).empty();
+  }
+
+  const Summary& summary_;
+  const ForallSyntax& syntax_;
+  const Tokens& tokens_;
+  const LoopModel& model_;
+  const Mapping& mapping_;
+  const Options& options_;
+  const std::string method_;
+  MeshStrategy made_;
+};
+
+}  // namespace
+
+MeshStrategy choose_mesh_strategy(const LoopSource& source, const LoopModel& model, const Mapping& mapping,
+                                  const Options& options) {
+  return StrategyChooser(source, model, mapping, options).run();
+}
+
+std::string describe(const MeshStrategy& strategy, const Summary& summary, const LoopModel& model) {
+  static constexpr const char* kRows[] = {
+      "by course and offset, with g2l for each", "by course and offset, with g2l for each course",
+      "from the dense table", "in full, as their stride is 1",
+      "in full if their stride turns out to be 1, else from the dense table"};
+  static constexpr const char* kEntries[] = {"as written, as each row has one owner",
+                                             "from the Vector Quartet", "from the sparse table",
+                                             "from the local CRS, which holds just those that are read"};
+  const Mapping& mapping = strategy.mapping;
+  std::string text = std::string("Runs as ") + (strategy.is_column_compressed ? "BCS(" : "BRS(") +
+                     (mapping.distribute.is_given() ? join(mapping.distribute.arguments) : "auto, auto") +
+                     ") on " +
+                     (mapping.onto.is_given() ? "a " + join(mapping.onto.arguments, " x ") + " mesh"
+                                              : "one processor for each thread") +
+                     ": rows " + kRows[static_cast<int>(strategy.rows)] + "; entries " +
+                     kEntries[static_cast<int>(strategy.entries)];
+  if (strategy.splits_entries)
+    text += model.product             ? "; partial results are combined across each mesh row"
+            : strategy.needs_no_turns ? "; processors scatter into private buffers"
+                                      : "; the processors of a mesh row take turns";
+  if (strategy.groups_indirections) text += "; indirections are grouped";
+  if (strategy.interchange != Interchange::none)
+    text += "; the loop over '" + summary.loops[strategy.dense_loop].counter_name +
+            "' is interchanged with the " +
+            (strategy.interchange == Interchange::outside_rows ? "rows" : "entries");
+  return text;
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,155 @@
+// The general nest: the entry loop whose entries a distribution deals out, with its Loff, Roff and stride.
+#include <algorithm>
+
+#include "compiler/model/iteration_order.h"
+#include "compiler/model/matrix.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+// What a bound adds to the part of it that depends on the row.
+Term shift_of(Term bound, Terms& terms) {
+  const Linear linear(bound);
+  Term shift = terms.constant(linear.constant);
+  for (const auto& [part, factor] : linear.parts)
+    if (part->level == 0) shift = terms.add(shift, part, factor);
+  return shift;
+}
+
+// A loop of any other form counts as running over whole rows.
+Nest with_section(const Analysis& analysis, int id) {
+  Terms& terms = analysis.terms;
+  const Loop& loop = analysis.summary.loops[id];
+  const Term zero = terms.constant(0), one = terms.constant(1);
+  Nest nest;
+  nest.loop = id;
+  nest.loff = zero;
+  nest.roff = nest.stride = one;
+  const std::optional<Bound> bound = solve(loop, loop.condition, terms);
+  if (!bound) return nest;
+
+  const bool falls = loop.step->op == Op::constant && loop.step->number < 0;
+  const bool is_inclusive = bound->test == Bound::Test::up_to || bound->test == Bound::Test::down_to;
+  const Term last = is_inclusive ? bound->limit : terms.add(bound->limit, one, falls ? 1 : -1);
+  const Term loff = shift_of(falls ? last : loop.start, terms);
+  const Term roff = terms.subtract(zero, shift_of(falls ? loop.start : last, terms));
+  const Term stride = falls ? terms.subtract(zero, loop.step) : loop.step;
+  if (!analysis.knows_ahead(loff) || !analysis.knows_ahead(roff) || !analysis.knows_ahead(stride))
+    return nest;
+  // A shift of both bounds, as where entries count from 1, skips nothing.
+  const bool skips = !terms.add(loff, roff)->is(1);
+  nest.loff = skips ? loff : zero;
+  nest.roff = skips ? roff : one;
+  nest.stride = stride;
+  return nest;
+}
+
+class NestFinder {
+ public:
+  NestFinder(Analysis& analysis, const MatrixLoads& matrix, int id)
+      : analysis_(analysis),
+        summary_(analysis.summary),
+        matrix_(matrix),
+        loop_(summary_.loops[id]),
+        nest_(with_section(analysis, id)) {}
+
+  bool find_column() {
+    for (const Access& access : summary_.accesses) {
+      const Term load = loaded_by(access);
+      if (!load || load->level != loop_.depth || !contains(load, loop_.counter) ||
+          !matrix_.is_pattern(load) || !matrix_.is_by_entry(load))
+        continue;
+      nest_.column = load;
+      return true;
+    }
+    return false;
+  }
+
+  std::string run() {
+    if (loop_.is_in_helper) return "its entry loop is in another function";
+    if (!loop_.leaves->is(0) || loop_.has_jump_out) return "its entry loop may stop early";
+    if (!find_guard() || !is_known()) return "its entries cannot be known before the loop runs";
+    if (loop_.header_writes_memory || loop_.condition_has_effects || !find_advancing())
+      return "the header of its entry loop does more than count entries";
+    nest_.fixed_order = why_order_matters(summary_, analysis_.model, nest_.loop);
+    analysis_.model.nest = std::move(nest_);
+    return {};
+  }
+
+ private:
+  bool needs_only_row_and_entry(Term term) const {
+    return !contains(term, [&](Term part) {
+      return part->op == Op::exit ||
+             (part->op == Op::counter && part != loop_.counter && part != analysis_.rows().counter);
+    });
+  }
+
+  // A loop between the rows and the entries repeats the same entries, if it runs at all.
+  bool find_guard() {
+    const Guard in_row = body_guard(analysis_.rows());
+    for (Term condition : loop_.context.guard) {
+      if (std::ranges::count(in_row, condition) > 0) continue;
+      for (int id = loop_.context.loop; id != analysis_.model.row_loop; id = summary_.loops[id].context.loop)
+        if (const Loop& around = summary_.loops[id]; condition == around.condition)
+          condition = analysis_.terms.substitute(condition, around.counter, around.start);
+      if (!condition->is(1)) nest_.guard.push_back(condition);
+    }
+    return std::ranges::all_of(nest_.guard, [&](Term term) { return needs_only_row_and_entry(term); });
+  }
+
+  bool is_known() const {
+    const Foresight& foresight = analysis_.foresight;
+    bool is_exact = false;
+    return foresight.follow(nest_.loop, is_exact) && is_exact &&
+           foresight.knows(nest_.column, body_guard(loop_)) &&
+           std::ranges::all_of(std::vector{loop_.start, loop_.step, loop_.condition, nest_.column},
+                               [&](Term term) { return needs_only_row_and_entry(term); });
+  }
+
+  bool find_advancing() {
+    for (const Carried& cell : loop_.carried) {
+      if (!cell.is_set_by_advance) continue;
+      const Variable* variable = Region(cell.cell).variable();
+      const bool can_jump = cell.cell->op == Op::address || variable->type->is_contiguous_iterator;
+      if (!can_jump || !cell.step || !analysis_.knows_ahead(cell.step) || variable->name.empty() ||
+          is_read_after(analysis_.model, loop_, cell.cell))
+        return false;
+      nest_.advancing.push_back({variable, cell.step});
+    }
+    return !nest_.advancing.empty();
+  }
+
+  Analysis& analysis_;
+  const Summary& summary_;
+  const MatrixLoads& matrix_;
+  const Loop& loop_;
+  Nest nest_;
+};
+
+}  // namespace
+
+std::string find_nest(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  if (!analysis.options.wants_nest) return {};
+  if (model.product && !model.product->target) {
+    model.no_nest = "its entries depend on more than the matrix";  // should the product be given up
+    model.nest = with_section(analysis, model.product->loop);
+    return {};
+  }
+  if (model.product) model.no_product = "a distributed scatter runs the user's own statements";
+  model.product.reset();
+
+  const MatrixLoads matrix(analysis);
+  for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.nest; ++id) {
+    if (id == model.row_loop || !analysis.summary.is_inside(id, model.row_loop)) continue;
+    NestFinder finder(analysis, matrix, id);
+    if (!finder.find_column()) continue;
+    const std::string reason = finder.run();
+    if (model.no_nest.empty()) model.no_nest = reason;
+  }
+  if (model.no_nest.empty()) model.no_nest = "it has no entry loop that reads columns";
+  return {};
+}
+
+}  // namespace quartet::compiler

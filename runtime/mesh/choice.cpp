@@ -1,0 +1,61 @@
+#include "runtime/mesh/choice.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "quartet/mesh.h"
+#include "runtime/distributions/distribution.h"
+
+namespace quartet::detail {
+namespace {
+
+// Columns are split where whole rows would give one thread this many times its fair share. Below that, the
+// copies and the second pass of a split cost more than it gains.
+constexpr double kWorstImbalance = 1.6;
+// Each thread then passes over every row, so rows must have this many entries for each thread, on average.
+constexpr long kLeastEntriesPerPass = 8;
+// Dealing out the entries costs about as much as this many runs.
+constexpr long kRunsWorthASplit = 64;
+
+bool has_few_long_rows(const Job& job) {
+  const Loop& loop = job.loop;
+  const int parts = part_count(job.cuts);
+  if (parts == 1 || loop.offsets.call == nullptr ||
+      job.work / kLeastEntriesPerPass / parts < loop.rows.count()) {
+    return false;
+  }
+  // The end of the last row is not on offer.
+  const auto offset = [&](long row) {
+    return loop.offsets.call(loop.offsets.object, loop.rows.counter(std::min(row, loop.rows.count() - 1)));
+  };
+  long heaviest = 0;
+  for (int part = 0; part < parts; ++part) {
+    heaviest = std::max(heaviest, std::labs(offset(job.cuts[part + 1]) - offset(job.cuts[part])));
+  }
+  return static_cast<double>(heaviest) * parts > kWorstImbalance * static_cast<double>(job.work);
+}
+
+}  // namespace
+
+std::optional<MeshChoice> choose_mesh(const Job& job, const Holding& holding, bool is_gather) {
+  const OnMesh* const mesh = job.loop.mesh;
+  const Distribution& preferred = holding.wishes.distribution;
+  if (mesh == nullptr && !preferred.is_given()) {
+    const bool pays = is_gather && holding.plan && holding.plan->is_current() &&
+                      holding.wishes.format == nullptr && holding.plan->runs_in_all() >= kRunsWorthASplit &&
+                      has_few_long_rows(job);
+    if (!pays) return std::nullopt;
+    return MeshChoice{distributions::resolve({Spread::whole(), Spread::balanced()}, job.team.threads()),
+                      "a few very long rows would leave threads idle"};
+  }
+  const bool is_own = mesh != nullptr && (mesh->distribution.is_given() || !preferred.is_given());
+  Distribution wanted = is_own ? mesh->distribution : preferred;
+  if (mesh != nullptr && mesh->is_column_compressed) wanted = distributions::transposed(wanted);
+  const bool can_split = is_gather || (mesh != nullptr && mesh->splits_entries);
+  if (!can_split && (!is_own || wanted.columns.kind == Spread::Kind::automatic))
+    wanted.columns = Spread::whole();
+  return MeshChoice{distributions::resolve(wanted, job.team.threads()),
+                    is_own ? "as asked" : "as the hold prefers"};
+}
+
+}  // namespace quartet::detail

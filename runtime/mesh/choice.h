@@ -1,0 +1,20 @@
+// Whether a run is laid on a mesh, and on which.
+#pragma once
+
+#include <optional>
+
+#include "quartet/distribution.h"
+#include "runtime/plans/holds.h"
+
+namespace quartet::detail {
+
+struct MeshChoice {
+  Distribution distribution;  // resolved, and with the outer loop's dimension first
+  const char* reason;
+};
+
+// Null for the usual run, on balanced strips of whole rows. `is_gather` if kernels can stand in for the entry
+// loop.
+std::optional<MeshChoice> choose_mesh(const Job& job, const Holding& holding, bool is_gather);
+
+}  // namespace quartet::detail

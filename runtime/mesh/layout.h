@@ -1,0 +1,49 @@
+// A loop's matrix, inspected and dealt to a mesh. A hold keeps it; otherwise it serves one run.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "quartet/mesh.h"
+#include "runtime/distributions/mesh_row.h"
+#include "runtime/mesh/local_products.h"
+#include "runtime/plans/plan.h"
+
+namespace quartet::detail {
+
+class Layout {
+ public:
+  // `distribution` is resolved. `format`, unless null, is what a gather's blocks are packed in. May throw
+  // std::bad_alloc.
+  Layout(const Job& job, const Distribution& distribution, const formats::Format* format, std::size_t budget);
+
+  // Why the matrix could not be dealt out, or null. If there is a reason, nothing else is valid.
+  const char* obstacle() const { return obstacle_; }
+
+  std::span<const distributions::MeshRow> mesh_rows() const { return mesh_rows_; }
+  const Section& section() const { return section_; }
+  // Null unless the loop is a gather.
+  const LocalProducts* products() const { return products_.get(); }
+  std::size_t bytes() const;
+
+  // The last placement of the loop's arrays at which its rows were found to be free of each other.
+  std::optional<Digest> cleared_placement;
+
+ private:
+  void deal_gather(const Job& job, distributions::GlobalMatrix matrix, const formats::Format* format);
+  void deal_iterations(const Job& job, distributions::GlobalMatrix matrix);
+  void deal(const Job& job, const distributions::GlobalMatrix& matrix);
+  bool fits(const distributions::GlobalMatrix& matrix) const;
+
+  Distribution distribution_;
+  std::size_t budget_;
+  distributions::Descriptor descriptor_;
+  Section section_;
+  const char* obstacle_ = nullptr;
+  std::optional<distributions::Axis> rows_, columns_;
+  std::vector<distributions::MeshRow> mesh_rows_;
+  std::unique_ptr<LocalProducts> products_;
+};
+
+}  // namespace quartet::detail

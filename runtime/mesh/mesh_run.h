@@ -1,0 +1,23 @@
+// Runs a loop on a mesh of processors, which are dealt to the threads in order.
+#pragma once
+
+#include "runtime/mesh/choice.h"
+#include "runtime/overlap/referee.h"
+#include "runtime/threads/crew.h"
+
+namespace quartet::detail {
+
+struct MeshJob {
+  const Job& job;
+  const Crew& crew;
+  Plan* plan;  // null unless it is current
+  Referee& referee;
+  const formats::Format* format;  // for a gather's blocks; null for their local CRS
+  const Checker* checker;
+};
+
+// A gather must have passed the overlap test of a kernel; any other loop is tested here. False, with nothing
+// changed and the reason recorded, if the loop must run in another way.
+bool run_on_mesh(const MeshJob& mesh_job, const MeshChoice& choice);
+
+}  // namespace quartet::detail

@@ -1,0 +1,1 @@
+quartet_unit_test(distributions_test SOURCES descriptors_test.cpp LIBRARIES quartet_runtime)
