@@ -22,8 +22,8 @@ namespace {
 
 namespace hicamp = formats::hicamp;
 
-// Fifteen trees of a larger matrix would take minutes.
-constexpr int kMostEntriesInTrees = 30'000'000;
+// Fifteen trees take some microseconds for each entry.
+constexpr int kMostEntriesInTrees = 10'000'000;
 
 struct Size {
   llvm::StringRef format;

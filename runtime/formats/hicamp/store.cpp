@@ -10,7 +10,7 @@ namespace quartet::formats::hicamp {
 namespace {
 
 // Keeps every PLID within 30 bits, and every reference count within 32.
-constexpr std::size_t kMostWords = std::size_t{1} << 31;
+constexpr std::size_t kCapacityWords = std::size_t{1} << 31;
 
 }  // namespace
 
@@ -66,7 +66,7 @@ Plid Store::allocate() {
     free_ = records_[plid].next;
     return plid;
   }
-  if (words_.size() >= kMostWords) throw std::bad_array_new_length();
+  if (words_.size() >= kCapacityWords) throw std::bad_array_new_length();
   words_.resize((records_.size() + 1) << degree_bits_);
   records_.emplace_back();
   return static_cast<Plid>(records_.size() - 1);
