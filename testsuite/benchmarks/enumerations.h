@@ -19,6 +19,14 @@ std::vector<Contender> plain_enumerations(Product& product, const Nest& nest);
 // The same with indirections grouped, and then auto.
 std::vector<Contender> grouped_enumerations(Product& product, const Nest& nest);
 
+inline Contender held(const char* name, void (*multiply)(Product&, Nest), Product& product,
+                      const Nest& nest) {
+  return {name, [multiply, &product, nest](const Use& use) {
+            const Hold hold(product.a.val);
+            use([&] { multiply(product, nest); });
+          }};
+}
+
 }  // namespace quartet::bench
 
 #ifdef _QUARTET
@@ -27,21 +35,16 @@ std::vector<Contender> grouped_enumerations(Product& product, const Nest& nest);
 #define QUARTET_BENCH_PRAGMA(text)
 #endif
 
-// Where `product` and `nest` are in scope.
-#define QUARTET_BENCH_CONTENDER(method)                                                       \
-  Contender {                                                                                 \
-    #method, [&product, nest](const Use& use) {                                               \
-      const Matrix& a = product.a;                                                            \
-      const quartet::Hold hold(a.val);                                                        \
-      use([&] {                                                                               \
-        QUARTET_BENCH_PRAGMA(sparse forall distribute(cyclic(nest.k1), cyclic(nest.k2))       \
-                                 onto(nest.p1, nest.p2) enumerate(method))                    \
-        for (int i = nest.low; i < a.rows; i += nest.step) {                                  \
-          double sum = 0;                                                                     \
-          for (int j = a.row[i] + nest.loff; j <= a.row[i + 1] - nest.roff; j += nest.stride) \
-            sum += a.val[j] * product.x[a.col[j]];                                            \
-          product.y[i] = sum;                                                                 \
-        }                                                                                     \
-      });                                                                                     \
-    }                                                                                         \
+// Defines by_METHOD().
+#define QUARTET_BENCH_NEST(method)                                                                         \
+  static void by_##method(Product& product, Nest nest) {                                                   \
+    const Matrix& a = product.a;                                                                           \
+    QUARTET_BENCH_PRAGMA(sparse forall distribute(cyclic(nest.k1), cyclic(nest.k2)) onto(nest.p1, nest.p2) \
+                             enumerate(method))                                                            \
+    for (int i = nest.low; i < a.rows; i += nest.step) {                                                   \
+      double sum = 0;                                                                                      \
+      for (int j = a.row[i] + nest.loff; j <= a.row[i + 1] - nest.roff; j += nest.stride)                  \
+        sum += a.val[j] * product.x[a.col[j]];                                                             \
+      product.y[i] = sum;                                                                                  \
+    }                                                                                                      \
   }

@@ -3,14 +3,16 @@
 
 namespace quartet::bench {
 
+QUARTET_BENCH_NEST(global)
+QUARTET_BENCH_NEST(local)
+QUARTET_BENCH_NEST(dense_table)
+QUARTET_BENCH_NEST(sparse_table)
+QUARTET_BENCH_NEST(tables)
+
 std::vector<Contender> plain_enumerations(Product& product, const Nest& nest) {
-  std::vector<Contender> all;
-  all.push_back(QUARTET_BENCH_CONTENDER(global));
-  all.push_back(QUARTET_BENCH_CONTENDER(local));
-  all.push_back(QUARTET_BENCH_CONTENDER(dense_table));
-  all.push_back(QUARTET_BENCH_CONTENDER(sparse_table));
-  all.push_back(QUARTET_BENCH_CONTENDER(tables));
-  return all;
+  return {held("global", by_global, product, nest), held("local", by_local, product, nest),
+          held("dense_table", by_dense_table, product, nest),
+          held("sparse_table", by_sparse_table, product, nest), held("tables", by_tables, product, nest)};
 }
 
 }  // namespace quartet::bench
