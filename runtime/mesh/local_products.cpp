@@ -35,14 +35,25 @@ void multiply_local_crs(const Processor& processor) {
   const LocalBlock& block = *processor.first_block;
   const auto* const data = static_cast<const T*>(block.data);
   const auto* const source = static_cast<const T*>(processor.source);
+  const auto add = [&](T& total, std::int64_t entry) {
+    T term = source[block.column[entry]];
+    if (data != nullptr) term = kSemiring == Semiring::min_plus ? data[entry] + term : data[entry] * term;
+    total = combined<kSemiring>(total, term);
+  };
   for (long row = 0; row < processor.rows.count; ++row) {
-    T total = simd::empty_sum<T>(kSemiring);
-    for (std::int64_t entry = block.row[row]; entry < block.row[row + 1]; ++entry) {
-      T term = source[block.column[entry]];
-      if (data != nullptr) term = kSemiring == Semiring::min_plus ? data[entry] + term : data[entry] * term;
-      total = combined<kSemiring>(total, term);
+    // Four chains, since `auto` comes here with long rows, where one would wait on each addition.
+    T a = simd::empty_sum<T>(kSemiring), b = a, c = a, d = a;
+    std::int64_t entry = block.row[row];
+    const std::int64_t end = block.row[row + 1];
+    for (; entry + 4 <= end; entry += 4) {
+      add(a, entry);
+      add(b, entry + 1);
+      add(c, entry + 2);
+      add(d, entry + 3);
     }
-    static_cast<T*>(processor.results)[row] = total;
+    for (; entry < end; ++entry) add(a, entry);
+    static_cast<T*>(processor.results)[row] =
+        combined<kSemiring>(combined<kSemiring>(a, b), combined<kSemiring>(c, d));
   }
 }
 
