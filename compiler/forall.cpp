@@ -194,7 +194,16 @@ class ForallTranslator {
     if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
     if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
     if (mesh_) write_mesh(out, *mesh_, names_);
+    // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
+    std::vector<std::string> bindings;
+    for (const Variable& variable : summary_.terms->variables())
+      if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
+        bindings.push_back(variable.name);
+    for (const std::string& name : bindings)
+      out.line("auto& " + names_(name + "_bound") + " = " + name + ";");
     out.open("if (" + loop + ".has_rows()) {");
+    for (const std::string& name : bindings)
+      out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
     write_description(out, summary_, model_, names_);
     write_body(out, summary_, model_, syntax_, unit_.tokens, names_, unit_.copy_edits,
                [&](const BodyParts& body) {

@@ -71,7 +71,7 @@ class Placer {
   bool accept(const Directive& directive) {
     unplaced_.erase(&directive);
     if (!done_.insert({&directive, function_}).second) return false;
-    if (function_->isConstexprSpecified() || function_->isConsteval())
+    if (must_stay_constexpr(*function_))
       diagnostics_.error(directive.location, "a sparse directive cannot be in a constexpr function");
     if (!forall_) return true;
     if (directive.kind == Directive::Kind::forall)

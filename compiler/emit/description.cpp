@@ -36,6 +36,7 @@ class DescriptionWriter {
       tell(kind, {names_(kind)});
     }
     if (model_.product) write_product(*model_.product);
+    if (model_.csr && !model_.walk.touches.empty()) write_csr(*model_.csr);
   }
 
  private:
@@ -70,6 +71,8 @@ class DescriptionWriter {
       text += std::string(".as(quartet::Role::") + kRoles[static_cast<int>(array.role)] + ")";
     if (array.is_apart) text += ".apart()";
     if (array.steers) text += ".steers()";
+    if (array.is_by_entry) text += ".by_entry()";
+    if (array.is_by_column) text += ".by_column()";
     if (array.is_per_column) text += ".per_column()";
     if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".unwalked()";
     if (array.is_in_every_row) text += ".every_row()";
@@ -99,14 +102,18 @@ class DescriptionWriter {
         std::string("quartet::Semiring::") + kSemirings[static_cast<int>(product.semiring)], source};
     if (product.target) arguments.insert(arguments.begin() + 1, printer_.pointer(product.target));
     tell((product.target ? "transposed<" : "gather<") + scalar + ">", arguments);
+  }
 
-    if (const std::optional<CsrArrays>& csr = product.csr) {
-      arguments = {in_row(csr->starts, "first"), in_row(csr->ends, "first"), printer_.pointer(csr->columns),
-                   csr->values ? printer_.pointer(csr->values) : "nullptr"};
-      if (!csr->base->is(0) || csr->is_negated)
-        arguments.push_back("{" + printer_.value(csr->base) + (csr->is_negated ? ", true}" : ", false}"));
-      tell("csr", arguments);
-    }
+  void write_csr(const CsrArrays& csr) {
+    std::vector<std::string> arguments{in_row(csr.starts, "first"), in_row(csr.ends, "first"),
+                                       printer_.pointer(csr.columns),
+                                       csr.values ? printer_.pointer(csr.values) : "nullptr"};
+    if (!csr.base->is(0) || csr.is_negated || !csr.gives_terms)
+      arguments.push_back("{" +
+                          join({printer_.value(csr.base), csr.is_negated ? "true" : "false",
+                                csr.gives_terms ? "true" : "false"}) +
+                          "}");
+    tell("csr", arguments);
   }
 
   Writer& out_;

@@ -37,7 +37,7 @@ class HoldProver {
              const std::set<clang::SourceLocation>& matrix_reads, const Options& options)
       : summary_(summary), calls_(calls), foresight_(summary), options_(options) {
     for (const Access& access : summary.accesses)
-      if (!access.is_write && access.context.loop != kNoLoop && matrix_reads.contains(access.origin.location))
+      if (!access.is_write && access.address->level > 0 && matrix_reads.contains(access.origin.location))
         reads_.push_back(&access);
   }
 
@@ -136,7 +136,7 @@ void insert_holds(const clang::FunctionDecl& function, const CallGraph& calls,
     }
     for (const Stmt* child : substatements(statement)) visit(*child);
   };
-  if (!function.isConstexprSpecified()) visit(*function.getBody());
+  if (!must_stay_constexpr(function)) visit(*function.getBody());
 }
 
 }  // namespace quartet::compiler

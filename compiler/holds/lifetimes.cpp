@@ -88,7 +88,7 @@ void insert_lifetime(const FunctionDecl& function, const Stmt& declaration, cons
 
 void insert_lifetimes(const FunctionDecl& function, const CallGraph& calls, const Tokens& tokens,
                       Insertions& insertions) {
-  if (function.isConstexprSpecified()) return;
+  if (must_stay_constexpr(function)) return;
   const std::set<const clang::ValueDecl*> reaching = find_reaching(function, calls);
   const auto reaches = [&](const VarDecl* variable) { return reaching.contains(variable); };
   std::vector<const VarDecl*> parameters;

@@ -122,68 +122,11 @@ class Splitter {
   bool is_negated_ = false;
 };
 
-// Splits `array[index]`, where the array is the same for all rows.
-bool is_subscript(Term load, Term& array, Term& index) {
-  if (load->op != Op::load || (*load)[0]->op != Op::element) return false;
-  array = (*(*load)[0])[0];
-  index = (*(*load)[0])[1];
-  return array->level == 0;
-}
-
-// Splits `offsets[i + c] + shift` into the element's address and the shift.
-bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
-  for (const auto& [part, factor] : Linear(bound).parts) {
-    Term array = nullptr, index = nullptr;
-    if (factor != 1 || !is_subscript(part, array, index)) continue;
-    address = (*part)[0];
-    shift = analysis.terms.subtract(bound, part);
-    if (analysis.terms.subtract(index, analysis.rows().counter)->level == 0) return shift->level == 0;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::string add_entry(Analysis& analysis, Product& product, int loop, const Contribution& contribution,
                       const std::function<bool(Term)>& is_source) {
   return Splitter(analysis, product, is_source).run(loop, contribution);
-}
-
-std::optional<CsrArrays> find_csr(Analysis& analysis, const Product& product) {
-  Terms& terms = analysis.terms;
-  const Entry& entry = product.entries[0];
-  const Loop& loop = analysis.summary.loops[product.loop];
-  const Term count = trip_count(loop, terms);
-  if (!count || !analysis.rows().step->is(1) || !loop.leaves->is(0) ||
-      loop.context.guard != body_guard(analysis.rows()) || entry.context.guard != body_guard(loop))
-    return std::nullopt;
-
-  CsrArrays csr;
-  Term position = nullptr, end_shift = nullptr;
-  if (!is_subscript(entry.column, csr.columns, position) ||
-      Linear(position).parts[loop.counter] != loop.step->number)
-    return std::nullopt;
-  const Term start = terms.substitute(position, loop.counter, loop.start);
-  if (!is_row_bound(analysis, start, csr.starts, csr.base) ||
-      !is_row_bound(analysis, terms.add(start, count), csr.ends, end_shift) || end_shift != csr.base)
-    return std::nullopt;
-  csr.base = terms.subtract(terms.constant(0), csr.base);
-
-  if (Term value = entry.value) {
-    csr.is_negated = value->op == Op::negate;
-    if (csr.is_negated) value = (*value)[0];
-    if (value->op == Op::convert) value = (*value)[0];
-    Term index = nullptr;
-    if (!is_subscript(value, csr.values, index) || terms.subtract(index, position)->level > 0)
-      return std::nullopt;
-    csr.values = terms.element(csr.values, terms.subtract(index, position));
-  }
-  const auto is_known = [&](Term term) {
-    return !term || analysis.foresight.knows(term, body_guard(analysis.rows()));
-  };
-  if (!std::ranges::all_of(std::vector{csr.starts, csr.ends, csr.columns, csr.values, csr.base}, is_known))
-    return std::nullopt;
-  return csr;
 }
 
 }  // namespace quartet::compiler

@@ -14,6 +14,4 @@ namespace quartet::compiler {
 std::string add_entry(Analysis& analysis, Product& product, int loop, const Contribution& contribution,
                       const std::function<bool(Term)>& is_source);
 
-std::optional<CsrArrays> find_csr(Analysis& analysis, const Product& product);
-
 }  // namespace quartet::compiler

@@ -43,7 +43,6 @@ class FootprintTracer {
     }
     if (model_.product || model_.nest || !model_.walk.touches.empty()) add_matrix();
     plan_walk(analysis_);
-    check_csr();
     mark_steering();
     find_hot_scalars();
     if (model_.arrays.size() > kMaxAccesses) return "it uses too many arrays that may overlap";
@@ -116,13 +115,17 @@ class FootprintTracer {
     return is_owned && analysis_.knows_ahead(base) ? (*base)[0] : nullptr;
   }
 
-  Term walked_base(Term address) const {
-    // The runtime matches these with the arrays of a product by address.
-    if (const std::optional<Product>& product = model_.product)
-      for (Term pointer : {product->source_pointer, product->csr ? product->csr->values : nullptr})
-        if (pointer && Region(pointer) == Region(address)) return pointer;
-    const Term base = array_base(address);
-    return analysis_.knows_ahead(base) ? base : nullptr;
+  // Beside CSR arrays, the runtime can bound what is indexed by entry or by column without the walk.
+  void set_base(const Access& access, Array& array) const {
+    const Term base = array_base(access.address);
+    array.address = analysis_.knows_ahead(base) ? base : nullptr;
+    if (array.is_per_column && model_.product->source_pointer) array.address = model_.product->source_pointer;
+    if (!model_.csr || access.is_write || !access.count || !access.count->is(1)) return;
+    const Term by_entry = shifted_base(analysis_, access.address, model_.csr->position);
+    const Term by_column = shifted_base(analysis_, access.address, model_.csr->column);
+    if (by_entry || by_column) array.address = by_entry ? by_entry : by_column;
+    array.is_by_entry = by_entry != nullptr;
+    array.is_by_column = by_column != nullptr;
   }
 
   bool is_source(const Access& access) const {
@@ -151,7 +154,8 @@ class FootprintTracer {
     if (!may_stride || !make_strided(access, array)) {
       const Term owner = owner_of(access.address);
       array.kind = owner ? Kind::within : Kind::walked;
-      array.address = owner ? owner : walked_base(access.address);
+      array.address = owner;
+      if (!owner) set_base(access, array);
       // A read that cannot be followed may still be cleared by its container.
       const bool needs_walk = !owner || role != Role::none || is_written(Region(access.address));
       array.is_walked = needs_walk && can_touch(analysis_, access);
@@ -166,9 +170,9 @@ class FootprintTracer {
   int merge(const Array& array) {
     const auto known = std::ranges::find_if(model_.arrays, [&](const Array& other) {
       return std::tie(other.kind, other.use, other.role, other.address, other.elements, other.is_walked,
-                      other.is_per_column) == std::tie(array.kind, array.use, array.role, array.address,
-                                                       array.elements, array.is_walked,
-                                                       array.is_per_column) &&
+                      other.is_per_column, other.is_by_entry, other.is_by_column) ==
+                 std::tie(array.kind, array.use, array.role, array.address, array.elements, array.is_walked,
+                          array.is_per_column, array.is_by_entry, array.is_by_column) &&
              (array.kind == Kind::strided || Region(other.named_by) == Region(array.named_by));
     });
     if (known == model_.arrays.end()) {
@@ -205,6 +209,8 @@ class FootprintTracer {
     model_ = untraced;
     if (model_.product) model_.no_product = "its entries depend on more than the matrix";
     model_.product.reset();
+    if (model_.csr) model_.csr->gives_terms = false;
+    for (Array& array : model_.arrays) array.is_per_column = false;
   }
 
   bool add_load(Term load) {
@@ -246,18 +252,6 @@ class FootprintTracer {
       for (Touch& touch : touches) touch.array -= touch.array > id;
       for (Scatter& scatter : model_.scatters) scatter.array -= scatter.array > id;
     }
-  }
-
-  // The runtime takes the CSR arrays and the source to be read by the product alone.
-  void check_csr() {
-    if (!model_.product || !model_.product->csr) return;
-    const CsrArrays csr = *model_.product->csr;
-    for (const Array& array : model_.arrays)
-      for (Term pointer : {csr.starts, csr.ends, csr.columns, csr.values, model_.product->source_pointer})
-        if (pointer && array.is_walked && !array.is_per_column &&
-            (array.role == Role::none || array.role == Role::selection) &&
-            Region(pointer) == Region(array.named_by))
-          model_.product->csr.reset();
   }
 
   // What is read ahead of its row may not be written even by that row.

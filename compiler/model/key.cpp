@@ -91,6 +91,7 @@ std::string find_key(Analysis& analysis) {
   if (!model.walk.has_key && model.product) {
     model.no_product = "the addresses of its matrix cannot be read before the loop runs";
     model.product.reset();
+    model.csr.reset();
   }
   return {};
 }

@@ -85,6 +85,10 @@ struct CsrArrays {
   Term columns = nullptr;
   Term values = nullptr;
   Term base = nullptr;
+  Term column = nullptr;    // as the entry loop reads it
+  Term position = nullptr;  // its index
+  bool gives_terms =
+      false;  // the product takes every entry with its stored value; otherwise they only bound the loop
   bool is_negated = false;
 };
 
@@ -97,7 +101,6 @@ struct Product {
   Term column_symbol = nullptr;
   Term source = nullptr;          // in terms of column_symbol
   Term source_pointer = nullptr;  // if the source is just an array
-  std::optional<CsrArrays> csr;
 
   // A gather replaces one entry loop, whose result goes to a variable or to an element.
   int loop = kNoLoop;
@@ -131,6 +134,8 @@ struct Array {
   bool is_apart = false;
   bool steers = false;
   bool is_per_column = false;
+  bool is_by_entry = false;   // of the CSR arrays: address[position]
+  bool is_by_column = false;  // address[column]
   bool is_walked = false;
   bool is_in_every_row = false;
 };
@@ -179,7 +184,8 @@ struct LoopModel {
       hot_scalars;  // only read, but a compiler would load them again after each store
 
   std::optional<Product> product;
-  std::string no_product;    // why a sparse loop has none
+  std::string no_product;  // why a sparse loop has none
+  std::optional<CsrArrays> csr;
   std::optional<Nest> nest;  // only if ModelOptions asks for it
   std::string no_nest;
   std::vector<Array> arrays;

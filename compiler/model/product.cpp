@@ -60,7 +60,6 @@ class GatherFinder {
     for (const auto step :
          {&GatherFinder::find_accumulator, &GatherFinder::find_entry, &GatherFinder::check_order})
       if (std::string reason = (this->*step)(); !reason.empty()) return reason;
-    product_.csr = find_csr(analysis_, product_);
     analysis_.model.product = std::move(product_);
     return {};
   }
@@ -78,9 +77,11 @@ class GatherFinder {
   std::optional<Update> match_flag(const Carried& cell) const {
     std::optional<Update> update = match_update(summary_, cell.last, cell.head);
     Guard guard;
-    if (cell.last->op == Op::select && (*cell.last)[1]->is(1) && (*cell.last)[2] == cell.head &&
-        !contains((*cell.last)[0], cell.head)) {
-      extend(guard, (*cell.last)[0]);
+    const Term last = cell.last;
+    const bool sets_if_true = last->op == Op::select && (*last)[1]->is(1) && (*last)[2] == cell.head;
+    const bool sets_if_false = last->op == Op::select && (*last)[2]->is(1) && (*last)[1] == cell.head;
+    if ((sets_if_true || sets_if_false) && !contains((*last)[0], cell.head)) {
+      extend(guard, sets_if_true ? (*last)[0] : analysis_.terms.logical_not((*last)[0]));
     } else if (update && update->contributions.size() == 1 && cell.head->type->kind == Type::Kind::boolean &&
                (update->combine == Combine::logical_or || update->combine == Combine::bit_or)) {
       guard = update->contributions[0].guard;
@@ -212,11 +213,8 @@ std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
       std::ranges::any_of(model.privates, &Private::is_kept) ||
       has_side_effects(analysis.summary, model.row_loop))
     return "it does more than scatter into one array";
-  Product product{.scalar = scatter.base->type->element,
-                  .entries = {},
-                  .csr = {},
-                  .accumulator_text = {},
-                  .target = scatter.base};
+  Product product{
+      .scalar = scatter.base->type->element, .entries = {}, .accumulator_text = {}, .target = scatter.base};
   if (scatter.combine != Combine::sum || !has_kernel(product.scalar))
     return "no kernel scatters values of this type in this way";
 

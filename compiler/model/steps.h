@@ -26,9 +26,13 @@ std::string count_rows(Analysis& analysis);          // rows.cpp
 std::string classify_variables(Analysis& analysis);  // variables.cpp
 std::string classify_writes(Analysis& analysis);     // writes.cpp
 std::string find_product(Analysis& analysis);        // product.cpp
+std::string find_csr(Analysis& analysis);            // csr.cpp
 std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
 std::string find_key(Analysis& analysis);            // key.cpp
+
+// The pointer p, known ahead, for which an address is &p[index]; or null.
+Term shifted_base(const Analysis& analysis, Term address, Term index);
 
 // How a remark names the variable or array at an address, in quotes.
 std::string quoted(Term address);

@@ -1,6 +1,7 @@
 #include "compiler/source/syntax.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
@@ -77,6 +78,10 @@ const Stmt* loop_body(const Stmt& statement) {
   if (const auto* loop = dyn_cast<WhileStmt>(&statement)) return loop->getBody();
   if (const auto* loop = dyn_cast<DoStmt>(&statement)) return loop->getBody();
   return nullptr;
+}
+
+bool must_stay_constexpr(const FunctionDecl& function) {
+  return function.isConstexpr() && !isLambdaCallOperator(&function);
 }
 
 std::vector<const FunctionDecl*> defined_functions(const ASTContext& context, bool of_system) {

@@ -25,6 +25,9 @@ clang::SourceRange full_range(const clang::Stmt& statement);
 // Null if the statement is not a loop.
 const clang::Stmt* loop_body(const clang::Stmt& statement);
 
+// Declared so by the user. A lambda is constexpr only as long as it can be.
+bool must_stay_constexpr(const clang::FunctionDecl& function);
+
 // Every function with a body: templates, their instantiations and lambdas too. Those of system headers are
 // left out unless asked for.
 std::vector<const clang::FunctionDecl*> defined_functions(const clang::ASTContext& context, bool of_system);

@@ -141,7 +141,7 @@ class Iteration {
       found.step = (*next)[1];
     else if (next->type->kind == Type::Kind::integer && cell.head->type->kind == Type::Kind::integer)
       found.step = terms_.subtract(next, cell.head);
-    return found.step && found.step->level < draft_.depth ? found : Induction{};
+    return found.step && !found.step->is(0) && found.step->level < draft_.depth ? found : Induction{};
   }
 
   // Whether a narrow counter reaches the loop's end before it could wrap.

@@ -138,7 +138,7 @@ std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
   const bool is_pure = builtins.isConst(builtin) || builtins.isConstWithoutErrnoAndExceptions(builtin) ||
                        builtins.isConstWithoutExceptions(builtin) || name.starts_with("lgamma") ||
                        name.starts_with("nan");
-  if (is_pure)
+  if (is_pure && type_of(call.expression)->is_number())
     return terms_.make({.op = Op::call,
                         .type = type_of(call.expression),
                         .operands = call.arguments,

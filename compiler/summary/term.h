@@ -134,6 +134,7 @@ class Terms {
   const Type* pointer_to(const Type* element);
   Type* new_type() { return &types_.emplace_back(); }
   Field* new_field() { return &fields_.emplace_back(); }
+  const std::deque<Variable>& variables() const { return variables_; }
   Variable* new_variable() { return &variables_.emplace_back(); }
 
   // The node as it is, with no simplification.

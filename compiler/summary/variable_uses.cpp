@@ -139,10 +139,10 @@ class UseFinder {
 
 VariableUses find_uses(const ValueDecl& variable, const FunctionDecl& function, const Stmt& statement) {
   const auto* local = dyn_cast<VarDecl>(&variable);
-  if (!local || !local->hasLocalStorage() || local->getType()->isReferenceType() ||
-      local->getParentFunctionOrMethod() != &function)
-    return {};
-  return UseFinder(variable, statement).run(*function.getBody());
+  if (!local || local->getParentFunctionOrMethod() != &function) return {};
+  const VariableUses uses = UseFinder(variable, statement).run(*function.getBody());
+  const bool is_own_object = local->hasLocalStorage() && !local->getType()->isReferenceType();
+  return is_own_object ? uses : VariableUses{.has_namesake = uses.has_namesake};
 }
 
 }  // namespace quartet::compiler

@@ -89,15 +89,13 @@ Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
   for_each_access(walked, [&](int id) {
     const Access& access = loop.accesses[id];
     if (writes(access)) return;
-    if (access.role == Role::pattern && access.base == address_of(loop.csr.columns.data)) {
-      columns_ |= only(id);
-    } else if (access.role == Role::values && access.base == address_of(loop.csr.values)) {
-      values_ |= only(id);
+    if (access.kind == Access::Kind::walked && access.is(Access::kByEntry)) {
+      by_entry_ |= only(id);
     } else if (holds_bounds(loop, access)) {
       bounds_ |= only(id);
     }
   });
-  const AccessSet explained = bounds_ | columns_ | values_ | source_ | by_column_;
+  const AccessSet explained = bounds_ | by_entry_ | source_ | by_column_;
   scans_ = (walked & wanted & ~explained) == 0;
   if (scans_) measured_ = explained;
 }
@@ -118,15 +116,17 @@ void Ruler::measure(Range rows, Extent* hulls) const {
   add(bounds_, elements(csr.starts.data, csr.starts.size, rows.first, rows.end + 1));
   const Span bounds = formats::csr::index_span(csr.starts, rows.first, rows.end + 1);
   const long first = bounds.low - csr.options.entry_base, end = bounds.high - csr.options.entry_base;
-  add(columns_, elements(csr.columns.data, csr.columns.size, first, end));
-  add(values_, elements(csr.values, csr.value_size, first, end));
+  const auto add_elements = [&](AccessSet set, long low, long past) {
+    for_each_access(set, [&](int id) {
+      const Access& access = loop_.accesses[id];
+      hulls[id].add(elements(pointer_to<void>(access.base), access.width, low, past));
+    });
+  };
+  add_elements(by_entry_, first, end);
   if ((source_ | by_column_) == 0 || first == end) return;
   const Span columns = formats::csr::index_span(csr.columns, first, end);
   add(source_, source_extent(loop_, columns));
-  for_each_access(by_column_, [&](int id) {
-    const Access& access = loop_.accesses[id];
-    hulls[id].add(elements(pointer_to<void>(access.base), access.width, columns.low, columns.high + 1));
-  });
+  add_elements(by_column_, columns.low, columns.high + 1);
 }
 
 }  // namespace quartet::detail

@@ -73,7 +73,7 @@ class Ruler {
 
  private:
   const Loop& loop_;
-  AccessSet bounds_ = 0, columns_ = 0, values_ = 0, source_ = 0, by_column_ = 0;
+  AccessSet bounds_ = 0, by_entry_ = 0, source_ = 0, by_column_ = 0;
   AccessSet measured_ = 0;
   bool scans_ = false;
 };

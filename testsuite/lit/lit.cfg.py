@@ -3,6 +3,7 @@
 #   %quartet, %qcxx   the two commands (%qcxx is quartet-c++)
 #   %same-output      checks a translated program against the plain one; see same_output.py
 #   %clangxx          the second back end, as in `env QUARTET_CXX=%clangxx %qcxx ...`
+#   %python           the interpreter that runs lit
 #   %root, %build     the checkout and its build folder
 import shlex
 import sys
@@ -26,11 +27,15 @@ config.environment["PATH"] = f"{llvm_tools}:{config.environment['PATH']}"
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["LC_ALL"] = "C"
 
+if Path("/usr/include/eigen3").is_dir():
+    config.available_features.add("eigen")
+
 driver = build / "bin" / "quartet-c++"
 for name, words in {
     "%quartet": [build / "bin" / "quartet"],
     "%qcxx": [driver],
     "%same-output": [sys.executable, here / "same_output.py", "--driver", driver],
+    "%python": [sys.executable],
     "%clangxx": ["clang++"],
     "%root": [root],
     "%build": [build],

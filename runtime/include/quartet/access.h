@@ -33,7 +33,8 @@ struct Access {
     kPerColumn = 4,
     kUnwalked = 8,
     kEveryRow = 16,
-    kByColumn = 32
+    kByColumn = 32,
+    kByEntry = 64
   };
 
   // Each row touches `elements` elements, at evenly spaced addresses.
@@ -73,6 +74,8 @@ struct Access {
   Access every_row() const { return with(kEveryRow); }
   // A `walked` read of nothing but base[columns[j]], for the columns that csr() describes.
   Access by_column() const { return with(kByColumn); }
+  // Likewise of base[j].
+  Access by_entry() const { return with(kByEntry); }
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 

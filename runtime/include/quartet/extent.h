@@ -66,7 +66,7 @@ inline constexpr std::size_t kSizeOf = sizeof(std::conditional_t<std::is_void_v<
 
 template <class Array>
 auto first_element(const Array& array) {
-  if constexpr (std::is_pointer_v<Array> || std::is_array_v<Array>) {
+  if constexpr (!std::is_class_v<Array>) {  // GCC does not count a __restrict pointer as a pointer
     return array;
   } else if constexpr (kValid<DataCall, Array>) {
     return array.data();

@@ -110,26 +110,4 @@ class Change {
 template <class... Arrays>
 Change(const Arrays&...) -> Change<sizeof...(Arrays)>;
 
-// Inserted by the translator after the declaration of containers, to announce the end of their life.
-template <class First, class... Rest>
-class Lifetime : Lifetime<Rest...> {
- public:
-  explicit Lifetime(const First& first, const Rest&... rest) : Lifetime<Rest...>(rest...), first_(first) {}
-
- private:
-  Lifetime<First> first_;
-};
-
-template <class Container>
-class Lifetime<Container> {
- public:
-  explicit Lifetime(const Container& container) : container_(container) {}
-  Lifetime(const Lifetime&) = delete;
-  Lifetime& operator=(const Lifetime&) = delete;
-  ~Lifetime() { detail::note_change(quartet::extent(container_)); }
-
- private:
-  const Container& container_;
-};
-
 }  // namespace quartet

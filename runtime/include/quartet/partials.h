@@ -163,7 +163,10 @@ class Scatter final : public detail::ScatterPartial {
   class Part {
    public:
     explicit Part(Address shift) : shift_(shift) {}
-    T& operator()(T& element) const { return *detail::pointer_to<T>(address_of(&element) + shift_); }
+    template <class Value>
+    Value& operator()(Value& element) const {
+      return *detail::pointer_to<Value>(address_of(&element) + shift_);
+    }
 
    private:
     Address shift_;

@@ -13,10 +13,10 @@ inline Access row_access(const Csr& a) {
   return Access::walked("row", Use::read, at(a.row, 0)).as(Role::pattern).steers();
 }
 inline Access col_access(const Csr& a) {
-  return Access::walked("col", Use::read, at(a.col, 0)).as(Role::pattern).steers();
+  return Access::walked("col", Use::read, at(a.col, 0)).as(Role::pattern).by_entry().steers();
 }
 inline Access val_access(const Csr& a) {
-  return Access::walked("val", Use::read, at(a.val, 0)).as(Role::values);
+  return Access::walked("val", Use::read, at(a.val, 0)).as(Role::values).by_entry();
 }
 
 template <class Walker>

@@ -117,7 +117,7 @@ TEST_F(HoldTest, InsertedGuardsAnnounceOnlyWhatTheyOverlap) {
   EXPECT_EQ(reported("refreshes"), 1);
   for (unsigned seed = 0; seed < 3; ++seed) {
     const Csr local = irregular(4096, seed);
-    const Lifetime life(local.row, local.col, local.val);
+    const AtExit end_of_life([&] { Change(local.row, local.col, local.val); });
     run(local, 2);
   }
 }

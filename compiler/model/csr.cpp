@@ -1,0 +1,95 @@
+// Recognises plain CSR arrays, which the runtime can scan and multiply without the walk.
+#include <algorithm>
+
+#include "compiler/model/matrix.h"
+
+namespace quartet::compiler {
+namespace {
+
+// Splits `array[index]`, where the array is the same for all rows.
+bool is_subscript(Term load, Term& array, Term& index) {
+  if (load->op != Op::load || (*load)[0]->op != Op::element) return false;
+  array = (*(*load)[0])[0];
+  index = (*(*load)[0])[1];
+  return array->level == 0;
+}
+
+// Splits `offsets[i + c] + shift` into the element's address and the shift.
+bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
+  for (const auto& [part, factor] : Linear(bound).parts) {
+    Term array = nullptr, index = nullptr;
+    if (factor != 1 || !is_subscript(part, array, index)) continue;
+    address = (*part)[0];
+    shift = analysis.terms.subtract(bound, part);
+    if (analysis.terms.subtract(index, analysis.rows().counter)->level == 0) return shift->level == 0;
+  }
+  return false;
+}
+
+bool find_bounds(Analysis& analysis, const Loop& loop, CsrArrays& csr) {
+  Terms& terms = analysis.terms;
+  const Term count = trip_count(loop, terms);
+  if (!count || !is_subscript(csr.column, csr.columns, csr.position) ||
+      Linear(csr.position).parts[loop.counter] != loop.step->number)
+    return false;
+  const Term start = terms.substitute(csr.position, loop.counter, loop.start);
+  Term shift = nullptr, end_shift = nullptr;
+  if (!is_row_bound(analysis, start, csr.starts, shift) ||
+      !is_row_bound(analysis, terms.add(start, count), csr.ends, end_shift))
+    return false;
+  csr.base = terms.subtract(terms.constant(0), shift);
+  const auto is_known = [&](Term term) {
+    return analysis.foresight.knows(term, body_guard(analysis.rows()));
+  };
+  return shift == end_shift &&
+         std::ranges::all_of(std::vector{csr.starts, csr.ends, csr.columns, csr.base}, is_known);
+}
+
+// Whether the product takes every entry, with its value as it is stored.
+bool find_terms(Analysis& analysis, const Loop& loop, const Entry& entry, CsrArrays& csr) {
+  if (entry.column != csr.column || !loop.leaves->is(0) || entry.context.guard != body_guard(loop))
+    return false;
+  if (!entry.value) return true;
+  const bool is_negated = entry.value->op == Op::negate;
+  Term value = is_negated ? (*entry.value)[0] : entry.value;
+  if (value->op == Op::convert) value = (*value)[0];
+  const Term values = value->op == Op::load ? shifted_base(analysis, (*value)[0], csr.position) : nullptr;
+  if (!values) return false;
+  csr.values = values;
+  csr.is_negated = is_negated;
+  return true;
+}
+
+}  // namespace
+
+Term shifted_base(const Analysis& analysis, Term address, Term index) {
+  if (address->op != Op::element) return nullptr;
+  const Term base = analysis.terms.element((*address)[0], analysis.terms.subtract((*address)[1], index));
+  return analysis.knows_ahead(base) ? base : nullptr;
+}
+
+std::string find_csr(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  const std::vector<Loop>& loops = analysis.summary.loops;
+  const auto is_entry_loop = [&](const Loop& loop) { return loop.context.loop == model.row_loop; };
+  if (std::ranges::count_if(loops, is_entry_loop) != 1 || !analysis.rows().step->is(1)) return {};
+  const Loop& loop = *std::ranges::find_if(loops, is_entry_loop);
+  // Rows that are skipped may hold garbage.
+  if (loop.context.guard != body_guard(analysis.rows())) return {};
+
+  const MatrixLoads matrix(analysis);
+  std::set<Term> columns;
+  for (const Access& access : analysis.summary.accesses)
+    if (const Term load = loaded_by(access); load && load->level > 1 && matrix.is_pattern(load))
+      columns.insert(load);
+  CsrArrays csr{.column = columns.size() == 1 ? *columns.begin() : nullptr};
+  if (!csr.column || !analysis.foresight.knows(csr.column, body_guard(loop)) ||
+      !find_bounds(analysis, loop, csr))
+    return {};
+  csr.gives_terms =
+      model.product && !model.product->target && find_terms(analysis, loop, model.product->entries[0], csr);
+  model.csr = csr;
+  return {};
+}
+
+}  // namespace quartet::compiler

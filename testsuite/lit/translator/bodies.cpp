@@ -1,0 +1,150 @@
+// What a row may do with its entries.
+// RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
+// RUN: %same-output %s
+#include <cassert>
+
+#include "Inputs/problem.h"
+
+#define FOR_ENTRIES(j, i) for (int j = p.row[i]; j < p.row[(i) + 1]; ++j)
+
+void scaled(Problem& p) {
+  const double alpha = p.x[5];
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}} computed once for each column
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += alpha * std::fabs(p.val[j]) * (p.x[p.col[j]] - 1);
+// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its term does not split
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * (p.x[p.col[j]] - p.x[i]);
+}
+
+// Zeros of both signs and NaNs make the order of a minimum matter.
+void extremes(Problem& p) {
+  Vec x = p.x;
+  for (int c = 0; c < p.n; c += 7) x[c] = c % 3 == 0 ? kNaN : c % 3 == 1 ? -0.0 : 0.0;
+// CHECK: :[[@LINE+1]]:{{.*}} max-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    double best = -1;
+    FOR_ENTRIES(j, i) best = std::max(p.val[j] * x[p.col[j]], best);
+    p.y[i] = best + 1000 * std::signbit(best) * !std::isnan(best);
+  }
+// CHECK: :[[@LINE+1]]:{{.*}} min-plus product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
+      const double reached = x[p.col[j]];
+      if (reached != 3 && reached + p.val[j] < p.z[i]) p.z[i] = reached + p.val[j];
+    }
+}
+
+void or_and(Problem& p) {
+  std::vector<char> frontier(p.n);
+  for (int c = 0; c < p.n; ++c) frontier[c] = p.x[c] > 30;
+// CHECK: :[[@LINE+1]]:{{.*}} or-and product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    bool hit = false;
+    FOR_ENTRIES(j, i) hit = hit || (p.val[j] != 0 && frontier[p.col[j]]);
+    p.y[i] = hit;
+  }
+// CHECK: :[[@LINE+1]]:{{.*}} or-and product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    int hit = 0;
+    FOR_ENTRIES(j, i) {
+      if (frontier[p.col[j]]) {
+        hit = 1;
+        break;
+      }
+    }
+    p.z[i] = hit;
+  }
+}
+
+void conversions(Problem& p) {
+  const std::vector<float> val(p.a.val.begin(), p.a.val.end());
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
+// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    int truncated = 0;
+    FOR_ENTRIES(j, i) truncated += val[j] * p.x[p.col[j]];
+    p.z[i] = truncated;
+  }
+}
+
+void argmin(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    double best = kInf;
+    int where = -1;
+    FOR_ENTRIES(j, i) if (p.x[p.col[j]] < best) best = p.x[p.col[j]], where = j;
+    p.y[i] = where;
+  }
+}
+
+void control_flow(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop has an assertion
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    double s = 0;
+    FOR_ENTRIES(j, i) {
+      assert(p.col[j] < p.n);
+      if (p.val[j] == 2) goto done;
+      s += p.val[j] * p.x[p.col[j]];
+    }
+    s = -s;
+  done:
+    switch (i % 3) {
+      case 0:
+        continue;
+      case 1:
+        s += 1;
+        [[fallthrough]];
+      default:
+        p.y[i] = s;
+    }
+  }
+}
+
+void scales_values(Problem& p) {
+  double* val = p.a.val.data();
+// CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) val[j] = p.x[p.col[j]] > 0 ? val[j] : -val[j];
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
+}
+
+void axpy(int n, const double& alpha, const double* x, double* __restrict y, const double* __restrict w) {
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) y[i] += alpha * x[i] + w[i];
+}
+
+void add(int n, const double& alpha, const double* x, double* y) {
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) y[i] = static_cast<long>(y[i] + alpha * x[i]) % 251;
+}
+
+void overlaps(Problem& p) {
+  axpy(p.n, 2, p.x.data(), p.y.data(), p.z.data());
+  add(p.n, 2, p.y.data(), p.y.data());
+  add(p.n - 1, 2, p.y.data(), p.y.data() + 1);
+  add(p.n, p.z[3000], p.x.data(), p.z.data());
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row reads an element of 'p.z' that another row writes
+#pragma sparse forall
+  for (int i = 1; i < p.n; ++i) p.z[i] += p.z[i - 1];
+}
+
+int main() {
+  RUN(scaled);
+  RUN(extremes);
+  RUN(or_and);
+  RUN(conversions);
+  RUN(argmin);
+  RUN(control_flow);
+  RUN(scales_values);
+  RUN(overlaps);
+}

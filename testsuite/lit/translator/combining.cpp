@@ -1,0 +1,146 @@
+// Results that rows share: reductions, last values and scatters.
+// RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
+// RUN: %same-output %s
+#include <complex>
+
+#include "Inputs/problem.h"
+
+#define FOR_ENTRIES(j, i) for (int j = p.row[i]; j < p.row[(i) + 1]; ++j)
+
+struct Totals {
+  double sum = 1;
+  long count = 2;
+
+  void add(const Vec& v) {
+// CHECK: :[[@LINE+1]]:{{.*}} sum in 'sum'; sum in 'count'
+#pragma sparse forall
+    for (std::size_t i = 0; i < v.size(); ++i) {
+      sum -= v[i];
+      if (v[i] > 0) this->count++;
+    }
+  }
+};
+
+void many_kinds(Problem& p) {
+  unsigned bits = 1, parity = 0;
+  bool any = false, all = true;
+  double sign = 2, least = kNaN;
+  std::complex<double> turned(1, 2);
+  long entries = 0;
+// CHECK: :[[@LINE+2]]:{{.*}} sparse rows;
+// CHECK-SAME: Runs on threads
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    const double e = p.x[i];
+    bits |= 1u << i % 20;
+    parity ^= static_cast<unsigned>(i * 7);
+    any = any || e == 17;
+    all &= e < 1000;
+    sign *= e < 0 ? -1 : 1;
+    least = std::fmin(least, e);
+    turned += std::complex<double>(e, -e);
+    FOR_ENTRIES(j, i)++ entries;
+  }
+  std::printf("%u %u %d %d %g %g %g %ld\n", bits, parity, any, all, sign, least, turned.imag(), entries);
+
+  Totals totals;
+  totals.add(p.x);
+  std::printf("%g %ld\n", totals.sum, totals.count);
+}
+
+void through_pointer(const Vec& x, double* total) {
+// CHECK: :[[@LINE+1]]:{{.*}} sum in 'total'
+#pragma sparse forall
+  for (std::size_t i = 0; i < x.size(); ++i) *total += x[i];
+}
+
+void aliased_total(Problem& p) {
+  through_pointer(p.x, &p.y[0]);
+  through_pointer(p.z, &p.z[3000]);
+}
+
+void maxima_with_nans(Problem& p) {
+  Vec x = p.x;
+  x[5000] = kNaN;
+  x[10] = 1000;
+  double ignoring = 0, resetting = 0;
+// CHECK: :[[@LINE+1]]:{{.*}} maximum in 'ignoring'; maximum in 'resetting'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    if (x[i] > ignoring) ignoring = x[i];
+    resetting = std::max(x[i], resetting);
+  }
+  std::printf("%g %g\n", ignoring, resetting);
+}
+
+void order_matters(Problem& p) {
+  double best = kInf, running = 0;
+  int where = -1, truncated = 0;
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    if (p.x[i] < best) best = p.x[i], where = i;
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row uses the 'truncated'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) truncated += 0.25 * p.x[i];
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row uses the 'running'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) p.y[i] = running += p.x[i];
+  std::printf("%g %d %d\n", best, where, truncated);
+}
+
+void symmetric(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} sum scattered into 'p.y'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    double s = 0;
+    FOR_ENTRIES(j, i) {
+      s += p.val[j] * p.x[p.col[j]];
+      p.y[p.col[j]] += p.val[j] * p.x[i];
+    }
+    p.y[i] += s;
+  }
+}
+
+void pushes(Problem& p) {
+  std::vector<int> degree(p.n, 1);
+// CHECK: :[[@LINE+1]]:{{.*}} minimum scattered into 'p.y'; sum scattered into 'degree'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
+      double& target = p.y[p.col[j]];
+      target = std::min(target, p.x[i] + p.val[j]);
+      ++degree[p.col[j]];
+    }
+  digest("degree", degree);
+// CHECK: :[[@LINE+1]]:{{.*}} transposed product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    const double share = p.x[i] / 4;
+    FOR_ENTRIES(j, i) p.z[p.col[j]] -= share;
+  }
+}
+
+void last_writer_wins(Problem& p) {
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[p.col[j]] = i;
+}
+
+void column_sweep(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} ordered sweep
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    p.y[i] = bounded(p.y[i]);
+    FOR_ENTRIES(j, i) if (p.col[j] > i) p.y[p.col[j]] -= p.val[j] * p.y[i];
+  }
+}
+
+int main() {
+  RUN(many_kinds);
+  RUN(aliased_total);
+  RUN(maxima_with_nans);
+  RUN(order_matters);
+  RUN(symmetric);
+  RUN(pushes);
+  RUN(last_writer_wins);
+  RUN(column_sweep);
+}

@@ -1,0 +1,102 @@
+// The holds and the changes that the translator adds. A change that it missed would stop the program.
+// RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
+// RUN: %same-output --packed %s
+#include <memory>
+#include <numeric>
+
+#include "../loops/fixture.h"
+
+void multiply(const Csr& a, const double* x, double* y) {
+#pragma sparse forall
+  for (int i = 0; i < a.rows; ++i) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
+    y[i] = s;
+  }
+}
+
+void step(const Csr& a, Vec& x) {
+  Vec y(a.rows);
+  multiply(a, x.data(), y.data());
+  stir(x, y);
+}
+
+bool double_one(Csr& a, int j) { return (a.val[j] *= 2) != 0; }
+
+// It writes between two runs, inside its caller's hold.
+void step_twice(Csr& a, Vec& x) {
+  step(a, x);
+  a.val[7] += 1;
+  step(a, x);
+}
+
+void own_matrix(int seed, Vec& x) {
+  const Csr a = irregular(3000, 3000, seed);
+  for (int it = 0; it < 3; ++it) step(a, x);
+}
+
+void visible_writes(Vec& x) {
+  Csr a = irregular(3000, 3000, 1), b = irregular(3000, 3000, 2);
+  std::vector<Csr> levels{a, b};
+  std::vector<double*> pointers{&a.val[5], &a.val[500]};
+  double* const before = a.val.data() - 1;
+#pragma sparse hold
+  for (int it = 0; it < 14; ++it) {
+    step(a, x);
+    step(levels[1], x);
+    double& alias = a.val[100];
+    // clang-format off
+    switch (it) {
+      case 0: alias += 1; break;
+      case 1: before[1] = 3; break;
+      case 2: for (double* e : pointers) *e += 1; break;
+      case 3: std::sort(a.val.begin(), a.val.end()); break;
+      case 4: std::memset(a.val.data() + 9, 0, 80); break;
+      case 5: if (double_one(a, 12)) step(a, x); break;
+      case 6: { const bool is_set = double_one(a, 20); x[0] = is_set; break; }
+      case 7: step_twice(a, x); break;
+      case 8: for (Csr& level : levels) for (double& e : level.val) e = -e; break;
+      case 9: std::swap(a, b); break;
+      case 10: a = irregular(3000, 3000, 3); break;
+      case 11: a.val.reserve(4 * a.val.size()); break;
+      default: std::iota(a.col.begin(), a.col.begin() + 50, 1);
+    }
+    // clang-format on
+  }
+}
+
+void ends_of_life(Vec& x) {
+#pragma sparse hold
+  for (int it = 0; it < 4; ++it) {
+    own_matrix(it, x);
+    step(irregular(3000, 3000, 10 + it), x);
+    const auto owned = std::make_unique<Csr>(irregular(3000, 3000, 20 + it));
+    step(*owned, x);
+  }
+}
+
+void proven(const Csr& a, double* x, double* y, int steps) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} added a hold on 'a.row', 'a.val', 'a.col'
+  for (int it = 0; it < steps; ++it) {
+    multiply(a, x, y);
+    for (int i = 0; i < a.rows; ++i) x[i] = bounded(y[i]);
+    std::printf("%g\n", x[1]);
+  }
+}
+
+// CHECK-DAG: inserted 'changed' for this write: quartet::extent(a.val)
+// CHECK-DAG: inserted 'changed' at the end of this scope
+
+int main() {
+  Vec x = numbers(3000, 1), y(3000);
+  visible_writes(x);
+  ends_of_life(x);
+  digest("x", x);
+
+  Csr a = irregular(3000, 3000, 30);
+  proven(a, x.data(), y.data(), 8);
+  // The proof rests on a test at run time, which these fail.
+  proven(a, a.val.data(), y.data(), 8);
+  proven(a, x.data(), a.val.data() + 100, 8);
+  digest("val", a.val);
+}
