@@ -120,7 +120,7 @@ class FootprintTracer {
     const Term base = array_base(access.address);
     array.address = analysis_.knows_ahead(base) ? base : nullptr;
     if (array.is_per_column && model_.product->source_pointer) array.address = model_.product->source_pointer;
-    if (!model_.csr || access.is_write || !access.count || !access.count->is(1)) return;
+    if (!model_.csr || array.use != quartet::Use::read || !access.count || !access.count->is(1)) return;
     const Term by_entry = shifted_base(analysis_, access.address, model_.csr->position);
     const Term by_column = shifted_base(analysis_, access.address, model_.csr->column);
     if (by_entry || by_column) array.address = by_entry ? by_entry : by_column;

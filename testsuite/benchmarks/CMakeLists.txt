@@ -21,6 +21,7 @@ function(add_translated source)
 endfunction()
 
 add_translated(translated_product.cpp)
+add_translated(translated_shapes.cpp)
 add_translated(translated_grouped.cpp)
 add_translated(translated_plain.cpp --no-grouping)
 

@@ -12,6 +12,7 @@ using Inputs = std::vector<std::string>;
 
 void compare_products(const Inputs& inputs);
 void ablate_regu2d(const Inputs& inputs);
+void compare_shapes(const Inputs& inputs);
 void time_dag_packing(const Inputs& inputs);
 void tabulate_compaction(const Inputs& inputs);
 void compare_hcoo(const Inputs& inputs);
