@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/model/factors.h"
+#include "compiler/model/iteration_order.h"
 #include "compiler/model/matrix.h"
 #include "compiler/summary/region.h"
 
@@ -65,14 +66,6 @@ class GatherFinder {
   }
 
  private:
-  bool outlives_loop(Term cell) const {
-    const Variable* variable = Region(cell).variable();
-    const auto own = std::ranges::find(analysis_.model.privates, variable, &Private::variable);
-    const bool is_temporary =
-        variable->is_local ? variable->level > 0 : own != analysis_.model.privates.end() && !own->is_kept;
-    return !is_temporary || loop_.read_afterwards.contains(cell);
-  }
-
   // `if (c) hit = true`, `hit = hit || c` and `hit |= c` all set a flag if any entry says so.
   std::optional<Update> match_flag(const Carried& cell) const {
     std::optional<Update> update = match_update(summary_, cell.last, cell.head);
@@ -95,7 +88,7 @@ class GatherFinder {
   std::string find_accumulator() {
     std::vector<Term> cells;
     std::ranges::copy_if(loop_.written, std::back_inserter(cells),
-                         [&](Term cell) { return outlives_loop(cell); });
+                         [&](Term cell) { return is_read_after(analysis_.model, loop_, cell); });
     std::vector<const Access*> stores;
     for (const Access& access : summary_.accesses)
       if (access.is_write && access.context.loop == product_.loop && !is_cell(access.address))
