@@ -39,7 +39,7 @@ class ForallTranslator {
   }
   const LoopModel& model() const { return model_; }
 
-  Frame frame() const { return model_.as_written.empty() ? translated() : as_written(); }
+  Frame frame() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
 
   void report() const {
     const std::string format = pinned_format();
@@ -182,7 +182,25 @@ class ForallTranslator {
     return {out.text(), " }"};
   }
 
-  Frame translated() const {
+  // A macro such as `#define first 1` would change the generated code. Then the copies of the user's text are
+  // made with their macros expanded, so that those in the way can be set aside.
+  Frame translated_around_macros() const {
+    const Tokens& tokens = unit_.tokens;
+    Edits expanded = unit_.copy_edits;
+    for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
+      if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
+        expanded.replace({item, item + 1}, tokens.spelling(item));
+    Frame frame = translated(expanded);
+    const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
+    if (clashes.empty()) return translated(unit_.copy_edits);
+    for (const std::string& name : clashes) {
+      frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
+      frame.open += "#pragma pop_macro(\"" + name + "\")\n";
+    }
+    return frame;
+  }
+
+  Frame translated(const Edits& copy_edits) const {
     const std::string loop = names_("loop");
     Writer out(names_.indentation(forall_.items.first));
     write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
@@ -205,10 +223,9 @@ class ForallTranslator {
     for (const std::string& name : bindings)
       out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
     write_description(out, summary_, model_, names_);
-    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, unit_.copy_edits,
-               [&](const BodyParts& body) {
-                 if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
-               });
+    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
+      if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
+    });
     out.close();
     out.line("QUARTET_END_GENERATED");
     out.line("if (" + loop + ".runs_as_written()) {");

@@ -44,10 +44,16 @@ Term vector_around(Term address) {
   return nullptr;
 }
 
+bool is_known_ahead(const Foresight& foresight, Term term, const Guard& assumed) {
+  return term->level == 0 && !contains(term, [](Term part) { return part->op == Op::exit; }) &&
+         foresight.knows(term, assumed);
+}
+
 class ExtentFinder {
  public:
-  explicit ExtentFinder(const Summary& summary)
-      : summary_(summary), terms_(*summary.terms), foresight_(summary) {}
+  // `assumed` is taken to hold.
+  ExtentFinder(const Summary& summary, Guard assumed)
+      : summary_(summary), terms_(*summary.terms), foresight_(summary), assumed_(std::move(assumed)) {}
 
   void add_write(const Access& write) {
     const Type* type = write.address->type->element;
@@ -63,11 +69,8 @@ class ExtentFinder {
   WrittenExtents result() { return std::move(written_); }
 
  private:
-  bool knows(Term term) const {
-    return term->level == 0 && !contains(term, [](Term part) { return part->op == Op::exit; }) &&
-           foresight_.knows(term, {});
-  }
-  bool exists(Term object) const { return knows(object) && foresight_.is_dereferenceable(object, {}); }
+  bool knows(Term term) const { return is_known_ahead(foresight_, term, assumed_); }
+  bool exists(Term object) const { return knows(object) && foresight_.is_dereferenceable(object, assumed_); }
 
   // A variable is no matrix, and nor is a member beside the arrays of one.
   static bool may_be_in_array(Term address) {
@@ -131,20 +134,53 @@ class ExtentFinder {
   const Summary& summary_;
   Terms& terms_;
   const Foresight foresight_;
+  const Guard assumed_;
   const Printer printer_;
   WrittenExtents written_;
 };
+
+WrittenExtents extents_of(const Summary& summary, const Access& write, const Guard& assumed) {
+  ExtentFinder finder(summary, assumed);
+  finder.add_write(write);
+  return finder.result();
+}
+
+// In `for (i = 0; i < n; ++i) v[k][i] = 0`, v[k] may be looked at if the loop has a first iteration.
+WrittenExtents extents_if_reached(const Summary& summary, const Access& write) {
+  Terms& terms = *summary.terms;
+  const Foresight foresight(summary);
+  Guard assumed, tests;
+  for (Term condition : write.context.guard) {
+    Term test = condition;
+    for (const Loop& loop : summary.loops)
+      if (loop.condition == condition) test = terms.substitute(condition, loop.counter, loop.start);
+    if (!is_known_ahead(foresight, test, assumed)) continue;
+    assumed.push_back(condition);
+    extend(tests, test);
+  }
+  WrittenExtents written = extents_of(summary, write, assumed);
+  if (written.is_anywhere()) return written;
+  for (std::string& extent : written.extents)
+    extent = Printer().value(terms.all(tests)) + " ? " + call("quartet::extent", {extent}) +
+             " : quartet::Extent()";
+  return written;
+}
 
 }  // namespace
 
 WrittenExtents find_written_extents(const Summary& summary,
                                     const std::function<bool(const Access&)>& is_wanted) {
-  ExtentFinder finder(summary);
-  for (const Access& access : summary.accesses)
-    if (access.is_write && access.evidence != Evidence::handed_to_user_code &&
-        (!is_wanted || is_wanted(access)))
-      finder.add_write(access);
-  return finder.result();
+  WrittenExtents all;
+  for (const Access& access : summary.accesses) {
+    if (!access.is_write || access.evidence == Evidence::handed_to_user_code ||
+        (is_wanted && !is_wanted(access)))
+      continue;
+    WrittenExtents own = extents_of(summary, access, {});
+    if (own.is_anywhere()) own = extents_if_reached(summary, access);
+    all.is_complete = all.is_complete && own.is_complete;
+    for (const std::string& extent : own.extents) add(all, extent);
+  }
+  return all;
 }
 
 WrittenExtents find_owned_extents(Terms& terms, Term object, bool with_pointers) {

@@ -84,8 +84,8 @@ bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
   if (object->op == Op::load && (*object)[0]->op == Op::member && (*object)[0]->field->is_reference)
     return true;
   return std::ranges::any_of(summary_->accesses, [&](const Access& access) {
-    return !access.is_guess() && access.count && access.count->is(1) &&
-           whole_object(access.address) == object && happens(access.context, guard);
+    return access.count && access.count->is(1) && whole_object(access.address) == object &&
+           happens(access.context, guard);
   });
 }
 

@@ -130,6 +130,20 @@ std::optional<ItemRange> Tokens::find_statement(clang::SourceRange range) const 
   return items;
 }
 
+std::set<std::string> Tokens::user_macros_in(const std::string& text) const {
+  std::set<std::string> macros;
+  clang::Lexer lexer({}, preprocessor_.getLangOpts(), text.data(), text.data(), text.data() + text.size());
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
+    if (token.isNot(tok::raw_identifier)) continue;
+    const clang::MacroDirective* history = preprocessor_.getLocalMacroDirectiveHistory(
+        preprocessor_.getIdentifierInfo(token.getRawIdentifier()));
+    if (history && history->getLocation().isValid() && !sources().isInSystemHeader(history->getLocation()) &&
+        !token.getRawIdentifier().starts_with("QUARTET_"))
+      macros.insert(token.getRawIdentifier().str());
+  }
+  return macros;
+}
+
 std::string Tokens::free_prefix() const {
   std::string prefix = "q_";
   const auto is_taken = [&](const auto& identifier) { return identifier.getKey().starts_with(prefix); };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,8 @@ class Tokens {
   std::optional<ItemRange> find_statement(clang::SourceRange range) const;
 
   const clang::SourceManager& sources() const;
+  // The words of a text that the user has defined as macros.
+  std::set<std::string> user_macros_in(const std::string& text) const;
   // A prefix for generated names that none of the user's names begins with.
   std::string free_prefix() const;
 

@@ -147,7 +147,7 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
     return {};
   if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod())
-    return owner->Encloses(&function_) ? variable.getNameAsString() : "";
+    return owner->Encloses(&function_) || variable.isInitCapture() ? variable.getNameAsString() : "";
   const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());
   if (record && is_member_of(&function_, record)) return variable.getNameAsString();
   if ((record && variable.getAccess() != clang::AS_public) ||

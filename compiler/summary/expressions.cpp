@@ -1,4 +1,6 @@
 // Expressions: values, addresses, conversions and operators.
+#include <span>
+
 #include "clang/AST/Attr.h"
 #include "compiler/summary/evaluator.h"
 #include "compiler/summary/variable_uses.h"
@@ -101,8 +103,23 @@ Term Evaluator::read(const Expr* lvalue) {
   const auto* variable = name ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
   if (variable && variable->isUsableInConstantExpressions(ast_))
     if (const Term constant = folded(lvalue)) return constant;
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(lvalue->IgnoreParens())) {
+    const auto arm = [&](const Expr* chosen) { return [this, chosen] { return value(chosen); }; };
+    const Term chosen =
+        machine_.branch(value(choice->getCond()), arm(choice->getTrueExpr()), arm(choice->getFalseExpr()));
+    return chosen ? chosen : machine_.unknown(type_of(lvalue));
+  }
+  const std::size_t first_access = summary_.accesses.size();
   const Term location = address(lvalue);
-  return machine_.load(location, origin(location, *lvalue));
+  const std::size_t first_own = summary_.accesses.size();
+  const Term result = machine_.load(location, origin(location, *lvalue));
+  // std::min returns a reference to an argument that it has read, so the argument's text serves this read
+  // too.
+  if (isa<clang::CallExpr>(lvalue->IgnoreParens()))
+    for (Access& own : std::span(summary_.accesses).subspan(first_own))
+      for (const Access& inner : std::span(summary_.accesses).subspan(first_access, first_own - first_access))
+        if (inner.address == own.address) own.origin.lvalue = inner.origin.lvalue;
+  return result;
 }
 
 Term Evaluator::value(const Expr* expression) {

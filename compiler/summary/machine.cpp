@@ -84,7 +84,7 @@ void Machine::escape_cells(const Region& region) {
 }
 
 Term Machine::load(Term address, const Origin& origin) {
-  if (Term result; split(address, [&](Term side) { return load(side, origin); }, result))
+  if (Term result; split(address, [&](Term side) { return load(side, {origin.location}); }, result))
     return result ? result : unknown(address->type->element);
   if (const auto cell = state.cells.find(address); cell != state.cells.end()) {
     for (std::size_t id = 0; cell->second.writers != 0 && id < summary_.loops.size(); ++id)
@@ -98,7 +98,9 @@ Term Machine::load(Term address, const Origin& origin) {
 }
 
 void Machine::store(Term address, Term value, const Origin& origin) {
-  if (Term none; split(address, [&](Term side) { return store(side, value, origin), nullptr; }, none)) return;
+  if (Term none;
+      split(address, [&](Term side) { return store(side, value, {origin.location}), nullptr; }, none))
+    return;
   const Region region(address);
   if (!region.is_local())
     record({.address = address,

@@ -67,7 +67,8 @@ class Machine {
  private:
   std::int64_t version_of(const State& in, const Region& region) const;
   Term vector_view(Term address);
-  // If the address is a choice between objects, runs `action` on each and returns true.
+  // If the address is a choice between objects, runs `action` on each and returns true. The text of
+  // such an address is the text of neither.
   bool split(Term address, const std::function<Term(Term)>& action, Term& result);
   void record(Access access, const Origin& origin);
   void escape_cells(const Region& region);

@@ -52,6 +52,12 @@ void through_pointer(const Vec& x, double* total) {
 // CHECK: :[[@LINE+1]]:{{.*}} sum in 'total'
 #pragma sparse forall
   for (std::size_t i = 0; i < x.size(); ++i) *total += x[i];
+// CHECK: :[[@LINE+1]]:{{.*}} maximum in 'total'
+#pragma sparse forall
+  for (std::size_t i = 0; i < x.size(); ++i) total[1] = std::max(total[1], x[i]);
+// CHECK: :[[@LINE+1]]:{{.*}} minimum in 'total'
+#pragma sparse forall
+  for (std::size_t i = 0; i < x.size(); ++i) total[2] = x[i] < total[2] ? x[i] : total[2];
 }
 
 void aliased_total(Problem& p) {
@@ -121,6 +127,8 @@ void pushes(Problem& p) {
 }
 
 void last_writer_wins(Problem& p) {
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i)(j % 2 ? p.y[p.col[j]] : p.z[p.col[j]]) += p.val[j];
 #pragma sparse forall
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[p.col[j]] = i;
 }

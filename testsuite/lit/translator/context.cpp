@@ -110,7 +110,12 @@ void openmp(Problem& p) {
   std::printf("%ld %g\n", count, total);
 }
 
+#define first 1
+#define read(e) (2 * (e))
+void clashing_macros(Problem& p) { FORALL(i, p.n - first) p.y[i + first] += read(p.x[i]); }
+
 int main() {
+  RUN(clashing_macros);
   RUN(templates);
   RUN(lambdas);
   RUN(bindings);

@@ -75,6 +75,17 @@ void ends_of_life(Vec& x) {
   }
 }
 
+// A basis of vectors, as GMRES has, must not count as a change to every matrix.
+void basis(const Csr& a, std::vector<Vec>& v, double** w, int n) {
+#pragma sparse hold
+  for (int k = 1; k < 3; ++k) {
+    v[k] = v[k - 1];
+    step(a, v[k]);
+    // CHECK-DAG: :[[@LINE+1]]:5: {{.*}} for this write: {{.*}} ? quartet::extent(
+    for (int i = 0; i < n; ++i) w[k][i] = v[k][i];
+  }
+}
+
 void proven(const Csr& a, double* x, double* y, int steps) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} added a hold on 'a.row', 'a.val', 'a.col'
   for (int it = 0; it < steps; ++it) {
@@ -94,6 +105,10 @@ int main() {
   digest("x", x);
 
   Csr a = irregular(3000, 3000, 30);
+  std::vector<Vec> v(3, x);
+  double* w[] = {nullptr, x.data(), y.data()};
+  basis(a, v, w, a.rows);
+  basis(a, v, nullptr, 0);
   proven(a, x.data(), y.data(), 8);
   // The proof rests on a test at run time, which these fail.
   proven(a, a.val.data(), y.data(), 8);
