@@ -25,7 +25,7 @@ if(QUARTET_SANITIZE)
 endif()
 
 # What the static libraries need in users' programs. One that does not use a library does not depend on it.
-set(QUARTET_SYSTEM_LIBRARIES "-Wl,--push-state,--as-needed,-larchive,--pop-state")
+set(QUARTET_SYSTEM_LIBRARIES "-Wl,--push-state,--as-needed,-larchive,-lz,--pop-state")
 
 add_subdirectory(runtime)
 if(QUARTET_BUILD_COMPILER)

@@ -25,12 +25,13 @@ std::string header_name(const std::string& path) {
 }
 
 // Drops an edit that starts inside an earlier one: an #include within a translated statement.
-std::string apply(std::string_view text, std::vector<TextEdit> edits) {
-  std::ranges::stable_sort(edits, {}, &TextEdit::offset);
+std::string with_edits(std::string_view text, const std::vector<TextEdit>& edits) {
+  std::multimap<unsigned, const TextEdit&> in_order;
+  for (const TextEdit& edit : edits) in_order.emplace(edit.offset, edit);
   std::string result;
   std::size_t done = byte_order_mark(text).size();
-  for (const TextEdit& edit : edits) {
-    if (edit.offset < done) continue;
+  for (const auto& [offset, edit] : in_order) {
+    if (offset < done) continue;
     result.append(text.substr(done, edit.offset - done)).append(edit.text);
     done = edit.offset + edit.length;
   }
@@ -99,7 +100,7 @@ class Rewriter {
       else if (is_displaced(file))
         redirect_has_include(file, line, edits);
     }
-    return line_mark(1, name(file)) + apply(text, std::move(edits));
+    return line_mark(1, name(file)) + with_edits(text, std::move(edits));
   }
 
  private:

@@ -102,6 +102,7 @@ class DescriptionWriter {
         std::string("quartet::Semiring::") + kSemirings[static_cast<int>(product.semiring)], source};
     if (product.target) arguments.insert(arguments.begin() + 1, printer_.pointer(product.target));
     tell((product.target ? "transposed<" : "gather<") + scalar + ">", arguments);
+    if (product.output) tell("only_stores", {in_row(product.output, "first")});
   }
 
   void write_csr(const CsrArrays& csr) {

@@ -33,6 +33,13 @@ class ChangeInserter {
   // A function that a hold calls, and that runs a forall, may write between two runs: so it is held code too.
   void run(const std::vector<const FunctionDecl*>& functions) {
     for (const FunctionDecl* function : functions) find_held_functions(*function->getBody(), false);
+    // Who calls a lambda or a virtual function cannot be told.
+    for (const FunctionDecl* function : functions) {
+      const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+      if (method && (method->isVirtual() || method->getParent()->isLambda()) &&
+          calls_.runs_forall(*function) && held_.insert(function).second)
+        find_held_functions(*function->getBody(), true);
+    }
     std::set<clang::SourceLocation> held_text;
     for (const FunctionDecl* function : held_) held_text.insert(function->getBody()->getBeginLoc());
     for (const FunctionDecl* function : functions) {
@@ -79,8 +86,9 @@ class ChangeInserter {
         guard(statement, *items, !inner.empty()))
       return;
     if (items) guard_header(statement, inner, *items);
+    if (is_held) insert_lifetime_of_element(*function_, statement, tokens_, insertions_);
     for (const Stmt* child : inner) {
-      if (is_held && isa<clang::DeclStmt>(child) && isa<clang::CompoundStmt>(statement))
+      if (is_held && isa<clang::DeclStmt>(child) && can_take_guards(statement))
         insert_lifetime(*function_, *child, tokens_, insertions_);
       visit(*child, is_held);
       is_held = is_held || declares_hold(*child);
@@ -120,6 +128,9 @@ class ChangeInserter {
 
   // A condition or a loop's clauses may write too.
   void guard_header(const Stmt& statement, const std::vector<const Stmt*>& inner, ItemRange whole) {
+    if (const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(&statement);
+        ranged && makes_temporary_matrix(*ranged->getRangeStmt(), *function_))
+      insertions_.add(*function_, {Insertion::Kind::around_statement, whole, {kAnywhere}});
     if (!isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchStmt>(statement))
       return;
     for (const Stmt* part : children_of(statement)) {

@@ -132,7 +132,7 @@ void insert_holds(const clang::FunctionDecl& function, const CallGraph& calls,
                      {},
                      {hold_site(unit, statement.getBeginLoc(), "", foreseen_runs(summary), true)}};
       if (HoldProver(summary, calls, matrix_reads, unit.options).prove(hold))
-        return insertions.add(function, std::move(hold));
+        return insertions.add(function, hold);
     }
     for (const Stmt* child : substatements(statement)) visit(*child);
   };

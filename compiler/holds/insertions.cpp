@@ -11,8 +11,11 @@ void Insertions::search(const clang::FunctionDecl& function) {
   instances_[function.getBody()->getBeginLoc()].insert(&function);
 }
 
-void Insertions::add(const clang::FunctionDecl& function, Insertion insertion) {
-  wanted_[{insertion.items, insertion.kind}][&function] = std::move(insertion);
+void Insertions::add(const clang::FunctionDecl& function, const Insertion& insertion) {
+  const auto [known, is_new] = wanted_[{insertion.items, insertion.kind}].try_emplace(&function, insertion);
+  for (const std::string& extent : insertion.written)
+    if (!is_new && !llvm::is_contained(known->second.written, extent))
+      known->second.written.push_back(extent);
 }
 
 void Insertions::apply() {

@@ -38,7 +38,7 @@ class Insertions {
 
   // Every function that is searched must be announced, whether or not it needs anything.
   void search(const clang::FunctionDecl& function);
-  void add(const clang::FunctionDecl& function, Insertion insertion);
+  void add(const clang::FunctionDecl& function, const Insertion& insertion);
   void apply();
 
  private:

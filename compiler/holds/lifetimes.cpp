@@ -18,21 +18,40 @@ bool owns_indices(const Type& type) {
   return std::ranges::any_of(type.owned, [](const Field* field) { return owns_indices(*field->type); });
 }
 
-void insert(const FunctionDecl& function, const std::vector<const VarDecl*>& variables,
-            std::optional<ItemRange> items, Insertions& insertions) {
+bool extends_temporary(const VarDecl& reference) {
+  bool found = false;
+  if (reference.hasInit())
+    for_each_node(*reference.getInit(), [&](const Stmt& node) {
+      const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&node);
+      found = found || (temporary && temporary->getExtendingDecl() == &reference);
+    });
+  return found;
+}
+
+std::vector<std::string> owned_by(const FunctionDecl& function,
+                                  const std::vector<const VarDecl*>& variables) {
   Terms terms;
   Declarations declarations(terms, function, *function.getBody());
   std::vector<std::string> extents;
   for (const VarDecl* variable : variables) {
-    if (!variable->hasLocalStorage() || !variable->getIdentifier() ||
-        variable->getType()->isReferenceType() || variable->isParameterPack())
+    const clang::QualType type = variable->getType().getNonReferenceType();
+    if (!variable->hasLocalStorage() || variable->isParameterPack() ||
+        (variable->getType()->isReferenceType() && !extends_temporary(*variable)))
       continue;
-    Variable described{.name = variable->getNameAsString(), .type = declarations.type(variable->getType())};
-    // Without a destructor it frees nothing that its pointers lead to.
-    const bool frees = variable->getType().isDestructedType() != clang::QualType::DK_none;
+    Variable described{.name = variable->getNameAsString(), .type = declarations.type(type)};
     if (described.type->is_scalar() || described.type->bytes == 0) continue;
-    llvm::append_range(extents, find_owned_extents(terms, terms.address(&described), frees).extents);
+    // Without a destructor it frees nothing that its pointers lead to.
+    const bool frees = type.isDestructedType() != clang::QualType::DK_none;
+    std::vector<std::string> own = find_owned_extents(terms, terms.address(&described), frees).extents;
+    if (!own.empty() && described.name.empty()) own = {kAnywhere};
+    llvm::append_range(extents, own);
   }
+  return extents;
+}
+
+void insert(const FunctionDecl& function, const std::vector<const VarDecl*>& variables,
+            std::optional<ItemRange> items, Insertions& insertions) {
+  const std::vector<std::string> extents = owned_by(function, variables);
   if (items && !extents.empty())
     insertions.add(function, {Insertion::Kind::at_end_of_scope, *items, extents});
 }
@@ -72,14 +91,29 @@ std::set<const clang::ValueDecl*> find_reaching(const FunctionDecl& function, co
   return reaching;
 }
 
-// A guard has a constructor, which no jump may pass.
-bool has_labels(const Stmt& block) {
-  return llvm::any_of(block.children(), [](const Stmt* child) {
+}  // namespace
+
+bool can_take_guards(const Stmt& statement) {
+  const auto is_label = [](const Stmt* child) {
     return clang::isa<clang::SwitchCase, clang::LabelStmt>(child);
-  });
+  };
+  return clang::isa<clang::CompoundStmt>(statement) && llvm::none_of(statement.children(), is_label);
 }
 
-}  // namespace
+void insert_lifetime_of_element(const FunctionDecl& function, const Stmt& statement, const Tokens& tokens,
+                                Insertions& insertions) {
+  const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(&statement);
+  if (!ranged) return;
+  const bool has_braces = clang::isa<clang::CompoundStmt>(ranged->getBody());
+  const std::vector<std::string> extents = owned_by(function, {ranged->getLoopVariable()});
+  const std::optional<ItemRange> items =
+      has_braces ? tokens.find(clang::SourceRange(ranged->getBody()->getBeginLoc()))
+                 : tokens.find_statement(full_range(*ranged->getBody()));
+  if (items && !extents.empty())
+    insertions.add(
+        function,
+        {has_braces ? Insertion::Kind::at_end_of_scope : Insertion::Kind::around_statement, *items, extents});
+}
 
 void insert_lifetime(const FunctionDecl& function, const Stmt& declaration, const Tokens& tokens,
                      Insertions& insertions) {
@@ -100,7 +134,7 @@ void insert_lifetimes(const FunctionDecl& function, const CallGraph& calls, cons
   // No caller holds the variables of main.
   const std::function<void(const Stmt&)> visit = [&](const Stmt& statement) {
     if (calls.forall_at(statement)) return;
-    const bool is_block = clang::isa<clang::CompoundStmt>(statement) && !has_labels(statement);
+    const bool is_block = can_take_guards(statement);
     const bool is_outermost = function.isMain() && &statement == function.getBody();
     for (const Stmt* child : substatements(statement)) {
       if (is_block && !is_outermost && llvm::any_of(variables_of(*child), reaches))
@@ -117,8 +151,9 @@ bool makes_temporary_matrix(const Stmt& statement, const FunctionDecl& function)
   bool found = false;
   for_each_node(statement, [&](const Stmt& node) {
     const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&node);
-    found = found || (temporary && !temporary->getExtendingDecl() &&
-                      owns_indices(*declarations.type(temporary->getType())));
+    found = found ||
+            (temporary && (!temporary->getExtendingDecl() || temporary->getExtendingDecl()->isImplicit()) &&
+             owns_indices(*declarations.type(temporary->getType())));
   });
   return found;
 }

@@ -6,6 +6,13 @@
 
 namespace quartet::compiler {
 
+// Whether it is a block in which a guard may be declared: no jump may pass a constructor.
+bool can_take_guards(const clang::Stmt& statement);
+
+// For the variable of a range-for, if the statement is one.
+void insert_lifetime_of_element(const clang::FunctionDecl& function, const clang::Stmt& statement,
+                                const Tokens& tokens, Insertions& insertions);
+
 // For each variable of a declaration statement that owns arrays.
 void insert_lifetime(const clang::FunctionDecl& function, const clang::Stmt& declaration,
                      const Tokens& tokens, Insertions& insertions);

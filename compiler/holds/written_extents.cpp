@@ -24,16 +24,19 @@ void add_owned(WrittenExtents& written, Terms& terms, Term object, bool with_poi
     // each row is matched through the outer one.
     const bool is_deep = std::ranges::any_of(
         type.element->owned, [](const Field* field) { return field->type->kind != Type::Kind::array; });
-    add(written, is_deep && type.element->owned.size() > 1 ? kAnywhere : printer.extent(object));
+    add(written, is_deep ? kAnywhere : printer.extent(object));
   } else if (type.kind == Type::Kind::pointer && with_pointers) {
     written.is_complete = false;
     add(written, type.element->owned.empty()
                      ? printer.value(terms.make({.op = Op::load, .type = &type, .operands = {object}}))
                      : kAnywhere);
   }
-  for (const Field* field : type.owned)
+  for (const Field* field : type.owned) {
     if (field->offset != Field::kUnplaced)
       add_owned(written, terms, terms.member(object, field), with_pointers);
+    else if (with_pointers)
+      add(written, kAnywhere);
+  }
 }
 
 // The std::vector that an address is one of the three pointers of.
@@ -56,6 +59,15 @@ class ExtentFinder {
       : summary_(summary), terms_(*summary.terms), foresight_(summary), assumed_(std::move(assumed)) {}
 
   void add_write(const Access& write) {
+    // As in a vector that is allocated anew only if its size differs.
+    if (const Term root = Region(write.address).root; root->op == Op::select) {
+      for (Term arm : {(*root)[1], (*root)[2]}) {
+        Access side = write;
+        side.address = terms_.substitute(write.address, root, arm);
+        if (arm->op != Op::constant) add_write(side);
+      }
+      return;
+    }
     const Type* type = write.address->type->element;
     const Term whole = vector_around(write.address);
     const Term object = whole ? whole : write.address;
@@ -115,13 +127,14 @@ class ExtentFinder {
     if ((base->op == Op::data || base->op == Op::first) && exists((*base)[0]))
       return add(written_, printer_.extent((*base)[0]));
     if (add_hull(write)) return;
-    if (!knows(base)) return add_unknown(base);
+    if (!knows(base) && !(base->op == Op::load && exists((*base)[0]))) return add_unknown(base);
     written_.is_complete = false;
     add(written_, printer_.pointer(base));
   }
 
   void add_unknown(Term address) {
     Term root = Region(address).root;
+    while (root->op == Op::convert) root = Region((*root)[0]).root;
     while (root->op == Op::unknown && root->operands.size() == 1) root = (*root)[0];
     // A vector that the statement has resized or swapped is listed for that.
     const bool is_changing = root->op == Op::reload || root->op == Op::carried || root->op == Op::after;

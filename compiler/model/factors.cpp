@@ -73,6 +73,10 @@ class Splitter {
     if (is_open && term->op == Op::binary && term->text == times_) {
       split((*term)[0]);
       split((*term)[1]);
+    } else if (is_open && term->op == Op::binary && term->text == "/" && times_ == "*" &&
+               has_source((*term)[0]) && has_source((*term)[1])) {
+      split((*term)[0]);
+      source_ = terms_.binary("/", product_.scalar, source_, (*term)[1]);
     } else if (is_open && term->op == Op::negate && times_ == "*") {
       is_negated_ = !is_negated_;
       split((*term)[0]);

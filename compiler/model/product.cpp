@@ -61,6 +61,7 @@ class GatherFinder {
     for (const auto step :
          {&GatherFinder::find_accumulator, &GatherFinder::find_entry, &GatherFinder::check_order})
       if (std::string reason = (this->*step)(); !reason.empty()) return reason;
+    product_.output = sole_output();
     analysis_.model.product = std::move(product_);
     return {};
   }
@@ -171,6 +172,31 @@ class GatherFinder {
     return {};
   }
 
+  // For `s = 0; for (...) s += ...; y[i] = s;` and nothing else.
+  Term sole_output() const {
+    const LoopModel& model = analysis_.model;
+    const Loop& rows = analysis_.rows();
+    const auto is_store = [](const Access& access) {
+      return access.is_write && !(is_cell(access.address) && access.value);
+    };
+    if (product_.combine != Combine::sum || !product_.accumulator ||
+        product_.scalar->kind != Type::Kind::real || !rows.step->is(1) || !model.reductions.empty() ||
+        std::ranges::any_of(model.privates, &Private::is_kept) || model.is_ordered ||
+        has_side_effects(summary_, model.row_loop) || std::ranges::count_if(summary_.accesses, is_store) != 1)
+      return nullptr;
+    const Access& store = *std::ranges::find_if(summary_.accesses, is_store);
+    const Term sum = store.value;
+    if (!sum || sum->op != Op::after || sum->number != product_.loop ||
+        (*sum)[0]->variable != product_.accumulator || store.context.loop != model.row_loop ||
+        store.context.guard != body_guard(rows))
+      return nullptr;
+    Term start = loop_.find((*sum)[0])->initial;
+    while (start->op == Op::convert) start = (*start)[0];
+    const bool starts_at_zero =
+        start->is(0) || (start->op == Op::literal && (start->text == "0.0" || start->text == "0.0f"));
+    return starts_at_zero && shifted_base(analysis_, store.address, rows.counter) ? store.address : nullptr;
+  }
+
   const Type* single_precision() const {
     Type* type = analysis_.terms.new_type();
     *type = {.kind = Type::Kind::real, .bytes = sizeof(float), .name = "float", .owned = {}};
@@ -208,8 +234,9 @@ std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
     return "it does more than scatter into one array";
   Product product{
       .scalar = scatter.base->type->element, .entries = {}, .accumulator_text = {}, .target = scatter.base};
-  if (scatter.combine != Combine::sum || !has_kernel(product.scalar))
-    return "no kernel scatters values of this type in this way";
+  const std::optional<Semiring> semiring = semiring_of(scatter.combine);
+  if (!semiring || !has_kernel(product.scalar)) return "no kernel scatters values of this type in this way";
+  product.semiring = *semiring;
 
   const auto is_source = [&](Term term) {
     return is_load(term) && term->level > 0 && !matrix.is_by_entry(term) && !matrix.is_pattern(term);

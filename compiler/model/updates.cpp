@@ -59,7 +59,8 @@ class Matcher {
         // Integers wrap alike in any order. Between an integer and floating point, each step rounds.
         is_converted_ = true;
         update_.is_direct = false;
-        return term->type->is_integer() == inner->type->is_integer() && match(inner, guard);
+        return term->type->is_integer() == inner->type->is_integer() &&
+               term->type->bytes >= old_->type->bytes && match(inner, guard);
       case Op::binary:
       case Op::call:
         return term->operands.size() == 2 && match_operator(term, *position, guard);

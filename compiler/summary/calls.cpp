@@ -86,6 +86,7 @@ void Evaluator::bind_arguments(Call& call) {
 Term Evaluator::invoke(const Call& call) {
   if (machine_.state.is_dead || !is_running()) return no_result(call);
   if (const auto result = call_builtin(call)) return *result;
+  if (const auto result = call_sort(call)) return *result;
   if (const auto result = call_complex(call)) return *result;
 
   const FunctionDecl& callee = *call.callee;
@@ -94,6 +95,8 @@ Term Evaluator::invoke(const Call& call) {
       copy(call.self, call.arguments[0], ast_.getRecordType(method->getParent()), *call.expression);
     return call.self;
   }
+  if (clang::isa<clang::CXXDestructorDecl>(callee))
+    return unseen(call, {Obstacle::Kind::unseen_call, {}, "a destructor's effects cannot be followed"});
   const FunctionDecl* definition = nullptr;
   if (!callee.getBody(definition) || callee.isVariadic() ||
       (options_.is_skipped && options_.is_skipped(*definition))) {
@@ -197,6 +200,19 @@ Term Evaluator::no_result(const Call& call, std::vector<Term> operands) {
   return result;
 }
 
+// An iterator or a view hands over what it points at, however deeply that is wrapped.
+std::vector<std::pair<Term, bool>> Evaluator::pointers_in(Term object, const clang::RecordDecl& record) {
+  std::vector<std::pair<Term, bool>> pointers;
+  for (const clang::FieldDecl* field : record.fields()) {
+    const Term slot = terms_.member(object, declarations_.field(*field));
+    if (const QualType pointee = field->getType()->getPointeeType(); !pointee.isNull())
+      pointers.emplace_back(machine_.load(slot, {}), !pointee.isConstQualified());
+    else if (const clang::RecordDecl* inner = field->getType()->getAsRecordDecl())
+      llvm::append_range(pointers, pointers_in(slot, *inner));
+  }
+  return pointers;
+}
+
 // The callee may read whatever it is handed, and write what is not const.
 Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
   obstruct(obstacle.kind, call.expression->getSourceRange(), std::move(obstacle.reason),
@@ -221,13 +237,9 @@ Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
       hand_over(argument, !type.isConstQualified(), terms_.constant(1));
     } else if (type->isPointerType()) {
       hand_over(argument, !type->getPointeeType().isConstQualified(), nullptr);
-    } else if (const clang::RecordDecl* record = type->getAsRecordDecl();
-               record && !type_of(text)->is_scalar()) {
-      // An iterator or a view hands over what it points at.
-      for (const clang::FieldDecl* field : record->fields())
-        if (const QualType pointee = field->getType()->getPointeeType(); !pointee.isNull())
-          hand_over(machine_.load(terms_.member(argument, declarations_.field(*field)), here),
-                    !pointee.isConstQualified(), nullptr);
+    } else if (type->isRecordType() && !type_of(text)->is_scalar()) {
+      for (const auto& [pointer, is_writable] : pointers_in(argument, *type->getAsRecordDecl()))
+        hand_over(pointer, is_writable, nullptr);
       hand_over(argument, false, nullptr);
     }
   }

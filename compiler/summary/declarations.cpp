@@ -102,6 +102,17 @@ void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& recor
         ((member->getType()->isRecordType() || member->getType()->isArrayType()) &&
          owns_storage(*this->type(member->getType()))))
       type.owned.push_back(field(*member));
+
+  // A std::list or a std::optional holds its elements where no offset reaches.
+  const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&record);
+  if (!instance || !instance->isInStdNamespace() || !type.owned.empty() || record.isEmpty()) return;
+  for (const clang::TemplateArgument& argument : instance->getTemplateArgs().asArray())
+    if (argument.getKind() == clang::TemplateArgument::Type && argument.getAsType()->isRecordType() &&
+        owns_storage(*this->type(argument.getAsType()))) {
+      Field* hidden = terms_.new_field();
+      *hidden = {.name = {}, .type = this->type(argument.getAsType()), .offset = Field::kUnplaced};
+      type.owned.push_back(hidden);
+    }
 }
 
 Field* Declarations::field(const clang::FieldDecl& field) {
@@ -146,10 +157,13 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   if (!variable.getIdentifier()) return {};
   if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
     return {};
-  if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod())
+  if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod()) {
+    while (clang::isa<clang::CapturedDecl>(owner)) owner = owner->getParent();  // an OpenMP region
     return owner->Encloses(&function_) || variable.isInitCapture() ? variable.getNameAsString() : "";
+  }
   const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());
-  if (record && is_member_of(&function_, record)) return variable.getNameAsString();
+  if (record && is_member_of(&function_, record))
+    return record->getIdentifier() ? record->getNameAsString() + "::" + variable.getNameAsString() : "";
   if ((record && variable.getAccess() != clang::AS_public) ||
       clang::isa<clang::VarTemplateSpecializationDecl>(variable))
     return {};

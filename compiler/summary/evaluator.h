@@ -83,6 +83,7 @@ class Evaluator {
   void initialize_list(Term object, clang::QualType type, llvm::ArrayRef<const clang::Expr*> items);
   void initialize_closure(Term object, const clang::LambdaExpr& lambda);
   void copy(Term to, Term from, clang::QualType type, const clang::Expr& at);  // zeroes if `from` is null
+  void free(const clang::CXXDeleteExpr& expression);
   void check_destructor(clang::QualType type, clang::SourceRange where);
 
   // calls.cpp
@@ -93,13 +94,17 @@ class Evaluator {
   Term enter(const Call& call, const clang::FunctionDecl& definition);
   void run_member_initializers(const clang::CXXConstructorDecl& constructor);
   Term unseen(const Call& call, Obstacle obstacle);
+  std::vector<std::pair<Term, bool>> pointers_in(Term object,
+                                                 const clang::RecordDecl& record);  // and if writable
   Term no_result(const Call& call, std::vector<Term> operands = {});
 
   // library.cpp: nullopt if the callee is not of that family.
   std::optional<Term> call_builtin(const Call& call);
   std::optional<Term> call_math(const Call& call, unsigned builtin);
+  std::optional<Term> call_sort(const Call& call);
   std::optional<Term> call_complex(const Call& call);
-  Term move_bytes(const Call& call, bool has_source);
+  bool is_complex_arithmetic(const Call& call);
+  void touch_bytes(const Call& call, std::size_t argument, bool writes);
   bool touches_only_arguments(const Call& call) const;
 
   // summary.cpp

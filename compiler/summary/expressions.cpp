@@ -229,6 +229,10 @@ Term Evaluator::variable_address(const clang::ValueDecl& variable, const Expr& u
                  object->hasAttr<clang::OMPThreadPrivateDeclAttr>()))
     obstruct(Obstacle::Kind::serial, use.getSourceRange(),
              "each thread has its own '" + object->getNameAsString() + "'");
+  if (variable.getType()->isVariablyModifiedType())
+    obstruct(Obstacle::Kind::serial, use.getSourceRange(),
+             "generated code cannot share the variable-length array '" + variable.getNameAsString() + "'",
+             true);
   Variable* outer = declarations_.outer(variable);
   if (is_in_helper()) outer->is_shadowable = false;
   return terms_.address(outer);

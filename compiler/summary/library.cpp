@@ -61,24 +61,17 @@ bool Evaluator::touches_only_arguments(const Call& call) const {
   });
 }
 
-Term Evaluator::move_bytes(const Call& call, bool has_source) {
+// For memcpy and its like, whose third argument is the size.
+void Evaluator::touch_bytes(const Call& call, std::size_t argument, bool writes) {
+  const Term pointer = call.arguments[argument];
+  if (!pointer->type->element) return;
+  const std::int64_t size = pointer->type->element->bytes;
+  const Linear bytes(call.arguments[2]);
+  Term count = size != 0 && bytes.constant % size == 0 ? terms_.constant(bytes.constant / size) : nullptr;
+  for (const auto& [part, factor] : bytes.parts)
+    count = count && factor % size == 0 ? terms_.add(count, part, factor / size) : nullptr;
   const Origin here{origin(nullptr, *call.expression).location};
-  const auto elements_at = [&](Term pointer) -> Term {
-    const std::int64_t size = pointer->type->element ? pointer->type->element->bytes : 0;
-    const Linear bytes(call.arguments[2]);
-    if (size == 0 || bytes.constant % size != 0) return nullptr;
-    Term count = terms_.constant(bytes.constant / size);
-    for (const auto& [part, factor] : bytes.parts) {
-      if (factor % size != 0) return nullptr;
-      count = terms_.add(count, part, factor / size);
-    }
-    return count;
-  };
-  const Term to = call.arguments[0], from = call.arguments[1];
-  machine_.use(Use::Kind::escape, from);
-  if (has_source && from->type->element) machine_.read_block(from, elements_at(from), here);
-  if (to->type->element) machine_.write_block(to, elements_at(to), here);
-  return to;
+  writes ? machine_.write_block(pointer, count, here) : machine_.read_block(pointer, count, here);
 }
 
 std::optional<Term> Evaluator::call_builtin(const Call& call) {
@@ -91,6 +84,11 @@ std::optional<Term> Evaluator::call_builtin(const Call& call) {
   if (callee.isNoReturn() && name_of(callee).starts_with("__throw_")) {
     obstruct(Obstacle::Kind::may_throw, call.expression->getSourceRange(), "this throws an exception");
     return nullptr;
+  }
+  if (name_of(callee) == "omp_get_thread_num" || name_of(callee) == "omp_get_num_threads") {
+    obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(), "it asks which thread it is on",
+             true);
+    return no_result(call);
   }
   const unsigned builtin = callee.getBuiltinID();
   switch (builtin) {
@@ -118,10 +116,19 @@ std::optional<Term> Evaluator::call_builtin(const Call& call) {
     case Builtin::BImemmove:
     case Builtin::BI__builtin_memcpy:
     case Builtin::BI__builtin_memmove:
-      return move_bytes(call, true);
+      touch_bytes(call, 1, false);
+      touch_bytes(call, 0, true);
+      return call.arguments[0];
+    case Builtin::BImemcmp:
+    case Builtin::BI__builtin_memcmp:
+      touch_bytes(call, 0, false);
+      touch_bytes(call, 1, false);
+      return no_result(call, call.arguments);
     case Builtin::BImemset:
     case Builtin::BI__builtin_memset:
-      return move_bytes(call, false);
+      machine_.use(Use::Kind::escape, call.arguments[1]);
+      touch_bytes(call, 0, true);
+      return call.arguments[0];
     default:
       return call_math(call, builtin);
   }
@@ -150,26 +157,52 @@ std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
   return no_result(call, call.arguments);
 }
 
-// A complex number is one scalar, so that its sums and products look like any others.
-std::optional<Term> Evaluator::call_complex(const Call& call) {
+// These recurse, so they are not entered. On numbers, with no comparison of the user's, they only permute a
+// range.
+std::optional<Term> Evaluator::call_sort(const Call& call) {
+  const llvm::StringRef name = name_of(*call.callee);
+  const std::size_t iterators = name == "sort" || name == "stable_sort"           ? 2
+                                : name == "nth_element" || name == "partial_sort" ? 3
+                                                                                  : 0;
+  if (iterators == 0 || call.arguments.size() != iterators || !touches_only_arguments(call))
+    return std::nullopt;
+  const auto position = [&](std::size_t k) {
+    const clang::RecordDecl* iterator = call.argument_expressions[k]->getType()->getAsRecordDecl();
+    return iterator ? pointers_in(call.arguments[k], *iterator).at(0).first : call.arguments[k];
+  };
+  const Term first = position(0), last = position(iterators - 1);
+  machine_.use(Use::Kind::escape, position(1));
+  if (first->type->element)
+    machine_.write_block(first, terms_.distance(last, first), {origin(nullptr, *call.expression).location});
+  return nullptr;
+}
+
+bool Evaluator::is_complex_arithmetic(const Call& call) {
   const clang::FunctionDecl& callee = *call.callee;
   const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&callee);
-  const Type* owner = method ? declarations_.type(ast_.getRecordType(method->getParent())) : nullptr;
-  const Type* type = type_of(call.expression);
   const auto is_complex = [](const Type* candidate) { return candidate->kind == Type::Kind::complex; };
   const auto is_input = [&](const clang::ParmVarDecl* parameter) {
     const QualType passed = parameter->getType();
     return declarations_.type(passed.getNonReferenceType())->is_number() &&
            (!passed->isLValueReferenceType() || passed.getNonReferenceType().isConstQualified());
   };
-  const bool has_complex =
-      is_complex(type) || llvm::any_of(call.argument_expressions, [&](const clang::Expr* argument) {
-        return is_complex(type_of(argument));
-      });
-  if (method ? !is_complex(owner)
+  const bool has_complex = is_complex(type_of(call.expression)) ||
+                           llvm::any_of(call.argument_expressions, [&](const clang::Expr* argument) {
+                             return is_complex(type_of(argument));
+                           });
+  if (method ? !is_complex(declarations_.type(ast_.getRecordType(method->getParent())))
              : !has_complex || !callee.isInStdNamespace() || call.expression->isGLValue())
-    return std::nullopt;
-  if (!llvm::all_of(callee.parameters(), is_input)) return std::nullopt;
+    return false;
+  return llvm::all_of(callee.parameters(), is_input);
+}
+
+// A complex number is one scalar, so that its sums and products look like any others.
+std::optional<Term> Evaluator::call_complex(const Call& call) {
+  if (!is_complex_arithmetic(call)) return std::nullopt;
+  const clang::FunctionDecl& callee = *call.callee;
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&callee);
+  const Type* owner = method ? declarations_.type(ast_.getRecordType(method->getParent())) : nullptr;
+  const Type* type = type_of(call.expression);
 
   const auto* as_operator = clang::dyn_cast<clang::CXXOperatorCallExpr>(call.expression);
   const auto* as_member = clang::dyn_cast<clang::CXXMemberCallExpr>(call.expression);

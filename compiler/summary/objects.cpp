@@ -36,6 +36,19 @@ Term Evaluator::new_local(const void* owner, QualType type, std::string name) {
   return terms_.address(variable);
 }
 
+void Evaluator::free(const clang::CXXDeleteExpr& expression) {
+  const Term pointer = value(expression.getArgument());
+  const Type* object = pointer->type->element;
+  if (!object) return;
+  const Origin here{expression.getExprLoc()};
+  // The pointer may be null, so what its object owns cannot be asked for.
+  if (object->kind == Type::Kind::vector || !object->owned.empty())
+    machine_.write_block(machine_.unknown(pointer->type, {pointer}), terms_.constant(1), here,
+                         Evidence::handed_to_library);
+  else
+    machine_.write_block(pointer, nullptr, here, Evidence::handed_to_library);
+}
+
 void Evaluator::check_destructor(QualType type, clang::SourceRange where) {
   if (does_nothing_on_destruction(type)) return;
   const Type* described = declarations_.type(type);

@@ -84,7 +84,7 @@ Term Evaluator::arithmetic(BinaryOperatorKind op, QualType operands, Term a, Ter
   const Term result = integer_arithmetic(op, type, a, b);
   const bool can_overflow =
       op == clang::BO_Add || op == clang::BO_Sub || op == clang::BO_Mul || op == clang::BO_Shl;
-  const bool wraps = !type->is_signed || ast_.getLangOpts().isSignedOverflowDefined();
+  const bool wraps = !type->is_signed || op == clang::BO_Shl || ast_.getLangOpts().isSignedOverflowDefined();
   return can_overflow && wraps && type->bytes < 8 ? terms_.convert(type, result) : result;
 }
 

@@ -9,6 +9,15 @@ namespace {
 // Statements run for one summary. Each level of loop nesting triples the work, so this bounds compile time.
 constexpr std::int64_t kMostSteps = 400'000;
 
+// Not the result of an assignment or of std::move, whose text holds that of another access.
+bool is_plain_lvalue(const clang::Expr& lvalue) {
+  const clang::Expr* bare = lvalue.IgnoreParenImpCasts();
+  const auto* unary = clang::dyn_cast<clang::UnaryOperator>(bare);
+  const auto* overloaded = clang::dyn_cast<clang::CXXOperatorCallExpr>(bare);
+  return bare->isLValue() && !clang::isa<clang::BinaryOperator>(bare) &&
+         !(unary && unary->isIncrementDecrementOp()) && !(overloaded && overloaded->isAssignmentOp());
+}
+
 bool names_variable_after(const clang::Stmt& node, clang::SourceLocation start) {
   if (const auto* name = clang::dyn_cast<clang::DeclRefExpr>(&node);
       name && name->getDecl()->getParentFunctionOrMethod()) {
@@ -78,9 +87,9 @@ Origin Evaluator::origin(Term address, const clang::Expr& lvalue, const clang::E
   if (lvalue.getType().isVolatileQualified())
     obstruct(Obstacle::Kind::serial, lvalue.getSourceRange(), "it uses a volatile object");
   if (!is_in_helper()) {
-    origin.lvalue = lvalue.getSourceRange();
+    if (is_plain_lvalue(lvalue)) origin.lvalue = lvalue.getSourceRange();
     if (assignment) origin.assignment = assignment->getSourceRange();
-    origin.is_lvalue_movable = assignment && machine_.loop != kNoLoop &&
+    origin.is_lvalue_movable = assignment && origin.lvalue.isValid() && machine_.loop != kNoLoop &&
                                !lvalue.HasSideEffects(ast_, false) &&
                                !names_variable_after(lvalue, summary_.loops[machine_.loop].range.getBegin());
   } else if (const Frame& called = frames_[1]; called.is_library) {
@@ -108,6 +117,7 @@ Term Evaluator::unsupported(const clang::Expr& expression) {
     obstruct(Obstacle::Kind::serial, where, "it uses an atomic operation");
   else
     obstruct(Obstacle::Kind::serial, where, "it uses a kind of expression that is not analysed");
+  if (const auto* freeing = clang::dyn_cast<clang::CXXDeleteExpr>(&expression)) free(*freeing);
   const Type* type = type_of(&expression);
   return machine_.unknown(expression.isGLValue() ? terms_.pointer_to(type) : type);
 }

@@ -15,9 +15,7 @@ class UseFinder {
   UseFinder(const ValueDecl& variable, const Stmt& statement) : variable_(variable), statement_(statement) {}
 
   VariableUses run(const Stmt& body) {
-    // Twice, because a loop around the statement brings earlier reads after it.
     visit(&body);
-    if (is_repeated_) visit(&body);
     uses_.is_read_later = uses_.is_read_later || uses_.may_be_aliased;
     uses_.is_modified = uses_.is_modified || uses_.may_be_aliased;
     return uses_;
@@ -75,17 +73,20 @@ class UseFinder {
 
   // Children that may not run: an assignment in one does not help those that follow it.
   void visit_branches(const Stmt& node) {
-    const bool is_loop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(node);
-    loops_ += is_loop;
     const auto* counted = dyn_cast<ForStmt>(&node);
     if (counted) visit(counted->getInit());
+    const int times_met = times_met_;
     bool on_any_path = holds_result_;
-    for (const Stmt* child : children_of(node)) {
-      if (counted && child == counted->getInit()) continue;
-      visit(child);
-      holds_result_ = on_any_path = on_any_path || holds_result_;
-    }
-    loops_ -= is_loop;
+    const auto visit_all = [&] {
+      for (const Stmt* child : children_of(node)) {
+        if (counted && child == counted->getInit()) continue;
+        visit(child);
+        holds_result_ = on_any_path = on_any_path || holds_result_;
+      }
+    };
+    visit_all();
+    // A loop around the statement brings its earlier reads after it.
+    if (times_met_ > times_met && loop_body(node)) visit_all();
   }
 
   void visit(const Stmt* node) {
@@ -105,7 +106,7 @@ class UseFinder {
     if (is_the_statement) {
       is_inside_ = false;
       holds_result_ = true;
-      is_repeated_ = loops_ > 0;
+      ++times_met_;
     }
   }
 
@@ -131,8 +132,7 @@ class UseFinder {
   VariableUses uses_{false, false, false, false};
   bool holds_result_ = false;
   bool is_inside_ = false;
-  bool is_repeated_ = false;
-  int loops_ = 0;
+  int times_met_ = 0;  // the statement
 };
 
 }  // namespace

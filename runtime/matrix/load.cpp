@@ -18,7 +18,9 @@ Listing read_listing(TextFile& file, const Team& team) {
   const std::size_t first = head.find_first_not_of(" \t\r\n");
   try {
     if (first != std::string_view::npos && head[first] == '%') return read_matrix_market(file, team);
-    return read_harwell_boeing(file);
+    Listing listing = read_harwell_boeing(file);
+    file.skip_rest();
+    return listing;
   } catch (const Fault& fault) {
     throw Fault(fault.what(), fault.line > 0 ? fault.line : file.line());
   }
@@ -33,7 +35,6 @@ bool exists(const std::string& path) {
 }  // namespace matrix
 
 Matrix load_matrix(const std::string& spec, const Team& team) {
-  // libarchive would take an empty name for the standard input.
   if (spec.empty()) throw MatrixError("the name of the matrix is empty");
   std::string name = spec;
   try {

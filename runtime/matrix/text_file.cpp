@@ -4,9 +4,7 @@
 #include <archive_entry.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
-#include <system_error>
 
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/text.h"
@@ -16,7 +14,6 @@ namespace {
 
 // A block stays in a core's own cache from being read to being parsed; smaller ones take the lock more often.
 constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr std::size_t kLongestLine = std::size_t{4} << 20;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -41,7 +38,12 @@ void TextFile::open(const std::string& path) {
         archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
         archive_read_support_format_empty})
     support(archive_.get());
-  if (archive_read_open_filename(archive_.get(), path.c_str(), kReadBytes) != ARCHIVE_OK) fail();
+  const auto read = [](archive* /*reader*/, void* source, const void** data) {
+    const std::span<const char> bytes = static_cast<ByteSource*>(source)->read();
+    *data = bytes.data();
+    return static_cast<la_ssize_t>(bytes.size());
+  };
+  if (archive_read_open(archive_.get(), &source_.emplace(path), nullptr, read, nullptr) != ARCHIVE_OK) fail();
 }
 
 // Passes over folders, links and hidden files, such as those in which macOS keeps attributes.
@@ -66,6 +68,7 @@ void TextFile::find_matrix(const std::string& path) {
     if (member_.empty() || is_named_after_folder(member_)) return;
     ++members;
   }
+  source_->check();
   if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) throw Fault("the file is empty");
   if (members != 1)
     throw Fault("the archive holds " + std::to_string(members) +
@@ -77,9 +80,7 @@ void TextFile::find_matrix(const std::string& path) {
 }
 
 void TextFile::fail() const {
-  const int error = archive_errno(archive_.get());
-  if (error > 0 && error != EILSEQ && error != EINVAL)
-    throw Fault("cannot read the file: " + std::generic_category().message(error));
+  source_->check();
   const char* const detail = archive_error_string(archive_.get());
   throw Fault("the compressed data is damaged or ends early" +
               (detail ? " (" + std::string(detail) + ")" : ""));
@@ -95,6 +96,7 @@ std::size_t TextFile::read_lines(std::string& text) {
     const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
     exhausted_ = status == ARCHIVE_EOF;
     if (exhausted_) {
+      source_->finish();
       if (!text.empty() && !text.ends_with('\n')) text += '\n';
       break;
     }

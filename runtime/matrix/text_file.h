@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/matrix/byte_source.h"
+
 struct archive;
 
 namespace quartet::matrix {
@@ -30,6 +32,8 @@ class TextFile {
 
   // Replaces `block` by many whole lines, each with its line end. False if none is left.
   bool next_block(std::string& block);
+  // A checksum comes last, so what is not needed must still be passed over.
+  void skip_rest() { source_->finish(); }
 
  private:
   void open(const std::string& path);
@@ -38,6 +42,7 @@ class TextFile {
   std::size_t read_lines(std::string& text);
   [[noreturn]] void fail() const;
 
+  std::optional<ByteSource> source_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string member_;
   // [0, position_) has been handed out, [position_, lines_end_) is whole lines, and part of a line follows.

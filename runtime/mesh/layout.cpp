@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/formats/parallel.h"
+#include "runtime/formats/survey.h"
 #include "runtime/threads/partition.h"
 
 namespace quartet::detail {
@@ -107,7 +108,7 @@ void Layout::deal_gather(const Job& job, GlobalMatrix matrix, const formats::For
   matrix.column = view.column;
   matrix.column_base = inspected.column_base();
   matrix.data = view.values;
-  matrix.datum_bytes = view.values != nullptr ? scalar_size(view.scalar) : 0;
+  matrix.datum_bytes = view.values != nullptr ? formats::scalar_bytes(view.scalar) : 0;
   deal(job, matrix);
   if (obstacle_ != nullptr) return;
   products_ = std::make_unique<LocalProducts>(job.loop.product, matrix, *rows_, *columns_, mesh_rows_);

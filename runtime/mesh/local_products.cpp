@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/formats/parallel.h"
+#include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/plans/packed_product.h"
 #include "runtime/simd/semiring.h"
@@ -68,7 +69,7 @@ LocalProducts::LocalProducts(const ProductForm& form, const distributions::Globa
       section_(matrix.section),
       semiring_(form.semiring),
       scalar_(form.scalar),
-      scalar_bytes_(scalar_size(form.scalar)),
+      scalar_bytes_(formats::scalar_bytes(form.scalar)),
       lowest_column_(matrix.column_base + std::ranges::min(matrix.column)),
       places_(matrix.offsets.size() - 1),
       partials_(rows.size() * columns.processors() * scalar_bytes_) {

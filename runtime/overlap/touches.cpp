@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/formats/csr/kernels.h"
+#include "runtime/formats/survey.h"
 
 namespace quartet::detail {
 namespace {
@@ -37,11 +38,6 @@ void sort_and_join(std::vector<Extent>& runs) {
   runs.resize(kept);
 }
 
-std::size_t scalar_size(Scalar scalar) {
-  if (scalar == Scalar::float32) return sizeof(float);
-  return scalar == Scalar::complex128 ? 2 * sizeof(double) : sizeof(double);
-}
-
 long stride_of(const Loop& loop, const Access& access) {
   const long steps = loop.rows.count() - 1;
   const auto distance = static_cast<long>(access.last - access.base);
@@ -73,7 +69,8 @@ AccessSet source_accesses(const Loop& loop) {
 
 Extent source_extent(const Loop& loop, Span columns) {
   if (columns.low > columns.high) return {};
-  return elements(loop.product.source, scalar_size(loop.product.scalar), columns.low, columns.high + 1);
+  return elements(loop.product.source, formats::scalar_bytes(loop.product.scalar), columns.low,
+                  columns.high + 1);
 }
 
 Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {

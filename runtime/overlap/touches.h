@@ -45,8 +45,6 @@ inline bool is_walked(const Loop& loop, const Access& access) {
 // Leaves the same bytes as the fewest extents, in rising order.
 void sort_and_join(std::vector<Extent>& runs);
 
-std::size_t scalar_size(Scalar scalar);
-
 // Bytes from one row of a strided access to the next.
 long stride_of(const Loop& loop, const Access& access);
 

@@ -154,7 +154,7 @@ void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count) {
   hold->written.assign(arrays, arrays + count);
 }
 
-void close_hold(OpenHold* hold) {
+void close_hold(OpenHold* hold, bool verifies) {
   std::ranges::for_each(hold->written, note_change);
   const std::unique_ptr<OpenHold> closed(hold);
   {
@@ -162,7 +162,7 @@ void close_hold(OpenHold* hold) {
     std::erase(hold->set->holds, hold);
     if (--hold->set->open_count == 0) hold->set->bytes_after_sweep = 0;
   }
-  if (std::uncaught_exceptions() > hold->exceptions_in_flight) return;
+  if (!verifies || std::uncaught_exceptions() > hold->exceptions_in_flight) return;
   for (const auto& [key, plan] : hold->plans) plan->verify_at_end();
 }
 

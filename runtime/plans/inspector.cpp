@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/formats/csr/kernels.h"
+#include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/support/hash.h"
@@ -142,7 +143,7 @@ void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
     offsets_[0] = 0;
   }
   columns_ = simd::Buffer<std::uint32_t>(all.count);
-  if (all.has_values) values_ = simd::Buffer<std::byte>(all.count * scalar_size(view_.scalar));
+  if (all.has_values) values_ = simd::Buffer<std::byte>(all.count * formats::scalar_bytes(view_.scalar));
   for (EntryWalker& walker : walkers) {
     walker.row_ends = transposed ? nullptr : offsets_.data() + 1;
     walker.columns = columns_.data();

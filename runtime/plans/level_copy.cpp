@@ -4,6 +4,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "runtime/formats/survey.h"
 #include "runtime/support/hash.h"
 
 namespace quartet::detail {
@@ -74,7 +75,7 @@ std::size_t add_columns(Pool& pool, const formats::MatrixView& matrix, std::span
 
 std::size_t add_values(Pool& pool, const formats::MatrixView& matrix, std::span<const std::int32_t> rows) {
   if (matrix.values == nullptr) return 0;
-  const std::size_t size = scalar_size(matrix.scalar);
+  const std::size_t size = formats::scalar_bytes(matrix.scalar);
   std::size_t bytes = 0;
   for (const std::int32_t row : rows) {
     const std::size_t row_bytes = (matrix.offsets[row + 1] - matrix.offsets[row]) * size;
@@ -98,7 +99,7 @@ LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels) {
   const formats::MatrixView& view = matrix.view();
   kernel_ = formats::csr::find_strip_kernel(view.semiring, view.scalar, kColumnType, view.values != nullptr);
   const std::size_t entry_bytes =
-      sizeof(std::int32_t) + (view.values != nullptr ? scalar_size(view.scalar) : 0);
+      sizeof(std::int32_t) + (view.values != nullptr ? formats::scalar_bytes(view.scalar) : 0);
   Pool pool(view.column.size() * entry_bytes + view.rows * sizeof(long) +
             levels.steps.size() * 4 * Pool::kAlignment);
   steps_.reserve(levels.steps.size());
@@ -124,7 +125,7 @@ void LevelCopy::multiply(const ProductForm& form, long step, Range rows, void* r
   kernel_({.bounds = {bounds + rows.first, bounds + rows.end + 1},
            .columns = arrays_.data() + own.columns,
            .values = arrays_.data() + own.values,
-           .source = at(source, own.first_column * static_cast<long>(scalar_size(form.scalar))),
+           .source = at(source, own.first_column * static_cast<long>(formats::scalar_bytes(form.scalar))),
            .results = results});
 }
 

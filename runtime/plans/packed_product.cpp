@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/simd/semiring.h"
 
@@ -52,7 +53,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
   for (std::size_t strip = 0; strip + 1 < rows.size(); ++strip) {
     longest = std::max(longest, rows[strip + 1] - rows[strip]);
   }
-  const std::size_t needed = longest * scalar_size(form.scalar) + formats::kResultSlack;
+  const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
   result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
   make_source_buffer(matrix.view(), form);
@@ -61,11 +62,11 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
 void PackedProduct::make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form) {
   fetched_columns_ = std::ssize(packed_->column_order());
   if (fetched_columns_ > 0) {
-    source_ = simd::Buffer<std::byte>(fetched_columns_ * scalar_size(form.scalar));
+    source_ = simd::Buffer<std::byte>(fetched_columns_ * formats::scalar_bytes(form.scalar));
   } else if (form.evaluate != nullptr) {
     used_columns_ = columns_in_use(matrix);
     fetched_columns_ = std::ssize(used_columns_);
-    source_ = simd::Buffer<std::byte>(matrix.columns * scalar_size(form.scalar));
+    source_ = simd::Buffer<std::byte>(matrix.columns * formats::scalar_bytes(form.scalar));
     if (fetched_columns_ == matrix.columns) {
       used_columns_ = std::vector<std::uint32_t>();
     } else {
@@ -94,7 +95,7 @@ void PackedProduct::fill_source(const ProductForm& form, int processor, int coun
 const void* PackedProduct::source_for(const ProductForm& form) const {
   if (buffers_source()) return source_.data();
   return at(static_cast<const std::byte*>(form.source),
-            column_base_ * static_cast<long>(scalar_size(form.scalar)));
+            column_base_ * static_cast<long>(formats::scalar_bytes(form.scalar)));
 }
 
 }  // namespace quartet::detail

@@ -11,6 +11,8 @@
 namespace quartet::detail {
 namespace {
 
+constexpr std::size_t kLargestElement = 16;
+
 constinit std::atomic<std::size_t> span_count = 0;
 // Rises whenever more addresses come under watch.
 constinit std::atomic<std::uint64_t> epoch = 1;
@@ -81,10 +83,12 @@ class WatchIndex {
     const std::scoped_lock lock(mutex_);
     return for_each_match(name, [&](Watch& watch, const Watch::Array& array) {
       watch.changed_ = true;
-      if (array.role != Role::pattern) return;
-      // Another slice of the matrix reads other row bounds of the named array, but shares its columns.
+      // Another slice of the matrix reads other parts of the named array, and shares a base. A pointer does
+      // not say where its array ends, so another set of values on this pattern may lie in it too.
+      const bool is_open_ended = array.role == Role::pattern || name.bytes() <= kLargestElement;
       for (const Watch::Array& shared : watch.arrays_) {
-        if (shared.role != Role::pattern || shared.base == 0) continue;
+        if (shared.base == 0 || (&shared != &array && !(is_open_ended && shared.role == Role::pattern)))
+          continue;
         for_each_match({shared.base, shared.base + 1},
                        [](Watch& slice, const Watch::Array& /*array*/) { slice.changed_ = true; });
       }

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/simd/semiring.h"
+#include "runtime/threads/output.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail {
@@ -68,6 +69,14 @@ bool combine_into(T* target, const Crew& crew, const PackedProduct& product, con
 }  // namespace
 
 void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
+  if (crew.loop().product.output != 0 && checker == nullptr) {
+    const Output output(crew.loop());
+    return multiply(crew, product,
+                    [&](const Crew::Worker& /*worker*/, int part, Range rows, const void* results) {
+                      output.store(rows, results);
+                      if (rows.end == product.cuts()[part + 1]) output.flush();
+                    });
+  }
   crew.reset_partials(0, part_count(product.cuts()));
   multiply(crew, product, [&](const Crew::Worker& worker, int part, Range rows, const void* results) {
     worker.run_strip(part, rows, results, checker);

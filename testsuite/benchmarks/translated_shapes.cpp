@@ -75,6 +75,7 @@ struct Shape {
         [](Vectors& a) { _Pragma("sparse forall") __VA_ARGS__ },      \
         [](Pointers& a) { _Pragma("sparse forall") __VA_ARGS__ }}
 
+// NOLINTBEGIN(bugprone-macro-repeated-side-effects): each copy of a loop is a function of its own
 std::vector<Shape> shapes() {
   return {
     SHAPE("product", PARALLEL, for (int i = 0; i < a.n; ++i) {
@@ -112,6 +113,7 @@ std::vector<Shape> shapes() {
     SHAPE("dense update", PARALLEL, for (int i = 0; i < a.n; ++i) a.y[i] += 0.5 * a.x[i];),
   };
 }
+// NOLINTEND(bugprone-macro-repeated-side-effects)
 // clang-format on
 
 void hold(const Pointers& arrays, const Run& run, const Use& use) {

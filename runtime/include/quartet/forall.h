@@ -119,6 +119,12 @@ class Forall {
     describe_product<T>(detail::ProductForm::Kind::gather, semiring, source);
   }
 
+  // The loop's only effect is output[k] = 0 + the k-th row's sum, so the body need not run after a kernel.
+  template <class T>
+  void only_stores(const T* output) {
+    loop_.product.output = address_of(output);
+  }
+
   // The loop's only effect is target[t] (+)= value (x) source[c], for each scatter(t, c, value) of the walk.
   template <class T, class Source>
   void transposed(Semiring semiring, const T* target, const Source& source) {

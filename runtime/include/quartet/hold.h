@@ -25,7 +25,7 @@ namespace detail {
 struct OpenHold;
 
 OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t count);
-void close_hold(OpenHold* hold);
+void close_hold(OpenHold* hold, bool verifies);
 void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count);
 // A name that matches no plan means all of them.
 void announce_change(const Extent* arrays, std::size_t count);
@@ -49,16 +49,17 @@ class Hold {
   explicit Hold(const HoldSite& site, const Arrays&... arrays) : open_(open(site, arrays...)) {}
 
   Hold(Hold&& other) noexcept : open_(std::exchange(other.open_, nullptr)) {}
+  // The members before a hold are assigned before it, so its matrices may be gone and are not checked.
   Hold& operator=(Hold&& other) noexcept {
-    Hold ended(std::move(other));
-    std::swap(open_, ended.open_);
+    detail::OpenHold* const ended = std::exchange(open_, std::exchange(other.open_, nullptr));
+    if (ended != nullptr) detail::close_hold(ended, false);
     return *this;
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
 
   ~Hold() {
-    if (open_ != nullptr) detail::close_hold(open_);
+    if (open_ != nullptr) detail::close_hold(open_, true);
   }
 
   // For an automatic hold whose loop writes these extents: a matrix that overlaps one changes between any two

@@ -70,6 +70,7 @@ struct ProductForm {
   const void* source = nullptr;  // a vector, or if there is `evaluate`, a function of the column
   void (*evaluate)(const void* source, const SourceRequest& request) = nullptr;
   Address target = 0;
+  Address output = 0;  // if all that a row does is to store its sum: where the first row's goes
 };
 
 struct IndexArray {

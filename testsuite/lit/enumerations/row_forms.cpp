@@ -6,7 +6,8 @@
 #include "../loops/fixture.h"
 
 // The last entry of the last row does not exist.
-static void short_of_the_end(int n, const int* row, const int* col, const double* val, const double* x, double* y) {
+static void short_of_the_end(int n, const int* row, const int* col, const double* val, const double* x,
+                             double* y) {
 #pragma sparse forall distribute(cyclic(2), cyclic(2)) onto(2, 2) enumerate(global)
   for (int i = 1; i <= n; ++i)
     for (int j = row[i - 1]; j < row[i] - 1; ++j) y[i - 1] += val[j] * x[col[j]];

@@ -12,10 +12,11 @@ struct Nest {
 };
 
 #define PRAGMA(text) _Pragma(#text)
-#define PRODUCT(method)                                                                \
-  PRAGMA(sparse forall distribute(cyclic(k), cyclic(5)) onto(3, 2) enumerate(method))  \
-  for (int i = s.high; i >= s.low; i -= s.step)                                        \
-    for (int j = a.row[i] + s.loff; j <= a.row[i + 1] - s.roff; j += s.stride) y[i] += a.val[j] * x[a.col[j]]; \
+#define PRODUCT(method)                                                               \
+  PRAGMA(sparse forall distribute(cyclic(k), cyclic(5)) onto(3, 2) enumerate(method)) \
+  for (int i = s.high; i >= s.low; i -= s.step)                                       \
+    for (int j = a.row[i] + s.loff; j <= a.row[i + 1] - s.roff; j += s.stride)        \
+      y[i] += a.val[j] * x[a.col[j]];                                                 \
   digest(#method, y)
 
 static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x, Vec& y) {
@@ -82,7 +83,8 @@ int main() {
   Vec y = numbers(a.rows, 2);
   Lcg random{7};
   for (int trial = 0; trial < 20; ++trial) {
-    const int low = random.below(40), high = trial % 2 == 0 ? a.rows - 1 - random.below(9) : low + random.below(30);
+    const int low = random.below(40),
+              high = trial % 2 == 0 ? a.rows - 1 - random.below(9) : low + random.below(30);
     const Nest s{low, high, 1 + random.below(7), random.below(3), 1 + random.below(3), 1 + random.below(3)};
     const int k = 1 + random.below(30);
 #pragma sparse hold

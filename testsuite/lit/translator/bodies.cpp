@@ -1,5 +1,6 @@
 // What a row may do with its entries.
 // RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
+// RUN: FileCheck --check-prefix=CODE %s < %t.cpp
 // RUN: %same-output %s
 #include <cassert>
 
@@ -34,6 +35,28 @@ void extremes(Problem& p) {
       const double reached = x[p.col[j]];
       if (reached != 3 && reached + p.val[j] < p.z[i]) p.z[i] = reached + p.val[j];
     }
+}
+
+// The runtime stores these sums itself. An empty row's must be +0, as the plain loop's is.
+void only_stores(Problem& p) {
+  const int n = p.n - 1;
+// CODE: q_loop.only_stores(
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) {
+    double s = 0;
+    FOR_ENTRIES(j, i) s += p.val[j] * p.x[p.col[j]];
+    p.y[i + 1] = s;
+  }
+// CODE-NOT: only_stores(quartet
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) {
+    double s = -0.0;
+    FOR_ENTRIES(j, i) s += p.val[j] * p.x[p.col[j]];
+    p.z[i] = s;
+  }
+  const auto has_sign = [](double e) { return std::signbit(e); };
+  std::printf("%td %td\n", std::count_if(p.y.begin(), p.y.end(), has_sign),
+              std::count_if(p.z.begin(), p.z.end(), has_sign));
 }
 
 void or_and(Problem& p) {
@@ -72,6 +95,44 @@ void conversions(Problem& p) {
     FOR_ENTRIES(j, i) truncated += val[j] * p.x[p.col[j]];
     p.z[i] = truncated;
   }
+}
+
+struct Weighted {
+  static inline double weight = 2;
+  static double weighed(double v) { return weight * v; }
+  static void apply(Problem& p, double weight) {
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+    for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += p.val[j] * (weighed(p.x[p.col[j]]) + weight);
+  }
+};
+
+void column_parts(Problem& p) {
+  Weighted::apply(p, 3);
+  const std::vector<int> degree(p.n, 4);
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * p.x[p.col[j]] / degree[p.col[j]];
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.x[(p.col[j] << 20 >> 20) + 2048];
+}
+
+void sorts_rows(Problem& p) {
+  std::vector<int> col = p.a.col;
+// CHECK: :[[@LINE+1]]:{{.*}} unless its rows turn out to be independent
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    std::sort(col.begin() + p.row[i], col.begin() + p.row[i + 1]);
+    p.y[i] = std::equal(p.col + p.row[i], p.col + p.row[i + 1], col.begin() + p.row[i]);
+  }
+  digest("col", col);
+
+  double pairs[p.n / 2][2];
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written: generated code cannot share the variable-length array 'pairs'
+#pragma sparse forall
+  for (int i = 0; i < p.n / 2; ++i) pairs[i][1] = p.x[i];
+  p.z[0] = pairs[7][1];
 }
 
 void argmin(Problem& p) {
@@ -141,8 +202,11 @@ void overlaps(Problem& p) {
 int main() {
   RUN(scaled);
   RUN(extremes);
+  RUN(only_stores);
   RUN(or_and);
   RUN(conversions);
+  RUN(column_parts);
+  RUN(sorts_rows);
   RUN(argmin);
   RUN(control_flow);
   RUN(scales_values);

@@ -95,6 +95,24 @@ void order_matters(Problem& p) {
   std::printf("%g %d %d\n", best, where, truncated);
 }
 
+// The flag is set before the outer loop and read at its head, so the forall's last value matters.
+void until_settled(Problem& p) {
+  int changed, rounds = 0;
+  changed = 1;
+  while (changed) {
+    changed = 0;
+    ++rounds;
+#pragma sparse forall
+    for (int i = 0; i < p.n; ++i)
+      if (p.y[i] > 0) p.y[i] -= 16, changed = 1;
+  }
+  unsigned long narrowed = 1UL << 40;
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    narrowed = static_cast<std::uint16_t>(narrowed) + static_cast<unsigned long>(i);
+  std::printf("%d %lu\n", rounds, narrowed);
+}
+
 void symmetric(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} sum scattered into 'p.y'
 #pragma sparse forall
@@ -126,6 +144,22 @@ void pushes(Problem& p) {
   }
 }
 
+void chained_updates(Problem& p) {
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i)++(++p.y[p.col[j]]);
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[p.col[j]] = std::move(p.y[p.col[j]]) + p.val[j];
+}
+
+void pushed_paths(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} min-plus transposed product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
+      const double reached = p.x[i] + p.val[j] + 0.125;
+      if (reached < p.z[p.col[j]]) p.z[p.col[j]] = reached;
+    }
+}
+
 void last_writer_wins(Problem& p) {
 #pragma sparse forall
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i)(j % 2 ? p.y[p.col[j]] : p.z[p.col[j]]) += p.val[j];
@@ -147,8 +181,11 @@ int main() {
   RUN(aliased_total);
   RUN(maxima_with_nans);
   RUN(order_matters);
+  RUN(until_settled);
   RUN(symmetric);
   RUN(pushes);
+  RUN(chained_updates);
+  RUN(pushed_paths);
   RUN(last_writer_wins);
   RUN(column_sweep);
 }

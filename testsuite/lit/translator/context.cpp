@@ -98,6 +98,8 @@ void openmp(Problem& p) {
 #pragma omp parallel
   {
     double own = 0;
+    Vec scratch_of_thread(p.n);
+    FORALL(k, p.n) scratch_of_thread[k] = p.x[k];
 #pragma sparse forall
 #pragma omp for reduction(+ : total)
     for (i = 0; i < p.n; ++i) {

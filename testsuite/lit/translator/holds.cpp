@@ -1,8 +1,10 @@
 // The holds and the changes that the translator adds. A change that it missed would stop the program.
 // RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
 // RUN: %same-output --packed %s
+#include <list>
 #include <memory>
 #include <numeric>
+#include <optional>
 
 #include "../loops/fixture.h"
 
@@ -50,7 +52,7 @@ void visible_writes(Vec& x) {
       case 0: alias += 1; break;
       case 1: before[1] = 3; break;
       case 2: for (double* e : pointers) *e += 1; break;
-      case 3: std::sort(a.val.begin(), a.val.end()); break;
+      case 3: std::sort(a.val.rbegin(), a.val.rend()); break;
       case 4: std::memset(a.val.data() + 9, 0, 80); break;
       case 5: if (double_one(a, 12)) step(a, x); break;
       case 6: { const bool is_set = double_one(a, 20); x[0] = is_set; break; }
@@ -73,6 +75,57 @@ void ends_of_life(Vec& x) {
     const auto owned = std::make_unique<Csr>(irregular(3000, 3000, 20 + it));
     step(*owned, x);
   }
+
+  std::list<Csr> listed;
+  std::optional<Csr> maybe;
+#pragma sparse hold
+  for (int it = 0; it < 24; ++it) {
+    if (it % 6 == 0) {
+      const Csr& extended = irregular(3000, 3000, it);
+      step(extended, x);
+    } else if (it % 6 == 1) {
+      for (const Csr& each : std::vector{irregular(3000, 3000, it)}) step(each, x);
+      for (const Csr copy : {stencil(50), irregular(2500, 2500, it)}) step(copy, x);
+    } else if (it % 6 == 2) {
+      const auto [bound, number] = std::pair(irregular(3000, 3000, it), it);
+      step(bound, x);
+    } else if (it % 6 == 3) {
+      const Csr* const made = new Csr(irregular(3000, 3000, it));
+      step(*made, x);
+      // CHECK-DAG: :[[@LINE+1]]:7: {{.*}} for this write: any matrix
+      delete made;
+    } else if (it % 6 == 4) {
+      step(listed.emplace_back(irregular(3000, 3000, it)), x);
+      step(listed.back(), x);
+      listed.pop_back();
+    } else {
+      maybe = irregular(3000, 3000, it);
+      step(*maybe, x);
+      maybe.reset();
+    }
+  }
+}
+
+void slice(int n, const int* row, const int* col, const double* val, const double* x, double* y) {
+#pragma sparse forall
+  for (int i = 0; i < n; ++i)
+    for (int j = row[i]; j < row[i + 1]; ++j) y[i] += val[j] * x[col[j]];
+}
+
+// A pointer names its whole array, of which each plan reads a different part.
+void named_by_pointer(const Csr& a, const Vec& x) {
+  const int half = a.rows / 2, entries = a.row.back();
+  Vec both = numbers(2 * entries, 5), y(a.rows);
+  void (*volatile const unseen)(Vec&) = [](Vec& v) { stir(v, Vec{1}); };
+#pragma sparse hold
+  for (int it = 0; it < 3; ++it) {
+    slice(half, a.row.data(), a.col.data(), both.data(), x.data(), y.data());
+    slice(half, a.row.data() + half, a.col.data(), both.data(), x.data(), y.data() + half);
+    slice(a.rows, a.row.data(), a.col.data(), both.data() + entries, x.data(), y.data());
+    unseen(both);
+#pragma sparse changed(both.data() + 5)
+  }
+  digest("y", y);
 }
 
 // A basis of vectors, as GMRES has, must not count as a change to every matrix.
@@ -107,6 +160,7 @@ int main() {
   Csr a = irregular(3000, 3000, 30);
   std::vector<Vec> v(3, x);
   double* w[] = {nullptr, x.data(), y.data()};
+  named_by_pointer(a, x);
   basis(a, v, w, a.rows);
   basis(a, v, nullptr, 0);
   proven(a, x.data(), y.data(), 8);

@@ -122,6 +122,17 @@ TEST_F(HoldTest, InsertedGuardsAnnounceOnlyWhatTheyOverlap) {
   }
 }
 
+TEST_F(HoldTest, AssigningOverAHoldDoesNotLookAtItsOldMatrices) {
+  struct Solver {
+    Csr a;
+    Hold hold = {};
+  } solver{a_};
+  run(solver.a, 2);
+  solver = Solver{b_};
+  run(solver.a, 2);
+  EXPECT_EQ(reported("packs"), 2);
+}
+
 TEST_F(HoldTest, AForallThatWritesTheMatrixAnnouncesIt) {
   const Hold hold;
   run(b_);

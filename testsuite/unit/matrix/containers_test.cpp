@@ -3,6 +3,8 @@
 #include <archive_entry.h>
 
 #include <fstream>
+
+#include <fstream>
 #include <numeric>
 #include <sstream>
 
@@ -54,6 +56,15 @@ TEST_F(Containers, CutDataIsRefused) {
     std::filesystem::resize_file(path, std::filesystem::file_size(path) * 9 / 10);
     EXPECT_NE(outcome_of(path).find("the compressed data is damaged or ends early"), std::string::npos)
         << filter;
+  }
+}
+
+TEST_F(Containers, AWrongGzipChecksumIsRefused) {
+  for (const char* format : {"raw", "ustar"}) {
+    const std::string path = pack(format, "gzip", {{"a/a.mtx", kText}});
+    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+    file.seekp(-8, std::ios::end).write("oops", 4).flush();
+    EXPECT_NE(outcome_of(path).find("the compressed data is damaged"), std::string::npos) << format;
   }
 }
 

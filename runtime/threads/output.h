@@ -1,0 +1,24 @@
+// Stores a kernel's results for a loop that does nothing else with them.
+#pragma once
+
+#include "quartet/loop.h"
+#include "runtime/support/parts.h"
+
+namespace quartet::detail {
+
+class Output {
+ public:
+  explicit Output(const Loop& loop);
+
+  void store(Range rows, const void* results) const;
+  // Each thread calls this after its last store.
+  void flush() const;
+
+ private:
+  Address first_;
+  std::size_t element_size_;
+  bool streams_;
+  void (*store_)(void* to, const void* results, long count);
+};
+
+}  // namespace quartet::detail
