@@ -72,7 +72,10 @@ class DescriptionWriter {
     if (array.is_apart) text += ".apart()";
     if (array.steers) text += ".steers()";
     if (array.is_by_entry) text += ".by_entry()";
-    if (array.is_by_column) text += ".by_column()";
+    if (array.spacing)
+      text += call(".by_column", {printer_.value(array.spacing), printer_.value(array.elements)});
+    else if (array.is_by_column)
+      text += ".by_column()";
     if (array.is_per_column) text += ".per_column()";
     if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".unwalked()";
     if (array.is_in_every_row) text += ".every_row()";
@@ -114,7 +117,8 @@ class DescriptionWriter {
                           join({printer_.value(csr.base), csr.is_negated ? "true" : "false",
                                 csr.gives_terms ? "true" : "false"}) +
                           "}");
-    tell("csr", arguments);
+    const std::string premise = csr.premise->is(1) ? "" : "if (" + printer_.value(csr.premise) + ") ";
+    out_.line(premise + call(names_("loop") + ".csr", arguments) + ";");
   }
 
   Writer& out_;

@@ -166,7 +166,7 @@ WrittenExtents extents_if_reached(const Summary& summary, const Access& write) {
   for (Term condition : write.context.guard) {
     Term test = condition;
     for (const Loop& loop : summary.loops)
-      if (loop.condition == condition) test = terms.substitute(condition, loop.counter, loop.start);
+      if (loop.condition == condition) test = is_entered(loop, terms);
     if (!is_known_ahead(foresight, test, assumed)) continue;
     assumed.push_back(condition);
     extend(tests, test);

@@ -83,8 +83,17 @@ std::string find_csr(Analysis& analysis) {
     if (const Term load = loaded_by(access); load && load->level > 1 && matrix.is_pattern(load))
       columns.insert(load);
   CsrArrays csr{.column = columns.size() == 1 ? *columns.begin() : nullptr};
-  if (!csr.column || !analysis.foresight.knows(csr.column, body_guard(loop)) ||
-      !find_bounds(analysis, loop, csr))
+  // A column that only a dense loop inside reads is there if that loop is entered.
+  Guard guard = body_guard(loop), premise;
+  for (const Loop& inner : loops)
+    if (const Term test = is_entered(inner, analysis.terms); inner.depth > 2 && analysis.knows_ahead(test) &&
+                                                             csr.column &&
+                                                             !analysis.foresight.knows(csr.column, guard)) {
+      extend(guard, test);
+      extend(premise, test);
+    }
+  csr.premise = analysis.terms.all(premise);
+  if (!csr.column || !analysis.foresight.knows(csr.column, guard) || !find_bounds(analysis, loop, csr))
     return {};
   csr.gives_terms =
       model.product && !model.product->target && find_terms(analysis, loop, model.product->entries[0], csr);

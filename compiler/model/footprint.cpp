@@ -126,6 +126,25 @@ class FootprintTracer {
     if (by_entry || by_column) array.address = by_entry ? by_entry : by_column;
     array.is_by_entry = by_entry != nullptr;
     array.is_by_column = by_column != nullptr;
+    if (!by_entry && !by_column && !model_.is_ordered) set_block_base(access, array);
+  }
+
+  // As in x[column * ld + k], for a few k.
+  void set_block_base(const Access& access, Array& array) const {
+    Touch run{access.context, 0, access.address, access.count};
+    if (!widen_to_run(analysis_, run, false) || run.address->op != Op::element) return;
+    const Term column = model_.csr->column, index = (*run.address)[1];
+    const auto index_at = [&](std::int64_t value) {
+      return terms_.substitute(index, column, terms_.constant(value));
+    };
+    const Term spacing = terms_.subtract(index_at(1), index_at(0));
+    if (!analysis_.knows_ahead(spacing) || !analysis_.knows_ahead(run.count) || spacing->is(0)) return;
+    const Term base = shifted_base(analysis_, run.address, terms_.multiply(spacing, column));
+    if (!base) return;
+    array.address = base;
+    array.is_by_column = true;
+    array.spacing = spacing;
+    array.elements = run.count;
   }
 
   bool is_source(const Access& access) const {
@@ -169,10 +188,10 @@ class FootprintTracer {
 
   int merge(const Array& array) {
     const auto known = std::ranges::find_if(model_.arrays, [&](const Array& other) {
-      return std::tie(other.kind, other.use, other.role, other.address, other.elements, other.is_walked,
-                      other.is_per_column, other.is_by_entry, other.is_by_column) ==
-                 std::tie(array.kind, array.use, array.role, array.address, array.elements, array.is_walked,
-                          array.is_per_column, array.is_by_entry, array.is_by_column) &&
+      return std::tie(other.kind, other.use, other.role, other.address, other.elements, other.spacing,
+                      other.is_walked, other.is_per_column, other.is_by_entry, other.is_by_column) ==
+                 std::tie(array.kind, array.use, array.role, array.address, array.elements, array.spacing,
+                          array.is_walked, array.is_per_column, array.is_by_entry, array.is_by_column) &&
              (array.kind == Kind::strided || Region(other.named_by) == Region(array.named_by));
     });
     if (known == model_.arrays.end()) {

@@ -33,6 +33,10 @@ Term loaded_by(const Access& read) {
 
 Guard body_guard(const Loop& loop) { return with(loop.context.guard, loop.condition); }
 
+Term is_entered(const Loop& loop, Terms& terms) {
+  return terms.substitute(loop.condition, loop.counter, loop.start);
+}
+
 std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms) {
   const bool is_negated = condition->op == Op::logical_not;
   const Term comparison = is_negated ? (*condition)[0] : condition;
@@ -72,9 +76,21 @@ Term trip_count(const Loop& loop, Terms& terms) {
   return terms.add(terms.constant(is_inclusive), terms.subtract(bound->limit, loop.start), loop.step->number);
 }
 
-bool Foresight::happens(const Context& context, const Guard& guard) const {
-  return std::ranges::all_of(context.guard,
-                             [&](Term needed) { return has(guard, needed) || has(disregarded_, needed); });
+// What varies only with loops down to `level` happens in any deeper loop that is entered at all.
+bool Foresight::happens(const Context& context, int level, const Guard& guard) const {
+  const auto is_entered_for = [&](Term needed) {
+    for (int id = context.loop; id != kNoLoop && summary_->loops[id].depth > level;
+         id = summary_->loops[id].context.loop) {
+      const Loop& loop = summary_->loops[id];
+      if (loop.condition != needed) continue;
+      const Term test = is_entered(loop, *summary_->terms);
+      return test->is(1) || has(guard, test);
+    }
+    return false;
+  };
+  return std::ranges::all_of(context.guard, [&](Term needed) {
+    return has(guard, needed) || has(disregarded_, needed) || is_entered_for(needed);
+  });
 }
 
 // Variables exist, and so does all of an object once one member of it is read.
@@ -85,7 +101,7 @@ bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
     return true;
   return std::ranges::any_of(summary_->accesses, [&](const Access& access) {
     return access.count && access.count->is(1) && whole_object(access.address) == object &&
-           happens(access.context, guard);
+           happens(access.context, object->level, guard);
   });
 }
 
@@ -140,7 +156,7 @@ bool Foresight::knows(Term term, const Guard& guard) const {
       for (const Use& use : summary_->uses)
         if (use.kind == Use::Kind::division && use.value == term) {
           may_trap = true;
-          is_evaluated = is_evaluated || happens(use.context, guard);
+          is_evaluated = is_evaluated || happens(use.context, term->level, guard);
         }
       return (!may_trap || is_evaluated) && term->type->is_scalar() && knows_operands();
     }

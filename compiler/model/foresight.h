@@ -30,7 +30,7 @@ class Foresight {
 
  private:
   bool knows_load(Term load, const Guard& guard) const;
-  bool happens(const Context& context, const Guard& guard) const;
+  bool happens(const Context& context, int level, const Guard& guard) const;
 
   const Summary* summary_;
   Guard disregarded_;
@@ -43,6 +43,8 @@ Term loaded_by(const Access& read);
 
 // The guard of a loop's body as it begins.
 Guard body_guard(const Loop& loop);
+// Whether the loop has a first iteration.
+Term is_entered(const Loop& loop, Terms& terms);
 std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms);
 // Of a loop that steps by one and runs to its bound; otherwise null. It may be negative, for none.
 Term trip_count(const Loop& loop, Terms& terms);

@@ -90,6 +90,7 @@ struct CsrArrays {
   bool gives_terms =
       false;  // the product takes every entry with its stored value; otherwise they only bound the loop
   bool is_negated = false;
+  Term premise = nullptr;  // unless it holds, the loop reads no column
 };
 
 // Work that a kernel can do: combining value (x) source(column) over the entries. What depends only on the
@@ -129,7 +130,8 @@ struct Array {
   Role role = Role::none;
   Term address =
       nullptr;  // strided: in terms of the row counter; within: the owner; walked: the base, or null
-  Term elements = nullptr;  // strided: of each row
+  Term elements = nullptr;  // strided: of each row; by column: of each block
+  Term spacing = nullptr;   // of those blocks, if a column picks more than one element
   Term named_by = nullptr;  // the first address in it
   bool has_several = false;
   bool is_apart = false;

@@ -27,6 +27,8 @@ bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
             touch.array,
             terms.element(base, lowest),
             count};
+  if (!analysis.foresight.knows(run.address, run.context.guard))
+    extend(run.context.guard, is_entered(loop, terms));
   if (!analysis.foresight.knows(run.address, run.context.guard) ||
       !analysis.foresight.knows(count, run.context.guard))
     return false;
@@ -54,12 +56,17 @@ void add_touch(Analysis& analysis, const Access& access, int array) {
               array,
               access.address,
               access.count};
-  // The bound that a loop's condition reads again and again.
+  // What a loop reads again and again is touched once, outside it.
   while (touch.context.loop != analysis.model.row_loop) {
     const Loop& loop = summary.loops[touch.context.loop];
     const auto varies = [&](Term term) { return term->level >= loop.depth; };
-    if (varies(touch.address) || varies(touch.count) || std::ranges::any_of(touch.context.guard, varies))
+    Guard guard = touch.context.guard;
+    std::ranges::replace(guard, loop.condition, is_entered(loop, analysis.terms));
+    std::erase(guard, analysis.terms.constant(1));
+    if (varies(touch.address) || varies(touch.count) || std::ranges::any_of(guard, varies) ||
+        !analysis.foresight.knows_all(guard))
       break;
+    touch.context.guard = std::move(guard);
     touch.context.loop = loop.context.loop;
   }
   widen_to_run(analysis, touch, true);

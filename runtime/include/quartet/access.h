@@ -74,6 +74,13 @@ struct Access {
   Access every_row() const { return with(kEveryRow); }
   // A `walked` read of nothing but base[columns[j]], for the columns that csr() describes.
   Access by_column() const { return with(kByColumn); }
+  // Likewise of `elements` elements from base[columns[j] * spacing] on.
+  Access by_column(long spacing, long elements) const {
+    if (spacing < 1 || elements > spacing) return *this;
+    Access access = by_column();
+    access.width *= static_cast<std::size_t>(spacing);
+    return access;
+  }
   // Likewise of base[j].
   Access by_entry() const { return with(kByEntry); }
 

@@ -37,17 +37,20 @@ void extremes(Problem& p) {
     }
 }
 
+// CODE-LABEL: {{^}}void only_stores(
 // The runtime stores these sums itself. An empty row's must be +0, as the plain loop's is.
 void only_stores(Problem& p) {
   const int n = p.n - 1;
-// CODE: q_loop.only_stores(
+// CODE: {{^ *}}q_loop.only_stores(
 #pragma sparse forall
   for (int i = 0; i < n; ++i) {
     double s = 0;
     FOR_ENTRIES(j, i) s += p.val[j] * p.x[p.col[j]];
     p.y[i + 1] = s;
   }
-// CODE-NOT: only_stores(quartet
+// CODE: {{^ *}}if (q_loop.runs_as_written())
+// CODE-NOT: {{^ *}}q_loop.only_stores(
+// CODE: {{^ *}}if (q_loop.runs_as_written())
 #pragma sparse forall
   for (int i = 0; i < n; ++i) {
     double s = -0.0;
@@ -189,6 +192,23 @@ void add(int n, const double& alpha, const double* x, double* y) {
   for (int i = 0; i < n; ++i) y[i] = static_cast<long>(y[i] + alpha * x[i]) % 251;
 }
 
+void add_block_product(const Problem& p, int rows, int ld, int width, const double* x, double* y) {
+// CODE: {{^ *quartet.*}}.by_column(long(ld), long(width))
+#pragma sparse forall
+  for (int i = 0; i < rows; ++i) FOR_ENTRIES(j, i)
+  for (int k = 0; k < width; ++k) y[i * width + k] = bounded(y[i * width + k] + x[p.col[j] * ld + k]);
+}
+
+// The input's last block lies just before the output, or reaches into it.
+void block_overlaps(Problem& p) {
+  for (const int width : {2, 3, 40}) {
+    Vec pool = numbers(45 * p.n, 1);
+    add_block_product(p, p.n, 3, width, pool.data(), pool.data() + 3 * p.n);
+    add_block_product(p, p.n, 3, width, pool.data(), pool.data() + 2 * p.n);
+    digest("pool", pool);
+  }
+}
+
 void overlaps(Problem& p) {
   axpy(p.n, 2, p.x.data(), p.y.data(), p.z.data());
   add(p.n, 2, p.y.data(), p.y.data());
@@ -210,5 +230,6 @@ int main() {
   RUN(argmin);
   RUN(control_flow);
   RUN(scales_values);
+  RUN(block_overlaps);
   RUN(overlaps);
 }
