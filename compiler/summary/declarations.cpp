@@ -154,7 +154,8 @@ const Field* Declarations::derived(const clang::CXXRecordDecl& derived, const cl
 }
 
 std::string Declarations::name_of(const clang::ValueDecl& variable) const {
-  if (!variable.getIdentifier()) return {};
+  // No template takes a variable-length array.
+  if (!variable.getIdentifier() || variable.getType()->isVariablyModifiedType()) return {};
   if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
     return {};
   if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod()) {
