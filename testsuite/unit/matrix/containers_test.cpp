@@ -3,8 +3,6 @@
 #include <archive_entry.h>
 
 #include <fstream>
-
-#include <fstream>
 #include <numeric>
 #include <sstream>
 
