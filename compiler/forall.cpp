@@ -35,6 +35,8 @@ class ForallTranslator {
   // In a way that is the same for every instantiation.
   void give_up(const std::string& reason) {
     model_.as_written = reason;
+    unserved_.clear();
+    mesh_.reset();
     has_given_up_ = true;
   }
   const LoopModel& model() const { return model_; }
