@@ -152,7 +152,7 @@ class FootprintTracer {
     if (!product || access.is_write || access.address->level == 0) return false;
     return std::ranges::any_of(product->entries, [&](const Entry& entry) {
       return contains(product->source, [&](Term part) {
-        return (is_load(part) || part->op == Op::reload) &&
+        return reads_memory(part) &&
                terms_.substitute((*part)[0], product->column_symbol, entry.column) == access.address;
       });
     });

@@ -23,6 +23,8 @@ Term whole_object(Term address) {
 
 bool is_load(Term term) { return term->op == Op::load || term->op == Op::data || term->op == Op::size; }
 
+bool reads_memory(Term term) { return is_load(term) || term->op == Op::reload; }
+
 Term loaded_by(const Access& read) {
   if (read.is_write || !read.value) return nullptr;
   if (read.value->op == Op::load) return (*read.value)[0] == read.address ? read.value : nullptr;

@@ -38,6 +38,8 @@ class Foresight {
 };
 
 bool is_load(Term term);
+// Also from memory that the statement writes.
+bool reads_memory(Term term);
 // The load, data or size that a read yields. Null for a block, or for a cell that the statement has set.
 Term loaded_by(const Access& read);
 

@@ -7,8 +7,6 @@
 namespace quartet::compiler {
 namespace {
 
-bool reads_memory(Term term) { return is_load(term) || term->op == Op::reload; }
-
 // The part of an address's index that says which entry it is.
 Term position(Term address, const Loop& loop, Terms& terms) {
   while (address->op == Op::member || address->op == Op::first ||

@@ -7,8 +7,7 @@ namespace quartet::compiler {
 namespace {
 
 bool has_varying_load(Term term) {
-  return contains(term,
-                  [](Term part) { return part->level > 0 && (is_load(part) || part->op == Op::reload); });
+  return contains(term, [](Term part) { return part->level > 0 && reads_memory(part); });
 }
 
 // If a row's length is f(i + 1) - f(i), give or take a constant: f(i).

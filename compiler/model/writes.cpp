@@ -62,7 +62,7 @@ class RegionClassifier {
     traverse(write.address, [&](Term part) {
       if (part->op == Op::counter)
         is_own = is_own || part == analysis_.rows().counter || summary.loops[part->number].start->level > 0;
-      return !is_load(part) && part->op != Op::reload;
+      return !reads_memory(part);
     });
     const int depth = summary.loops[write.context.loop].depth;
     return !is_own && write.address->level > 0 && !(depth > 1 && write.address->level == 1);

@@ -12,15 +12,6 @@
 namespace quartet::detail {
 namespace {
 
-template <Semiring kSemiring, class T>
-T combined(T total, T term) {
-  if constexpr (kSemiring == Semiring::plus_times) {
-    return total + term;
-  } else {
-    return kSemiring == Semiring::min_plus ? least(total, term) : greatest(total, term);
-  }
-}
-
 // Calls `visit.template operator()<kSemiring, T>()`.
 template <class Visit>
 void visit_kernel(Semiring semiring, Scalar scalar, const Visit& visit) {
@@ -39,7 +30,7 @@ void multiply_local_crs(const Processor& processor) {
   const auto add = [&](T& total, std::int64_t entry) {
     T term = source[block.column[entry]];
     if (data != nullptr) term = kSemiring == Semiring::min_plus ? data[entry] + term : data[entry] * term;
-    total = combined<kSemiring>(total, term);
+    total = simd::combined<kSemiring>(total, term);
   };
   for (long row = 0; row < processor.rows.count; ++row) {
     // Four chains, since `auto` comes here with long rows, where one would wait on each addition.
@@ -54,7 +45,7 @@ void multiply_local_crs(const Processor& processor) {
     }
     for (; entry < end; ++entry) add(a, entry);
     static_cast<T*>(processor.results)[row] =
-        combined<kSemiring>(combined<kSemiring>(a, b), combined<kSemiring>(c, d));
+        simd::combined<kSemiring>(simd::combined<kSemiring>(a, b), simd::combined<kSemiring>(c, d));
   }
 }
 
@@ -167,7 +158,7 @@ void LocalProducts::combine(Range rows, void* results) const {
     for (int column = 1; column < columns_.processors(); ++column) {
       partials += rows_.size();
       for (std::size_t k = 0; k < places.size(); ++k)
-        totals[k] = combined<kSemiring>(totals[k], partials[places[k]]);
+        totals[k] = simd::combined<kSemiring>(totals[k], partials[places[k]]);
     }
   });
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "quartet/mesh.h"
 #include "quartet/strategy.h"
 
 namespace quartet::simd {
@@ -26,6 +27,16 @@ constexpr T empty_sum(Semiring semiring) {
     constexpr T kInfinity = std::numeric_limits<T>::infinity();
     if (semiring == Semiring::plus_times) return -T();
     return semiring == Semiring::min_plus ? kInfinity : -kInfinity;
+  }
+}
+
+// A NaN on either side gives NaN.
+template <Semiring kSemiring, class T>
+T combined(T total, T term) {
+  if constexpr (kSemiring == Semiring::plus_times) {
+    return total + term;
+  } else {
+    return kSemiring == Semiring::min_plus ? least(total, term) : greatest(total, term);
   }
 }
 

@@ -1,24 +1,12 @@
 #include "runtime/formats/hicamp/encoding.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "runtime/simd/semiring.h"
 
 namespace quartet::formats::hicamp {
 namespace {
-
-// A NaN on either side gives NaN.
-template <Semiring kSemiring, class T>
-T combine(T sum, T term) {
-  if constexpr (kSemiring == Semiring::plus_times) {
-    return sum + term;
-  } else {
-    const bool is_better = kSemiring == Semiring::min_plus ? term < sum : term > sum;
-    return is_better || std::isnan(term) ? term : sum;
-  }
-}
 
 // The accumulator's state, where the compiler can keep it in registers.
 template <class T, Semiring kSemiring>
@@ -49,7 +37,7 @@ class RowSum {
     return kSemiring == Semiring::min_plus ? value + element(column) : value * element(column);
   }
 
-  void add(T term) { sum_ = combine<kSemiring>(sum_, term); }
+  void add(T term) { sum_ = simd::combined<kSemiring>(sum_, term); }
 
   void finish() {
     results_[row_] = sum_;
@@ -91,10 +79,10 @@ void add_leaves(Accumulator& accumulator, const LeafBatch& batch) {
     const T first = sum.term(column + ~delta[3], value);
     const T second = sum.term(column, value + LeafBatch::kValueWords);
     if ((delta[0] | delta[2]) == 0) [[likely]] {
-      sum.add(combine<kSemiring>(first, second));
+      sum.add(simd::combined<kSemiring>(first, second));
     } else if (delta[2] == 0) {
       sum.go_down(delta[0]);
-      sum.add(combine<kSemiring>(first, second));
+      sum.add(simd::combined<kSemiring>(first, second));
     } else {
       if (delta[0] != 0) sum.go_down(delta[0]);
       sum.add(first);
