@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/formats/parallel.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats {
 namespace {
@@ -32,7 +32,8 @@ std::vector<simd::Buffer<std::uint32_t>> count_degrees(const MatrixView& matrix,
   const std::int64_t entries = std::ssize(matrix.column);
   const std::int64_t threads = std::min<std::int64_t>(team.threads(), entries / matrix.columns);
   std::vector<simd::Buffer<std::uint32_t>> counters(std::max(threads, entries / UINT32_MAX + 1));
-  for_each_share(team, std::ssize(counters), entries, [&](auto share, auto begin, auto end) {
+  try_each(team, std::ssize(counters), [&](long share) {
+    const auto [begin, end] = detail::share_of(entries, share, std::ssize(counters));
     simd::Buffer<std::uint32_t> degree(matrix.columns);
     std::ranges::fill(degree.span(), 0);
     for (const std::uint32_t column : matrix.column.subspan(begin, end - begin)) ++degree[column];
@@ -45,9 +46,9 @@ std::vector<simd::Buffer<std::uint32_t>> count_degrees(const MatrixView& matrix,
 std::vector<Tally> measure_heat(const MatrixView& matrix, const Team& team, std::span<std::uint32_t> heat) {
   const auto counters = count_degrees(matrix, team);
   std::vector<Tally> tallies(team.threads());
-  for_each_share(team, team.threads(), matrix.columns, [&](auto share, auto begin, auto end) {
+  for_each_share(team, matrix.columns, [&](auto share) {
     Tally tally;
-    for (std::int64_t column = begin; column < end; ++column) {
+    for (std::int64_t column = share.first; column < share.end; ++column) {
       std::int64_t degree = 0;
       for (const auto& counter : counters) degree += counter[column];
       heat[column] =
@@ -55,7 +56,7 @@ std::vector<Tally> measure_heat(const MatrixView& matrix, const Team& team, std:
       ++tally.columns[heat[column]];
       tally.entries[heat[column]] += degree;
     }
-    tallies[share] = tally;
+    tallies[share.number] = tally;
   });
   return tallies;
 }
@@ -95,9 +96,9 @@ ColumnOrder hot_columns_first(const MatrixView& matrix, const Team& team) {
   if (!is_skewed(matrix, tallies)) return {};
 
   order.column = simd::Buffer<std::uint32_t>(assign_first_ranks(tallies));
-  for_each_share(team, team.threads(), matrix.columns, [&](auto share, auto begin, auto end) {
-    auto next_rank = tallies[share].columns;
-    for (std::int64_t column = begin; column < end; ++column) {
+  for_each_share(team, matrix.columns, [&](auto share) {
+    auto next_rank = tallies[share.number].columns;
+    for (std::int64_t column = share.first; column < share.end; ++column) {
       if (heat[column] == 0) continue;
       const std::int64_t rank = next_rank[heat[column]]++;
       order.rank[column] = static_cast<std::uint32_t>(rank);

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/formats/parallel.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats {
 namespace {
@@ -19,9 +19,9 @@ constexpr std::size_t kSampleSize = 1024;
 template <class T, class Accept>
 bool all_batches(std::span<const T> values, const Team& team, const Accept& accept) {
   std::atomic<bool> accepted = true;
-  for_each_share(team, team.threads(), std::ssize(values), [&](auto share, auto begin, auto end) {
-    for (std::int64_t at = begin; at < end && accepted; at += kBatch) {
-      if (!accept(share, values.subspan(at, std::min(kBatch, end - at)))) accepted = false;
+  for_each_share(team, std::ssize(values), [&](auto share) {
+    for (std::int64_t at = share.first; at < share.end && accepted; at += kBatch) {
+      if (!accept(share.number, values.subspan(at, std::min(kBatch, share.end - at)))) accepted = false;
     }
   });
   return accepted;

@@ -124,7 +124,7 @@ void sort_by_keys(std::span<int> columns, std::span<double> values) {
 Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team) {
   const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(rows) >> kBandBits));
   std::vector<BandOffsets> cursors(pieces.size());
-  share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
+  try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
     for_each_entry(pieces[piece], mirror, [&](const Entry& entry) { ++cursors[piece][entry.row >> shift]; });
   });
   const BandOffsets starts = place_bands(cursors);
@@ -135,7 +135,7 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   resize_entries(matrix, starts.back(), team);
   matrix.row.resize(std::size_t{1} + rows);
   const auto row_of = std::make_unique_for_overwrite<int[]>(starts.back());
-  share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
+  try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
     for_each_entry(pieces[piece], mirror, [&](const Entry& entry) {
       const std::int64_t place = cursors[piece][entry.row >> shift]++;
       row_of[place] = entry.row;
@@ -145,7 +145,7 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   });
 
   const auto first_row = [&](std::int64_t band) { return std::min<std::int64_t>(rows, band << shift); };
-  share_out(team, kBands, [&](std::int64_t band) {
+  try_each(team, kBands, [&](std::int64_t band) {
     order_band(matrix, first_row(band), first_row(band + 1), static_cast<int>(starts[band]),
                {row_of.get() + starts[band], row_of.get() + starts[band + 1]});
   });

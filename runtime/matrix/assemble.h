@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "quartet/matrix.h"
-#include "runtime/matrix/parallel.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::matrix {
 
@@ -38,7 +38,7 @@ template <class Visit>
 Matrix build_rows(int rows, int columns, const Team& team, const Visit& visit) {
   const auto for_each_row = [&](const auto& work) {
     constexpr std::int64_t kRowsAtOnce = 1024;  // scheduling overhead against balance
-    share_out(team, (rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
+    try_each(team, (rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
       const auto end = std::min<std::int64_t>(rows, (item + 1) * kRowsAtOnce);
       for (auto row = static_cast<int>(item * kRowsAtOnce); row < end; ++row) work(row);
     });

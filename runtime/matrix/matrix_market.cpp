@@ -191,7 +191,7 @@ std::deque<Block> parse_blocks(TextFile& file, Layout layout, const Header& head
   std::mutex reading;
   std::atomic<std::int64_t> entries = 0;
   std::atomic<bool> stop = false;
-  share_out(team, team.threads(), [&](std::int64_t) {
+  try_each(team, team.threads(), [&](std::int64_t) {
     std::string text;
     for (std::size_t expected = 0;;) {
       std::unique_lock lock(reading);

@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
-#include "runtime/formats/parallel.h"
 #include "runtime/formats/survey.h"
+#include "runtime/support/parts.h"
 #include "runtime/threads/partition.h"
 
 namespace quartet::detail {
@@ -166,7 +166,7 @@ void Layout::deal(const Job& job, const GlobalMatrix& matrix) {
   const Axis& rows = rows_.emplace(row_axis(job.loop, matrix, distribution_));
   const Axis& columns = columns_.emplace(column_axis(matrix, lowest, highest, distribution_));
   mesh_rows_.resize(rows.processors());
-  formats::try_each(job.team, rows.processors(), [&](std::int64_t row) {
+  try_each(job.team, rows.processors(), [&](std::int64_t row) {
     mesh_rows_[row] = distributions::MeshRow(matrix, rows.share(static_cast<int>(row)), columns, descriptor_);
   });
 }

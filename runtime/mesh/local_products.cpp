@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/formats/parallel.h"
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/plans/packed_product.h"
 #include "runtime/simd/semiring.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
@@ -87,7 +87,7 @@ void LocalProducts::list_source_columns(const distributions::GlobalMatrix& matri
 
 void LocalProducts::pack(const formats::Format& format, const Team& team) {
   packed_.resize(processors());
-  formats::try_each(team, processors(), [&](std::int64_t processor) {
+  try_each(team, processors(), [&](std::int64_t processor) {
     const int column = static_cast<int>(processor % columns_.processors());
     const distributions::LocalMatrix& local =
         mesh_rows_[processor / columns_.processors()].matrices()[column];

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/formats/parallel.h"
 #include "runtime/overlap/address_map.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
@@ -166,7 +166,7 @@ bool Referee::marks_conflict(int write, const Hazards& hazards, Cuts cuts, const
 
   AddressMap forbidden(zone, alignment);
   std::vector<std::optional<PartMarks>> parts(part_count(cuts));
-  formats::try_each(team, part_count(cuts), [&](int part) {
+  try_each(team, part_count(cuts), [&](int part) {
     PartMarks& marks = parts[part].emplace(PartMarks{{zone, alignment}, {zone, alignment}});
     for_each_run(loop_, only(write) | strict | between_parts, rows_of(cuts, part), [&](int id, Extent run) {
       if ((strict & only(id)) != 0) forbidden.mark(run);

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/formats/parallel.h"
 #include "runtime/overlap/address_map.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
@@ -37,7 +37,7 @@ template <class Note>
 std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team,
                              const Note& note) {
   std::vector<std::vector<Sighting>> parts(part_count(cuts));
-  formats::try_each(team, part_count(cuts), [&](int part) {
+  try_each(team, part_count(cuts), [&](int part) {
     parts[part].resize(loop.access_count);
     for_each_run(loop, wanted, rows_of(cuts, part),
                  [&](int access, Extent run) { note(parts[part][access], access, run); });

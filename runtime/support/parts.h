@@ -1,6 +1,9 @@
-// Dealing ranges of rows to threads.
+// Dealing ranges of rows, and other work, to threads.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+#include <exception>
 #include <span>
 
 #include "quartet/team.h"
@@ -26,10 +29,40 @@ inline Range share_of(long items, long share, long count) {
   return {start(share), start(share + 1)};
 }
 
-// Calls `work(range)` on one share of [0, items) for each thread.
-template <class Work>
-void for_each_share(const Team& team, long items, const Work& work) {
-  team.run([&](int processor, int count) { work(share_of(items, processor, count)); });
-}
+struct NumberedRange : Range {
+  long number = 0;
+};
 
 }  // namespace quartet::detail
+
+namespace quartet {
+
+// Calls `work(item)` for each item in [0, items). Thread k starts with item k, whose data it may have in its
+// cache, and then takes the next that is left. Unlike Team::for_each, it lets the work throw: items not yet
+// begun are dropped, and the caller gets the exception.
+template <class Work>
+void try_each(const Team& team, std::int64_t items, const Work& work) {
+  std::atomic<std::int64_t> taken_later = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  team.run([&](int processor, int count) {
+    try {
+      for (std::int64_t item = processor; item < items && !failed;
+           item = count < items ? count + taken_later++ : items)
+        work(item);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+// Calls `work(NumberedRange)` on each of team.threads() equal shares of [0, items), as try_each does.
+template <class Work>
+void for_each_share(const Team& team, long items, const Work& work) {
+  try_each(team, team.threads(), [&](long share) {
+    work(detail::NumberedRange{detail::share_of(items, share, team.threads()), share});
+  });
+}
+
+}  // namespace quartet

@@ -7,16 +7,17 @@
 #include "runtime/formats/dag/estimate.h"
 #include "runtime/formats/dag/kernel.h"
 #include "runtime/formats/dag/pool.h"
-#include "runtime/formats/parallel.h"
 #include "runtime/simd/semiring.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats::dag {
 namespace {
 
 detail::Span columns_in_use(const MatrixView& matrix, const Team& team) {
   std::vector<detail::Span> spans(team.threads());
-  for_each_share(team, team.threads(), std::ssize(matrix.column), [&](auto share, auto begin, auto end) {
-    spans[share] = csr::index_span({matrix.column.data(), sizeof(std::uint32_t), false}, begin, end);
+  for_each_share(team, std::ssize(matrix.column), [&](auto share) {
+    spans[share.number] =
+        csr::index_span({matrix.column.data(), sizeof(std::uint32_t), false}, share.first, share.end);
   });
   detail::Span all;
   for (const detail::Span& span : spans) all = {std::min(all.low, span.low), std::max(all.high, span.high)};

@@ -7,7 +7,7 @@
 #include "runtime/formats/hicamp/cell_order.h"
 #include "runtime/formats/hicamp/compressed.h"
 #include "runtime/formats/hicamp/iterator.h"
-#include "runtime/formats/parallel.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats::hicamp {
 namespace {

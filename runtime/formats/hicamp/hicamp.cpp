@@ -4,8 +4,8 @@
 
 #include "runtime/formats/hicamp/compressed.h"
 #include "runtime/formats/hicamp/dense.h"
-#include "runtime/formats/parallel.h"
 #include "runtime/simd/semiring.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats::hicamp {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "runtime/formats/parallel.h"
 #include "runtime/formats/regu2d/estimate.h"
 #include "runtime/formats/regu2d/interleave.h"
 #include "runtime/formats/regu2d/kernel.h"
 #include "runtime/formats/regu2d/partition.h"
 #include "runtime/formats/regu2d/pattern.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats::regu2d {
 namespace {

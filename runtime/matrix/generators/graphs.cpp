@@ -43,7 +43,7 @@ std::vector<int> shuffled(int count, Random random) {
 std::vector<Piece> rmat_edges(int scale, std::int64_t edges, const Random& random, const Team& team) {
   const std::vector<int> label = shuffled(1 << scale, random);
   std::vector<Piece> pieces((edges + kPieceEdges - 1) / kPieceEdges);
-  share_out(team, std::ssize(pieces), [&](std::int64_t piece) {
+  try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
     Random stream = random.fork(piece);
     pieces[piece].resize(std::min(kPieceEdges, edges - piece * kPieceEdges));
     for (Entry& edge : pieces[piece]) edge = rmat_edge(scale, stream);
