@@ -3,8 +3,10 @@
 
 #include <new>
 
+#include "quartet/generated.h"
 #include "quartet/hold.h"
 #include "runtime/plans/watch.h"
+#include "runtime/residency/residency.h"
 #include "runtime/threads/meeting.h"
 #include "runtime/threads/run.h"
 
@@ -18,7 +20,12 @@ bool has_unshareable_partial(const Loop& loop) {
   return false;
 }
 
+// A loop that runs as written may touch more than its description says.
+void bring_everything_home() { OnHost().writes(kAnywhere); }
+
 bool try_to_run(Loop& loop, const Crew& crew, RunRecord& record) {
+  if (loop.back_end != nullptr && loop.back_end(loop, crew, record)) return true;
+  if (Residency* const residency = Residency::present()) residency->fetch_for(loop);
   if (loop.meeting != nullptr && (has_unshareable_partial(loop) || !members_agree(*loop.meeting))) {
     record.explain("the threads of the team have private arrays or results");
     for (Loop* member : crew.members()) remember_writes(*member);
@@ -37,6 +44,7 @@ bool lead(Loop& loop, const Crew& crew) {
     loop.writes_unknown = true;
     record.explain("there was no memory for the overlap test");
   }
+  if (!ran) bring_everything_home();
   record.as_written |= !ran;
   if (reporting()) loop.report_line = &report_run(*loop.site, record);
   return ran;
@@ -61,6 +69,7 @@ void tell_plans(const Loop& loop) {
 
 void begin_loop(Loop& loop) {
   if (reporting()) loop.start_seconds = report_clock();
+  if (loop.site->shape == Shape::original || !loop.rows.countable()) bring_everything_home();
 }
 
 bool run_loop(Loop& loop) {
@@ -70,6 +79,7 @@ bool run_loop(Loop& loop) {
 }
 
 void end_loop(Loop& loop) {
+  if (Residency* const residency = Residency::present()) residency->settle();
   tell_plans(loop);
   if (loop.meeting != nullptr) leave_meeting(loop);
   if (loop.member != 0 || !reporting()) return;

@@ -11,6 +11,7 @@
 #include "quartet/mesh.h"
 #include "quartet/openmp.h"
 #include "quartet/partials.h"
+#include "quartet/resident.h"
 
 namespace quartet {
 namespace detail {
@@ -221,7 +222,10 @@ class Forall {
 
   bool launch() {
     loop_.writes_unknown = too_many_accesses_;
-    if (too_many_accesses_) return false;
+    if (too_many_accesses_) {
+      OnHost().writes(kAnywhere);
+      return false;
+    }
     loop_.barrier = openmp_barrier;
     if (shared_) {
       join_team();

@@ -136,8 +136,15 @@ class ScatterPartial : public Partial {
   ~ScatterPartial() = default;
 };
 
+class Crew;
+struct Loop;
 struct Meeting;
 struct ReportLine;
+struct RunRecord;
+
+// Runs a loop elsewhere than on the host's threads alone. False, with nothing changed, if it leaves it to
+// them.
+using BackEnd = bool (*)(Loop& loop, const Crew& crew, RunRecord& record);
 
 inline constexpr int kMaxKeyWords = 48;
 
@@ -154,6 +161,7 @@ struct Loop {
   ProductForm product;
   CsrArrays csr;
   const OnMesh* mesh = nullptr;  // null unless a clause or an option asks for one
+  BackEnd back_end = nullptr;    // set by generated code, so that a program links only those it uses
   Partial* partials = nullptr;
   bool has_opaque_calls = false;
   bool ordered = false;

@@ -1,0 +1,103 @@
+#include "runtime/residency/residency.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <span>
+
+#include "quartet/generated.h"
+#include "runtime/support/thread_state.h"
+
+namespace quartet {
+namespace detail {
+namespace {
+
+Extent own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return kAnywhere;
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {address_of(lowest), address_of(lowest) + bytes};
+}
+
+// Under `ulimit -s unlimited` the stack's room reaches down to the heap, so only the part in use counts.
+Extent used_part(Extent stack) { return {address_of(__builtin_frame_address(0)), stack.end}; }
+
+Extent reach_of(const Access& access) {
+  if (access.kind == Access::Kind::walked) return kAnywhere;
+  if (access.kind == Access::Kind::within) return {access.base, access.last};
+  return {std::min(access.base, access.last), std::max(access.base, access.last) + access.width};
+}
+
+}  // namespace
+
+Residency* Residency::present() {
+  Residency* const residency = ThreadState<Residency>::if_made();
+  return residency != nullptr && residency->open_regions_ > 0 ? residency : nullptr;
+}
+
+Placement* Residency::covering(Extent bytes) const {
+  const auto found = std::ranges::find_if(places_, [&](const Place& place) {
+    return place.bytes.begin <= bytes.begin && bytes.end <= place.bytes.end;
+  });
+  return found == places_.end() ? nullptr : found->placement.get();
+}
+
+void Residency::bring_home(Extent bytes) {
+  for (const Place& place : places_)
+    if (place.bytes.overlaps(bytes)) place.placement->bring_home();
+}
+
+void Residency::evict(Extent bytes) {
+  bring_home(bytes);
+  std::erase_if(places_, [&](const Place& place) { return place.bytes.overlaps(bytes); });
+}
+
+void Residency::honour(const Pin& pin) { pin.is_written ? evict(pin.bytes) : bring_home(pin.bytes); }
+
+void Residency::fetch_for(const Loop& loop) {
+  if (loop.has_opaque_calls) return evict(kAnywhere);
+  for (const Access& access : std::span(loop.accesses, loop.access_count))
+    honour({reach_of(access), access.use != Use::read});
+}
+
+void Residency::settle() {
+  evict(used_part(stack_));
+  for (const Pin& pin : std::span(pins_).subspan(floor_)) honour(pin);
+}
+
+}  // namespace detail
+
+using detail::Residency;
+
+Resident::Resident() {
+  Residency& residency = detail::ThreadState<Residency>::get();
+  if (residency.stack_.empty()) residency.stack_ = detail::own_stack();
+  outer_floor_ = std::exchange(residency.floor_, residency.pins_.size());
+  ++residency.open_regions_;
+}
+
+Resident::~Resident() {
+  Residency& residency = *Residency::present();
+  residency.floor_ = outer_floor_;
+  if (residency.open_regions_ == 1) residency.evict(kAnywhere);
+  residency.settle();
+  --residency.open_regions_;
+}
+
+OnHost::OnHost() : earlier_pins_(Residency::present() != nullptr ? Residency::present()->pins_.size() : 0) {}
+
+OnHost& OnHost::pin(Extent bytes, bool is_written) {
+  if (Residency* const residency = Residency::present())
+    residency->honour(residency->pins_.emplace_back(Residency::Pin{bytes, is_written}));
+  return *this;
+}
+
+void OnHost::release() {
+  Residency* const residency = Residency::present();
+  if (residency != nullptr && residency->pins_.size() > earlier_pins_) residency->pins_.resize(earlier_pins_);
+}
+
+}  // namespace quartet

@@ -1,0 +1,76 @@
+// The one record of where each vector is valid, for ranks and devices alike.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "quartet/loop.h"
+#include "quartet/resident.h"
+
+namespace quartet::detail {
+
+// What a back end knows of a stretch of memory that it keeps between foralls. Where there is none, the host's
+// bytes are whole and no other copy is valid.
+class Placement {
+ public:
+  virtual ~Placement() = default;
+
+  // Makes the host's bytes whole, unless they are. The back end's own copy stays valid.
+  virtual void bring_home() = 0;
+};
+
+// One thread's placements, on disjoint extents. They are visited in the order in which they were made, never
+// by address, so that all ranks bring them home in step.
+class Residency {
+ public:
+  // Null outside a region, where a back end must leave every vector whole on the host.
+  static Residency* present();
+
+  // The placement of that kind which covers all of `bytes`, or null.
+  template <class Kind>
+  Kind* find(Extent bytes) const {
+    return dynamic_cast<Kind*>(covering(bytes));
+  }
+  // Evicts whatever overlaps `bytes` first. The result lives at least until the present forall ends, unless
+  // the caller evicts it.
+  template <class Kind>
+  Kind& place(Extent bytes, std::unique_ptr<Kind> placement) {
+    evict(bytes);
+    return static_cast<Kind&>(*places_.emplace_back(bytes, std::move(placement)).placement);
+  }
+
+  // Both act on every placement that overlaps `bytes`. Evicting brings it home and forgets it.
+  void bring_home(Extent bytes);
+  void evict(Extent bytes);
+
+  // For a loop that the host is about to run.
+  void fetch_for(const Loop& loop);
+  // After a forall: gives the host back what it must have between foralls.
+  void settle();
+
+ private:
+  friend class quartet::Resident;
+  friend class quartet::OnHost;
+
+  struct Place {
+    Place(Extent covered, std::unique_ptr<Placement> kept) : bytes(covered), placement(std::move(kept)) {}
+
+    Extent bytes;
+    std::unique_ptr<Placement> placement;
+  };
+  struct Pin {
+    Extent bytes;
+    bool is_written;
+  };
+
+  Placement* covering(Extent bytes) const;
+  void honour(const Pin& pin);
+
+  std::vector<Place> places_;
+  std::vector<Pin> pins_;
+  std::size_t floor_ = 0;  // pins below it were made outside the innermost region, which has its own
+  int open_regions_ = 0;
+  Extent stack_;  // its variables die unannounced, so none stays placed
+};
+
+}  // namespace quartet::detail

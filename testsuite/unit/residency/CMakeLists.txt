@@ -1,0 +1,1 @@
+quartet_unit_test(residency_test SOURCES residency_test.cpp LIBRARIES quartet_runtime)

@@ -1,0 +1,117 @@
+#include "runtime/residency/residency.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <span>
+
+#include "quartet/generated.h"
+
+namespace quartet::detail {
+namespace {
+
+// A back end that has set every element to `value`, in its own memory only.
+class Filled final : public Placement {
+ public:
+  Filled(std::span<double> home, double value) : home_(home), value_(value) {}
+  void bring_home() override { std::ranges::fill(home_, value_); }
+
+ private:
+  std::span<double> home_;
+  double value_;
+};
+
+// As a forall on a back end would.
+void fill_away(std::span<double> vector, double value) {
+  Residency::present()->place(extent(vector), std::make_unique<Filled>(vector, value));
+  Residency::present()->settle();
+}
+
+bool is_placed(std::span<double> vector) {
+  return Residency::present()->find<Filled>(extent(vector)) != nullptr;
+}
+
+TEST(Residency, VectorsComeHomeWhenTheOutermostRegionEnds) {
+  std::vector<double> x(4);
+  EXPECT_EQ(Residency::present(), nullptr);
+  {
+    const Resident outer;
+    {
+      const Resident inner;
+      fill_away(x, 1);
+    }
+    EXPECT_EQ(x[3], 0);
+  }
+  EXPECT_EQ(x[3], 1);
+  EXPECT_EQ(Residency::present(), nullptr);
+}
+
+TEST(Residency, AReadKeepsTheCopyAndAWriteDropsIt) {
+  std::vector<double> x(4), y(4);
+  const Resident region;
+  fill_away(x, 1);
+  fill_away(y, 2);
+  OnHost().reads(&x[2]);
+  EXPECT_EQ(x[0], 1);
+  EXPECT_TRUE(is_placed(x));
+  OnHost().writes(&x[2]);
+  EXPECT_FALSE(is_placed(x));
+  EXPECT_EQ(y[0], 0);
+}
+
+TEST(Residency, APinHoldsUntilReleasedButNotInsideAnotherRegion) {
+  std::vector<double> x(4);
+  const Resident region;
+  OnHost on_host;
+  on_host.writes(kAnywhere);
+  fill_away(x, 1);
+  EXPECT_EQ(x[0], 1);
+  {
+    const Resident inner;
+    fill_away(x, 2);
+    EXPECT_EQ(x[0], 1);
+  }
+  EXPECT_EQ(x[0], 2);
+  on_host.release();
+  fill_away(x, 3);
+  EXPECT_EQ(x[0], 2);
+}
+
+TEST(Residency, PlacingEvictsWhatOverlaps) {
+  std::vector<double> x(4);
+  const Resident region;
+  fill_away(x, 1);
+  fill_away(std::span(x).subspan(2), 2);
+  EXPECT_EQ(x, std::vector<double>(4, 1));
+  EXPECT_FALSE(is_placed(x));
+}
+
+// The sanitizer would move the array off the stack.
+[[gnu::no_sanitize_address]] double fill_local_array() {
+  double local[4] = {};
+  fill_away(local, 1);
+  return local[3];
+}
+
+TEST(Residency, NothingOnTheStackStaysAway) {
+  const Resident region;
+  EXPECT_EQ(fill_local_array(), 1);
+}
+
+TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
+  std::vector<double> read(4), written(4), other(4);
+  const Resident region;
+  for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
+  const Site site("file", 1, Shape::dense, nullptr, "");
+  Loop loop(site, Rows());
+  loop.accesses[loop.access_count++] = Access::strided("read", Use::read, &read[3], read.data());
+  loop.accesses[loop.access_count++] = Access::within("written", Use::write, extent(written));
+  Residency::present()->fetch_for(loop);
+  EXPECT_EQ(read[0] + written[0], 2);
+  EXPECT_TRUE(is_placed(read));
+  EXPECT_FALSE(is_placed(written));
+  EXPECT_EQ(other[0], 0);
+}
+
+}  // namespace
+}  // namespace quartet::detail
