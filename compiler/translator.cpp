@@ -91,6 +91,7 @@ FileEdits Translator::translate() {
             Names(tokens), Edits(tokens), Edits(tokens)};
 
   const std::vector<Directive> directives = parse_all(recorded, unit.diagnostics);
+  unit.targets_device = options.offloads;
   const bool any_in_system_header = llvm::any_of(directives, [&](const Directive& each) {
     return unit.tokens.sources().isInSystemHeader(each.location);
   });

@@ -13,8 +13,9 @@ struct Unit {
   const Tokens& tokens;
   Diagnostics diagnostics;
   Names names;
-  Edits edits;       // of the files themselves
-  Edits copy_edits;  // that every copy of the user's text starts from
+  Edits edits;                  // of the files themselves
+  Edits copy_edits;             // that every copy of the user's text starts from
+  bool targets_device = false;  // some of its foralls may run on a device, by the option or by a clause
 };
 
 }  // namespace quartet::compiler

@@ -134,7 +134,8 @@ void sweep_if_due(HoldSet& set, OpenHold& owner) {
 bool plan_is_worthless(const OpenHold& owner, const Job& job, const Wishes& wishes) {
   const bool brief = wishes.foreseen_runs > 0 && wishes.foreseen_runs < kLeastAutomaticRuns;
   return owner.site.automatic && wishes.format == nullptr && job.loop.mesh == nullptr &&
-         !wishes.distribution.is_given() && (brief || job.work < kLeastAutomaticWork);
+         job.loop.device == nullptr && !wishes.distribution.is_given() &&
+         (brief || job.work < kLeastAutomaticWork);
 }
 
 }  // namespace
@@ -164,6 +165,17 @@ void close_hold(OpenHold* hold, bool verifies) {
   }
   if (!verifies || std::uncaught_exceptions() > hold->exceptions_in_flight) return;
   for (const auto& [key, plan] : hold->plans) plan->verify_at_end();
+}
+
+Target preferred_target() {
+  const OwnHolds* const own = ThreadState<OwnHolds>::if_made();
+  if (own == nullptr) return Target::automatic;
+  const std::scoped_lock lock(own->set->mutex);
+  Target target = Target::automatic;
+  for (const OpenHold* hold : own->set->holds) {
+    if (hold->site.target != Target::automatic) target = hold->site.target;
+  }
+  return target;
 }
 
 Holding find_plan(const Job& job) {

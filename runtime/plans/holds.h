@@ -15,4 +15,7 @@ struct Holding {
 // Finds or makes the loop's plan in the outermost of this thread's holds that covers it.
 Holding find_plan(const Job& job);
 
+// That of the innermost of this thread's holds which has one.
+Target preferred_target();
+
 }  // namespace quartet::detail

@@ -66,7 +66,7 @@ void Plan::begin_run(const Job& job, const Wishes& wishes) {
   ++pattern_runs_;
   foreseen_runs_ = wishes.foreseen_runs;
   const bool is_on_mesh = job.loop.mesh != nullptr || wishes.distribution.is_given();
-  if (!inspected_ && (is_on_mesh || inspection_is_due(wishes))) inspect(job);
+  if (!inspected_ && (is_on_mesh || wishes.on_device || inspection_is_due(wishes))) inspect(job);
   job.record.bytes = bytes_;
 }
 
@@ -102,6 +102,7 @@ void Plan::inspect(const Job& job) {
   team_ = loop.team;
   runs_at_inspection_ = runs_;
   inspected_ = true;
+  ++inspections_;
   update_ledger();
 }
 

@@ -22,6 +22,7 @@
 
 namespace quartet::detail {
 
+class KeptOnDevice;
 class Layout;
 
 // What the holds around a loop, its clauses and the environment ask of it.
@@ -29,6 +30,7 @@ struct Wishes {
   const char* format = nullptr;  // null for auto
   long foreseen_runs = 0;
   Distribution distribution;  // that a hold prefers
+  bool on_device = false;
 };
 
 // The bytes that one thread's plans take up.
@@ -71,6 +73,10 @@ class Plan {
 
   // For a current plan. Null, for a reason that is recorded, if the rows should run in their own order.
   const Sweep* sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried);
+
+  // What the device keeps of the matrix. It outlives a change, which shows in the number of inspections.
+  std::shared_ptr<KeptOnDevice>& on_device() { return on_device_; }
+  long inspections() const { return inspections_; }
 
   // Stops the program if the matrix was changed without notice.
   void verify_at_end() const;
@@ -122,6 +128,9 @@ class Plan {
   std::string obstacle_;  // to packing, until the next change
   std::unique_ptr<PackedProduct> product_;
   bool product_is_current_ = false;
+
+  std::shared_ptr<KeptOnDevice> on_device_;
+  long inspections_ = 0;
 };
 
 // Packs a copy that no plan keeps, for a pinned format. Null if that fails, for a reason that is recorded.

@@ -45,6 +45,13 @@ Placement* Residency::covering(Extent bytes) const {
   return found == places_.end() ? nullptr : found->placement.get();
 }
 
+Extent Residency::widened(Extent bytes) const {
+  Extent hull = bytes;
+  for (const Place& place : places_)
+    if (place.bytes.overlaps(bytes)) hull.add(place.bytes);
+  return hull;
+}
+
 void Residency::bring_home(Extent bytes) {
   for (const Place& place : places_)
     if (place.bytes.overlaps(bytes)) place.placement->bring_home();

@@ -39,6 +39,9 @@ class Residency {
     return static_cast<Kind&>(*places_.emplace_back(bytes, std::move(placement)).placement);
   }
 
+  // The hull of `bytes` and the placements that overlap them.
+  Extent widened(Extent bytes) const;
+
   // Both act on every placement that overlaps `bytes`. Evicting brings it home and forgets it.
   void bring_home(Extent bytes);
   void evict(Extent bytes);

@@ -21,9 +21,10 @@ struct ReportLine {
   int line = 0;
   std::string format, enumeration, distribution, reason;
   long runs = 0, packed_runs = 0, packs = 0, refreshes = 0;
+  bool on_device = false;
   int threads = 1;
-  std::size_t bytes = 0;
-  double pack_seconds = 0, total_seconds = 0;
+  std::size_t bytes = 0, transfer_bytes = 0;
+  double pack_seconds = 0, transfer_seconds = 0, total_seconds = 0;
 
   double run_seconds() const { return std::max(0.0, total_seconds - pack_seconds); }
 };
@@ -34,12 +35,26 @@ struct Report {
   std::mutex mutex;
   std::deque<ReportLine> lines;  // in the order of their first runs
   // By place rather than by Site, which each instantiation of a template has one of.
-  std::map<std::tuple<int, std::uint64_t, bool, std::string>, ReportLine*> index;
+  std::map<std::tuple<int, std::uint64_t, bool, bool, std::string>, ReportLine*> index;
 };
 
 Report& report() {
   static auto* const instance = new Report;
   return *instance;
+}
+
+constinit thread_local double own_transfer_seconds = 0;
+
+// The report must be locked.
+ReportLine& line_of(const Site& site, const RunRecord& run) {
+  ReportLine*& known = report().index[{site.line, run.plan, run.as_written, run.on_device, site.file}];
+  if (known == nullptr) {
+    known = &report().lines.emplace_back();
+    known->file = site.file;
+    known->line = site.line;
+    known->on_device = run.on_device;
+  }
+  return *known;
 }
 
 std::string_view unpacked_format(const Site& site, const RunRecord& run) {
@@ -69,15 +84,23 @@ std::string as_json(const ReportLine& line) {
                                          {"format", line.format},
                                          {"enumeration", line.enumeration},
                                          {"distribution", line.distribution},
-                                         {"target", "host"},
+                                         {"target", line.on_device ? "device" : "host"},
                                          {"threads", line.threads},
                                          {"ranks", 1},
                                          {"bytes", line.bytes},
                                          {"pack_seconds", line.pack_seconds},
-                                         {"transfer_seconds", 0.0},
+                                         {"transfer_seconds", line.transfer_seconds},
+                                         {"transfer_bytes", line.transfer_bytes},
                                          {"run_seconds", line.run_seconds()},
                                          {"reason", line.reason}};
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// The table has no columns for what only a device has.
+std::string transfers_of(const ReportLine& line) {
+  if (!line.on_device) return "";
+  return "on the device, with " + std::to_string(line.transfer_bytes) + " bytes transferred in " +
+         std::to_string(line.transfer_seconds) + " s; ";
 }
 
 void print_table() {
@@ -89,9 +112,11 @@ void print_table() {
   std::fprintf(stderr, "%-*s %-8s %8s %5s %7s %12s %9s %9s  %s\n", width, "loop", "format", "runs", "packs",
                "threads", "bytes", "pack (s)", "run (s)", "reason");
   for (const ReportLine& line : report().lines) {
+    if (line.runs == 0) continue;  // the device gave up after a transfer
     std::fprintf(stderr, "%-*s %-8s %8ld %5ld %7d %12zu %9.6f %9.6f  %s\n", width,
                  location(line.file.c_str(), line.line).c_str(), line.format.c_str(), line.runs, line.packs,
-                 line.threads, line.bytes, line.pack_seconds, line.run_seconds(), line.reason.c_str());
+                 line.threads, line.bytes, line.pack_seconds, line.run_seconds(),
+                 (transfers_of(line) + line.reason).c_str());
   }
 }
 
@@ -112,18 +137,13 @@ void print_table() {
 
 double report_clock() {
   if (!reporting()) return 0;
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count() -
+         own_transfer_seconds;
 }
 
 ReportLine& report_run(const Site& site, const RunRecord& run) {
   const std::scoped_lock lock(report().mutex);
-  ReportLine*& known = report().index[{site.line, run.plan, run.as_written, site.file}];
-  if (known == nullptr) {
-    known = &report().lines.emplace_back();
-    known->file = site.file;
-    known->line = site.line;
-  }
-  ReportLine& line = *known;
+  ReportLine& line = line_of(site, run);
   const bool packed = !run.format.empty();
   // A line describes its packed runs if it has any, and otherwise its widest.
   if (packed || (line.packed_runs == 0 && run.threads >= line.threads)) {
@@ -147,10 +167,25 @@ void report_seconds(ReportLine& line, double seconds) {
   line.total_seconds += seconds;
 }
 
+TransferTimer::~TransferTimer() {
+  if (!reporting()) return;
+  const double seconds = report_clock() - start_;
+  own_transfer_seconds += seconds;
+  RunRecord run;
+  run.plan = plan_;
+  run.on_device = true;
+  const std::scoped_lock lock(report().mutex);
+  ReportLine& line = line_of(site_, run);
+  line.transfer_seconds += seconds;
+  line.transfer_bytes += bytes_;
+}
+
 std::string report_text() {
   const std::scoped_lock lock(report().mutex);
   std::string text;
-  for (const ReportLine& line : report().lines) text += as_json(line) + "\n";
+  for (const ReportLine& line : report().lines) {
+    if (line.runs > 0) text += as_json(line) + "\n";
+  }
   return text;
 }
 

@@ -13,13 +13,14 @@ namespace quartet::detail {
 
 inline bool reporting() { return !settings().report.empty(); }
 
-// Seconds on a steady clock, or 0 when there is no report.
+// Seconds on a steady clock, which stands still during this thread's transfers. 0 when there is no report.
 double report_clock();
 
 // What one run did.
 struct RunRecord {
   std::uint64_t plan = 0;        // tells a loop's plans apart; 0 for none
   bool as_written = false;       // such runs get a line of their own
+  bool on_device = false;        // so do these
   std::string_view format;       // empty if the loop ran on the user's arrays
   std::string_view enumeration;  // both empty unless it ran on a mesh
   std::string distribution;
@@ -41,6 +42,22 @@ struct RunRecord {
 ReportLine& report_run(const Site& site, const RunRecord& run);
 // The whole time of the run, packing included.
 void report_seconds(ReportLine& line, double seconds);
+
+// Books its scope as a transfer between the host and the device, for the line of a loop and plan.
+class TransferTimer {
+ public:
+  TransferTimer(const Site& site, std::uint64_t plan, std::size_t bytes)
+      : site_(site), plan_(plan), bytes_(bytes) {}
+  TransferTimer(const TransferTimer&) = delete;
+  TransferTimer& operator=(const TransferTimer&) = delete;
+  ~TransferTimer();
+
+ private:
+  const Site& site_;
+  std::uint64_t plan_;
+  std::size_t bytes_;
+  double start_ = report_clock();
+};
 
 // The lines so far, as JSON objects.
 std::string report_text();

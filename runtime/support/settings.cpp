@@ -35,12 +35,12 @@ bool read_check() {
   return check == "1";
 }
 
-std::size_t read_plan_bytes(std::size_t bytes) {
-  const std::string text = variable("QUARTET_PLAN_BYTES");
+std::size_t read_bytes(const char* name, std::size_t bytes) {
+  const std::string text = variable(name);
   if (text.empty()) return bytes;
   const char* const end = text.data() + text.size();
   const auto parsed = std::from_chars(text.data(), end, bytes);
-  if (parsed.ec != std::errc() || parsed.ptr != end) refuse("QUARTET_PLAN_BYTES", "a whole number of bytes");
+  if (parsed.ec != std::errc() || parsed.ptr != end) refuse(name, "a whole number of bytes");
   return bytes;
 }
 
@@ -51,7 +51,8 @@ Settings read_settings() {
   read.format = read_format();
   read.report = variable("QUARTET_REPORT");
   read.check = read_check();
-  read.plan_bytes = read_plan_bytes(read.plan_bytes);
+  read.plan_bytes = read_bytes("QUARTET_PLAN_BYTES", read.plan_bytes);
+  read.device_bytes = read_bytes("QUARTET_DEVICE_BYTES", read.device_bytes);
   return read;
 }
 

@@ -11,6 +11,7 @@ struct Settings {
   std::string report;                              // QUARTET_REPORT; empty for none
   bool check = false;                              // QUARTET_CHECK
   std::size_t plan_bytes = std::size_t{16} << 30;  // QUARTET_PLAN_BYTES
+  std::size_t device_bytes = ~std::size_t{0};      // QUARTET_DEVICE_BYTES
 };
 
 // Stops the program if a variable has a bad value.

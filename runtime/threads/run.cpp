@@ -19,24 +19,6 @@ namespace {
 // Enough for the tables of a run on a few threads, which then allocates nothing.
 constexpr std::size_t kArenaBytes = 4096;
 
-// Before the loop runs, while its walk still tells what it will write. Plans hear of it afterwards.
-void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& team) {
-  if (!anything_watched()) return;
-  const AccessSet written = accesses_where(loop, writes);
-  const AccessSet unplaced = written & accesses_where(loop, [](const Access& access) {
-                               return access.kind == Access::Kind::walked;
-                             });
-  loop.writes_unknown = !walk_is_safe(loop);
-  if (loop.writes_unknown) return;
-  footprint.measure_whole(unplaced, cuts, team);
-  for_each_access(written, [&](int access) {
-    const Extent hull = footprint.whole(access);
-    Address* const slot = loop.written[loop.written_count++];
-    slot[0] = hull.begin;
-    slot[1] = hull.end;
-  });
-}
-
 bool partials_take_any_order(const Loop& loop) {
   for (const Partial* partial = loop.partials; partial != nullptr; partial = partial->next) {
     if (partial->kind != Partial::Kind::any_order) return false;
@@ -256,6 +238,23 @@ class Run {
 }  // namespace
 
 bool execute(Loop& loop, const Crew& crew, RunRecord& record) { return Run(loop, crew, record).execute(); }
+
+void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& team) {
+  if (!anything_watched()) return;
+  const AccessSet written = accesses_where(loop, writes);
+  const AccessSet unplaced = written & accesses_where(loop, [](const Access& access) {
+                               return access.kind == Access::Kind::walked;
+                             });
+  loop.writes_unknown = !walk_is_safe(loop);
+  if (loop.writes_unknown) return;
+  footprint.measure_whole(unplaced, cuts, team);
+  for_each_access(written, [&](int access) {
+    const Extent hull = footprint.whole(access);
+    Address* const slot = loop.written[loop.written_count++];
+    slot[0] = hull.begin;
+    slot[1] = hull.end;
+  });
+}
 
 void remember_writes(Loop& loop) {
   Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());

@@ -7,6 +7,7 @@
 
 #include "quartet/distribution.h"
 #include "quartet/extent.h"
+#include "quartet/strategy.h"
 
 namespace quartet {
 
@@ -14,10 +15,11 @@ namespace quartet {
 struct HoldSite {
   const char* file = nullptr;
   int line = 0;
-  const char* format = nullptr;    // preferred for the loops inside; null for auto
-  long foreseen_runs = 0;          // 0 if unknown
-  bool automatic = false;          // proven by the translator
-  Distribution distribution = {};  // preferred too
+  const char* format = nullptr;       // preferred for the loops inside; null for auto
+  long foreseen_runs = 0;             // 0 if unknown
+  bool automatic = false;             // proven by the translator
+  Distribution distribution = {};     // preferred too
+  Target target = Target::automatic;  // likewise
 };
 
 namespace detail {

@@ -137,6 +137,7 @@ class ScatterPartial : public Partial {
 };
 
 class Crew;
+class DeviceTask;
 struct Loop;
 struct Meeting;
 struct ReportLine;
@@ -162,6 +163,7 @@ struct Loop {
   CsrArrays csr;
   const OnMesh* mesh = nullptr;  // null unless a clause or an option asks for one
   BackEnd back_end = nullptr;    // set by generated code, so that a program links only those it uses
+  DeviceTask* device = nullptr;  // if that is the device's
   Partial* partials = nullptr;
   bool has_opaque_calls = false;
   bool ordered = false;
