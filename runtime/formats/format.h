@@ -22,6 +22,8 @@ struct MatrixView {
   const void* values = nullptr;  // one `scalar` an entry; null if a term is just source[column]
   Scalar scalar = Scalar::float64;
   Semiring semiring = Semiring::plus_times;
+  std::int64_t diagonal = 0;  // the column at which the main diagonal meets row 0
+  bool may_reorder = true;    // whether the copy may have a column_order()
 };
 
 // A packed copy. Its rows are cut into *strips*, whose results fit in cache together, and consecutive strips
@@ -40,6 +42,8 @@ class Packed {
 
   // Sets results[k] for the k-th row of the strip. `results` is 64-byte aligned, with kResultSlack bytes to
   // spare behind it. Only source elements between the lowest and highest column in use are loaded.
+  // A strip may leave terms for later ones, so a product takes each part's strips in order, from the first,
+  // with one source, and only one product runs at a time. Different parts may run at once.
   //   plus_times: sums start from -0.0, which an empty row keeps.
   //   min_plus, max_times: an empty row gives +Inf or -Inf. A row with a NaN term gives NaN. A zero result
   //   may have either sign.
