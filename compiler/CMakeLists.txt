@@ -5,6 +5,7 @@ add_library(quartet_syntax OBJECT
   translator.cpp
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
   holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
+  regions/host_needs.cpp regions/regions.cpp
   source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
   summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp summary/objects.cpp
   summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)

@@ -6,6 +6,7 @@
 #include "compiler/forall.h"
 #include "compiler/holds/changes.h"
 #include "compiler/holds/holds.h"
+#include "compiler/regions/regions.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 
@@ -53,16 +54,23 @@ void translate_directives(const std::vector<Directive>& directives, const std::v
   }
 }
 
-void insert_holds_and_changes(Functions functions, const std::vector<Placed>& placed,
-                              const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
+bool vectors_may_leave_host(const Options& options) { return options.mpi || options.offload; }
+
+// Automatic holds, regions and `changed`.
+void insert_unasked(Functions functions, const std::vector<Placed>& placed,
+                    const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
   std::erase_if(functions, [](const clang::FunctionDecl* function) {
     return function->isDependentContext() || function->isDefaulted();
   });
   const CallGraph calls(functions, placed);
   Insertions insertions(unit);
+  std::optional<HostNeedsFinder> needs;
+  if (vectors_may_leave_host(unit.options)) needs.emplace(placed, calls);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
-    if (calls.runs_forall(*function)) insert_holds(*function, calls, matrix_reads, unit, insertions);
+    if (!calls.runs_forall(*function)) continue;
+    insert_holds(*function, calls, matrix_reads, unit, insertions);
+    if (needs) insert_regions(*function, calls, *needs, unit.tokens, unit.options.mpi, insertions);
   }
   insert_changes(functions, calls, unit.tokens, insertions);
   insertions.apply();
@@ -102,7 +110,7 @@ FileEdits Translator::translate() {
   std::set<clang::SourceLocation> matrix_reads;
   translate_directives(directives, placed, unit, matrix_reads);
   if (unit.diagnostics.has_errors()) return {};
-  insert_holds_and_changes(functions, placed, matrix_reads, unit);
+  insert_unasked(functions, placed, matrix_reads, unit);
   return unit.edits.in_place();
 }
 

@@ -17,6 +17,8 @@ namespace quartet::compiler {
 
 struct Options {
   bool explain = false;
+  bool mpi = false;
+  bool offload = false;  // `device` is the default target
   // The format of loops with no format clause; empty for `auto`.
   std::string format;
   // For what a loop's clauses leave open.

@@ -1,6 +1,7 @@
 #include "compiler/holds/call_graph.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtOpenMP.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
@@ -50,6 +51,12 @@ const Placed* CallGraph::forall_at(const Stmt& statement) const {
   return found == foralls_.end() ? nullptr : found->second;
 }
 
+const Loop* CallGraph::forall_around(const Summary& summary, int loop) const {
+  for (; loop != kNoLoop; loop = summary.loops[loop].context.loop)
+    if (forall_loops_.contains(summary.loops[loop].range.getBegin())) return &summary.loops[loop];
+  return nullptr;
+}
+
 const Placed* CallGraph::hold_at(const Stmt& statement) const {
   const auto found = holds_.find(&statement);
   return found == holds_.end() ? nullptr : found->second;
@@ -69,6 +76,17 @@ std::vector<const FunctionDecl*> CallGraph::runners_called_by(const Stmt& statem
     if (running_.contains(callee_of(node))) runners.push_back(callee_of(node));
   });
   return runners;
+}
+
+void CallGraph::descend_to_foralls(const FunctionDecl& function,
+                                   const std::function<bool(const Stmt&)>& visit) const {
+  const std::function<void(const Stmt&)> descend = [&](const Stmt& statement) {
+    if (forall_at(statement) || clang::isa<clang::OMPExecutableDirective>(statement) ||
+        !runs_forall(statement) || !visit(statement))
+      return;
+    for (const Stmt* child : substatements(statement)) descend(*child);
+  };
+  if (!must_stay_constexpr(function)) descend(*function.getBody());
 }
 
 }  // namespace quartet::compiler

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/directives/placement.h"
+#include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
 
@@ -14,13 +15,18 @@ class CallGraph {
   CallGraph(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed);
 
   const Placed* forall_at(const clang::Stmt& statement) const;
-  bool is_forall(clang::SourceLocation loop) const { return forall_loops_.contains(loop); }
+  // The row loop that a loop of a summary is, or lies in. Null if there is none.
+  const Loop* forall_around(const Summary& summary, int loop) const;
   const Placed* hold_at(const clang::Stmt& statement) const;
 
   bool runs_forall(const clang::FunctionDecl& function) const { return running_.contains(&function); }
   bool runs_forall(const clang::Stmt& statement) const;
   // The functions that a statement calls directly, and that run a forall.
   std::vector<const clang::FunctionDecl*> runners_called_by(const clang::Stmt& statement) const;
+  // Visits the statements that run foralls and could have code put around them, outermost first. Goes on
+  // inside those for which `visit` returns true.
+  void descend_to_foralls(const clang::FunctionDecl& function,
+                          const std::function<bool(const clang::Stmt&)>& visit) const;
 
  private:
   std::map<const clang::Stmt*, const Placed*> foralls_, holds_;

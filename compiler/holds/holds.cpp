@@ -1,7 +1,6 @@
 #include "compiler/holds/holds.h"
 
 #include "clang/AST/Decl.h"
-#include "clang/AST/StmtOpenMP.h"
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/printer.h"
 #include "compiler/holds/written_extents.h"
@@ -75,18 +74,13 @@ class HoldProver {
   }
 
   // A forall tells the runtime of its own writes, so they need not be known ahead.
-  bool is_in_forall(const Access& write) const {
-    for (int loop = write.context.loop; loop != kNoLoop; loop = summary_.loops[loop].context.loop)
-      if (calls_.is_forall(summary_.loops[loop].range.getBegin())) return true;
-    return false;
-  }
-
   bool may_reach_matrix(const Access& write) const {
     const auto may_hit = [&](const Access* read) {
       return may_overlap(write.address, read->address, options_.strict_aliasing);
     };
     const Type* type = write.address->type->element;
-    return (!type || !type->is_number() || std::ranges::any_of(reads_, may_hit)) && !is_in_forall(write);
+    return (!type || !type->is_number() || std::ranges::any_of(reads_, may_hit)) &&
+           !calls_.forall_around(summary_, write.context.loop);
   }
 
   const Summary& summary_;
@@ -120,23 +114,20 @@ void translate_hold(std::span<const Placed> instances, Unit& unit) {
 void insert_holds(const clang::FunctionDecl& function, const CallGraph& calls,
                   const std::set<clang::SourceLocation>& matrix_reads, const Unit& unit,
                   Insertions& insertions) {
-  const std::function<void(const Stmt&)> visit = [&](const Stmt& statement) {
-    if (calls.forall_at(statement) || calls.hold_at(statement) ||
-        clang::isa<clang::OMPExecutableDirective>(statement) || !calls.runs_forall(statement))
-      return;
-    if (const std::optional<ItemRange> items =
-            loop_body(statement) ? unit.tokens.find_statement(full_range(statement)) : std::nullopt) {
-      const Summary summary = summarize(statement, function);
-      Insertion hold{Insertion::Kind::hold,
-                     *items,
-                     {},
-                     {hold_site(unit, statement.getBeginLoc(), "", foreseen_runs(summary), true)}};
-      if (HoldProver(summary, calls, matrix_reads, unit.options).prove(hold))
-        return insertions.add(function, hold);
-    }
-    for (const Stmt* child : substatements(statement)) visit(*child);
-  };
-  if (!must_stay_constexpr(function)) visit(*function.getBody());
+  calls.descend_to_foralls(function, [&](const Stmt& statement) {
+    if (calls.hold_at(statement)) return false;
+    const std::optional<ItemRange> items =
+        loop_body(statement) ? unit.tokens.find_statement(full_range(statement)) : std::nullopt;
+    if (!items) return true;
+    const Summary summary = summarize(statement, function);
+    Insertion hold{Insertion::Kind::hold,
+                   *items,
+                   {},
+                   {hold_site(unit, statement.getBeginLoc(), "", foreseen_runs(summary), true)}};
+    if (!HoldProver(summary, calls, matrix_reads, unit.options).prove(hold)) return true;
+    insertions.add(function, hold);
+    return false;
+  });
 }
 
 }  // namespace quartet::compiler

@@ -6,6 +6,17 @@
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler {
+namespace {
+
+constexpr const char* kMark = "/* Quartet */ ";
+
+std::string calls_of(const std::string& method, const std::vector<std::string>& extents) {
+  std::string text;
+  for (const std::string& extent : extents) text += call("." + method, {extent});
+  return text;
+}
+
+}  // namespace
 
 void Insertions::search(const clang::FunctionDecl& function) {
   instances_[function.getBody()->getBeginLoc()].insert(&function);
@@ -13,9 +24,10 @@ void Insertions::search(const clang::FunctionDecl& function) {
 
 void Insertions::add(const clang::FunctionDecl& function, const Insertion& insertion) {
   const auto [known, is_new] = wanted_[{insertion.items, insertion.kind}].try_emplace(&function, insertion);
-  for (const std::string& extent : insertion.written)
-    if (!is_new && !llvm::is_contained(known->second.written, extent))
-      known->second.written.push_back(extent);
+  if (is_new) return;
+  for (const auto list : {&Insertion::written, &Insertion::arguments})
+    for (const std::string& extent : insertion.*list)
+      if (!llvm::is_contained(known->second.*list, extent)) (known->second.*list).push_back(extent);
 }
 
 void Insertions::apply() {
@@ -24,8 +36,10 @@ void Insertions::apply() {
     const bool all_agree =
         by_function.size() == instances_[by_function.begin()->first->getBody()->getBeginLoc()].size() &&
         std::ranges::all_of(by_function, [&](const auto& other) { return other.second == insertion; });
-    if (!all_agree && insertion.kind == Insertion::Kind::hold) continue;
-    if (!all_agree) insertion.written = {kAnywhere};
+    const bool is_optional =
+        insertion.kind == Insertion::Kind::hold || insertion.kind == Insertion::Kind::region;
+    if (!all_agree && is_optional) continue;
+    if (!all_agree) insertion = {insertion.kind, insertion.items, {kAnywhere}, {}, {}, {kAnywhere}};
     apply(insertion);
   }
 }
@@ -35,7 +49,7 @@ void Insertions::apply(const Insertion& insertion) {
   std::size_t first_token = insertion.items.first;
   while (tokens.is_pragma(first_token)) ++first_token;
   const clang::SourceLocation where = tokens.location(first_token);
-  const std::string mark = "/* Quartet */ ", change = call("quartet::Change", insertion.written);
+  const std::string mark = kMark, change = call("quartet::Change", insertion.written);
   const std::string announce = call("static_cast<void>", {change}), name = unit_.names.at("change", where);
   Edits& edits = unit_.edits;
   switch (insertion.kind) {
@@ -48,6 +62,17 @@ void Insertions::apply(const Insertion& insertion) {
       edits.wrap(insertion.items, out.text(), " }");
       return unit_.diagnostics.remark(where, insertion.remark);
     }
+    case Insertion::Kind::region: {
+      Writer out(unit_.names.indentation(insertion.items.first));
+      out.open("{  // Quartet: every use of a vector in this loop is visible");
+      out.line("const quartet::Resident " + unit_.names.at("region", where) + ";");
+      edits.wrap(insertion.items, out.text(), " }");
+      return unit_.diagnostics.remark(where, "vectors stay where the foralls leave them during this loop");
+    }
+    case Insertion::Kind::on_host_in_statement:
+    case Insertion::Kind::on_host_in_expression:
+    case Insertion::Kind::on_host_in_declaration:
+      return apply_on_host(insertion, where);
     case Insertion::Kind::around_statement:
       edits.wrap(insertion.items,
                  "{ " + mark + "const quartet::Change " + call(name, insertion.written) + "; ", " }");
@@ -70,6 +95,30 @@ void Insertions::apply(const Insertion& insertion) {
   unit_.diagnostics.remark(where, std::string("inserted 'changed' ") +
                                       (is_life ? "at the end of this scope" : "for this write") + ": " +
                                       what);
+}
+
+void Insertions::apply_on_host(const Insertion& insertion, clang::SourceLocation where) {
+  const std::string name = unit_.names("on_host_" + std::to_string(insertion.items.first));
+  const std::string fetch = calls_of("reads", insertion.arguments) + calls_of("writes", insertion.written);
+  const std::string begin =
+      kMark + ("quartet::OnHost " + name + "; ") + (fetch.empty() ? "" : name + fetch + "; ");
+  if (insertion.kind == Insertion::Kind::on_host_in_statement) {
+    unit_.edits.wrap(insertion.items, "{ " + begin, " }");
+  } else if (insertion.kind == Insertion::Kind::on_host_in_expression) {
+    unit_.edits.wrap(insertion.items,
+                     std::string("(") + kMark + "static_cast<void>(quartet::OnHost()" + fetch + "), ", ")");
+  } else {
+    // The guard is older than the variables, so it outlives their destructors.
+    const std::string again = " const quartet::AtExit " + name + "_again([&] { " + name +
+                              calls_of("writes", insertion.freed) + "; });";
+    unit_.edits.wrap(insertion.items, begin,
+                     " " + (kMark + name) + ".release();" + (insertion.freed.empty() ? "" : again));
+  }
+  std::vector<std::string> all = insertion.arguments;
+  llvm::append_range(all, insertion.written);
+  llvm::append_range(all, insertion.freed);
+  unit_.diagnostics.remark(
+      where, "brings to the host: " + (llvm::is_contained(all, kAnywhere) ? "every vector" : join(all)));
 }
 
 }  // namespace quartet::compiler

@@ -16,7 +16,11 @@ namespace quartet::compiler {
 
 struct Insertion {
   enum class Kind : std::uint8_t {
-    hold,  // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
+    hold,    // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
+    region,  // around a loop
+    on_host_in_statement,  // these three fetch what is `written`, and the `arguments`, which are only read
+    on_host_in_expression,
+    on_host_in_declaration,
     around_statement,  // the rest announce `written` as changed
     around_expression,
     beside_declaration,
@@ -28,6 +32,7 @@ struct Insertion {
   std::vector<std::string> written;
   std::vector<std::string> arguments = {};
   std::string remark = {};
+  std::vector<std::string> freed = {};  // when the variables of a declaration die
 
   bool operator==(const Insertion&) const = default;
 };
@@ -43,6 +48,7 @@ class Insertions {
 
  private:
   void apply(const Insertion& insertion);
+  void apply_on_host(const Insertion& insertion, clang::SourceLocation where);
 
   Unit& unit_;
   std::map<std::pair<ItemRange, Insertion::Kind>, std::map<const clang::FunctionDecl*, Insertion>> wanted_;

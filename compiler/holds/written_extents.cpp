@@ -52,11 +52,18 @@ bool is_known_ahead(const Foresight& foresight, Term term, const Guard& assumed)
          foresight.knows(term, assumed);
 }
 
+// Whether only matrices matter, or every byte.
+enum class Reach : std::uint8_t { matrices, bytes };
+
 class ExtentFinder {
  public:
   // `assumed` is taken to hold.
-  ExtentFinder(const Summary& summary, Guard assumed)
-      : summary_(summary), terms_(*summary.terms), foresight_(summary), assumed_(std::move(assumed)) {}
+  ExtentFinder(const Summary& summary, Reach reach, Guard assumed)
+      : summary_(summary),
+        terms_(*summary.terms),
+        foresight_(summary),
+        reach_(reach),
+        assumed_(std::move(assumed)) {}
 
   void add_write(const Access& write) {
     // As in a vector that is allocated anew only if its size differs.
@@ -72,6 +79,9 @@ class ExtentFinder {
     const Term whole = vector_around(write.address);
     const Term object = whole ? whole : write.address;
     const bool is_object = whole || (type && !type->is_scalar() && write.count && write.count->is(1));
+    // What was seen of a vector's three pointers leaves its elements alone.
+    if (reach_ == Reach::bytes && !(is_object && write.is_guess()))
+      return add_elements({.context = write.context, .address = object, .count = write.count});
     if (is_object && exists(object)) add_owned(written_, terms_, object, true);
     if (is_object && !exists(object) && (whole || type->kind == Type::Kind::vector || !type->owned.empty()))
       return add_unknown(object);
@@ -133,6 +143,7 @@ class ExtentFinder {
   }
 
   void add_unknown(Term address) {
+    if (reach_ == Reach::bytes) return add(written_, kAnywhere);
     Term root = Region(address).root;
     while (root->op == Op::convert) root = Region((*root)[0]).root;
     while (root->op == Op::unknown && root->operands.size() == 1) root = (*root)[0];
@@ -147,19 +158,20 @@ class ExtentFinder {
   const Summary& summary_;
   Terms& terms_;
   const Foresight foresight_;
+  const Reach reach_;
   const Guard assumed_;
   const Printer printer_;
   WrittenExtents written_;
 };
 
-WrittenExtents extents_of(const Summary& summary, const Access& write, const Guard& assumed) {
-  ExtentFinder finder(summary, assumed);
+WrittenExtents extents_of(const Summary& summary, const Access& write, Reach reach, const Guard& assumed) {
+  ExtentFinder finder(summary, reach, assumed);
   finder.add_write(write);
   return finder.result();
 }
 
 // In `for (i = 0; i < n; ++i) v[k][i] = 0`, v[k] may be looked at if the loop has a first iteration.
-WrittenExtents extents_if_reached(const Summary& summary, const Access& write) {
+WrittenExtents extents_if_reached(const Summary& summary, const Access& write, Reach reach) {
   Terms& terms = *summary.terms;
   const Foresight foresight(summary);
   Guard assumed, tests;
@@ -171,12 +183,17 @@ WrittenExtents extents_if_reached(const Summary& summary, const Access& write) {
     assumed.push_back(condition);
     extend(tests, test);
   }
-  WrittenExtents written = extents_of(summary, write, assumed);
+  WrittenExtents written = extents_of(summary, write, reach, assumed);
   if (written.is_anywhere()) return written;
   for (std::string& extent : written.extents)
     extent = Printer().value(terms.all(tests)) + " ? " + call("quartet::extent", {extent}) +
              " : quartet::Extent()";
   return written;
+}
+
+WrittenExtents closest_extents(const Summary& summary, const Access& access, Reach reach) {
+  const WrittenExtents always = extents_of(summary, access, reach, {});
+  return always.is_anywhere() ? extents_if_reached(summary, access, reach) : always;
 }
 
 }  // namespace
@@ -188,12 +205,16 @@ WrittenExtents find_written_extents(const Summary& summary,
     if (!access.is_write || access.evidence == Evidence::handed_to_user_code ||
         (is_wanted && !is_wanted(access)))
       continue;
-    WrittenExtents own = extents_of(summary, access, {});
-    if (own.is_anywhere()) own = extents_if_reached(summary, access);
+    const WrittenExtents own = closest_extents(summary, access, Reach::matrices);
     all.is_complete = all.is_complete && own.is_complete;
     for (const std::string& extent : own.extents) add(all, extent);
   }
   return all;
+}
+
+std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access) {
+  const WrittenExtents touched = closest_extents(summary, access, Reach::bytes);
+  return touched.is_complete ? touched.extents : std::vector<std::string>{kAnywhere};
 }
 
 WrittenExtents find_owned_extents(Terms& terms, Term object, bool with_pointers) {

@@ -226,6 +226,7 @@ Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
       machine_.write_block(pointer, count, here, evidence);
     else if (Region(pointer).variable() && is_cell(pointer))
       machine_.read_block(pointer, terms_.constant(1), here);
+    if (!is_writable) machine_.use(Use::Kind::lent, pointer);
   };
 
   const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(call.callee);

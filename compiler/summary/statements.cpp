@@ -10,7 +10,7 @@ using clang::isa;
 using clang::Stmt;
 
 void Evaluator::execute(const Stmt* statement) {
-  if (!statement || !is_running()) return;
+  if (!statement || statement == options_.left_out || !is_running()) return;
   if (const auto* label = dyn_cast<clang::LabelStmt>(statement)) {
     land(machine_, jumps_, 0, [&](const Jump& jump) { return jump.label == label->getDecl(); });
     return execute(label->getSubStmt());

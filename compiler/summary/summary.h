@@ -53,7 +53,12 @@ struct Access {
 
 // A value that matters in some way that is not an access.
 struct Use {
-  enum class Kind : std::uint8_t { escape, division, abort };
+  enum class Kind : std::uint8_t {
+    escape,
+    division,
+    abort,
+    lent,  // a pointer through which a call that is not seen into may read
+  };
 
   Context context;
   Kind kind = Kind::escape;
@@ -128,6 +133,8 @@ struct SummaryOptions {
   std::vector<const clang::ValueDecl*> privates = {};
   // Functions to take as if their bodies were not visible.
   std::function<bool(const clang::FunctionDecl&)> is_skipped = {};
+  // A part of the statement to take as empty.
+  const clang::Stmt* left_out = nullptr;
 };
 
 Summary summarize(const clang::Stmt& statement, const clang::FunctionDecl& function,

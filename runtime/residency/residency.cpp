@@ -12,6 +12,9 @@ namespace quartet {
 namespace detail {
 namespace {
 
+// A vector this small may be a variable or a member, whose uses the translator does not guard.
+constexpr std::size_t kLargestScalar = 2 * sizeof(long double);
+
 Extent own_stack() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return kAnywhere;
@@ -57,9 +60,15 @@ void Residency::bring_home(Extent bytes) {
     if (place.bytes.overlaps(bytes)) place.placement->bring_home();
 }
 
+template <class Test>
+void Residency::evict_if(const Test& test) {
+  for (const Place& place : places_)
+    if (test(place.bytes)) place.placement->bring_home();
+  std::erase_if(places_, [&](const Place& place) { return test(place.bytes); });
+}
+
 void Residency::evict(Extent bytes) {
-  bring_home(bytes);
-  std::erase_if(places_, [&](const Place& place) { return place.bytes.overlaps(bytes); });
+  evict_if([&](Extent placed) { return placed.overlaps(bytes); });
 }
 
 void Residency::honour(const Pin& pin) { pin.is_written ? evict(pin.bytes) : bring_home(pin.bytes); }
@@ -71,7 +80,8 @@ void Residency::fetch_for(const Loop& loop) {
 }
 
 void Residency::settle() {
-  evict(used_part(stack_));
+  const Extent stack = used_part(stack_);
+  evict_if([&](Extent placed) { return placed.bytes() <= kLargestScalar || placed.overlaps(stack); });
   for (const Pin& pin : std::span(pins_).subspan(floor_)) honour(pin);
 }
 

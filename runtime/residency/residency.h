@@ -67,6 +67,8 @@ class Residency {
   };
 
   Placement* covering(Extent bytes) const;
+  template <class Test>
+  void evict_if(const Test& test);
   void honour(const Pin& pin);
 
   std::vector<Place> places_;

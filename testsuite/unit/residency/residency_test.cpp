@@ -32,7 +32,7 @@ bool is_placed(std::span<double> vector) {
 }
 
 TEST(Residency, VectorsComeHomeWhenTheOutermostRegionEnds) {
-  std::vector<double> x(4);
+  std::vector<double> x(8);
   EXPECT_EQ(Residency::present(), nullptr);
   {
     const Resident outer;
@@ -47,7 +47,7 @@ TEST(Residency, VectorsComeHomeWhenTheOutermostRegionEnds) {
 }
 
 TEST(Residency, AReadKeepsTheCopyAndAWriteDropsIt) {
-  std::vector<double> x(4), y(4);
+  std::vector<double> x(8), y(8);
   const Resident region;
   fill_away(x, 1);
   fill_away(y, 2);
@@ -60,7 +60,7 @@ TEST(Residency, AReadKeepsTheCopyAndAWriteDropsIt) {
 }
 
 TEST(Residency, APinHoldsUntilReleasedButNotInsideAnotherRegion) {
-  std::vector<double> x(4);
+  std::vector<double> x(8);
   const Resident region;
   OnHost on_host;
   on_host.writes(kAnywhere);
@@ -78,28 +78,31 @@ TEST(Residency, APinHoldsUntilReleasedButNotInsideAnotherRegion) {
 }
 
 TEST(Residency, PlacingEvictsWhatOverlaps) {
-  std::vector<double> x(4);
+  std::vector<double> x(8);
   const Resident region;
   fill_away(x, 1);
   fill_away(std::span(x).subspan(2), 2);
-  EXPECT_EQ(x, std::vector<double>(4, 1));
+  EXPECT_EQ(x, std::vector<double>(8, 1));
   EXPECT_FALSE(is_placed(x));
 }
 
 // The sanitizer would move the array off the stack.
 [[gnu::no_sanitize_address]] double fill_local_array() {
-  double local[4] = {};
+  double local[8] = {};
   fill_away(local, 1);
   return local[3];
 }
 
-TEST(Residency, NothingOnTheStackStaysAway) {
+TEST(Residency, NoScalarAndNothingOnTheStackStaysAway) {
+  std::vector<double> one(1);
   const Resident region;
+  fill_away(one, 1);
+  EXPECT_EQ(one[0], 1);
   EXPECT_EQ(fill_local_array(), 1);
 }
 
 TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
-  std::vector<double> read(4), written(4), other(4);
+  std::vector<double> read(8), written(8), other(8);
   const Resident region;
   for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
   const Site site("file", 1, Shape::dense, nullptr, "");

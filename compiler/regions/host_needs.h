@@ -1,0 +1,41 @@
+// What a statement inside a region needs on the host: the memory that it touches other than through the rows
+// of a forall.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/holds/call_graph.h"
+#include "compiler/summary/summary.h"
+
+namespace quartet::compiler {
+
+// Extents, in an order in which each can be evaluated once those before it are whole.
+struct HostNeeds {
+  std::vector<std::string> read, written;
+
+  static HostNeeds everything();
+  bool empty() const { return read.empty() && written.empty(); }
+};
+
+class HostNeedsFinder {
+ public:
+  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls);
+
+  // `kept_vectors` is how many std::vectors the statement declares for the code after it.
+  HostNeeds find(const Summary& summary, long kept_vectors = 0) const;
+
+ private:
+  void survey(const Summary& forall);
+  bool is_followed(const Summary& summary, const Obstacle& obstacle) const;
+  bool may_be_away(const Access& access) const;
+  bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
+
+  const CallGraph& calls_;
+  std::set<clang::SourceLocation> forall_starts_;
+  // Only if some forall goes through an array of structs can a member beside the vectors be away. Likewise
+  // a string, if one goes through bare characters.
+  bool reads_structs_ = false, writes_structs_ = false, uses_characters_ = false;
+};
+
+}  // namespace quartet::compiler
