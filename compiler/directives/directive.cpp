@@ -23,6 +23,19 @@ std::string expression(Words words) {
   return join(parts, " ");
 }
 
+// Whether these words, whose brackets match, are "(", something with no comma of its own, and the matching
+// ")".
+bool is_one_argument(Words words) {
+  if (words.size() < 3 || words.front().text != "(") return false;
+  int depth = 0;
+  for (const Word& word : words.first(words.size() - 1)) {
+    depth += word.text == "(" || word.text == "[" || word.text == "{";
+    depth -= word.text == ")" || word.text == "]" || word.text == "}";
+    if (depth == 0 || (depth == 1 && word.text == ",")) return false;
+  }
+  return true;
+}
+
 class Parser {
  public:
   explicit Parser(const RecordedDirective& recorded) : words_(recorded.words) {
@@ -112,7 +125,7 @@ class Parser {
 
   std::string distribution(Words words) {
     if (!expect_one_of(words[0], "distribution", {"block", "cyclic", "balanced", "*", "auto"})) return {};
-    const bool has_size = words.size() > 3 && words[1].text == "(" && words.back().text == ")";
+    const bool has_size = is_one_argument(words.subspan(1));
     if (words[0].text == "cyclic" ? !has_size : words.size() > 1)
       fail(words[0], words[0].text == "cyclic" ? "expected a block size, as in 'cyclic(4)'"
                                                : "'" + words[0].text + "' takes no argument");
