@@ -25,6 +25,7 @@ struct ReportLine {
   int threads = 1;
   std::size_t bytes = 0, transfer_bytes = 0;
   double pack_seconds = 0, transfer_seconds = 0, total_seconds = 0;
+  ProductCounts counts;
 
   double run_seconds() const { return std::max(0.0, total_seconds - pack_seconds); }
 };
@@ -74,6 +75,14 @@ void describe_mesh(ReportLine& line, const RunRecord& run) {
   }
 }
 
+nlohmann::ordered_json with_counts(nlohmann::ordered_json object, const ProductCounts& counts) {
+  if (counts.matrix_bytes == 0) return object;
+  object["operations"] = counts.operations;
+  object["matrix_bytes"] = counts.matrix_bytes;
+  object["vector_bytes"] = counts.vector_bytes;
+  return object;
+}
+
 std::string as_json(const ReportLine& line) {
   const nlohmann::ordered_json object = {{"file", line.file},
                                          {"line", line.line},
@@ -93,7 +102,7 @@ std::string as_json(const ReportLine& line) {
                                          {"transfer_bytes", line.transfer_bytes},
                                          {"run_seconds", line.run_seconds()},
                                          {"reason", line.reason}};
-  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return with_counts(object, line.counts).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 // The table has no columns for what only a device has.
@@ -159,6 +168,9 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
   line.refreshes += run.refreshes;
   line.bytes = std::max(line.bytes, run.bytes);
   line.pack_seconds += run.pack_seconds;
+  line.counts.operations += run.counts.operations;
+  line.counts.matrix_bytes += run.counts.matrix_bytes;
+  line.counts.vector_bytes += run.counts.vector_bytes;
   return line;
 }
 

@@ -16,6 +16,11 @@ inline bool reporting() { return !settings().report.empty(); }
 // Seconds on a steady clock, which stands still during this thread's transfers. 0 when there is no report.
 double report_clock();
 
+// A product's arithmetic, and the bytes of its vectors and of its matrix as CSR with 32-bit indices.
+struct ProductCounts {
+  double operations = 0, matrix_bytes = 0, vector_bytes = 0;
+};
+
 // What one run did.
 struct RunRecord {
   std::uint64_t plan = 0;        // tells a loop's plans apart; 0 for none
@@ -29,6 +34,7 @@ struct RunRecord {
   std::size_t bytes = 0;
   double pack_seconds = 0;
   std::string reason;
+  ProductCounts counts;  // under QUARTET_ORIGINAL=counted
 
   // Adds to the reason, if there is a report to show it.
   template <class... Text>

@@ -35,6 +35,16 @@ bool read_check() {
   return check == "1";
 }
 
+Original read_original() {
+  const std::string original = variable("QUARTET_ORIGINAL");
+  if (original.empty() || original == "0") return Original::no;
+  if (original == "1") return Original::yes;
+  if (original == "counted") return Original::counted;
+  if (original == "upward") return Original::upward;
+  if (original == "downward") return Original::downward;
+  refuse("QUARTET_ORIGINAL", "0, 1, counted, upward or downward");
+}
+
 std::size_t read_bytes(const char* name, std::size_t bytes) {
   const std::string text = variable(name);
   if (text.empty()) return bytes;
@@ -51,6 +61,7 @@ Settings read_settings() {
   read.format = read_format();
   read.report = variable("QUARTET_REPORT");
   read.check = read_check();
+  read.original = read_original();
   read.plan_bytes = read_bytes("QUARTET_PLAN_BYTES", read.plan_bytes);
   read.device_bytes = read_bytes("QUARTET_DEVICE_BYTES", read.device_bytes);
   return read;

@@ -8,6 +8,7 @@
 #include "runtime/plans/watch.h"
 #include "runtime/residency/residency.h"
 #include "runtime/threads/meeting.h"
+#include "runtime/threads/original.h"
 #include "runtime/threads/run.h"
 
 namespace quartet::detail {
@@ -24,6 +25,7 @@ bool has_unshareable_partial(const Loop& loop) {
 void bring_everything_home() { OnHost().writes(kAnywhere); }
 
 bool try_to_run(Loop& loop, const Crew& crew, RunRecord& record) {
+  if (settings().original != Original::no) return record_original(loop, record), false;
   if (loop.back_end != nullptr && loop.back_end(loop, crew, record)) return true;
   if (Residency* const residency = Residency::present()) residency->fetch_for(loop);
   if (loop.meeting != nullptr && (has_unshareable_partial(loop) || !members_agree(*loop.meeting))) {
@@ -68,6 +70,7 @@ void tell_plans(const Loop& loop) {
 }  // namespace
 
 void begin_loop(Loop& loop) {
+  if (settings().original != Original::no) begin_original();
   if (reporting()) loop.start_seconds = report_clock();
   if (loop.site->shape == Shape::original || !loop.rows.countable()) bring_everything_home();
 }
@@ -79,6 +82,7 @@ bool run_loop(Loop& loop) {
 }
 
 void end_loop(Loop& loop) {
+  if (settings().original != Original::no) end_original();
   if (Residency* const residency = Residency::present()) residency->settle();
   tell_plans(loop);
   if (loop.meeting != nullptr) leave_meeting(loop);
