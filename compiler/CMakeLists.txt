@@ -1,5 +1,3 @@
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-
 # The steps that read Clang's syntax tree share one precompiled header.
 add_library(quartet_syntax OBJECT
   translator.cpp
@@ -38,5 +36,8 @@ target_compile_options(quartet_syntax PRIVATE -Wno-nonnull)
 target_link_directories(quartet_compiler PUBLIC ${LLVM_LIBRARY_DIRS})
 target_link_libraries(quartet_compiler PUBLIC clang-cpp LLVM)
 
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_subdirectory(driver)
+add_subdirectory(pictures)
+add_subdirectory(compare)
 add_subdirectory(tools)

@@ -49,16 +49,21 @@ Words search_folders(llvm::StringRef verbose_output) {
 
 }  // namespace
 
-Backend::Backend(std::string command) {
+Words backend_command(std::string command) {
+  if (const char* variable = std::getenv("QUARTET_CXX"); command.empty() && variable != nullptr)
+    command = variable;
+  const Words words = llvm::sys::fs::is_regular_file(command) ? Words{command} : split_words(command);
+  return words.empty() || words.front().starts_with('-') ? Words{"c++"} + words : words;
+}
+
+Backend::Backend(const std::string& command) {
   if (std::getenv(kInsideVariable) != nullptr)
     throw Failure("the back-end compiler is quartet-c++ itself; set QUARTET_CXX to g++ or clang++");
   setenv(kInsideVariable, "1", /*overwrite=*/1);
 
-  if (const char* variable = std::getenv("QUARTET_CXX"); command.empty() && variable != nullptr)
-    command = variable;
-  const Words words = llvm::sys::fs::is_regular_file(command) ? Words{command} : split_words(command);
+  const Words words = backend_command(command);
   const auto flags = llvm::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
-  program_ = flags == words.begin() ? Words{"c++"} : Words(words.begin(), flags);
+  program_ = Words(words.begin(), flags);
   own_flags_.assign(flags, words.end());
 }
 

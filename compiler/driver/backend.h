@@ -16,10 +16,12 @@ struct Dialect {
   Words system_folders;
 };
 
+// `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
+Words backend_command(std::string command);
+
 class Backend {
  public:
-  // `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
-  explicit Backend(std::string command);
+  explicit Backend(const std::string& command);
 
   // The flags in the command, which count as the first of the user's.
   const Words& own_flags() const { return own_flags_; }

@@ -31,6 +31,11 @@ std::error_code write_by_renaming(const std::string& path, std::string_view text
   return llvm::errorToErrorCode(draft->keep(path));
 }
 
+// Renaming would replace a device or a pipe instead of writing to it.
+bool is_stream(const std::string& path) {
+  return path == "-" || (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path));
+}
+
 void require_written(const std::string& path, std::error_code error) {
   if (error) throw Failure("cannot write '" + path + "': " + error.message());
 }
@@ -48,9 +53,16 @@ void write_file(const std::string& path, std::string_view text) {
 }
 
 void write_atomically(const std::string& path, std::string_view text) {
-  // Renaming would replace a device or a pipe instead of writing to it.
-  const bool stream = path == "-" || (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path));
-  require_written(path, stream ? write_stream(path, text) : write_by_renaming(real_path(path), text));
+  require_written(path,
+                  is_stream(path) ? write_stream(path, text) : write_by_renaming(real_path(path), text));
+}
+
+void require_writable(const std::string& path) {
+  if (llvm::sys::fs::is_directory(path))
+    require_written(path, std::make_error_code(std::errc::is_a_directory));
+  if (!is_stream(path))
+    require_written(
+        path, llvm::sys::fs::access(folder_of(real_path(path)) + ".", llvm::sys::fs::AccessMode::Write));
 }
 
 void require_different(const std::string& source, const std::string& output) {

@@ -15,6 +15,9 @@ void write_file(const std::string& path, std::string_view text);
 // The same for a file that the user keeps: it gets all of the text, or stays as it was.
 void write_atomically(const std::string& path, std::string_view text);
 
+// Refuses an output that write_atomically() will be unable to write.
+void require_writable(const std::string& path);
+
 // Refuses an output that would overwrite the source.
 void require_different(const std::string& source, const std::string& output);
 

@@ -8,12 +8,16 @@
 namespace quartet::driver {
 namespace {
 
-std::string library_folder() {
+std::string prefix() {
   const std::string executable = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  return llvm::sys::path::parent_path(llvm::sys::path::parent_path(executable)).str() + "/lib";
+  return llvm::sys::path::parent_path(llvm::sys::path::parent_path(executable)).str();
 }
 
 }  // namespace
+
+std::string library_folder() { return prefix() + "/lib"; }
+
+std::string compiler_path() { return prefix() + "/bin/quartet-c++"; }
 
 // PREFIX/include would bring other packages' headers along, and as /usr/include it breaks #include_next.
 Words compile_flags() {

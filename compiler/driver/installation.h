@@ -8,6 +8,11 @@
 
 namespace quartet::driver {
 
+std::string library_folder();
+
+// Of quartet-c++.
+std::string compiler_path();
+
 // For every source, translated or not: OpenMP, _QUARTET and the public headers.
 Words compile_flags();
 

@@ -1,6 +1,7 @@
 #include "compiler/driver/options.h"
 
 #include "compiler/driver/failure.h"
+#include "compiler/driver/option.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -9,16 +10,6 @@
 
 namespace quartet::driver {
 namespace {
-
-using Value = const std::string&;
-
-struct Option {
-  std::string name;
-  std::vector<Command> commands;
-  std::string value_name;  // empty if it takes no value
-  std::string help;
-  void (*apply)(Settings&, Value);  // null if the name is only reserved
-};
 
 std::string format_names() {
   return "auto, " + llvm::join(std::begin(kFormatNames), std::end(kFormatNames), ", ");
@@ -64,7 +55,7 @@ void set_mesh(Settings& settings, Value text) {
 std::vector<Option> options_of(Command command) {
   using enum Command;
   const std::vector translating = {cxx, translate};
-  const std::vector all = {cxx, translate, inspect, none};
+  const std::vector all = {cxx, translate, compare, inspect, none};
   std::vector<Option> options = {
       {"-o",
        {translate},
@@ -89,7 +80,10 @@ std::vector<Option> options_of(Command command) {
        [](Settings& settings, Value) { settings.translation.groups_indirections = false; }},
       {"--no-interchange", translating, "", "interchange no loops in enumerations",
        [](Settings& settings, Value) { settings.translation.interchanges_loops = false; }},
-      {"--cxx", translating, "COMPILER", "the back-end compiler (default: $QUARTET_CXX, else c++)",
+      {"--cxx",
+       {cxx, translate, compare},
+       "COMPILER",
+       "the back-end compiler (default: $QUARTET_CXX, else c++)",
        [](Settings& settings, Value compiler) { settings.cxx = compiler; }},
       {"--mpi", translating, "", "", nullptr},
       {"--offload", translating, "", "", nullptr},
@@ -98,9 +92,22 @@ std::vector<Option> options_of(Command command) {
        "",
        "print one JSON object",
        [](Settings& settings, Value) { settings.json = true; }},
+      {"--svg",
+       {inspect},
+       "FILE",
+       "write a spy plot to FILE",
+       [](Settings& settings, Value path) { settings.picture = path; }},
+      {"--distribute",
+       {inspect},
+       "R,C",
+       "colour it by owner under this distribution, as in 'cyclic(3),block'",
+       set_distribution},
+      {"--onto", {inspect}, "P1,P2", "on this mesh (default: a processor for each thread)", set_mesh},
       {"--help", all, "", "print this help", [](Settings& settings, Value) { settings.help = true; }},
       {"--version", all, "", "print the version", [](Settings& settings, Value) { settings.version = true; }},
   };
+  const std::vector<Option> comparing = comparison_options();
+  options.insert(options.begin(), comparing.begin(), comparing.end());
   std::erase_if(options, [&](const Option& option) { return !llvm::is_contained(option.commands, command); });
   return options;
 }
@@ -122,7 +129,7 @@ Words take_options(Command command, const Words& words, Settings& settings) {
     }
     if (option->apply == nullptr) throw Failure("option '" + option->name + "' is not supported yet");
     const bool has_equals = name.size() < words[at].size();
-    const bool needs_value = !option->value_name.empty();
+    const bool needs_value = option->has_optional_value() ? has_equals : !option->value_name.empty();
     if (has_equals && !needs_value) throw Failure("option '" + option->name + "' takes no value");
     const std::string value =
         needs_value && !has_equals && at + 1 < words.size() ? words[++at] : attached.str();
@@ -138,7 +145,9 @@ std::string describe_options(Command command) {
   for (const Option& option : options_of(command)) {
     if (option.apply == nullptr) continue;
     std::string usage = "  " + option.name;
-    if (!option.value_name.empty()) usage += (option.name.starts_with("--") ? "=" : " ") + option.value_name;
+    if (!option.value_name.empty() && !option.has_optional_value())
+      usage += option.name.starts_with("--") ? "=" : " ";
+    usage += option.value_name;
     usage.resize(std::max(kHelpColumn, usage.size() + 2), ' ');
     text += usage + option.help + "\n";
   }

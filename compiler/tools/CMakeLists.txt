@@ -1,9 +1,8 @@
 add_library(quartet_command OBJECT command.cpp)
 target_link_libraries(quartet_command PUBLIC quartet_driver)
 
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(quartet quartet.cpp translate.cpp inspect.cpp)
-target_link_libraries(quartet PRIVATE quartet_command quartet_matrix quartet_runtime OpenMP::OpenMP_CXX)
+target_link_libraries(quartet PRIVATE quartet_command quartet_compare)
 
 add_executable(quartet-c++ quartet_cxx.cpp)
 target_link_libraries(quartet-c++ PRIVATE quartet_command)

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
+#include "compiler/pictures/spy.h"
+#include "compiler/pictures/text.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -81,7 +84,7 @@ void print_json(const Findings& findings, llvm::raw_ostream& out) {
   const auto& [name, matrix, structure, sizes, trees, threads, choice] = findings;
   json::OStream stream(out);
   stream.objectBegin();
-  stream.attribute("matrix", json::isUTF8(name) ? name : json::fixUTF8(name));
+  stream.attribute("matrix", pictures::as_utf8(name));
   stream.attribute("rows", matrix.rows);
   stream.attribute("columns", matrix.columns);
   stream.attribute("entries", matrix.entries());
@@ -150,7 +153,7 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
   const auto line = [&](const char* label, const std::string& text) {
     out << formatv("  {0,-13}{1}\n", label, text);
   };
-  out << name << "\n";
+  out << pictures::printable(name) << "\n";
   line("shape",
        formatv("{0:N} x {1:N}, {2}, {3}", matrix.rows, matrix.columns, field_of(matrix), structure.symmetry));
   line("entries", formatv("{0:N} (stored zeros {1:N}, duplicates {2:N})", matrix.entries(),
@@ -163,19 +166,36 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
   line("values", formatv("{0}{1:N} distinct, sum {2}", structure.distinct_values ? "" : "over ",
                          structure.distinct_values.value_or(matrix::kMaxDistinctValues),
                          llvm::to_string(llvm::format("%.10g", structure.sum))));
-  out << "\n";
+  out << "\n" << pictures::spy_text(matrix) << "\n";
   print_sizes(findings, out);
   print_trees(findings, out);
   out << formatv("\n  auto chooses {0} for a held product on {1} thread{2}:\n  {3}\n", choice.name(), threads,
                  threads == 1 ? "" : "s", choice.reason);
 }
 
+std::string draw(const Findings& findings, const compiler::Mapping& mapping) {
+  if (!mapping.is_given()) return pictures::spy_svg(findings.matrix, findings.name);
+  const pictures::Owners owners = pictures::find_owners(findings.matrix, mapping, findings.threads);
+  return pictures::spy_svg(findings.matrix, findings.name, &owners);
+}
+
 }  // namespace
 
-int inspect(const std::string& matrix, bool json) {
+int inspect(const driver::Settings& settings, const std::string& matrix) {
+  const compiler::Mapping& mapping = settings.translation.mapping;
+  if (!settings.picture.empty()) {
+    driver::require_different(matrix, settings.picture);
+    driver::require_writable(settings.picture);
+  } else if (mapping.is_given()) {
+    throw driver::Failure("--distribute and --onto colour the spy plot of --svg=FILE, which is missing");
+  }
+  const Findings findings = examine(matrix);
+  if (!settings.picture.empty()) driver::write_atomically(settings.picture, draw(findings, mapping));
+  if (settings.picture == "-") return 0;
+
   std::string text;
   llvm::raw_string_ostream out(text);
-  (json ? print_json : print_text)(examine(matrix), out);
+  (settings.json ? print_json : print_text)(findings, out);
   driver::write_file("-", text);
   return 0;
 }

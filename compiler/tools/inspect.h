@@ -3,9 +3,11 @@
 
 #include <string>
 
+#include "compiler/driver/options.h"
+
 namespace quartet::tools {
 
 // Prints the description of a file or generator, and returns the exit status. Throws if it cannot be loaded.
-int inspect(const std::string& matrix, bool json);
+int inspect(const driver::Settings& settings, const std::string& matrix);
 
 }  // namespace quartet::tools

@@ -1,6 +1,7 @@
 // quartet: the subcommands.
 #include <algorithm>
 
+#include "compiler/compare/compare.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
@@ -18,23 +19,27 @@ struct Subcommand {
   std::string name;
   Command command;
   std::string operand;
+  bool takes_many_operands;
   bool takes_compiler_flags;
   std::string summary;
-  int (*run)(const Settings& settings, const std::string& operand, const Words& compiler_flags);
+  int (*run)(const Settings& settings, const Words& operands, const Words& compiler_flags);
 };
 
 std::vector<Subcommand> subcommands() {
   return {
-      {"translate", Command::translate, "FILE", true,
+      {"translate", Command::translate, "FILE", false, true,
        "Write FILE as plain C++, with its directives and those of its headers translated.",
-       [](const Settings& settings, const std::string& file, const Words& flags) {
-         translate(settings, file, flags);
+       [](const Settings& settings, const Words& files, const Words& flags) {
+         translate(settings, files.front(), flags);
          return 0;
        }},
-      {"inspect", Command::inspect, "MATRIX", false,
+      {"compare", Command::compare, "[PROGRAM.cpp...] MATRIX...", true, true,
+       "Run the variants of a program (default: y = A x) on each matrix, check them, and rank them.",
+       compare::compare},
+      {"inspect", Command::inspect, "MATRIX", false, false,
        "Describe a matrix file, or a generated matrix such as stencil27:100, and its size in each format.",
-       [](const Settings& settings, const std::string& matrix, const Words&) {
-         return inspect(matrix, settings.json);
+       [](const Settings& settings, const Words& matrices, const Words&) {
+         return inspect(settings, matrices.front());
        }},
   };
 }
@@ -71,9 +76,10 @@ int run_subcommand(const Subcommand& subcommand, const Words& words) {
   if (unknown != operands.end())
     throw Failure("unknown option '" + *unknown + "'; usage: " + synopsis(subcommand));
   if (!subcommand.takes_compiler_flags) operands += after_dashes;
-  if (operands.size() != 1)
-    throw Failure("expected one " + subcommand.operand + "; usage: " + synopsis(subcommand));
-  return subcommand.run(settings, operands.front(), after_dashes);
+  if (operands.empty() || (operands.size() > 1 && !subcommand.takes_many_operands))
+    throw Failure((subcommand.takes_many_operands ? "expected " : "expected one ") + subcommand.operand +
+                  "; usage: " + synopsis(subcommand));
+  return subcommand.run(settings, operands, after_dashes);
 }
 
 int quartet(const Words& words) {

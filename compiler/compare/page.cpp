@@ -1,0 +1,100 @@
+#include "compiler/compare/page.h"
+
+#include <algorithm>
+
+#include "compiler/compare/table.h"
+#include "compiler/driver/installation.h"
+#include "compiler/pictures/charts.h"
+#include "compiler/pictures/text.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace quartet::compare {
+namespace {
+
+using pictures::as_markup;
+
+constexpr const char* kHead = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { font: 15px/1.5 sans-serif; color: #222; background: white; max-width: 72em; margin: 2em auto; padding: 0 1em; }
+h1, h2, p { overflow-wrap: anywhere; }
+h2 { margin-top: 2em; font-size: 1.2em; }
+pre { background: #f3f5f8; padding: 0.7em 1em; }
+pre, .table { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap; }
+th, td { padding: 0.2em 0.7em; text-align: right; border-bottom: 1px solid #ddd; }
+th:nth-child(2), td:nth-child(2) { text-align: left; }
+.failed { color: #b00020; }
+.pictures { display: flex; flex-wrap: wrap; gap: 1em; align-items: flex-start; }
+svg { max-width: 100%; height: auto; }
+footer { margin-top: 3em; color: #666; }
+</style>
+)";
+
+// More lines than this cannot be told apart.
+constexpr std::size_t kMostSeries = 8;
+
+std::string element(const std::string& tag, const std::string& text) {
+  return "<" + tag + ">" + as_markup(text) + "</" + tag + ">";
+}
+
+std::string html_table(const Table& table, const Standings& standings) {
+  std::string html = "<div class='table'><table>\n<tr>";
+  for (const std::string& cell : table.header) html += element("th", cell);
+  for (const auto [row, standing] : llvm::zip(table.rows, standings.list)) {
+    html += standing.runner.status > Status::unused ? "</tr>\n<tr class='failed'>" : "</tr>\n<tr>";
+    for (const std::string& cell : row) html += element("td", cell);
+  }
+  return html + "</tr>\n</table></div>\n";
+}
+
+std::string time_chart(const Standings& standings) {
+  std::vector<pictures::Bar> bars;
+  for (const auto& [runner, figures] : standings.list)
+    if (figures)
+      bars.push_back({full_name(runner.variant, standings), figures->seconds, figures->fastest,
+                      figures->slowest, duration(figures->seconds), runner.variant.is_original});
+  return pictures::bar_chart("Time, and its range over the rounds", bars);
+}
+
+// Of the fastest strategies, by threads times ranks. Empty unless that varies.
+std::string scaling_chart(const Standings& standings) {
+  std::vector<pictures::Series> series;
+  for (const auto& [runner, figures] : standings.list) {
+    const Variant& variant = runner.variant;
+    if (!figures || !figures->speed_up || variant.is_original) continue;
+    const Hardware& hardware = variant.hardware;
+    const std::string name = variant.name() + (hardware.ranks > 0 ? " on ranks" : "");
+    auto found = std::ranges::find(series, name, &pictures::Series::name);
+    if (found == series.end()) found = series.insert(found, {name, {}});
+    found->values.emplace(hardware.threads * std::max(hardware.ranks, 1), *figures->speed_up);
+  }
+  if (llvm::none_of(series, [](const pictures::Series& each) { return each.values.size() > 1; })) return {};
+  series.resize(std::min(series.size(), kMostSeries));
+  return pictures::line_chart("Speed-up over the original, by threads in all", series);
+}
+
+std::string section(const Standings& standings, bool is_built_in) {
+  const Table table = tabulate(standings, is_built_in);
+  std::string html = element("h2", table.title) + "\n" + element("p", table.verdict) + "\n";
+  if (table.rows.empty()) return html;
+  if (!table.advice.empty())
+    html += "<pre>" + llvm::join(llvm::map_range(table.advice, as_markup), "\n") + "</pre>\n";
+  html += element("p", table.subtitle) + "\n" + html_table(table, standings);
+  for (const std::string& note : table.notes) html += element("p", note) + "\n";
+  return html + "<div class='pictures'>\n" + time_chart(standings) + standings.race.subject.spy_svg +
+         scaling_chart(standings) + "</div>\n";
+}
+
+}  // namespace
+
+std::string as_html(const driver::Words& sources, const std::vector<Standings>& all) {
+  const std::string title = "Variants of " + (sources.empty() ? "y = A x" : llvm::join(sources, ", "));
+  std::string html = kHead + element("title", title) + "\n" + element("h1", title) + "\n";
+  for (const Standings& standings : all) html += section(standings, sources.empty());
+  return html + element("footer", "quartet compare " + driver::version()) + "\n</html>\n";
+}
+
+}  // namespace quartet::compare

@@ -1,0 +1,195 @@
+#include "compiler/compare/standings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace quartet::compare {
+namespace {
+
+using Line = ReportLine;
+using Measure = std::function<double(const Report&)>;
+
+// A clause is advised only if it beats auto by this factor, since less is mostly noise.
+constexpr double kWorthAClause = 1.05;
+// Keeps quotients finite where the clock saw nothing.
+constexpr double kShortestTime = 1e-9;
+constexpr double kGiga = 1e9;
+
+std::vector<double> sorted(const Runner& runner, const Measure& measure) {
+  std::vector<double> values;
+  std::ranges::transform(runner.rounds, std::back_inserter(values), measure);
+  std::ranges::sort(values);
+  return values;
+}
+
+double median(const Runner& runner, const Measure& measure) {
+  const std::vector<double> values = sorted(runner, measure);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double first_packing(const Report& report) {
+  double seconds = 0;
+  for (const Line& line : report) seconds += line.pack_seconds / std::max(line.packs + line.refreshes, 1.0);
+  return seconds;
+}
+
+double execution(const Report& report) {
+  return std::max(
+      total(report, &Line::run_seconds) + total(report, &Line::pack_seconds) - first_packing(report),
+      kShortestTime);
+}
+
+double with_transfers(const Report& report) {
+  return execution(report) + total(report, &Line::transfer_seconds);
+}
+
+Place busiest_place(const Report& counts) {
+  return std::ranges::max(counts, {},
+                          [](const Line& line) { return std::pair(line.operations, line.run_seconds); })
+      .place;
+}
+
+class Judge {
+ public:
+  Judge(const Report& counts, const Place& busiest, bool is_built_in)
+      : busiest_(busiest), counts_(lines_at(counts, busiest)), is_built_in_(is_built_in) {}
+
+  double original_steps() const { return total(counts_, &Line::runs); }
+
+  Figures figures_of(const Runner& runner) const {
+    Figures figures;
+    const Measure step_time = [&](const Report& report) { return with_transfers(report) / steps(report); };
+    figures.seconds = median(runner, step_time);
+    figures.fastest = sorted(runner, step_time).front();
+    figures.slowest = sorted(runner, step_time).back();
+    figures.execution_seconds =
+        median(runner, [&](const Report& report) { return execution(report) / steps(report); });
+    figures.pack_seconds = median(runner, first_packing);
+    if (in_a_step(&Line::matrix_bytes) == 0) return figures;
+
+    const double product_seconds = median(
+        runner, [&](const Report& report) { return execution(lines_at(report, busiest_)) / steps(report); });
+    figures.bytes = matrix_bytes(runner.rounds.front());
+    figures.gigaflops = in_a_step(&Line::operations) / product_seconds / kGiga;
+    figures.gigabytes_a_second = (*figures.bytes + in_a_step(&Line::vector_bytes)) / product_seconds / kGiga;
+    return figures;
+  }
+
+  // What advice should make least, for all loops or for one.
+  double cost(const Runner& runner, const Place* place = nullptr) const {
+    return median(runner, [&](const Report& report) {
+      const Report lines = place != nullptr ? lines_at(report, *place) : report;
+      return (with_transfers(lines) + (is_built_in_ ? 0 : first_packing(lines))) / steps(report);
+    });
+  }
+
+ private:
+  // A solver may take a few more or fewer than the original did.
+  double steps(const Report& report) const {
+    const double runs = total(lines_at(report, busiest_), &Line::runs);
+    return runs > 0 ? runs : original_steps();
+  }
+
+  double in_a_step(double Line::* count) const { return total(counts_, count) / original_steps(); }
+
+  // The mean over the steps, of the copy that was run from or else of the program's own arrays.
+  double matrix_bytes(const Report& report) const {
+    double bytes = 0;
+    for (const Line& line : lines_at(report, busiest_)) {
+      const bool is_copy = line.bytes > 0 && (line.packs > 0 || line.target == "device" ||
+                                              (line.is_sparse() && line.format != "csr"));
+      bytes += line.runs * (is_copy ? line.bytes : in_a_step(&Line::matrix_bytes));
+    }
+    return bytes / steps(report);
+  }
+
+  Place busiest_;
+  Report counts_;
+  bool is_built_in_;
+};
+
+void compare_with_original(std::vector<Standing>& list) {
+  const std::optional<Figures> original = list.front().figures;
+  for (Standing& standing : list) {
+    if (!original || !standing.figures) continue;
+    Figures& figures = *standing.figures;
+    figures.speed_up = original->seconds / figures.seconds;
+    if (figures.seconds < original->seconds)
+      figures.steps_to_break_even =
+          std::max(std::ceil(figures.pack_seconds / (original->seconds - figures.seconds)), 1.0);
+  }
+}
+
+// Null if there is no candidate.
+const Runner* cheapest(const std::vector<const Runner*>& candidates, const Judge& judge, const Place* place) {
+  const auto best = std::ranges::min_element(candidates, {}, [&](const Runner* runner) {
+    return judge.cost(*runner, place) * (runner->variant.strategy.is_auto() ? 1 : kWorthAClause);
+  });
+  return best != candidates.end() ? *best : nullptr;
+}
+
+std::string describe(const Hardware& hardware) {
+  std::string text = "OMP_NUM_THREADS=" + std::to_string(hardware.threads);
+  if (hardware.ranks > 0) text += " mpirun -n " + std::to_string(hardware.ranks);
+  if (!hardware.options().empty()) text += ", built with " + llvm::join(hardware.options(), " ");
+  return text;
+}
+
+// The hardware is chosen for the whole program, and then a strategy for each of its sparse loops.
+void advise(Standings& standings, const Judge& judge) {
+  std::vector<const Runner*> finishers;
+  for (const Standing& standing : standings.list)
+    if (standing.figures) finishers.push_back(&standing.runner);
+  const Runner* const winner = cheapest(finishers, judge, nullptr);
+  if (winner == nullptr || winner->variant.is_original) {
+    standings.verdict = "No variant beats the original here.";
+    return;
+  }
+  std::set<Place> places = {standings.busiest};
+  for (const Line& line : winner->rounds.front())
+    if (line.is_sparse()) places.insert(line.place);
+  for (const Place& place : places) {
+    std::vector<const Runner*> candidates = finishers;
+    std::erase_if(candidates, [&](const Runner* runner) {
+      const Variant& variant = runner->variant;
+      return variant.is_original || variant.hardware != winner->variant.hardware ||
+             llvm::none_of(lines_at(runner->rounds.front(), place),
+                           [&](const Line& line) { return variant.is_followed_by(line); });
+    });
+    const Runner* const best = cheapest(candidates, judge, &place);
+    if (best == nullptr) continue;
+    const Strategy& strategy = best->variant.strategy;
+    standings.advice.push_back(
+        {place, "#pragma sparse forall" + (strategy.is_auto() ? "" : " " + strategy.clauses())});
+  }
+  standings.verdict =
+      "Best with " + describe(winner->variant.hardware) + (standings.advice.empty() ? "." : ":");
+}
+
+}  // namespace
+
+Standings rank(Race race, bool is_built_in) {
+  Standings standings;
+  standings.race = std::move(race);
+  if (!standings.race.error.empty()) return standings;
+  standings.busiest = busiest_place(standings.race.counts);
+  const Judge judge(standings.race.counts, standings.busiest, is_built_in);
+  standings.steps = std::lround(judge.original_steps());
+  for (const Runner& runner : standings.race.runners) {
+    Standing& standing = standings.list.emplace_back(Standing{runner});
+    if (runner.status == Status::ok) standing.figures = judge.figures_of(runner);
+  }
+  compare_with_original(standings.list);
+  std::ranges::stable_sort(standings.list, {}, [](const Standing& standing) {
+    return std::pair(standing.runner.status, standing.figures ? standing.figures->seconds : 0);
+  });
+  advise(standings, judge);
+  return standings;
+}
+
+}  // namespace quartet::compare
