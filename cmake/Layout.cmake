@@ -4,6 +4,8 @@
 #   include/quartet/       the public headers
 #   lib/                   the static libraries, cmake/Quartet/ and pkgconfig/
 #   lib/quartet/include/   a link to the public headers, in a folder that holds nothing else
+#   lib/quartet/compare/   what `quartet compare` runs
+#   share/doc/quartet/     the manual and the examples, once installed
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/lib/quartet/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/quartet ${PROJECT_BINARY_DIR}/include/quartet SYMBOLIC)
@@ -16,6 +18,8 @@ configure_file(cmake/quartet.pc.in lib/pkgconfig/quartet.pc @ONLY)
 
 install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
 install(DIRECTORY runtime/include/quartet DESTINATION include)
+install(DIRECTORY docs examples DESTINATION share/doc/quartet)
+install(FILES README.md DESTINATION share/doc/quartet)
 foreach(folder cmake pkgconfig quartet)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder} DESTINATION lib)
 endforeach()
