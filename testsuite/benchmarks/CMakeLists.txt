@@ -1,7 +1,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(quartet_bench main.cpp product.cpp race.cpp table.cpp suites/ablation.cpp suites/deduplication.cpp
-                             suites/enumerations.cpp suites/products.cpp)
+add_executable(quartet_bench chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp peers/peers.cpp)
+target_sources(quartet_bench PRIVATE suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp
+                                     suites/enumerations.cpp suites/products.cpp suites/sweeps.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.
@@ -21,6 +22,7 @@ function(add_translated source)
 endfunction()
 
 add_translated(translated_product.cpp)
+add_translated(translated_sweeps.cpp)
 add_translated(translated_shapes.cpp)
 add_translated(translated_grouped.cpp)
 add_translated(translated_plain.cpp --no-grouping)
@@ -29,7 +31,7 @@ add_translated(translated_plain.cpp --no-grouping)
 function(add_peer name)
   cmake_parse_arguments(PARSE_ARGV 1 peer "" "HEADER" "LIBRARIES;HINTS")
   string(TOUPPER ${name} upper)
-  find_path(${upper}_INCLUDE_DIR ${peer_HEADER} HINTS ${peer_HINTS} PATH_SUFFIXES include eigen3)
+  find_path(${upper}_INCLUDE_DIR ${peer_HEADER} HINTS ${peer_HINTS} PATH_SUFFIXES include eigen3 suitesparse)
   set(libraries "")
   foreach(library ${peer_LIBRARIES})
     find_library(${library}_LIBRARY ${library} HINTS ${peer_HINTS} PATH_SUFFIXES lib)
@@ -48,8 +50,14 @@ function(add_peer name)
 endfunction()
 
 add_peer(eigen HEADER Eigen/SparseCore)
+add_peer(graphblas HEADER GraphBLAS.h LIBRARIES graphblas)
 add_peer(librsb HEADER rsb.h LIBRARIES rsb)
 add_peer(mkl HEADER mkl_spblas.h LIBRARIES mkl_intel_lp64 mkl_gnu_thread mkl_core HINTS $ENV{MKLROOT})
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_peer(petsc HEADER petscmat.h LIBRARIES petsc_real HINTS /usr/include/petsc)
+  target_link_libraries(quartet_bench PRIVATE MPI::MPI_C)
+endif()
 
 # A conda prefix has an OpenMP library of its own beside MKL. All contenders must share the compiler's.
 list(GET OpenMP_CXX_LIBRARIES 0 openmp_library)

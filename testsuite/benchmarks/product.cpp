@@ -3,84 +3,132 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
+#include "quartet/forall.h"
 #include "runtime/matrix/structure.h"
 
 namespace quartet::bench {
 namespace {
 
-std::optional<Matrix> triangle_if_symmetric(const Matrix& a) {
-  if (matrix::measure_structure(a).symmetry != "symmetric") return std::nullopt;
+// No element of X is larger.
+constexpr double kLargestSource = 4;
+
+template <class T>
+T number(double real, double imaginary) {
+  if constexpr (std::is_same_v<T, Complex>) {
+    return {real, imaginary};
+  } else {
+    return static_cast<T>(real);
+  }
+}
+
+template <class T>
+std::vector<T> values_of(const Matrix& a) {
+  std::vector<T> values(a.entries());
+  for (int j = 0; j < a.entries(); ++j) values[j] = number<T>(a.val[j], a.imag.empty() ? 0 : a.imag[j]);
+  return values;
+}
+
+}  // namespace
+
+Matrix load_real(const std::string& input) {
+  Matrix matrix = load_matrix(input);
+  matrix.imag.clear();
+  return matrix;
+}
+
+Matrix transpose(const Matrix& a) {
+  Matrix result = {a.columns, a.rows, std::vector<int>(a.columns + 1), a.col, a.val, {}};
+  for (const int column : a.col) ++result.row[column + 1];
+  std::partial_sum(result.row.begin(), result.row.end(), result.row.begin());
+  std::vector<int> next = result.row;
+  for (int i = 0; i < a.rows; ++i) {
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) {
+      const int place = next[a.col[j]]++;
+      result.col[place] = i;
+      result.val[place] = a.val[j];
+    }
+  }
+  return result;
+}
+
+Matrix lower_triangle_of(const Matrix& a) {
   Matrix lower;
   lower.rows = lower.columns = a.rows;
   for (int i = 0; i < a.rows; ++i) {
     for (int j = a.row[i]; j < a.row[i + 1] && a.col[j] <= i; ++j) {
       lower.col.push_back(a.col[j]);
       lower.val.push_back(a.val[j]);
+      if (!a.imag.empty()) lower.imag.push_back(a.imag[j]);
     }
     lower.row.push_back(lower.entries());
   }
   return lower;
 }
 
-void enter_openmp(const Matrix& a, bool /*is_triangle*/, const double* x, double* y, const Use& use) {
-  use([&] {
-#pragma omp parallel for
-    for (int i = 0; i < a.rows; ++i) {
-      double sum = 0;
-      for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * x[a.col[j]];
-      y[i] = sum;
-    }
-  });
-}
+bool is_symmetric(const Matrix& a) { return matrix::measure_structure(a).symmetry == "symmetric"; }
 
-}  // namespace
-
-Product::Product(Matrix matrix)
+template <class T>
+ProductOf<T>::ProductOf(Matrix matrix, int block_width)
     : a(std::move(matrix)),
-      lower_triangle(triangle_if_symmetric(a)),
-      x(a.columns),
-      y(a.rows),
-      expected_(a.rows),
+      lower_triangle(is_symmetric(a) ? std::optional(lower_triangle_of(a)) : std::nullopt),
+      width(block_width),
+      values(values_of<T>(a)),
+      x(static_cast<std::size_t>(a.columns) * width),
+      y(static_cast<std::size_t>(a.rows) * width),
+      triangle_values_(lower_triangle ? values_of<T>(*lower_triangle) : std::vector<T>()),
+      expected_(y.size()),
       tolerance_(a.rows) {
-  for (int column = 0; column < a.columns; ++column) x[column] = 2 + std::sin(column);
-  for (int i = 0; i < a.rows; ++i) {
+#pragma omp parallel for
+  for (long k = 0; k < std::ssize(x); ++k) x[k] = number<T>(2 + std::sin(k), static_cast<double>(k % 3) - 1);
+#pragma omp parallel for
+  for (long i = 0; i < a.rows; ++i) {
     double magnitude = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) {
-      expected_[i] += a.val[j] * x[a.col[j]];
-      magnitude += std::abs(a.val[j] * x[a.col[j]]);
+      for (long k = 0; k < width; ++k) expected_[i * width + k] += values[j] * x[long{a.col[j]} * width + k];
+      magnitude += kLargestSource * std::abs(values[j]);
     }
     // Two orders of summation differ by at most the rounding errors of the row's terms.
-    tolerance_[i] = (a.row[i + 1] - a.row[i] + 1) * std::numeric_limits<double>::epsilon() * magnitude;
+    using Limits = std::numeric_limits<decltype(std::abs(T()))>;
+    tolerance_[i] = (a.row[i + 1] - a.row[i] + 2) * (Limits::epsilon() * magnitude + Limits::min());
   }
 }
 
-Verifier Product::verifier() {
+template <class T>
+Verifier ProductOf<T>::verifier() {
   const auto is_right = [this] {
-    for (int i = 0; i < a.rows; ++i) {
-      const bool same = y[i] == expected_[i] || (std::isnan(y[i]) && std::isnan(expected_[i]));
-      const bool near = std::abs(y[i] - expected_[i]) <= tolerance_[i];
-      if (!same && !near) return false;
+    bool all_agree = true;
+#pragma omp parallel for reduction(&& : all_agree)
+    for (long i = 0; i < a.rows; ++i) {
+      for (long k = i * width; k < (i + 1) * width; ++k) {
+        all_agree = all_agree && (y[k] == expected_[k] || std::abs(y[k] - expected_[k]) <= tolerance_[i] ||
+                                  (detail::is_nan(y[k]) && detail::is_nan(expected_[k])));
+      }
     }
-    return true;
+    return all_agree;
   };
   // Finite, since a library may scale the old y by zero.
-  return {.spoil = [this] { std::ranges::fill(y, -1e300); }, .is_right = is_right};
+  return {.spoil = [this] { std::ranges::fill(y, number<T>(-1e30, 0)); }, .is_right = is_right};
 }
 
-std::vector<Peer> peers() {
-  return {
-      {"OpenMP", enter_openmp, false},
-#ifdef QUARTET_HAS_EIGEN
-      kEigen,
-#endif
-#ifdef QUARTET_HAS_LIBRSB
-      kLibrsb,
-#endif
-#ifdef QUARTET_HAS_MKL
-      kMkl,
-#endif
-  };
+template <class T>
+Operands ProductOf<T>::operands(bool as_triangle) {
+  auto& matrix = const_cast<Matrix&>(as_triangle ? *lower_triangle : a);
+  return {.scalar = detail::scalar_of<T>(),
+          .rows = a.rows,
+          .columns = a.columns,
+          .width = width,
+          .row = matrix.row.data(),
+          .col = matrix.col.data(),
+          .val = as_triangle ? triangle_values_.data() : values.data(),
+          .x = x.data(),
+          .y = y.data(),
+          .is_triangle = as_triangle};
 }
+
+template class ProductOf<float>;
+template class ProductOf<double>;
+template class ProductOf<Complex>;
 
 }  // namespace quartet::bench

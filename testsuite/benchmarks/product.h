@@ -1,53 +1,75 @@
-// The job y = A x in double, and the ways of doing it.
+// The job Y = A X, and Quartet's ways of doing it. X and Y are vectors, or blocks stored row by row.
 #pragma once
 
+#include <complex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "quartet/matrix.h"
+#include "quartet/strategy.h"
 #include "testsuite/benchmarks/race.h"
 
 namespace quartet::bench {
 
-class Product {
+using Complex = std::complex<double>;
+
+// With no imaginary parts.
+Matrix load_real(const std::string& input);
+
+Matrix transpose(const Matrix& a);
+// With the diagonal.
+Matrix lower_triangle_of(const Matrix& a);
+// To the bit.
+bool is_symmetric(const Matrix& a);
+
+// A product as a peer is handed it. The arrays are writable only because the libraries' interfaces are.
+struct Operands {
+  Scalar scalar;
+  int rows, columns, width;
+  int *row, *col;
+  void *val, *x, *y;
+  bool is_triangle;  // the lower one, which stands for a symmetric matrix
+
+  int entries() const { return row[rows]; }
+};
+
+// T is float, double or Complex.
+template <class T>
+class ProductOf {
  public:
-  explicit Product(Matrix matrix);
+  explicit ProductOf(Matrix matrix, int block_width = 1);
 
   // Compares y with the plain serial loop's.
   Verifier verifier();
+  Operands operands(bool as_triangle = false);
 
   const Matrix a;
-  // With the diagonal; present if A is symmetric to the bit.
-  const std::optional<Matrix> lower_triangle;
-  std::vector<double> x;
-  std::vector<double> y;
+  const std::optional<Matrix> lower_triangle;  // if A is symmetric
+  const int width;
+  std::vector<T> values;  // A's
+  std::vector<T> x;
+  std::vector<T> y;
 
  private:
-  std::vector<double> expected_;
-  std::vector<double> tolerance_;
+  std::vector<T> triangle_values_;
+  std::vector<T> expected_;
+  std::vector<double> tolerance_;  // for each row
 };
 
-// Another library. It runs on `matrix`, which is A or, if `is_triangle`, A's lower triangle.
-struct Peer {
-  const char* name;
-  void (*enter)(const Matrix& matrix, bool is_triangle, const double* x, double* y, const Use& use);
-  bool takes_triangle;
-};
+using Product = ProductOf<double>;
 
-extern const Peer kEigen;
-extern const Peer kLibrsb;
-extern const Peer kMkl;
+// Translated code. Each held contender has its own copy of A, so that its hold covers no other. A null format
+// is auto.
+template <class T>
+Contender held_in(const char* format, ProductOf<T>& product);
+// It keeps the transpose of the product's matrix, and scatters.
+Contender held_transposed(Product& product);
+Contender unheld_on_vectors(Product& product);
+Contender unheld_on_pointers(Product& product);
 
-// Plain OpenMP, then those of the above that were found when building.
-std::vector<Peer> peers();
-
-// Translated code. Each held contender has its own copy of A, so that its hold covers no other.
-Contender unheld(Product& product);
-Contender held_in_auto(Product& product);
-Contender held_in_dag(Product& product);
-Contender held_in_hcoo(Product& product);
-Contender held_in_qts(Product& product);
-Contender held_in_regu2d(Product& product);
+// The same text with its directive, and with none.
+void multiply_by_forall(Product& product);
+void multiply_serially(Product& product);
 
 }  // namespace quartet::bench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <stdexcept>
 
 #include "runtime/simd/buffer.h"
@@ -15,15 +16,12 @@ constexpr int kRounds = 7;
 // A sample repeats a short job for about this long.
 constexpr double kSampleSeconds = 0.01;
 
-double seconds_for(const Run& run, int repeats) {
-  const double start = omp_get_wtime();
-  for (int k = 0; k < repeats; ++k) run();
-  return omp_get_wtime() - start;
-}
+// Empty for all.
+std::vector<std::string> chosen_names;
 
 // The first run is not counted: it brings this contender's data back into the caches.
 double sample(const Run& run) {
-  const int repeats = static_cast<int>(std::ceil(kSampleSeconds / seconds_for(run, 1)));
+  const int repeats = static_cast<int>(std::ceil(kSampleSeconds / seconds_for(run)));
   return seconds_for(run, repeats) / repeats;
 }
 
@@ -37,12 +35,13 @@ class Race {
     if (runs_.size() == contenders_.size()) return time_all();
     const Contender& contender = contenders_[runs_.size()];
     const double start = omp_get_wtime();
-    contender.enter([&](const Run& run) {
+    contender.enter(Use([&](const Run& run, const Run& collect) {
       seconds_for(run, contender.warm_up_runs);
       timings_.push_back({.name = contender.name, .set_up_seconds = omp_get_wtime() - start});
       runs_.push_back(run);
+      collectors_.push_back(collect);
       enter_next();
-    });
+    }));
   }
 
   const std::vector<Timing>& timings() const { return timings_; }
@@ -66,12 +65,13 @@ class Race {
   void verify(std::size_t k) const {
     verifier_.spoil();
     runs_[k]();
+    collectors_[k]();
     if (!verifier_.is_right()) throw std::runtime_error(contenders_[k].name + " gave a wrong result");
   }
 
   std::span<const Contender> contenders_;
   const Verifier& verifier_;
-  std::vector<Run> runs_;
+  std::vector<Run> runs_, collectors_;
   std::vector<Timing> timings_;
 };
 
@@ -81,6 +81,29 @@ std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& 
   Race race(contenders, verifier);
   race.enter_next();
   return race.timings();
+}
+
+void choose_contenders(std::vector<std::string> names) { chosen_names = std::move(names); }
+
+Standings::Standings(std::vector<Contender> contenders, const Verifier& verifier) {
+  std::erase_if(contenders, [](const Contender& contender) {
+    return !chosen_names.empty() && std::ranges::count(chosen_names, contender.name) == 0;
+  });
+  timings_ = race(contenders, verifier);
+}
+
+double Standings::fastest(std::span<const std::string> names) const {
+  double least = std::numeric_limits<double>::quiet_NaN();
+  for (const Timing& timing : timings_) {
+    if (std::ranges::count(names, timing.name) > 0) least = std::fmin(least, timing.run_seconds);
+  }
+  return least;
+}
+
+double seconds_for(const Run& run, int repeats) {
+  const double start = omp_get_wtime();
+  for (int k = 0; k < repeats; ++k) run();
+  return omp_get_wtime() - start;
 }
 
 double streaming_bytes_per_second() {

@@ -10,7 +10,19 @@ namespace quartet::bench {
 
 // Does the job once.
 using Run = std::function<void()>;
-using Use = std::function<void(const Run&)>;
+
+// Takes part in the race with `run`. If that leaves its result in a library's own memory, `collect` brings it
+// to where the verifier looks, outside the timing.
+class Use {
+ public:
+  explicit Use(std::function<void(const Run& run, const Run& collect)> take_part)
+      : take_part_(std::move(take_part)) {}
+
+  void operator()(const Run& run, const Run& collect = [] {}) const { take_part_(run, collect); }
+
+ private:
+  std::function<void(const Run& run, const Run& collect)> take_part_;
+};
 
 struct Contender {
   std::string name;
@@ -36,6 +48,24 @@ struct Timing {
 
 // Throws std::runtime_error if a contender's result is wrong.
 std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& verifier);
+
+// From now on, Standings leave out the contenders with other names.
+void choose_contenders(std::vector<std::string> names);
+
+// The outcome of a race, by name. Of contenders that share a name, the fastest counts.
+class Standings {
+ public:
+  Standings(std::vector<Contender> contenders, const Verifier& verifier);
+
+  // Both are NaN if none of these took part.
+  double seconds(const std::string& name) const { return fastest({&name, 1}); }
+  double fastest(std::span<const std::string> names) const;
+
+ private:
+  std::vector<Timing> timings_;
+};
+
+double seconds_for(const Run& run, int repeats = 1);
 
 // The rate at which all threads together read an array far larger than the caches.
 double streaming_bytes_per_second();

@@ -9,19 +9,35 @@
 namespace quartet::bench {
 namespace {
 
-constexpr int kLabelWidth = 36;
-
 int width_of(const Column& column) { return std::max(5, static_cast<int>(column.title.size())); }
 
 std::string cell(double number, const Column& column) {
+  if (std::isnan(number)) return {};
   std::ostringstream text;
   text << std::fixed << std::setprecision(column.decimals) << number;
   return text.str();
 }
 
+std::string escaped(const std::string& text) {
+  std::string markup;
+  for (const char letter : text) markup += letter == '|' ? std::string("\\|") : std::string(1, letter);
+  return markup;
+}
+
 }  // namespace
 
-Table::Table(const std::string& label_title, std::vector<Column> columns) : columns_(std::move(columns)) {
+double geometric_mean(std::span<const double> numbers) {
+  double logarithms = 0, count = 0;
+  for (const double number : numbers) {
+    if (std::isnan(number)) continue;
+    logarithms += std::log(number);
+    ++count;
+  }
+  return std::exp(logarithms / count);
+}
+
+Table::Table(const std::string& label_title, std::vector<Column> columns, int label_width)
+    : columns_(std::move(columns)), label_width_(label_width) {
   std::vector<std::string> titles;
   std::vector<std::string> rules;
   for (const Column& column : columns_) {
@@ -29,15 +45,14 @@ Table::Table(const std::string& label_title, std::vector<Column> columns) : colu
     rules.push_back(std::string(width_of(column) - 1, '-') + ':');
   }
   print_row(label_title, titles);
-  print_row(std::string(kLabelWidth, '-'), rules);
+  print_row(std::string(label_width_, '-'), rules);
 }
 
-void Table::add_row(const std::string& label, const std::vector<double>& numbers) {
+void Table::add_row(const std::string& label, const std::vector<double>& numbers,
+                    const std::vector<std::string>& words) {
   std::vector<std::string> cells(columns_.size());
-  std::ranges::transform(numbers, columns_, cells.begin(), cell);
-  std::string escaped;
-  for (const char letter : label) escaped += letter == '|' ? std::string("\\|") : std::string(1, letter);
-  print_row(escaped, cells);
+  std::ranges::transform(words, std::ranges::transform(numbers, columns_, cells.begin(), cell).out, escaped);
+  print_row(escaped(label), cells);
   rows_.push_back(numbers);
 }
 
@@ -45,15 +60,15 @@ void Table::add_geometric_means() const {
   std::vector<std::string> cells(columns_.size());
   for (std::size_t k = 0; k < columns_.size(); ++k) {
     if (!columns_[k].has_mean) continue;
-    double logarithms = 0;
-    for (const std::vector<double>& row : rows_) logarithms += std::log(row[k]);
-    cells[k] = cell(std::exp(logarithms / static_cast<double>(rows_.size())), columns_[k]);
+    std::vector<double> numbers;
+    for (const std::vector<double>& row : rows_) numbers.push_back(row[k]);
+    cells[k] = cell(geometric_mean(numbers), columns_[k]);
   }
   print_row("Geometric mean", cells);
 }
 
 void Table::print_row(const std::string& label, const std::vector<std::string>& cells) const {
-  std::cout << "| " << std::left << std::setw(kLabelWidth) << label << std::right;
+  std::cout << "| " << std::left << std::setw(label_width_) << label << std::right;
   for (std::size_t k = 0; k < cells.size(); ++k)
     std::cout << " | " << std::setw(width_of(columns_[k])) << cells[k];
   std::cout << " |\n" << std::flush;

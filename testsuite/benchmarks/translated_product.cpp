@@ -1,70 +1,113 @@
 // Built by quartet-c++, as a user's file would be.
-#include <memory>
-
+#include "testsuite/benchmarks/long_hold.h"
 #include "testsuite/benchmarks/product.h"
 
 namespace quartet::bench {
+
+template <class T>
+struct Csr {
+  int rows;
+  std::vector<int> row, col;
+  std::vector<T> val;
+};
+
 namespace {
 
-// More than `auto` waits before it packs a matrix that gains from it.
-constexpr int kRunsBeforePacking = 100;
-
-void multiply(const Matrix& a, const std::vector<double>& x, std::vector<double>& y) {
+template <class T>
+void multiply(const Csr<T>& a, const std::vector<T>& x, std::vector<T>& y) {
 #pragma sparse forall
   for (int i = 0; i < a.rows; ++i) {
-    double sum = 0;
+    T sum = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * x[a.col[j]];
     y[i] = sum;
   }
 }
 
-void hold_in_auto(const Matrix& a, Product& product, const Use& use) {
-#pragma sparse hold(a.val)
-  use([&] { multiply(a, product.x, product.y); });
+void multiply(int rows, const int* row, const int* col, const double* val, const double* x, double* y) {
+#pragma sparse forall
+  for (int i = 0; i < rows; ++i) {
+    double sum = 0;
+    for (int j = row[i]; j < row[i + 1]; ++j) sum += val[j] * x[col[j]];
+    y[i] = sum;
+  }
 }
 
-void hold_in_dag(const Matrix& a, Product& product, const Use& use) {
-#pragma sparse hold(a.val) format(dag)
-  use([&] { multiply(a, product.x, product.y); });
+void multiply_block(const Csr<double>& a, long width, const std::vector<double>& x, std::vector<double>& y) {
+#pragma sparse forall
+  for (int i = 0; i < a.rows; ++i) {
+    for (long k = 0; k < width; ++k) y[i * width + k] = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) {
+      for (long k = 0; k < width; ++k) y[i * width + k] += a.val[j] * x[a.col[j] * width + k];
+    }
+  }
 }
 
-void hold_in_hcoo(const Matrix& a, Product& product, const Use& use) {
-#pragma sparse hold(a.val) format(hcoo)
-  use([&] { multiply(a, product.x, product.y); });
+void multiply_transposed(const Csr<double>& a, const std::vector<double>& x, std::vector<double>& y) {
+#pragma sparse forall
+  for (double& element : y) element = 0;
+#pragma sparse forall
+  for (int i = 0; i < a.rows; ++i) {
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[a.col[j]] += a.val[j] * x[i];
+  }
 }
 
-void hold_in_qts(const Matrix& a, Product& product, const Use& use) {
-#pragma sparse hold(a.val) format(qts)
-  use([&] { multiply(a, product.x, product.y); });
-}
-
-void hold_in_regu2d(const Matrix& a, Product& product, const Use& use) {
-#pragma sparse hold(a.val) format(regu2d)
-  use([&] { multiply(a, product.x, product.y); });
-}
-
-auto on_own_copy(Product& product, decltype(hold_in_auto)* hold) {
-  return [&product, hold, copy = std::make_shared<const Matrix>(product.a)](const Use& use) {
-    hold(*copy, product, use);
-  };
+template <class T>
+Csr<T> copy_of(const ProductOf<T>& product) {
+  return {product.a.rows, product.a.row, product.a.col, product.values};
 }
 
 }  // namespace
 
-Contender unheld(Product& product) {
-  return {"unheld", [&product](const Use& use) { use([&] { multiply(product.a, product.x, product.y); }); }};
+template <class T>
+Contender held_in(const char* format, ProductOf<T>& product) {
+  return {format != nullptr ? format : "auto", [format, &product](const Use& use) {
+            const Csr<T> a = copy_of(product);
+            const Hold hold = long_hold(a.val, format);
+            if constexpr (std::is_same_v<T, double>) {
+              if (product.width > 1)
+                return use([&] { multiply_block(a, product.width, product.x, product.y); });
+            }
+            use([&] { multiply(a, product.x, product.y); });
+          }};
 }
 
-Contender held_in_auto(Product& product) {
-  return {"auto", on_own_copy(product, hold_in_auto), kRunsBeforePacking};
+template Contender held_in(const char* format, ProductOf<float>& product);
+template Contender held_in(const char* format, ProductOf<double>& product);
+template Contender held_in(const char* format, ProductOf<Complex>& product);
+
+Contender held_transposed(Product& product) {
+  return {"auto", [&product](const Use& use) {
+            Matrix turned = transpose(product.a);
+            const Csr<double> a = {turned.rows, std::move(turned.row), std::move(turned.col),
+                                   std::move(turned.val)};
+            const Hold hold = long_hold(a.val);
+            use([&] { multiply_transposed(a, product.x, product.y); });
+          }};
 }
 
-Contender held_in_dag(Product& product) { return {"dag", on_own_copy(product, hold_in_dag)}; }
+Contender unheld_on_vectors(Product& product) {
+  return {"vectors", [&product](const Use& use) {
+            const Csr<double> a = copy_of(product);
+            use([&] { multiply(a, product.x, product.y); });
+          }};
+}
 
-Contender held_in_hcoo(Product& product) { return {"hcoo", on_own_copy(product, hold_in_hcoo)}; }
+Contender unheld_on_pointers(Product& product) {
+  return {"pointers", [&product](const Use& use) { use([&] { multiply_by_forall(product); }); }};
+}
 
-Contender held_in_qts(Product& product) { return {"qts", on_own_copy(product, hold_in_qts)}; }
+void multiply_by_forall(Product& product) {
+  const Matrix& a = product.a;
+  multiply(a.rows, a.row.data(), a.col.data(), product.values.data(), product.x.data(), product.y.data());
+}
 
-Contender held_in_regu2d(Product& product) { return {"regu2d", on_own_copy(product, hold_in_regu2d)}; }
+void multiply_serially(Product& product) {
+  const Matrix& a = product.a;
+  for (int i = 0; i < a.rows; ++i) {
+    double sum = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += product.values[j] * product.x[a.col[j]];
+    product.y[i] = sum;
+  }
+}
 
 }  // namespace quartet::bench

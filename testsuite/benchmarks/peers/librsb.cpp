@@ -3,7 +3,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "testsuite/benchmarks/product.h"
+#include "testsuite/benchmarks/peers/peers.h"
 
 namespace quartet::bench {
 namespace {
@@ -17,27 +17,39 @@ void check(rsb_err_t error) {
     throw std::runtime_error("librsb failed with error " + std::to_string(error));
 }
 
-void enter(const Matrix& a, bool is_triangle, const double* x, double* y, const Use& use) {
+rsb_type_t type_of(Scalar scalar) {
+  if (scalar == Scalar::float32) return RSB_NUMERICAL_TYPE_FLOAT;
+  return scalar == Scalar::float64 ? RSB_NUMERICAL_TYPE_DOUBLE : RSB_NUMERICAL_TYPE_DOUBLE_COMPLEX;
+}
+
+void enter(const Operands& a, const Use& use) {
   static const rsb_err_t initialised = rsb_lib_init(RSB_NULL_INIT_OPTIONS);
   check(initialised);
   const rsb_flags_t flags = RSB_FLAG_DEFAULT_RSB_MATRIX_FLAGS | RSB_FLAG_DUPLICATES_SUM |
-                            (is_triangle ? RSB_FLAG_LOWER_SYMMETRIC : RSB_FLAG_NOFLAGS);
+                            (a.is_triangle ? RSB_FLAG_LOWER_SYMMETRIC : RSB_FLAG_NOFLAGS);
   rsb_err_t error = RSB_ERR_NO_ERROR;
-  rsb_mtx_t* matrix =
-      rsb_mtx_alloc_from_csr_const(a.val.data(), a.row.data(), a.col.data(), a.entries(),
-                                   RSB_NUMERICAL_TYPE_DOUBLE, a.rows, a.columns, 1, 1, flags, &error);
+  rsb_mtx_t* matrix = rsb_mtx_alloc_from_csr_const(a.val, a.row, a.col, a.entries(), type_of(a.scalar),
+                                                   a.rows, a.columns, 1, 1, flags, &error);
   check(error);
-  const double one = 1;
-  const double zero = 0;
-  error = rsb_tune_spmm(&matrix, nullptr, nullptr, kTuningRounds, kTuningSeconds, RSB_TRANSPOSITION_N, &one,
-                        nullptr, 1, RSB_FLAG_WANT_COLUMN_MAJOR_ORDER, x, a.columns, &zero, y, a.rows);
-  const std::unique_ptr<rsb_mtx_t, decltype(&rsb_mtx_free)> owner(matrix, rsb_mtx_free);
-  check(error);
-  use([&] { check(rsb_spmv(RSB_TRANSPOSITION_N, &one, matrix, x, 1, &zero, y, 1)); });
+  visit_arrays(a, [&]<class T>(const T* /*val*/, const T* x, T* y) {
+    const T one = 1, zero = 0;
+    const bool is_block = a.width > 1;
+    const rsb_flags_t order = is_block ? RSB_FLAG_WANT_ROW_MAJOR_ORDER : RSB_FLAG_WANT_COLUMN_MAJOR_ORDER;
+    error = rsb_tune_spmm(&matrix, nullptr, nullptr, kTuningRounds, kTuningSeconds, RSB_TRANSPOSITION_N, &one,
+                          nullptr, a.width, order, x, is_block ? a.width : a.columns, &zero, y,
+                          is_block ? a.width : a.rows);
+    const std::unique_ptr<rsb_mtx_t, decltype(&rsb_mtx_free)> owner(matrix, rsb_mtx_free);
+    check(error);
+    use([&] {
+      check(is_block
+                ? rsb_spmm(RSB_TRANSPOSITION_N, &one, matrix, a.width, order, x, a.width, &zero, y, a.width)
+                : rsb_spmv(RSB_TRANSPOSITION_N, &one, matrix, x, 1, &zero, y, 1));
+    });
+  });
 }
 
 }  // namespace
 
-const Peer kLibrsb = {"librsb", enter, true};
+const Peer kLibrsb = {.name = "librsb", .enter = enter, .takes_triangle = true};
 
 }  // namespace quartet::bench

@@ -1,11 +1,11 @@
-// The deduplicated formats: Tables 2 and 3 of the HICAMP paper, and what `dag` takes to pack.
+// The deduplicated formats: Tables 2 and 3 of the HICAMP paper.
 #include <algorithm>
-#include <cmath>
 #include <iostream>
 
 #include "runtime/formats/dag/dag.h"
 #include "runtime/formats/hicamp/hicamp.h"
 #include "runtime/matrix/product_view.h"
+#include "testsuite/benchmarks/peers/peers.h"
 #include "testsuite/benchmarks/product.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
@@ -15,17 +15,8 @@ namespace {
 
 namespace hicamp = formats::hicamp;
 
-Contender from_peer(const Peer& peer, const Matrix& matrix, Product& product) {
-  return {peer.name, [peer, &matrix, &product](const Use& use) {
-            peer.enter(matrix, peer.takes_triangle, product.x.data(), product.y.data(), use);
-          }};
-}
-
-Contender threaded_csr(Product& product) { return from_peer(peers().front(), product.a, product); }
-
 // One thread, as in the paper, since any row may add to any other.
-void enter_symmetric_csr(const Matrix& lower, bool /*is_triangle*/, const double* x, double* y,
-                         const Use& use) {
+void enter_symmetric_csr(const Matrix& lower, const double* x, double* y, const Use& use) {
   use([&] {
     for (int i = 0; i < lower.rows; ++i) {
       double sum = 0;
@@ -52,13 +43,6 @@ double speed_up(const Contender& base, const Contender& other, Product& product)
   return timings[0].run_seconds / timings[1].run_seconds;
 }
 
-// Suites multiply the real parts.
-Matrix load_real(const std::string& input) {
-  Matrix matrix = load_matrix(input);
-  matrix.imag.clear();
-  return matrix;
-}
-
 }  // namespace
 
 void tabulate_compaction(const Inputs& inputs) {
@@ -81,10 +65,8 @@ void tabulate_compaction(const Inputs& inputs) {
   }
   Table table("Format", {{"Geometric mean"}, {"Best", 0}, {"Worst"}});
   for (const auto& [label, ratios] : rows) {
-    double logarithms = 0;
-    for (const double ratio : ratios) logarithms += std::log(ratio);
     const auto [worst, best] = std::ranges::minmax(ratios);
-    table.add_row(label, {std::exp(logarithms / static_cast<double>(ratios.size())), best, worst});
+    table.add_row(label, {geometric_mean(ratios), best, worst});
   }
 }
 
@@ -102,7 +84,7 @@ void compare_hcoo(const Inputs& inputs) {
     const double lines = line_bytes(hicamp::Scheme::hcoo, product.a);
     table.add_row(label_of(input),
                   {csr / 1e6, (csr + vectors) / 1e6, csr / lines, (csr + vectors) / (lines + vectors),
-                   speed_up(threaded_csr(product), held_in_hcoo(product), product)});
+                   speed_up(plain_openmp(product.operands()), held_in("hcoo", product), product)});
   }
   table.add_geometric_means();
 }
@@ -115,31 +97,12 @@ void compare_qts(const Inputs& inputs) {
     Product product(load_real(input));
     if (!product.lower_triangle) continue;
     const auto triangle = static_cast<double>(matrix::csr_bytes(*product.lower_triangle));
-    const Contender symmetric =
-        from_peer({"symmetric CSR", enter_symmetric_csr, true}, *product.lower_triangle, product);
+    const Contender symmetric = {"symmetric CSR", [&](const Use& use) {
+                                   enter_symmetric_csr(*product.lower_triangle, product.x.data(),
+                                                       product.y.data(), use);
+                                 }};
     table.add_row(label_of(input), {triangle / 1e6, triangle / line_bytes(hicamp::Scheme::qts, product.a),
-                                    speed_up(symmetric, held_in_qts(product), product)});
-  }
-  table.add_geometric_means();
-}
-
-void time_dag_packing(const Inputs& inputs) {
-  std::cout << "The time that dag takes to pack and to take new values, in threaded CSR products.\n\n";
-  Table table("Matrix", {{"Pack", 1}, {"Refresh", 1}, {"Bytes an entry"}});
-  for (const std::string& input : inputs) {
-    Product product(load_real(input));
-    const matrix::ProductView source(product.a);
-    const auto pack = [&] { return formats::dag::format().pack(source.view(), openmp_team()); };
-    const auto packed = pack();
-    const auto refresh = [&] { packed->refresh(source.view(), openmp_team()); };
-    const std::array contenders = {threaded_csr(product),
-                                   Contender{"pack", [&](const Use& use) { use(pack); }},
-                                   Contender{"refresh", [&](const Use& use) { use(refresh); }}};
-    // Packing has no result. The suites that time products verify the copies.
-    const auto timings = race(contenders, {.spoil = [] {}, .is_right = [] { return true; }});
-    table.add_row(label_of(input), {timings[1].run_seconds / timings[0].run_seconds,
-                                    timings[2].run_seconds / timings[0].run_seconds,
-                                    static_cast<double>(packed->bytes()) / product.a.entries()});
+                                    speed_up(symmetric, held_in("qts", product), product)});
   }
   table.add_geometric_means();
 }

@@ -1,85 +1,206 @@
-// y = A x: translated code beside every peer, as speed-ups over the fastest peer.
+// Products: translated code beside every peer, as speed-ups over the fastest peer.
 #include <algorithm>
-#include <array>
 #include <iostream>
-#include <map>
 
-#include "runtime/formats/regu2d/regu2d.h"
-#include "testsuite/benchmarks/product.h"
+#include "runtime/matrix/product_view.h"
+#include "runtime/plans/choice.h"
+#include "runtime/simd/isa.h"
+#include "testsuite/benchmarks/peers/peers.h"
+#include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
 
 namespace quartet::bench {
 namespace {
 
-constexpr std::array kTranslated = {"unheld", "auto", "dag", "regu2d"};
+constexpr Target kLarge = {
+    .work = "Held product, large matrices", .mean = 2.5, .worst = 1.3, .is_charted = true};
+constexpr Target kReal = {
+    .work = "Held product, real matrices", .mean = 1.8, .worst = 1.0, .is_charted = true};
+constexpr Target kAvx2 = {"Held product with AVX2, large matrices", 2.0, 1.1};
+constexpr Target kOnVectors = {"No hold, on vectors, against plain OpenMP", 1.2, 0.97};
+constexpr Target kOnPointers = {"No hold, on raw pointers, against plain OpenMP", 1.2, 0.97};
+constexpr Target kTransposed = {"Held transposed product", 1.5, 1.0};
+constexpr Target kBlock = {"Held sparse x dense, 4 to 64 columns", 1.5, 1.0};
+constexpr Target kFloat = {"Held product in float", 1.5, 1.0};
+constexpr Target kComplex = {"Held product in complex", 1.5, 1.0};
+constexpr Target kChoice = {
+    .work = "auto against the best fixed format, on nine matrices in ten", .worst = 0.9, .excused = 0.1};
 
-// A peer enters twice under one name where it can use symmetry.
-std::vector<Contender> peer_contenders(Product& product) {
-  std::vector<Contender> contenders;
-  for (const Peer& peer : peers()) {
-    const auto add = [&](const Matrix& matrix, bool is_triangle) {
-      contenders.push_back({peer.name, [&matrix, &product, peer, is_triangle](const Use& use) {
-                              peer.enter(matrix, is_triangle, product.x.data(), product.y.data(), use);
-                            }});
-    };
-    add(product.a, false);
-    if (peer.takes_triangle && product.lower_triangle) add(*product.lower_triangle, true);
+constexpr int kBlockWidths[] = {4, 16, 64};
+
+// All but the HICAMP paper's trees, which have suites of their own.
+std::vector<std::string> fixed_formats() {
+  std::vector<std::string> names(std::begin(kFormatNames), std::end(kFormatNames));
+  for (const char* tree : {"rma", "qts", "nzd", "hcsr", "hcoo"}) std::erase(names, tree);
+  return names;
+}
+
+// A table with a column for each peer, for auto, and for whatever else a suite adds.
+class Comparison {
+ public:
+  explicit Comparison(const Target& target, const std::vector<Column>& more = {})
+      : target_(target), table_("Matrix", columns_with(more)) {}
+  Comparison(const Comparison&) = delete;
+  Comparison& operator=(const Comparison&) = delete;
+
+  template <class T>
+  static Standings race(ProductOf<T>& product, const std::vector<Contender>& translated) {
+    std::vector<Contender> contenders = peers_on(product);
+    contenders.insert(contenders.end(), translated.begin(), translated.end());
+    return {contenders, product.verifier()};
   }
-  return contenders;
-}
 
-std::map<std::string, Timing> fastest_by_name(const std::vector<Timing>& timings) {
-  std::map<std::string, Timing> fastest;
-  for (const Timing& timing : timings) {
-    Timing& known = fastest.try_emplace(timing.name, timing).first->second;
-    if (timing.run_seconds < known.run_seconds) known = timing;
+  void add_row(const std::string& label, const Matrix& a, const Standings& standings,
+               const std::vector<double>& more = {}) {
+    const double best = standings.fastest(peer_names());
+    std::vector<double> row = {a.entries() / 1e6, best * 1e3};
+    for (const std::string& peer : peer_names()) row.push_back(best / standings.seconds(peer));
+    row.push_back(best / standings.seconds("auto"));
+    record(target_, label, row.back());
+    row.insert(row.end(), more.begin(), more.end());
+    table_.add_row(label, row);
   }
-  return fastest;
+
+  template <class T>
+  void add_held(const std::string& label, ProductOf<T> product) {
+    add_row(label, product.a, race(product, {held_in(nullptr, product)}));
+  }
+
+  void finish() const { table_.add_geometric_means(); }
+
+ private:
+  static std::vector<Column> columns_with(const std::vector<Column>& more) {
+    std::vector<Column> columns = {{"M entries", 2, false}, {"Peer ms", 3, false}};
+    for (const std::string& peer : peer_names()) columns.push_back({peer});
+    columns.push_back({"auto"});
+    columns.insert(columns.end(), more.begin(), more.end());
+    return columns;
+  }
+
+  Target target_;
+  Table table_;
+};
+
+double bytes_under_auto(const Matrix& a) {
+  const matrix::ProductView product(a);
+  const formats::Format* const format = detail::choose_format(product.view(), omp_get_max_threads()).format;
+  return static_cast<double>(format != nullptr ? format->pack(product.view(), openmp_team())->bytes()
+                                               : matrix::csr_bytes(a));
 }
 
-double regu2d_bytes(const Matrix& a) {
-  const std::vector<std::int64_t> offsets(a.row.begin(), a.row.end());
-  const std::span columns(reinterpret_cast<const std::uint32_t*>(a.col.data()), a.col.size());
-  const auto packed =
-      formats::regu2d::format().pack({a.rows, a.columns, offsets, columns, a.val.data()}, openmp_team());
-  return static_cast<double>(packed->bytes());
+void compare_formats(const Target& target, const Inputs& inputs) {
+  std::cout
+      << "Speed relative to the fastest peer. The last two columns are auto's: its bytes for each entry, "
+         "and the size of\nits copy and the vectors over its time.\n\n";
+  const std::vector<std::string> formats = fixed_formats();
+  std::vector<Column> columns;
+  for (const std::string& format : formats) columns.push_back({format});
+  columns.insert(columns.end(), {{"Bytes", 1}, {"GB/s", 0, false}});
+  Comparison comparison(target, columns);
+  for (const std::string& input : inputs) {
+    Product product(load_real(input));
+    std::vector<Contender> translated = {held_in(nullptr, product)};
+    for (const std::string& format : formats) translated.push_back(held_in(format.c_str(), product));
+    const Standings standings = Comparison::race(product, translated);
+
+    std::vector<double> more;
+    for (const std::string& format : formats)
+      more.push_back(standings.fastest(peer_names()) / standings.seconds(format));
+    const double bytes = bytes_under_auto(product.a), seconds = standings.seconds("auto");
+    const auto vector_bytes = static_cast<double>((product.x.size() + product.y.size()) * sizeof(double));
+    more.insert(more.end(), {bytes / product.a.entries(), (bytes + vector_bytes) / seconds / 1e9});
+    comparison.add_row(label_of(input), product.a, standings, more);
+    record(kChoice, label_of(input), standings.fastest(formats) / seconds);
+  }
+  comparison.finish();
 }
 
-std::vector<double> measure(Product& product) {
-  std::vector<Contender> contenders = peer_contenders(product);
-  contenders.insert(contenders.end(),
-                    {unheld(product), held_in_auto(product), held_in_dag(product), held_in_regu2d(product)});
-  const auto timings = fastest_by_name(race(contenders, product.verifier()));
-  const auto seconds = [&](const Peer& peer) { return timings.at(peer.name).run_seconds; };
-  const double best = seconds(std::ranges::min(peers(), {}, seconds));
+// Calls `add_rows(comparison, label, input)` for each input.
+template <class AddRows>
+void compare(const Target& target, const char* remark, const Inputs& inputs, const AddRows& add_rows) {
+  std::cout << "Speed relative to the fastest peer." << remark << "\n\n";
+  Comparison comparison(target);
+  for (const std::string& input : inputs) add_rows(comparison, label_of(input), input);
+  comparison.finish();
+}
 
-  const double entries = product.a.entries();
-  std::vector<double> row = {entries / 1e6, best * 1e3};
-  for (const Peer& peer : peers()) row.push_back(best / seconds(peer));
-  for (const char* name : kTranslated) row.push_back(best / timings.at(name).run_seconds);
-  const Timing& regu2d = timings.at("regu2d");
-  const double bytes = regu2d_bytes(product.a);
-  const auto vector_bytes = static_cast<double>((product.x.size() + product.y.size()) * sizeof(double));
-  row.insert(row.end(), {regu2d.set_up_seconds / seconds(peers().front()), bytes / entries,
-                         (bytes + vector_bytes) / regu2d.run_seconds / 1e9});
-  return row;
+// The figures that 'large' has measured on these inputs, if it has run.
+std::vector<Score::Figure> large_figures() {
+  const auto found =
+      std::ranges::find(scores(), kLarge.work, [](const Score& score) { return score.target.work; });
+  return found != scores().end() ? found->figures : std::vector<Score::Figure>();
 }
 
 }  // namespace
 
-void compare_products(const Inputs& inputs) {
-  std::cout << "Speed relative to the fastest peer. The last three columns are regu2d's: its set-up in "
-               "OpenMP products,\n"
-               "its bytes for each entry, and the size of its copy and the vectors over its time.\n\n";
-  std::vector<Column> columns = {{"M entries", 2, false}, {"Peer ms", 3, false}};
-  for (const Peer& peer : peers()) columns.push_back({peer.name});
-  for (const char* name : kTranslated) columns.push_back({name});
-  columns.insert(columns.end(), {{"Set-up", 0}, {"Bytes", 1}, {"GB/s", 0, false}});
-  Table table("Matrix", columns);
+void compare_large_products(const Inputs& inputs) { compare_formats(kLarge, inputs); }
+
+void compare_real_products(const Inputs& inputs) { compare_formats(kReal, inputs); }
+
+void compare_avx2_products(const Inputs& inputs) {
+  if (simd::active_isa() < simd::Isa::avx2) {
+    std::cout << "AVX2 is not available.\n";
+  } else if (simd::active_isa() == simd::Isa::avx2 && !large_figures().empty()) {
+    std::cout << "The figures are those of 'large', which ran with AVX2.\n";
+    for (const auto& [label, value] : large_figures()) record(kAvx2, label, value);
+  } else {
+    const simd::ScopedIsa isa(simd::Isa::avx2);
+    compare(kAvx2, " The peers keep all their instructions.", inputs,
+            [](Comparison& comparison, const std::string& label, const std::string& input) {
+              comparison.add_held(label, Product(load_real(input)));
+            });
+  }
+}
+
+void compare_transposed_products(const Inputs& inputs) {
+  compare(kTransposed, " The peers are given a transposed copy. The forall clears y, then scatters.", inputs,
+          [](Comparison& comparison, const std::string& label, const std::string& input) {
+            Product product(transpose(load_real(input)));
+            comparison.add_row(label, product.a, Comparison::race(product, {held_transposed(product)}));
+          });
+}
+
+void compare_block_products(const Inputs& inputs) {
+  compare(kBlock, " The blocks are stored row by row, and their width is a variable.", inputs,
+          [](Comparison& comparison, const std::string& label, const std::string& input) {
+            const Matrix a = load_real(input);
+            for (const int width : kBlockWidths)
+              comparison.add_held(label + " x " + std::to_string(width), Product(a, width));
+          });
+}
+
+void compare_float_products(const Inputs& inputs) {
+  compare(kFloat, "", inputs, [](Comparison& comparison, const std::string& label, const std::string& input) {
+    comparison.add_held(label, ProductOf<float>(load_real(input)));
+  });
+}
+
+void compare_complex_products(const Inputs& inputs) {
+  compare(kComplex, " A real matrix is multiplied by 1 + 0.3i.", inputs,
+          [](Comparison& comparison, const std::string& label, const std::string& input) {
+            Matrix a = load_matrix(input);
+            if (a.imag.empty())
+              std::ranges::transform(a.val, std::back_inserter(a.imag),
+                                     [](double real) { return 0.3 * real; });
+            comparison.add_held(label, ProductOf<Complex>(std::move(a)));
+          });
+}
+
+void compare_unheld_products(const Inputs& inputs) {
+  std::cout << "Speed relative to plain OpenMP, with the arrays in std::vectors and behind raw pointers.\n\n";
+  Table table("Matrix", {{"OpenMP ms", 3, false}, {"vectors"}, {"pointers"}});
   for (const std::string& input : inputs) {
-    Product product(load_matrix(input));
-    table.add_row(label_of(input), measure(product));
+    Product product(load_real(input));
+    const Standings standings(
+        {plain_openmp(product.operands()), unheld_on_vectors(product), unheld_on_pointers(product)},
+        product.verifier());
+    const double plain = standings.seconds("OpenMP");
+    const std::vector row = {plain * 1e3, plain / standings.seconds("vectors"),
+                             plain / standings.seconds("pointers")};
+    table.add_row(label_of(input), row);
+    record(kOnVectors, label_of(input), row[1]);
+    record(kOnPointers, label_of(input), row[2]);
   }
   table.add_geometric_means();
 }
