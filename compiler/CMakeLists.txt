@@ -20,7 +20,7 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   holds/written_extents.cpp
   model/csr.cpp model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
   model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
-  model/iteration_order.cpp model/mesh_strategy.cpp model/nest.cpp
+  model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/mesh_strategy.cpp model/nest.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE

@@ -164,7 +164,7 @@ class ForallTranslator {
 
   void write_site(Writer& out, const std::string& shape, const std::string& heading) const {
     std::string reason = describe(model_);
-    if (model_.as_written.empty() && model_.is_sparse && !model_.product)
+    if (model_.as_written.empty() && model_.is_sparse && !model_.product && !model_.block)
       reason += "; not packed because " + model_.no_product;
     if (!unserved_.empty()) reason += "; left on auto: " + unserved_;
     out.open("{  // Quartet: " + heading);

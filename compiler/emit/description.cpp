@@ -36,12 +36,17 @@ class DescriptionWriter {
       tell(kind, {names_(kind)});
     }
     if (model_.product) write_product(*model_.product);
-    if (model_.csr && !model_.walk.touches.empty()) write_csr(*model_.csr);
+    if (model_.block) write_block_product(*model_.block);
+    if (model_.csr && (model_.block || !model_.walk.touches.empty())) write_csr(*model_.csr);
   }
 
  private:
   void tell(const std::string& what, const std::vector<std::string>& arguments) {
-    out_.line(call(names_("loop") + "." + what, arguments) + ";");
+    tell_if(summary_.terms->constant(1), what, arguments);
+  }
+  void tell_if(Term premise, const std::string& what, const std::vector<std::string>& arguments) {
+    const std::string test = premise->is(1) ? "" : "if (" + printer_.value(premise) + ") ";
+    out_.line(test + call(names_("loop") + "." + what, arguments) + ";");
   }
 
   std::string in_row(Term address, const char* which) const {
@@ -108,6 +113,22 @@ class DescriptionWriter {
     if (product.output) tell("only_stores", {in_row(product.output, "first")});
   }
 
+  void write_block_product(const BlockProduct& product) {
+    const auto block = [&](const DenseBlock& dense) {
+      return call("quartet::block", {printer_.pointer(dense.base), printer_.value(dense.spacing)});
+    };
+    const auto factor = [&](Term term) { return term ? printer_.value(term) : "1"; };
+    const std::string options =
+        join({product.is_subtracted ? call("-", {factor(product.scale)}) : factor(product.scale),
+              factor(product.alpha), product.starts_at_zero ? "true" : "false",
+              product.skips_empty_rows ? "true" : "false"});
+    tell_if(
+        model_.csr->premise, "block_product",
+        {printer_.value(product.width), block(product.source), block(product.output), "{" + options + "}"});
+    if (product.addend.base)
+      tell_if(model_.csr->premise, "block_addend", {factor(product.beta), block(product.addend)});
+  }
+
   void write_csr(const CsrArrays& csr) {
     std::vector<std::string> arguments{in_row(csr.starts, "first"), in_row(csr.ends, "first"),
                                        printer_.pointer(csr.columns),
@@ -117,8 +138,7 @@ class DescriptionWriter {
                           join({printer_.value(csr.base), csr.is_negated ? "true" : "false",
                                 csr.gives_terms ? "true" : "false"}) +
                           "}");
-    const std::string premise = csr.premise->is(1) ? "" : "if (" + printer_.value(csr.premise) + ") ";
-    out_.line(premise + call(names_("loop") + ".csr", arguments) + ";");
+    tell_if(csr.premise, "csr", arguments);
   }
 
   Writer& out_;

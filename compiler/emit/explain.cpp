@@ -44,6 +44,8 @@ std::string describe(const LoopModel& model) {
                                  : model.is_sparse ? "sparse rows"
                                                    : "dense vector loop"};
   if (model.product) parts.push_back(describe(model, *model.product));
+  if (model.block)
+    parts.push_back("product of the matrix with the dense block " + quoted(model.block->source.base));
   for (const Scatter& scatter : model.scatters)
     parts.push_back(noun(scatter.combine) + " scattered into " + quoted(scatter.base));
   for (const Reduction& reduction : model.reductions)
@@ -66,6 +68,8 @@ std::string describe_strategy(const LoopModel& model, const std::string& format,
     text += "Runs on threads as " + format + ", as asked";
   else if (model.product)
     text += "Runs on threads in place, and from a packed copy once a hold will repay it";
+  else if (model.block)
+    text += "Runs on threads in place, by a kernel that keeps a row of the result in registers";
   else
     text += model.is_sparse ? "Runs on threads in place, with no packed copy because " + model.no_product
                             : "Runs on threads";

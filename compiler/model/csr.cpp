@@ -26,7 +26,7 @@ bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
   return false;
 }
 
-bool find_bounds(Analysis& analysis, const Loop& loop, CsrArrays& csr) {
+bool find_bounds(Analysis& analysis, const Loop& loop, const Guard& guard, CsrArrays& csr) {
   Terms& terms = analysis.terms;
   const Term count = trip_count(loop, terms);
   if (!count || !is_subscript(csr.column, csr.columns, csr.position) ||
@@ -38,9 +38,7 @@ bool find_bounds(Analysis& analysis, const Loop& loop, CsrArrays& csr) {
       !is_row_bound(analysis, terms.add(start, count), csr.ends, end_shift))
     return false;
   csr.base = terms.subtract(terms.constant(0), shift);
-  const auto is_known = [&](Term term) {
-    return analysis.foresight.knows(term, body_guard(analysis.rows()));
-  };
+  const auto is_known = [&](Term term) { return analysis.foresight.knows(term, guard); };
   return shift == end_shift &&
          std::ranges::all_of(std::vector{csr.starts, csr.ends, csr.columns, csr.base}, is_known);
 }
@@ -68,36 +66,46 @@ Term shifted_base(const Analysis& analysis, Term address, Term index) {
   return analysis.knows_ahead(base) ? base : nullptr;
 }
 
-std::string find_csr(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
   const std::vector<Loop>& loops = analysis.summary.loops;
-  const auto is_entry_loop = [&](const Loop& loop) { return loop.context.loop == model.row_loop; };
-  if (std::ranges::count_if(loops, is_entry_loop) != 1 || !analysis.rows().step->is(1)) return {};
-  const Loop& loop = *std::ranges::find_if(loops, is_entry_loop);
   // Rows that are skipped may hold garbage.
-  if (loop.context.guard != body_guard(analysis.rows())) return {};
+  if (!analysis.rows().step->is(1) || loop.context.guard != body_guard(loops[loop.context.loop]))
+    return std::nullopt;
 
   const MatrixLoads matrix(analysis);
   std::set<Term> columns;
   for (const Access& access : analysis.summary.accesses)
     if (const Term load = loaded_by(access); load && load->level > 1 && matrix.is_pattern(load))
       columns.insert(load);
-  CsrArrays csr{.column = columns.size() == 1 ? *columns.begin() : nullptr};
-  // A column that only a dense loop inside reads is there if that loop is entered.
-  Guard guard = body_guard(loop), premise;
-  for (const Loop& inner : loops)
-    if (const Term test = is_entered(inner, analysis.terms); inner.depth > 2 && analysis.knows_ahead(test) &&
-                                                             csr.column &&
-                                                             !analysis.foresight.knows(csr.column, guard)) {
-      extend(guard, test);
-      extend(premise, test);
-    }
+  if (columns.size() != 1) return std::nullopt;
+  CsrArrays csr{.column = *columns.begin()};
+
+  // What is read only within a dense loop, inside the entry loop or around it, is there if that loop is
+  // entered.
+  Guard in_row = body_guard(analysis.rows()), guard = body_guard(loop), premise;
+  for (const Loop& dense : loops) {
+    const Term test = is_entered(dense, analysis.terms);
+    const bool is_needed = &dense == &loops[loop.context.loop]
+                               ? dense.depth > 1
+                               : dense.depth > 2 && !analysis.foresight.knows(csr.column, guard);
+    if (!is_needed || !analysis.knows_ahead(test)) continue;
+    for (Guard* conditions : {&in_row, &guard, &premise}) extend(*conditions, test);
+  }
   csr.premise = analysis.terms.all(premise);
-  if (!csr.column || !analysis.foresight.knows(csr.column, guard) || !find_bounds(analysis, loop, csr))
-    return {};
-  csr.gives_terms =
-      model.product && !model.product->target && find_terms(analysis, loop, model.product->entries[0], csr);
-  model.csr = csr;
+  if (!analysis.foresight.knows(csr.column, guard) || !find_bounds(analysis, loop, in_row, csr))
+    return std::nullopt;
+  return csr;
+}
+
+std::string find_csr(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  const std::vector<Loop>& loops = analysis.summary.loops;
+  const auto is_entry_loop = [&](const Loop& loop) { return loop.context.loop == model.row_loop; };
+  if (std::ranges::count_if(loops, is_entry_loop) != 1) return {};
+  const Loop& loop = *std::ranges::find_if(loops, is_entry_loop);
+  model.csr = csr_arrays_of(analysis, loop);
+  if (model.csr && model.product && !model.product->target)
+    model.csr->gives_terms = find_terms(analysis, loop, model.product->entries[0], *model.csr);
   return {};
 }
 

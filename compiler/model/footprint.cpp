@@ -2,6 +2,7 @@
 // what cannot be told from a formula.
 #include <algorithm>
 
+#include "compiler/model/block_terms.h"
 #include "compiler/model/matrix.h"
 #include "compiler/model/walk.h"
 #include "compiler/summary/region.h"
@@ -131,20 +132,22 @@ class FootprintTracer {
 
   // As in x[column * ld + k], for a few k.
   void set_block_base(const Access& access, Array& array) const {
+    const auto set = [&](const DenseBlock& block, Term width) {
+      if (!analysis_.knows_ahead(block.base) || !analysis_.knows_ahead(block.spacing) ||
+          !analysis_.knows_ahead(width) || block.spacing->is(0))
+        return;
+      array.address = block.base;
+      array.is_by_column = true;
+      array.spacing = block.spacing;
+      array.elements = width;
+    };
+    if (model_.block && model_.block->source_element == access.address)
+      return set(model_.block->source, model_.block->width);
     Touch run{access.context, 0, access.address, access.count};
     if (!widen_to_run(analysis_, run, false) || run.address->op != Op::element) return;
-    const Term column = model_.csr->column, index = (*run.address)[1];
-    const auto index_at = [&](std::int64_t value) {
-      return terms_.substitute(index, column, terms_.constant(value));
-    };
-    const Term spacing = terms_.subtract(index_at(1), index_at(0));
-    if (!analysis_.knows_ahead(spacing) || !analysis_.knows_ahead(run.count) || spacing->is(0)) return;
-    const Term base = shifted_base(analysis_, run.address, terms_.multiply(spacing, column));
-    if (!base) return;
-    array.address = base;
-    array.is_by_column = true;
-    array.spacing = spacing;
-    array.elements = run.count;
+    const Term column = model_.csr->column;
+    if (const Term spacing = spacing_of(terms_, run.address, column, run.address->type->element))
+      set({terms_.substitute(run.address, column, terms_.constant(0)), spacing}, run.count);
   }
 
   bool is_source(const Access& access) const {

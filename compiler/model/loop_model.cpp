@@ -34,8 +34,8 @@ LoopModel build_model(const Summary& summary, const ModelOptions& options) {
     analysis.model.has_opaque_calls = true;
   }
   // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
-  for (const auto step : {count_rows, classify_variables, classify_writes, find_product, find_csr, find_nest,
-                          trace_footprint, find_key})
+  for (const auto step : {count_rows, classify_variables, classify_writes, find_product, find_csr,
+                          find_block_product, find_nest, trace_footprint, find_key})
     if (analysis.model.as_written.empty()) analysis.model.as_written = step(analysis);
   return std::move(analysis.model);
 }

@@ -113,6 +113,25 @@ struct Product {
   Term target = nullptr;
 };
 
+// A dense block whose rows each hold their elements side by side.
+struct DenseBlock {
+  Term base = nullptr;     // the address of row 0
+  Term spacing = nullptr;  // in elements
+};
+
+// All that the forall does, for each row of the CSR arrays and each of `width` columns k:
+//   output[row][k] = alpha * (sum of scale * value * source[column][k]) + beta * addend[row][k]
+// A null factor is 1. The addend may be missing, or be the output.
+struct BlockProduct {
+  Term width = nullptr;
+  DenseBlock source, output, addend;
+  Term source_element = nullptr;  // its address, as the loop reads it
+  Term scale = nullptr, alpha = nullptr, beta = nullptr;
+  bool is_subtracted = false;  // each term of the sum
+  bool starts_at_zero = false;
+  bool skips_empty_rows = true;
+};
+
 // The entry loop, as a distribution needs to know it. That of a gather has only its section.
 struct Nest {
   int loop = kNoLoop;
@@ -187,7 +206,8 @@ struct LoopModel {
       hot_scalars;  // only read, but a compiler would load them again after each store
 
   std::optional<Product> product;
-  std::string no_product;  // why a sparse loop has none
+  std::string no_product;             // why a sparse loop has none
+  std::optional<BlockProduct> block;  // only if there is no product
   std::optional<CsrArrays> csr;
   std::optional<Nest> nest;  // only if ModelOptions asks for it
   std::string no_nest;

@@ -12,8 +12,7 @@ namespace quartet::compiler {
 namespace {
 
 bool has_kernel(const Type* type) {
-  const Type* real = type->kind == Type::Kind::complex ? type->element : type;
-  return real->kind == Type::Kind::real && (real->name == "float" || real->name == "double");
+  return has_real_kernel(type->kind == Type::Kind::complex ? type->element : type);
 }
 
 std::optional<Semiring> semiring_of(Combine combine) {
@@ -176,9 +175,6 @@ class GatherFinder {
   Term sole_output() const {
     const LoopModel& model = analysis_.model;
     const Loop& rows = analysis_.rows();
-    const auto is_store = [](const Access& access) {
-      return access.is_write && !(is_cell(access.address) && access.value);
-    };
     if (product_.combine != Combine::sum || !product_.accumulator ||
         product_.scalar->kind != Type::Kind::real || !rows.step->is(1) || !model.reductions.empty() ||
         std::ranges::any_of(model.privates, &Private::is_kept) || model.is_ordered ||
@@ -190,10 +186,7 @@ class GatherFinder {
         (*sum)[0]->variable != product_.accumulator || store.context.loop != model.row_loop ||
         store.context.guard != body_guard(rows))
       return nullptr;
-    Term start = loop_.find((*sum)[0])->initial;
-    while (start->op == Op::convert) start = (*start)[0];
-    const bool starts_at_zero =
-        start->is(0) || (start->op == Op::literal && (start->text == "0.0" || start->text == "0.0f"));
+    const bool starts_at_zero = is_positive_zero(loop_.find((*sum)[0])->initial);
     return starts_at_zero && shifted_base(analysis_, store.address, rows.counter) ? store.address : nullptr;
   }
 
@@ -261,6 +254,17 @@ std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
 }
 
 }  // namespace
+
+bool is_store(const Access& access) { return access.is_write && !(is_cell(access.address) && access.value); }
+
+bool is_positive_zero(Term term) {
+  while (term->op == Op::convert) term = (*term)[0];
+  return term->is(0) || (term->op == Op::literal && (term->text == "0.0" || term->text == "0.0f"));
+}
+
+bool has_real_kernel(const Type* type) {
+  return type->kind == Type::Kind::real && (type->name == "float" || type->name == "double");
+}
 
 std::string find_product(Analysis& analysis) {
   LoopModel& model = analysis.model;

@@ -27,9 +27,18 @@ std::string classify_variables(Analysis& analysis);  // variables.cpp
 std::string classify_writes(Analysis& analysis);     // writes.cpp
 std::string find_product(Analysis& analysis);        // product.cpp
 std::string find_csr(Analysis& analysis);            // csr.cpp
+std::string find_block_product(Analysis& analysis);  // block.cpp
 std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
 std::string find_key(Analysis& analysis);            // key.cpp
+
+// The arrays whose entries a loop runs over in every row, with no values as yet.
+std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);
+
+// Whether an access writes memory, rather than a variable that the summary follows.
+bool is_store(const Access& access);
+bool is_positive_zero(Term term);
+bool has_real_kernel(const Type* type);
 
 // The pointer p, known ahead, for which an address is &p[index]; or null.
 Term shifted_base(const Analysis& analysis, Term address, Term index);

@@ -71,6 +71,9 @@ void Evaluator::touch_bytes(const Call& call, std::size_t argument, bool writes)
   for (const auto& [part, factor] : bytes.parts)
     count = count && factor % size == 0 ? terms_.add(count, part, factor / size) : nullptr;
   const Origin here{origin(nullptr, *call.expression).location};
+  // Of the functions that write bytes, only memset takes a number second.
+  if (writes && call.arguments[1]->type->is_integer() && call.arguments[1]->is(0))
+    return machine_.clear_block(pointer, count, here);
   writes ? machine_.write_block(pointer, count, here) : machine_.read_block(pointer, count, here);
 }
 

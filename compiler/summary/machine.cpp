@@ -67,10 +67,14 @@ bool Machine::split(Term address, const std::function<Term(Term)>& action, Term&
 }
 
 void Machine::record(Access access, const Origin& origin) {
-  if (state.is_dead || Region(access.address).is_local()) return;
+  if (state.is_dead) return;
   access.context = context();
   access.origin = origin;
-  summary_.accesses.push_back(std::move(access));
+  const Region region(access.address);
+  if (!region.is_local())
+    summary_.accesses.push_back(std::move(access));
+  else if (access.is_write && (region.is_indexed || !access.value))
+    summary_.local_writes.push_back({std::move(access), summary_.accesses.size()});
 }
 
 void Machine::use(Use::Kind kind, Term value) {
@@ -102,13 +106,12 @@ void Machine::store(Term address, Term value, const Origin& origin) {
       split(address, [&](Term side) { return store(side, value, {origin.location}), nullptr; }, none))
     return;
   const Region region(address);
-  if (!region.is_local())
-    record({.address = address,
-            .count = terms_.constant(1),
-            .value = value,
-            .previous = peek(state, address),
-            .is_write = true},
-           origin);
+  record({.address = address,
+          .count = terms_.constant(1),
+          .value = value,
+          .previous = region.is_local() ? nullptr : peek(state, address),
+          .is_write = true},
+         origin);
   if (is_cell(address)) {
     state.cells[address] = {value};
     return;
@@ -126,9 +129,22 @@ void Machine::read_block(Term address, Term count, const Origin& origin) {
 }
 
 void Machine::write_block(Term address, Term count, const Origin& origin, Evidence evidence) {
-  const auto write_side = [&](Term side) { return write_block(side, count, origin, evidence), nullptr; };
+  write_block({.address = address, .count = count, .is_write = true, .evidence = evidence}, origin);
+}
+
+void Machine::clear_block(Term address, Term count, const Origin& origin) {
+  write_block({.address = address, .count = count, .is_write = true, .is_clearing = true}, origin);
+}
+
+void Machine::write_block(const Access& write, const Origin& origin) {
+  const Term address = write.address, count = write.count;
+  const auto write_side = [&](Term side) {
+    Access on_side = write;
+    on_side.address = side;
+    return write_block(on_side, origin), nullptr;
+  };
   if (Term none; split(address, write_side, none)) return;
-  record({.address = address, .count = count, .is_write = true, .evidence = evidence}, origin);
+  record(write, origin);
   use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
   clobber(Region(address));
 }
@@ -209,13 +225,18 @@ State Machine::join(State a, const State& b) {
 }
 
 Machine::Checkpoint Machine::checkpoint() const {
-  return {state, summary_.accesses.size(), summary_.uses.size(), summary_.loops.size(),
+  return {state,
+          summary_.accesses.size(),
+          summary_.local_writes.size(),
+          summary_.uses.size(),
+          summary_.loops.size(),
           summary_.obstacles.size()};
 }
 
 void Machine::restore(const Checkpoint& checkpoint) {
   state = checkpoint.state;
   summary_.accesses.resize(checkpoint.accesses);
+  summary_.local_writes.resize(checkpoint.local_writes);
   summary_.uses.resize(checkpoint.uses);
   summary_.loops.resize(checkpoint.loops);
   summary_.obstacles.resize(checkpoint.obstacles);

@@ -32,7 +32,7 @@ class Machine {
  public:
   struct Checkpoint {
     State state;
-    std::size_t accesses, uses, loops, obstacles;
+    std::size_t accesses, local_writes, uses, loops, obstacles;
   };
 
   explicit Machine(Summary& summary) : summary_(summary), terms_(*summary.terms) {}
@@ -49,6 +49,7 @@ class Machine {
   // `count` elements, or an unknown number if it is null.
   void read_block(Term address, Term count, const Origin& origin);
   void write_block(Term address, Term count, const Origin& origin, Evidence evidence = Evidence::seen);
+  void clear_block(Term address, Term count, const Origin& origin);
   void use(Use::Kind kind, Term value);
 
   // What `address` holds in a state, without recording a read.
@@ -71,6 +72,7 @@ class Machine {
   // such an address is the text of neither.
   bool split(Term address, const std::function<Term(Term)>& action, Term& result);
   void record(Access access, const Origin& origin);
+  void write_block(const Access& write, const Origin& origin);
   void escape_cells(const Region& region);
   std::vector<Clobber> join_clobbers(const State& a, const State& b);
 

@@ -108,8 +108,11 @@ void Evaluator::initialize_member(Term object, const clang::FieldDecl& field, co
 void Evaluator::initialize_list(Term object, QualType type, llvm::ArrayRef<const Expr*> items) {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record || record->isUnion()) {
-    // What the list leaves out is taken as unknown.
-    machine_.write_block(object, terms_.constant(1), {});
+    // What the list leaves out is taken as unknown, unless it is numbers.
+    if (type->isArrayType() && type->getBaseElementTypeUnsafe()->isArithmeticType())
+      machine_.clear_block(object, terms_.constant(1), {});
+    else
+      machine_.write_block(object, terms_.constant(1), {});
     for (std::size_t k = 0; k < items.size(); ++k) {
       if (type->isArrayType())
         initialize(terms_.element(terms_.first(object), terms_.constant(static_cast<std::int64_t>(k))),
@@ -158,8 +161,10 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
     for (const clang::FieldDecl* field : record->fields())
       copy_part(field->getType(),
                 [&](Term whole) { return terms_.member(whole, declarations_.field(*field)); });
+  } else if (!from) {
+    machine_.clear_block(to, terms_.constant(1), here);
   } else {
-    if (from) machine_.read_block(from, terms_.constant(1), here);
+    machine_.read_block(from, terms_.constant(1), here);
     machine_.write_block(to, terms_.constant(1), here);
   }
 }

@@ -45,10 +45,17 @@ struct Access {
   Term value = nullptr;     // read or written
   Term previous = nullptr;  // what a write replaces
   bool is_write = false;
+  bool is_clearing = false;  // a block that is set to zero bits
   Evidence evidence = Evidence::seen;
   Origin origin = {};
 
   bool is_guess() const { return evidence != Evidence::seen; }
+};
+
+// A write to an array that lives inside the statement.
+struct LocalWrite {
+  Access write;
+  std::size_t accesses_before = 0;
 };
 
 // A value that matters in some way that is not an access.
@@ -121,6 +128,7 @@ struct Obstacle {
 struct Summary {
   std::unique_ptr<Terms> terms = std::make_unique<Terms>();
   std::vector<Access> accesses;
+  std::vector<LocalWrite> local_writes;
   std::vector<Use> uses;
   std::vector<Loop> loops;  // each before those inside it
   std::vector<Obstacle> obstacles;

@@ -78,9 +78,8 @@ Danger danger_of(const Loop& loop, int write_id, int other_id, Liberties liberti
   }
   if (write.use == Use::scatter) return danger_of_scatter(loop, write_id, other_id, liberties);
   if (other.use == Use::scatter) return danger_of_scatter(loop, other_id, write_id, liberties);
-  if (steers || other.role != Role::none || (liberties.reads_ahead && other.is(Access::kPerColumn))) {
-    return Danger::any_overlap;
-  }
+  const bool is_kernels = other.is(Access::kPerColumn) || (loop.block.width > 0 && other.use == Use::read);
+  if (steers || other.role != Role::none || (liberties.reads_ahead && is_kernels)) return Danger::any_overlap;
   return liberties.parallel ? Danger::between_parts : Danger::none;
 }
 

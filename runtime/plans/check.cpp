@@ -47,6 +47,22 @@ std::string text_of(Complex number) {
 
 }  // namespace
 
+bool Rounding::explains(double difference) const {
+  const auto within = [&]<class Real>(Real /*zero*/) {
+    using Limits = std::numeric_limits<Real>;
+    // One order of summation may overflow where another does not.
+    if (!(magnitude < Limits::max())) return true;
+    return difference <= kRoundingsPerTerm * static_cast<double>(terms + 1) *
+                             (Limits::epsilon() * magnitude + Limits::min());
+  };
+  return is_single ? within(0.0F) : within(0.0);
+}
+
+void report_disagreement(const Site& site, const std::string& where, Complex by_kernel, Complex as_written) {
+  fatal("QUARTET_CHECK: in " + where + " of the loop at " + location(site.file, site.line) +
+        ", the kernel gives " + text_of(by_kernel) + " and the loop as written " + text_of(as_written));
+}
+
 Checker::RowFacts Checker::facts_of(long row) const {
   const formats::MatrixView& view = matrix_.view();
   RowFacts facts = {simd::empty_sum<double>(view.semiring), 0, view.offsets[row + 1] - view.offsets[row]};
@@ -65,25 +81,17 @@ void Checker::compare(long row, const CheckedRow& totals) const {
   if (matrix_.obstacle() != nullptr || by_kernel == as_written) return;
   const RowFacts facts = facts_of(row);
   const Scalar scalar = loop_.product.scalar;
-  const bool single = totals.single_precision || scalar == Scalar::float32 || scalar == Scalar::complex64;
-  const auto agree_within = [&]<class Real>(Real /*zero*/) {
-    using Limits = std::numeric_limits<Real>;
-    if (is_nan(by_kernel) && is_nan(as_written)) return true;
-    if (loop_.product.semiring != Semiring::plus_times) return false;
-    const double magnitude = facts.magnitude + std::abs(as_complex(totals.start));
-    // One order of summation may overflow where another does not.
-    if (!(magnitude < Limits::max())) return true;
-    const double rounding = Limits::epsilon() * magnitude + Limits::min();
-    return std::abs(by_kernel - as_written) <=
-           kRoundingsPerTerm * static_cast<double>(facts.terms + 1) * rounding;
-  };
-  if (single ? agree_within(0.0F) : agree_within(0.0)) return;
+  const Rounding rounding = {
+      facts.terms, facts.magnitude + std::abs(as_complex(totals.start)),
+      totals.single_precision || scalar == Scalar::float32 || scalar == Scalar::complex64};
+  if (is_nan(by_kernel) && is_nan(as_written)) return;
+  if (loop_.product.semiring == Semiring::plus_times && rounding.explains(std::abs(by_kernel - as_written)))
+    return;
 
   const std::string where = loop_.product.kind == ProductForm::Kind::transposed
                                 ? "element " + std::to_string(matrix_.target_base() + row)
                                 : "row " + std::to_string(loop_.rows.counter(row));
-  fatal("QUARTET_CHECK: in " + where + " of the loop at " + location(loop_.site->file, loop_.site->line) +
-        ", the kernel gives " + text_of(by_kernel) + " and the loop as written " + text_of(as_written));
+  report_disagreement(*loop_.site, where, by_kernel, as_written);
 }
 
 void Checker::compare(long row, Complex by_kernel) const {

@@ -2,10 +2,23 @@
 #pragma once
 
 #include <complex>
+#include <string>
 
 #include "runtime/plans/inspector.h"
 
 namespace quartet::detail {
+
+// How far two orders of one sum may differ.
+struct Rounding {
+  long terms = 0;
+  double magnitude = 0;  // the sum of the terms'
+  bool is_single = false;
+
+  bool explains(double difference) const;
+};
+
+[[noreturn]] void report_disagreement(const Site& site, const std::string& where,
+                                      std::complex<double> by_kernel, std::complex<double> as_written);
 
 struct Checker {
  public:

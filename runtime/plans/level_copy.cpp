@@ -92,12 +92,14 @@ bool LevelCopy::can_serve(const Loop& loop) {
   const ProductForm& form = loop.product;
   return form.kind == ProductForm::Kind::gather && form.evaluate == nullptr &&
          loop.listed.kernel != nullptr &&
-         formats::csr::find_strip_kernel(form.semiring, form.scalar, kColumnType, true) != nullptr;
+         formats::csr::find_strip_kernel(form.semiring, form.scalar, kColumnType, true,
+                                         formats::csr::Gait::grouped) != nullptr;
 }
 
 LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels) {
   const formats::MatrixView& view = matrix.view();
-  kernel_ = formats::csr::find_strip_kernel(view.semiring, view.scalar, kColumnType, view.values != nullptr);
+  kernel_ = formats::csr::find_strip_kernel(view.semiring, view.scalar, kColumnType, view.values != nullptr,
+                                            formats::csr::Gait::grouped);
   const std::size_t entry_bytes =
       sizeof(std::int32_t) + (view.values != nullptr ? formats::scalar_bytes(view.scalar) : 0);
   Pool pool(view.column.size() * entry_bytes + view.rows * sizeof(long) +

@@ -1,5 +1,6 @@
 #include "runtime/threads/in_place.h"
 
+#include "runtime/formats/csr/gait.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail {
@@ -9,23 +10,6 @@ namespace {
 constexpr long kStripWork = 8192;
 // For a smaller matrix, which sits in cache, a kernel gains less than handing its results over costs.
 constexpr long kLeastKernelWork = 1 << 16;
-
-// A kernel works on eight entries at a time. On shorter rows it gains only by sparing mispredicted branches.
-constexpr long kShortRow = 6;
-constexpr long kRhythmSamples = 32;
-
-// Whether rows are short, and mostly as long as their neighbours.
-bool has_short_even_rows(const Loop& loop) {
-  if (loop.offsets.call == nullptr || loop.rows.count() < 3) return false;
-  const auto start = [&](long row) { return loop.offsets.call(loop.offsets.object, loop.rows.counter(row)); };
-  long even = 0;
-  for (long sample = 0; sample < kRhythmSamples; ++sample) {
-    const long row = (loop.rows.count() - 3) * (2 * sample + 1) / (2 * kRhythmSamples);
-    const long length = start(row + 1) - start(row);
-    even += length < kShortRow && start(row + 2) - start(row + 1) == length;
-  }
-  return 4 * even >= 3 * kRhythmSamples;
-}
 
 struct OpenGate {
   static bool before_kernel(Range /*strip*/) { return true; }
@@ -66,9 +50,12 @@ void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
 
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
   if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr) return {};
+  if (!formats::csr::has_wide_indices(loop.csr)) return {};
+  const std::optional<formats::csr::Gait> gait = formats::csr::choose_gait(loop.csr, loop.rows.count());
   // Looking out for NaNs costs a minimum or maximum more than vectors gain it.
-  if (loop.product.semiring != Semiring::plus_times || has_short_even_rows(loop)) return {};
-  return {loop.csr, loop.product};
+  if (!gait || (loop.product.semiring != Semiring::plus_times && gait != formats::csr::Gait::staged))
+    return {};
+  return {loop.csr, loop.product, loop.rows.count(), *gait};
 }
 
 }  // namespace quartet::detail

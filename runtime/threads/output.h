@@ -8,7 +8,8 @@ namespace quartet::detail {
 
 class Output {
  public:
-  explicit Output(const Loop& loop);
+  Output(Address first, Scalar scalar, long elements);
+  explicit Output(const Loop& loop) : Output(loop.product.output, loop.product.scalar, loop.rows.count()) {}
 
   void store(Range rows, const void* results) const;
   // Each thread calls this after its last store.

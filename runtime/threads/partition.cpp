@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "runtime/formats/csr/kernels.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
@@ -15,6 +16,8 @@ constexpr long kRowWork = 4;
 constexpr long kSparseRowWork = 8;
 constexpr long kFlatRowWork = 2;
 constexpr long kOpaqueRowWork = 64;
+// Columns of a dense block that cost as much as one entry of a product with a vector.
+constexpr long kLanesPerEntry = 4;
 // Less than this takes about as long as waking a thread.
 constexpr long kWorkPerThread = 4096;
 // Rows whose lengths are sampled, to size the loop and for each part to balance it.
@@ -27,9 +30,19 @@ long value_at(const Loop& loop, const RowFunction& function, long row) {
   return function.call(function.object, loop.rows.counter(row));
 }
 
+// A block product's entry loop may lie too deep for the translator to describe its offsets.
+bool has_offsets(const Loop& loop) {
+  return loop.offsets.call != nullptr || (loop.block.width > 0 && formats::csr::has_wide_indices(loop.csr));
+}
+
+long offset_of(const Loop& loop, long row) {
+  return loop.offsets.call != nullptr ? value_at(loop, loop.offsets, row)
+                                      : formats::csr::bound_of(loop.csr, row);
+}
+
 // Over a loop with a step, offsets also count the entries of the rows that it skips.
 long work_before(const Loop& loop, long row) {
-  const long entries = std::labs(value_at(loop, loop.offsets, row) - value_at(loop, loop.offsets, 0));
+  const long entries = std::labs(offset_of(loop, row) - offset_of(loop, 0));
   return std::min(entries, kMostWork) + kRowWork * row;
 }
 
@@ -80,8 +93,10 @@ void cut_by_lengths(const Loop& loop, std::span<long> cuts, std::pmr::memory_res
 long estimate_work(const Loop& loop) {
   const long rows = std::min(loop.rows.count(), kMostWork);
   long work = rows;
-  if (loop.offsets.call != nullptr) {
+  if (has_offsets(loop)) {
     work = work_before(loop, rows - 1) + kRowWork;
+    if (loop.block.width > kLanesPerEntry)
+      work *= std::min(loop.block.width / kLanesPerEntry, kMostWork / work + 1);
   } else if (loop.lengths.call != nullptr) {
     const long stretches = std::min(rows, kSizingSamples);
     work = 0;
@@ -101,7 +116,7 @@ std::pmr::vector<long> cut_rows(const Loop& loop, int parts, std::pmr::memory_re
   std::pmr::vector<long> cuts(parts + 1, 0, memory);
   cuts.back() = loop.rows.count();
   if (parts == 1) return cuts;
-  if (loop.offsets.call != nullptr) {
+  if (has_offsets(loop)) {
     cut_by_offsets(loop, cuts);
   } else if (loop.lengths.call != nullptr) {
     cut_by_lengths(loop, cuts, memory);

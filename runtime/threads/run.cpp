@@ -7,6 +7,7 @@
 #include "runtime/mesh/mesh_run.h"
 #include "runtime/overlap/referee.h"
 #include "runtime/plans/holds.h"
+#include "runtime/threads/block_run.h"
 #include "runtime/threads/packed_run.h"
 #include "runtime/threads/partition.h"
 #include "runtime/threads/scatter.h"
@@ -44,7 +45,7 @@ class Run {
   bool execute() {
     remember_writes(loop_, referee_.footprint(), cuts_, team());
     if (nested_) return run_in_order();
-    return run_distributed() || run_packed() || run_by_levels() || run_in_place();
+    return run_distributed() || run_packed() || run_by_levels() || run_block() || run_in_place();
   }
 
  private:
@@ -147,6 +148,15 @@ class Run {
     record_.threads = sweep->threads();
     record_.explain(sweep->copy() != nullptr ? "dependence levels pay, on a copy in their order"
                                              : "dependence levels pay, on the arrays in place");
+    return true;
+  }
+
+  bool run_block() {
+    if (!has_block_kernel(loop_, work_) || !admits({.parallel = parallel(), .reads_ahead = true}, cuts_))
+      return false;
+    run_block_product(crew_, cuts_);
+    record_.explain("a kernel multiplies by the dense block");
+    record_.threads = team().threads();
     return true;
   }
 

@@ -10,46 +10,10 @@
 #define HWY_TARGET_INCLUDE "runtime/formats/csr/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "runtime/simd/semiring-inl.h"
+#include "runtime/formats/csr/multipliers-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace quartet::formats::csr::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-namespace lanes = simd::HWY_NAMESPACE;
-
-// Entries handled in one step.
-constexpr long kGroup = 8;
-// How many entries ahead the streams are fetched: further hides more latency, and evicts more of the source.
-constexpr long kValuesAhead = 256, kColumnsAhead = 512;
-
-// The lowest and highest index in each lane.
-template <class Tag>
-struct SpanLanes {
-  using Index = hn::TFromD<Tag>;
-  static constexpr long kCount = hn::MaxLanes(Tag());
-
-  HWY_INLINE explicit SpanLanes(Index any) : low(hn::Set(Tag(), any)), high(low) {}
-
-  HWY_INLINE void add_all(const Index* indices) { add(hn::LoadU(Tag(), indices)); }
-  HWY_INLINE void add_one(Index index) { add(hn::Set(Tag(), index)); }
-  HWY_INLINE void add(hn::Vec<Tag> next) {
-    low = hn::Min(low, next);
-    high = hn::Max(high, next);
-  }
-
-  HWY_INLINE detail::Span finish() const {
-    if constexpr (sizeof(Index) >= sizeof(std::int32_t)) {
-      return {hn::GetLane(hn::MinOfLanes(Tag(), low)), hn::GetLane(hn::MaxOfLanes(Tag(), high))};
-    } else {  // Highway cannot reduce these
-      Index lows[kCount], highs[kCount];
-      hn::StoreU(low, Tag(), lows);
-      hn::StoreU(high, Tag(), highs);
-      return {std::ranges::min(lows), std::ranges::max(highs)};
-    }
-  }
-
-  hn::Vec<Tag> low, high;
-};
 
 template <class Index>
 detail::Span index_span(const void* data, long first, long end) {
@@ -78,80 +42,11 @@ void widen_bounds(const void* data, long first, long base, std::span<long> wide)
   for (; k < count; ++k) out[k] = bounds[k] - base;
 }
 
-template <class T, class Column, Semiring kSemiring, bool kHasValues>
-class RowMultiplier {
- public:
-  HWY_INLINE RowMultiplier(const Strip& strip, long some_entry)
-      : columns_(static_cast<const Column*>(strip.columns)),
-        values_(static_cast<const T*>(strip.values)),
-        source_(static_cast<const T*>(strip.source)),
-        sign_(strip.negated ? -T() : T()),
-        span_(columns_[some_entry]) {}
-
-  // Entries up to `readable` may be loaded, as they belong to later rows of the strip.
-  HWY_INLINE T multiply(long start, long end, long readable) {
-    auto sum = L::broadcast(kEmpty);
-    for (; start + kGroup < end; start += kGroup)
-      sum = lanes::add<kSemiring, L>(sum, group<false>(start, kGroup));
-    if (HWY_LIKELY(start + kGroup <= readable)) {
-      return lanes::reduce<kSemiring, L>(lanes::add<kSemiring, L>(sum, group<true>(start, end - start)));
-    }
-    auto rest = One::broadcast(lanes::reduce<kSemiring, L>(sum));
-    for (; start < end; ++start) {
-      span_.add_one(columns_[start]);
-      rest = lanes::add<kSemiring, One>(rest, terms<One>(start));
-    }
-    return lanes::reduce<kSemiring, One>(rest);
-  }
-
-  HWY_INLINE detail::Span columns_read() const { return span_.finish(); }
-
- private:
-  using L = lanes::Lanes<T, kGroup>;
-  using One = lanes::Lanes<T, 1>;
-  static constexpr T kEmpty = simd::empty_sum<T>(kSemiring);
-
-  template <class Width>
-  HWY_INLINE typename Width::Vector terms(long entry) const {
-    const auto source = lanes::gather<Width>(source_, columns_ + entry);
-    if constexpr (!kHasValues) return source;
-    const auto value = hn::Xor(Width::load(values_ + entry), Width::broadcast(sign_));
-    return kSemiring == Semiring::min_plus ? hn::Add(value, source) : hn::Mul(value, source);
-  }
-
-  // The first `count` terms of a group, combined lane by lane.
-  template <bool kMasked>
-  HWY_INLINE typename L::Vector group(long first, long count) {
-    lanes::prefetch(columns_, first + kColumnsAhead);
-    if constexpr (kHasValues) lanes::prefetch(values_, first + kValuesAhead);
-    QUARTET_UNROLL
-    for (long k = 0; k < kGroup; k += span_.kCount) span_.add_all(columns_ + first + k);
-    const hn::RebindToSigned<typename L::Tag> lane_tag;
-    auto sum = L::broadcast(kEmpty);
-    QUARTET_UNROLL
-    for (long k = 0; k < kGroup; k += L::kCount) {
-      auto next = terms<L>(first + k);
-      if constexpr (kMasked) {
-        const auto used = hn::Lt(hn::Iota(lane_tag, k), hn::Set(lane_tag, count));
-        next = hn::IfThenElse(hn::RebindMask(typename L::Tag(), used), next, L::broadcast(kEmpty));
-      }
-      sum = k == 0 ? next : lanes::add<kSemiring, L>(sum, next);
-    }
-    return sum;
-  }
-
-  const Column* columns_;
-  const T* values_;
-  const T* source_;
-  T sign_;
-  SpanLanes<hn::CappedTag<Column, kGroup>> span_;
-};
-
 HWY_INLINE void prefetch(Stream stream, long row) {
   if (stream.first != 0) __builtin_prefetch(detail::pointer_to<void>(stream.first + row * stream.stride));
 }
 
-template <class T, class Column, Semiring kSemiring, bool kHasValues>
+template <class T, class Column, Semiring kSemiring, bool kHasValues, Gait kGait>
 detail::Span multiply([[maybe_unused]] const Strip& strip) {
 #if HWY_TARGET == HWY_SCALAR
   return {};  // With one lane the user's own loop is as good, so this is never chosen.
@@ -164,15 +59,15 @@ detail::Span multiply([[maybe_unused]] const Strip& strip) {
     std::fill_n(results, rows, simd::empty_sum<T>(kSemiring));
     return {};
   }
-  RowMultiplier<T, Column, kSemiring, kHasValues> multiplier(strip, *filled);
-  const long readable = bounds.back();
+  Terms<T, Column, kSemiring, kHasValues> terms(strip, *filled);
+  Multiplier<decltype(terms), kGait> multiplier(strip);
   for (long first = 0; first < rows; first += kGroup) {
     prefetch(strip.output, first);
     prefetch(strip.next_bounds, first);
     const long end = std::min(rows, first + kGroup);
-    for (long k = first; k < end; ++k) results[k] = multiplier.multiply(bounds[k], bounds[k + 1], readable);
+    for (long k = first; k < end; ++k) results[k] = multiplier.multiply(terms, bounds[k], bounds[k + 1]);
   }
-  return multiplier.columns_read();
+  return terms.columns_read();
 #endif
 }
 
@@ -183,19 +78,25 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::formats::csr {
 namespace {
 
-// Calls `visit` with a zero of the array's type, which must have 32 or 64 bits. Unsigned 64-bit indices wrap,
-// in an address, as signed ones do.
-template <class Visitor>
-auto visit_wide_index(detail::IndexArray array, const Visitor& visit) {
-  if (array.size == sizeof(std::int64_t)) return visit(std::int64_t());
-  return array.is_signed ? visit(std::int32_t()) : visit(std::uint32_t());
+template <class T, class Column, Semiring kSemiring, Gait kGait>
+StripKernel compiled_kernel(bool has_values) {
+  return has_values ? QUARTET_DISPATCH(multiply<T, Column, kSemiring, true, kGait>)
+                    : QUARTET_DISPATCH(multiply<T, Column, kSemiring, false, kGait>);
 }
 
+// A minimum or maximum gains too little to be compiled for every gait and type of column.
 template <class T, class Column>
-auto multiplier(Semiring semiring, bool has_values) {
-  return simd::visit_semiring<T>(semiring, [&](auto constant) {
-    return has_values ? QUARTET_DISPATCH(multiply<T, Column, constant.value, true>)
-                      : QUARTET_DISPATCH(multiply<T, Column, constant.value, false>);
+StripKernel kernel_for(Semiring semiring, bool has_values, Gait gait) {
+  return simd::visit_semiring<T>(semiring, [&](auto constant) -> StripKernel {
+    constexpr Semiring kSemiring = constant.value;
+    if constexpr (kSemiring == Semiring::plus_times) {
+      if (gait == Gait::streamed) return compiled_kernel<T, Column, kSemiring, Gait::streamed>(has_values);
+    }
+    if constexpr (kSemiring == Semiring::plus_times || std::is_same_v<Column, std::int32_t>) {
+      return gait == Gait::staged ? compiled_kernel<T, Column, kSemiring, Gait::staged>(has_values)
+                                  : compiled_kernel<T, Column, kSemiring, Gait::grouped>(has_values);
+    }
+    return nullptr;
   });
 }
 
@@ -216,6 +117,17 @@ bool has_shared_bounds(const detail::CsrArrays& matrix) {
          address_of(matrix.ends.data) == address_of(matrix.starts.data) + matrix.starts.size;
 }
 
+bool has_wide_indices(const detail::CsrArrays& matrix) {
+  return has_shared_bounds(matrix) &&
+         std::min(matrix.starts.size, matrix.columns.size) >= sizeof(std::int32_t);
+}
+
+void read_bounds(const detail::CsrArrays& matrix, long first_row, std::span<long> bounds) {
+  visit_wide_index(matrix.starts, [&]<class Bound>(Bound /*zero*/) {
+    QUARTET_DISPATCH(widen_bounds<Bound>)(matrix.starts.data, first_row, matrix.options.entry_base, bounds);
+  });
+}
+
 bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
   if (!matrix.options.gives_terms) return false;
   if (matrix.value_size == 0) return !matrix.options.negated;
@@ -223,36 +135,35 @@ bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
                                         (scalar == Scalar::float64 && matrix.value_size == sizeof(double)));
 }
 
-StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values) {
+StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values,
+                              Gait gait) {
   const bool real = scalar == Scalar::float32 || scalar == Scalar::float64;
   if (!real || columns.size < sizeof(std::int32_t) || simd::active_isa() == simd::Isa::baseline)
     return nullptr;
   return visit_wide_index(columns, [&]<class Column>(Column /*zero*/) {
-    return scalar == Scalar::float32 ? multiplier<float, Column>(semiring, has_values)
-                                     : multiplier<double, Column>(semiring, has_values);
+    return scalar == Scalar::float32 ? kernel_for<float, Column>(semiring, has_values, gait)
+                                     : kernel_for<double, Column>(semiring, has_values, gait);
   });
 }
 
-Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product)
+Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows, Gait gait)
     : matrix_(&matrix), source_(product.source) {
   if (product.kind == detail::ProductForm::Kind::gather && product.evaluate == nullptr &&
-      has_shared_bounds(matrix) && matrix.starts.size >= sizeof(std::int32_t) &&
-      has_values_of(matrix, product.scalar)) {
-    multiply_ = find_strip_kernel(product.semiring, product.scalar, matrix.columns, matrix.value_size != 0);
+      has_wide_indices(matrix) && has_values_of(matrix, product.scalar)) {
+    readable_ = bound_of(matrix, rows);
+    multiply_ =
+        find_strip_kernel(product.semiring, product.scalar, matrix.columns, matrix.value_size != 0, gait);
   }
 }
 
 detail::Span Kernel::multiply(long first_row, int rows, void* results, Stream output) const {
   std::array<long, kMostRows + 1> storage;
   const std::span bounds(storage.data(), rows + 1);
-  visit_wide_index(matrix_->starts, [&]<class Bound>(Bound /*zero*/) {
-    QUARTET_DISPATCH(widen_bounds<Bound>)(matrix_->starts.data, first_row, matrix_->options.entry_base,
-                                          bounds);
-  });
+  read_bounds(*matrix_, first_row, bounds);
   const long size = matrix_->starts.size;
   const Stream next_bounds = {address_of(matrix_->starts.data) + (first_row + rows + kMostRows) * size, size};
-  return multiply_({bounds, matrix_->columns.data, matrix_->values, matrix_->options.negated, source_,
-                    results, output, next_bounds});
+  return multiply_({bounds, readable_, matrix_->columns.data, matrix_->values, matrix_->options.negated,
+                    source_, results, output, next_bounds});
 }
 
 }  // namespace quartet::formats::csr

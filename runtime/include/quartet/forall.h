@@ -133,6 +133,23 @@ class Forall {
     loop_.product.target = address_of(target);
   }
 
+  // The loop's only effect is, for k below the width,
+  // output[counter][k] = alpha * (sum of scale * value * source[column][k]) over the entries that csr()
+  // describes.
+  template <class T>
+  void block_product(long width, Block<T> source, Block<T> output, BlockOptions options) {
+    loop_.block = {
+        width,  detail::scalar_of<T>(), {source.first, source.spacing}, {output.first, output.spacing}, {},
+        options};
+  }
+  // ... + beta * addend[counter][k].
+  template <class T>
+  void block_addend(double beta, Block<T> addend) {
+    loop_.block.addend = {addend.first, addend.spacing};
+    loop_.block.has_addend = true;
+    loop_.block.beta = beta;
+  }
+
   // Row k's entries are columns[j] and values[j], for j from starts[k] up to ends[k]. Accesses that are based
   // on these arrays, or on the source, touch nothing else.
   template <class Start, class End, class Column, class Value>

@@ -37,6 +37,24 @@ struct CsrOptions {
       true;  // false if the loop skips or transforms entries; the arrays then only bound what it reads
 };
 
+struct BlockOptions {
+  double scale = 1;               // of each term
+  double alpha = 1;               // of each sum
+  bool starts_at_zero = false;    // otherwise a sum is its terms alone
+  bool skips_empty_rows = false;  // they are not written
+};
+
+// Row k starts at first + k * spacing.
+template <class T>
+struct Block {
+  const T* first;
+  long spacing;
+};
+template <class T>
+Block<T> block(const T* first, long spacing) {
+  return {first, spacing};
+}
+
 namespace detail {
 
 struct Walk {
@@ -71,6 +89,16 @@ struct ProductForm {
   void (*evaluate)(const void* source, const SourceRequest& request) = nullptr;
   Address target = 0;
   Address output = 0;  // if all that a row does is to store its sum: where the first row's goes
+};
+
+// The whole loop, seen as output = alpha * A * source + beta * addend. The matrix is in CsrArrays.
+struct BlockForm {
+  long width = 0;  // of the blocks; 0 if the loop is no such product
+  Scalar scalar = Scalar::float64;
+  Block<void> source = {}, output = {}, addend = {};  // the last two are indexed by counter
+  BlockOptions options;
+  bool has_addend = false;
+  double beta = 1;
 };
 
 struct IndexArray {
@@ -160,6 +188,7 @@ struct Loop {
   Walk walk;
   RowFunction offsets, lengths;
   ProductForm product;
+  BlockForm block;
   CsrArrays csr;
   const OnMesh* mesh = nullptr;  // null unless a clause or an option asks for one
   BackEnd back_end = nullptr;    // set by generated code, so that a program links only those it uses

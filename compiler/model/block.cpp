@@ -1,0 +1,256 @@
+// Finds a forall that does nothing but multiply the matrix by a dense block. A *lane* is one column of the
+// block. All of a row's writes are followed, in their order, for one lane that stands for all.
+#include <algorithm>
+#include <utility>
+
+#include "compiler/model/block_terms.h"
+#include "compiler/model/updates.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+// In the order in which a row makes them, those to its own arrays included.
+std::vector<const Access*> writes_of(const Summary& summary) {
+  std::vector<const Access*> writes;
+  auto local = summary.local_writes.begin();
+  for (std::size_t k = 0; k <= summary.accesses.size(); ++k) {
+    for (; local != summary.local_writes.end() && local->accesses_before == k; ++local)
+      writes.push_back(&local->write);
+    if (k < summary.accesses.size() && is_store(summary.accesses[k])) writes.push_back(&summary.accesses[k]);
+  }
+  return writes;
+}
+
+class BlockFinder {
+ public:
+  BlockFinder(Analysis& analysis, int entry_loop, const CsrArrays& csr)
+      : analysis_(analysis),
+        summary_(analysis.summary),
+        terms_(analysis.terms),
+        entry_loop_(entry_loop),
+        csr_(csr),
+        writes_(writes_of(summary_)) {}
+
+  void run() {
+    if (!find_width() || !std::ranges::all_of(writes_, [&](const Access* write) { return follow(*write); }) ||
+        !output_ || !output_->has_sum)
+      return;
+    block_.alpha = output_->alpha;
+    block_.beta = output_->beta;
+    block_.starts_at_zero = output_->has_zero;
+    if (!place(output_address_, analysis_.rows().counter, block_.output) ||
+        (output_->addend && !place(output_->addend, analysis_.rows().counter, block_.addend)))
+      return;
+    const auto is_known = [&](Term term) { return !term || is_fixed(term); };
+    if (!std::ranges::all_of(std::vector{block_.scale, block_.alpha, block_.beta, csr_.values}, is_known))
+      return;
+    analysis_.model.block = block_;
+    analysis_.model.csr = csr_;
+  }
+
+ private:
+  // Every loop but the entry loop must run over all lanes, and none may be skipped or cut short.
+  bool find_width() {
+    for (int id = 0; id < std::ssize(summary_.loops); ++id) {
+      const Loop& loop = summary_.loops[id];
+      if (id == analysis_.model.row_loop) continue;
+      if (!analysis_.is_in_rows(loop.context) || !is_unconditional(loop.context) || !loop.leaves->is(0) ||
+          loop.header_writes_memory)
+        return false;
+      if (id == entry_loop_) continue;
+      const Term count = trip_count(loop, terms_);
+      if (!count || !loop.step->is(1) || lane_loop(loop.context.loop) ||
+          (block_.width && block_.width != count))
+        return false;
+      block_.width = count;
+    }
+    guard_ = body_guard(analysis_.rows());
+    extend(guard_, csr_.premise);
+    return block_.width && is_fixed(block_.width);
+  }
+
+  bool is_fixed(Term term) const { return term->level == 0 && analysis_.foresight.knows(term, guard_); }
+  bool is_unconditional(const Context& context) const {
+    return context.guard == body_guard(summary_.loops[context.loop]);
+  }
+
+  // The loop over the lanes that is, or is around, this one.
+  const Loop* lane_loop(int id) const {
+    if (id == entry_loop_) id = summary_.loops[id].context.loop;
+    return id == analysis_.model.row_loop ? nullptr : &summary_.loops[id];
+  }
+
+  // Where lane 0 is, if the address moves on by one element with each lane.
+  Term first_lane(Term address, const Context& context) const {
+    const Loop* const lanes = lane_loop(context.loop);
+    if (!lanes) return nullptr;
+    const Term first = terms_.substitute(address, lanes->counter, lanes->start);
+    return terms_.element(first, terms_.subtract(lanes->counter, lanes->start)) == address ? first : nullptr;
+  }
+
+  bool place(Term address, Term index, DenseBlock& block) const {
+    block = {terms_.substitute(address, index, terms_.constant(0)),
+             spacing_of(terms_, address, index, address->type->element)};
+    return address->type->element == scalar_ && block.spacing && is_fixed(block.base) &&
+           is_fixed(block.spacing);
+  }
+
+  // A read of a local array does not tell which writes came before it, so it must be the only one at hand.
+  bool is_alone(const Access& write) const {
+    int outermost = write.context.loop;
+    while (summary_.loops[outermost].depth > 2) outermost = summary_.loops[outermost].context.loop;
+    return outermost == analysis_.model.row_loop ||
+           std::ranges::count_if(writes_, [&](const Access* other) {
+             return summary_.is_inside(other->context.loop, outermost);
+           }) == 1;
+  }
+
+  bool follow(const Access& write) {
+    if (!analysis_.is_in_rows(write.context) || !is_unconditional(write.context)) return false;
+    return Region(write.address).is_local() ? follow_local(write) : follow_output(write);
+  }
+
+  // A local array starts with no value, so once only zeros have been written, any element that is read is
+  // zero.
+  bool follow_local(const Access& write) {
+    if (!is_alone(write)) return false;
+    if (write.is_clearing || (write.value && is_positive_zero(write.value))) {
+      if (local_address_) return false;
+      local_ = Blend{.has_zero = true};
+      return true;
+    }
+    const Term first = first_lane(write.address, write.context);
+    if (!local_ || !first || first->level > 0 || (local_address_ && local_address_ != first)) return false;
+    local_address_ = first;
+    local_ = stored_by(write, local_read(write));
+    return local_.has_value();
+  }
+
+  bool follow_output(const Access& write) {
+    const bool clears =
+        write.is_clearing && write.count == block_.width && write.context.loop == analysis_.model.row_loop;
+    const Term first = clears ? write.address : first_lane(write.address, write.context);
+    if (!first || (output_address_ && output_address_ != first)) return false;
+    if (!output_address_) output_ = Blend{.addend = first};
+    output_address_ = first;
+    block_.skips_empty_rows &= summary_.is_inside(write.context.loop, entry_loop_);
+    output_ = clears ? Blend{.has_zero = true} : stored_by(write, write.previous);
+    return output_.has_value();
+  }
+
+  // The read of this lane of the local array, in the value that is written.
+  Term local_read(const Access& write) const {
+    Term read = nullptr;
+    const auto is_it = [&](Term part) {
+      if (part->op == Op::unknown && part->operands.size() == 1 && part->type == (*part)[0]->type->element &&
+          part->level == summary_.loops[write.context.loop].depth &&
+          first_lane((*part)[0], write.context) == local_address_)
+        read = part;
+      return read != nullptr;
+    };
+    return local_address_ && write.value && is_alone(write) && depends_on(summary_, write.value, is_it)
+               ? read
+               : nullptr;
+  }
+
+  // `old` is what the write replaces.
+  std::optional<Blend> stored_by(const Access& write, Term old) {
+    if (!write.value || !has_real_kernel(write.value->type) || (scalar_ && scalar_ != write.value->type))
+      return std::nullopt;
+    scalar_ = write.value->type;
+    if (!summary_.is_inside(write.context.loop, entry_loop_)) return blend_of(write.value, write);
+    return old ? with_sum(blend_of(old, write), write.value, old, write.context) : std::nullopt;
+  }
+
+  std::optional<Blend> blend_of(Term term, const Access& write) {
+    if (term->type != scalar_) return std::nullopt;
+    if (term == write.previous) return output_;
+    if (term == local_read(write)) return local_;
+    if (is_positive_zero(term)) return Blend{.has_zero = true};
+    if (term->op == Op::after && term->number == entry_loop_) {
+      const Carried& sum = *summary_.loops[entry_loop_].find((*term)[0]);
+      return with_sum(blend_of(sum.initial, write), sum.last, sum.head, write.context);
+    }
+    if (term->op == Op::load) {
+      const Term first = first_lane((*term)[0], write.context);
+      return first && !is_written(first) ? std::optional(Blend{.addend = first}) : std::nullopt;
+    }
+    if (term->op == Op::negate) return negated(terms_, blend_of((*term)[0], write), scalar_);
+    if (term->op != Op::binary) return std::nullopt;
+    const Term left = (*term)[0], right = (*term)[1];
+    if (term->text == "*")
+      return left->level == 0 ? scaled(blend_of(right, write), left) : scaled(blend_of(left, write), right);
+    if (term->text == "+") return added(blend_of(left, write), blend_of(right, write));
+    if (term->text == "-")
+      return added(blend_of(left, write), negated(terms_, blend_of(right, write), scalar_));
+    return std::nullopt;
+  }
+
+  bool is_written(Term address) const {
+    return std::ranges::any_of(
+        writes_, [&](const Access* write) { return Region(write->address).overlaps(Region(address)); });
+  }
+
+  // If each entry takes `old` to `updated` by adding a term of the product.
+  std::optional<Blend> with_sum(const std::optional<Blend>& start, Term updated, Term old,
+                                const Context& context) {
+    const std::optional<Update> update = match_update(summary_, updated, old);
+    if (!update || update->combine != Combine::sum || !update->is_direct || update->contributions.size() != 1)
+      return std::nullopt;
+    const Contribution& part = update->contributions[0];
+    block_.is_subtracted = part.is_subtracted;
+    block_.scale = block_.source.base = csr_.values = nullptr;
+    if (!part.guard.empty() || !take_factors(part.term, context) || !block_.source.base) return std::nullopt;
+    return added(start, Blend{.has_sum = true});
+  }
+
+  // At most one each of a scalar, the entry's value, and an element of the source.
+  bool take_factors(Term term, const Context& context) {
+    if (term->type != scalar_) return false;
+    if (term->level == 0) return !std::exchange(block_.scale, term);
+    if (term->op == Op::binary && term->text == "*")
+      return take_factors((*term)[0], context) && take_factors((*term)[1], context);
+    if (term->op != Op::load || is_written((*term)[0])) return false;
+    if (const Term first = first_lane((*term)[0], context)) {
+      block_.source_element = (*term)[0];
+      return !block_.source.base && place(first, csr_.column, block_.source);
+    }
+    const Loop& entries = summary_.loops[entry_loop_];
+    if (csr_.values || (*term)[0]->op != Op::element || !contains(term, entries.counter)) return false;
+    csr_.values = terms_.element((*(*term)[0])[0], terms_.subtract((*(*term)[0])[1], csr_.position));
+    return true;
+  }
+
+  Analysis& analysis_;
+  const Summary& summary_;
+  Terms& terms_;
+  const int entry_loop_;
+  CsrArrays csr_;
+  const std::vector<const Access*> writes_;
+  Guard guard_;  // under which the block is described
+  const Type* scalar_ = nullptr;
+  BlockProduct block_;
+  // Lane 0 of the output and of the local array, and what a lane holds so far.
+  Term output_address_ = nullptr, local_address_ = nullptr;
+  std::optional<Blend> output_, local_;
+};
+
+}  // namespace
+
+std::string find_block_product(Analysis& analysis) {
+  const LoopModel& model = analysis.model;
+  const Summary& summary = analysis.summary;
+  if (!model.is_sparse || model.product || model.is_ordered || !model.scatters.empty() ||
+      !model.reductions.empty() || std::ranges::any_of(model.privates, &Private::is_kept) ||
+      !summary.obstacles.empty() || std::ranges::count(summary.uses, Use::Kind::abort, &Use::kind) > 0)
+    return {};
+  for (int loop = 0; loop < std::ssize(summary.loops) && !model.block; ++loop) {
+    if (loop == model.row_loop || !summary.is_inside(loop, model.row_loop)) continue;
+    if (const std::optional<CsrArrays> csr = csr_arrays_of(analysis, summary.loops[loop]))
+      BlockFinder(analysis, loop, *csr).run();
+  }
+  return {};
+}
+
+}  // namespace quartet::compiler
