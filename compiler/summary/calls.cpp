@@ -1,4 +1,6 @@
 // Calls: finding the callee, and running its body in place.
+#include <utility>
+
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/summary/evaluator.h"
@@ -28,6 +30,19 @@ const FunctionDecl* overrider(const clang::CXXMethodDecl& method, const clang::C
 }  // namespace
 
 Term Evaluator::call(const clang::CallExpr& expression, Term result) {
+  if (is_in_helper() || !expression.isPRValue()) return dispatch(expression, result);
+  const Machine::Checkpoint before = machine_.checkpoint();
+  const Term returned = dispatch(expression, result);
+  // A default argument lies outside the statement's text.
+  if (returned && returned->op == Op::after && std::cmp_greater_equal(returned->number, before.loops) &&
+      machine_.has_only_read_since(before) &&
+      ast_.getSourceManager().isPointWithin(expression.getBeginLoc(), statement_.getBeginLoc(),
+                                            statement_.getEndLoc()))
+    summary_.loops[returned->number].returned_by = expression.getSourceRange();
+  return returned;
+}
+
+Term Evaluator::dispatch(const clang::CallExpr& expression, Term result) {
   if (clang::isa<clang::CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return nullptr;
   Call call{.expression = &expression, .callee = expression.getDirectCallee(), .result = result};
   if (call.callee && expression.getNumArgs() == 0 && call.callee->isConstexpr() &&

@@ -89,6 +89,7 @@ class Evaluator {
   // calls.cpp
   Term call(const clang::CallExpr& expression, Term result);
   Term construct(const clang::CXXConstructExpr& expression, Term object);
+  Term dispatch(const clang::CallExpr& expression, Term result);
   void bind_arguments(Call& call);
   Term invoke(const Call& call);
   Term enter(const Call& call, const clang::FunctionDecl& definition);

@@ -1,6 +1,7 @@
 #include "compiler/summary/machine.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace quartet::compiler {
@@ -231,6 +232,20 @@ Machine::Checkpoint Machine::checkpoint() const {
           summary_.uses.size(),
           summary_.loops.size(),
           summary_.obstacles.size()};
+}
+
+bool Machine::has_only_read_since(const Checkpoint& checkpoint) const {
+  const auto is_unchanged = [&](const auto& cell) {
+    const auto old = checkpoint.state.cells.find(cell.first);
+    if (old == checkpoint.state.cells.end()) return Region(cell.first).variable()->name.empty();
+    return old->second.value == cell.second.value;
+  };
+  return summary_.obstacles.size() == checkpoint.obstacles &&
+         summary_.local_writes.size() == checkpoint.local_writes &&
+         std::ranges::none_of(std::span(summary_.accesses).subspan(checkpoint.accesses), &Access::is_write) &&
+         std::ranges::count(std::span(summary_.uses).subspan(checkpoint.uses), Use::Kind::abort,
+                            &Use::kind) == 0 &&
+         std::ranges::all_of(state.cells, is_unchanged);
 }
 
 void Machine::restore(const Checkpoint& checkpoint) {

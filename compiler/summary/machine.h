@@ -64,6 +64,8 @@ class Machine {
 
   Checkpoint checkpoint() const;
   void restore(const Checkpoint& checkpoint);
+  // Whether nothing has happened since but reads, and the making of temporaries.
+  bool has_only_read_since(const Checkpoint& checkpoint) const;
 
  private:
   std::int64_t version_of(const State& in, const Region& region) const;

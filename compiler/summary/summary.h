@@ -88,6 +88,8 @@ struct Loop {
   int depth = 1;
   clang::SourceRange range;
   bool is_in_helper = false;
+  // A call in the statement's own text that does nothing but return what this loop leaves in a cell.
+  clang::SourceRange returned_by;
   std::string counter_name = "k";
   // The counter takes the values start, start + step, ... while `condition` holds. An iteration in which
   // `leaves` holds is the last.

@@ -53,6 +53,16 @@ T& noted(Total& total, const Strip& strip, T& assigned) {
   return assigned;
 }
 
+// The sum of the k-th row: a kernel's, or else what the user's own call returns.
+template <class Strip, class Call>
+auto folded(Strip& strip, int k, const Call& call) {
+  decltype(call()) total{};
+  if (strip.fold(LocalSum{}, total, k)) return total;
+  total = call();
+  strip.verify(total, k);
+  return total;
+}
+
 // In elements of `to`.
 template <class T>
 long distance(const T* to, const volatile void* from) {
