@@ -2,6 +2,7 @@
 add_library(quartet_syntax OBJECT
   translator.cpp
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
+  fusion/groups.cpp fusion/step.cpp
   holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
   regions/host_needs.cpp regions/regions.cpp
   source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
@@ -17,10 +18,11 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   directives/directive.cpp
   emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
   emit/walk_writer.cpp
+  fusion/conflicts.cpp
   holds/written_extents.cpp
   model/csr.cpp model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
   model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
-  model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/mesh_strategy.cpp model/nest.cpp
+  model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/lanes.cpp model/mesh_strategy.cpp model/nest.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE

@@ -65,7 +65,8 @@ class ForallTranslator {
     model_ = {};
     model_.as_written = syntax_.as_written;
     if (model_.as_written.empty())
-      model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest});
+      model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest,
+                                      unit_.grouped.contains(&directive_)});
     if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
   }
 
@@ -188,13 +189,15 @@ class ForallTranslator {
   // made with their macros expanded, so that those in the way can be set aside.
   Frame translated_around_macros() const {
     const Tokens& tokens = unit_.tokens;
+    Frame as_spelt = translated(unit_.copy_edits);
+    if (tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
     Edits expanded = unit_.copy_edits;
     for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
       if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
         expanded.replace({item, item + 1}, tokens.spelling(item));
     Frame frame = translated(expanded);
     const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
-    if (clashes.empty()) return translated(unit_.copy_edits);
+    if (clashes.empty()) return as_spelt;
     for (const std::string& name : clashes) {
       frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
       frame.open += "#pragma pop_macro(\"" + name + "\")\n";
@@ -213,6 +216,7 @@ class ForallTranslator {
     if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
     if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
     if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    if (model_.may_fuse) out.line(loop + ".may_fuse();");
     if (mesh_) write_mesh(out, *mesh_, names_);
     // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
     std::vector<std::string> bindings;

@@ -4,6 +4,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "compiler/directives/recorder.h"
 #include "compiler/forall.h"
+#include "compiler/fusion/groups.h"
 #include "compiler/holds/changes.h"
 #include "compiler/holds/holds.h"
 #include "compiler/regions/regions.h"
@@ -57,12 +58,8 @@ void translate_directives(const std::vector<Directive>& directives, const std::v
 bool vectors_may_leave_host(const Options& options) { return options.mpi || options.offload; }
 
 // Automatic holds, regions and `changed`.
-void insert_unasked(Functions functions, const std::vector<Placed>& placed,
+void insert_unasked(const Functions& functions, const std::vector<Placed>& placed, const CallGraph& calls,
                     const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
-  std::erase_if(functions, [](const clang::FunctionDecl* function) {
-    return function->isDependentContext() || function->isDefaulted();
-  });
-  const CallGraph calls(functions, placed);
   Insertions insertions(unit);
   std::optional<HostNeedsFinder> needs;
   if (vectors_may_leave_host(unit.options)) needs.emplace(placed, calls);
@@ -103,14 +100,19 @@ FileEdits Translator::translate() {
   const bool any_in_system_header = llvm::any_of(directives, [&](const Directive& each) {
     return unit.tokens.sources().isInSystemHeader(each.location);
   });
-  const Functions functions = defined_functions(compiler.getASTContext(), any_in_system_header);
+  Functions functions = defined_functions(compiler.getASTContext(), any_in_system_header);
   const std::vector<Placed> placed = place_directives(directives, functions, tokens, unit.diagnostics);
+  std::erase_if(functions, [](const clang::FunctionDecl* function) {
+    return function->isDependentContext() || function->isDefaulted();
+  });
+  const CallGraph calls(functions, placed);
   replace_directives(directives, unit);
+  unit.grouped = group_foralls(functions, calls, unit);
   // Foralls come before automatic holds, which need to know what their matrices are.
   std::set<clang::SourceLocation> matrix_reads;
   translate_directives(directives, placed, unit, matrix_reads);
   if (unit.diagnostics.has_errors()) return {};
-  insert_unasked(functions, placed, matrix_reads, unit);
+  insert_unasked(functions, placed, calls, matrix_reads, unit);
   return unit.edits.in_place();
 }
 

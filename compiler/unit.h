@@ -8,6 +8,8 @@
 
 namespace quartet::compiler {
 
+struct Directive;
+
 struct Unit {
   const Options& options;
   const Tokens& tokens;
@@ -16,6 +18,7 @@ struct Unit {
   Edits edits;                  // of the files themselves
   Edits copy_edits;             // that every copy of the user's text starts from
   bool targets_device = false;  // some of its foralls may run on a device, by the option or by a clause
+  std::set<const Directive*> grouped = {};  // the foralls that may fuse with another
 };
 
 }  // namespace quartet::compiler

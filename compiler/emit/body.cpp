@@ -126,6 +126,8 @@ class BodyWriter {
     before_.push_back("quartet::Reduction " + call(total, {loop_, tag_of(reduction.combine), target}) + ";");
     in_strip_.push_back((variable ? shadow(partial) : "std::decay_t<decltype(" + target + ")> " + partial) +
                         " = " + call(total + ".start", {strip_}) + ";");
+    lanes_.push_back("decltype(" + partial + ")& " + partial);
+    totals_.push_back(call("quartet::Into", {tag_of(reduction.combine), partial}));
     for (const clang::SourceRange& assignment : reduction.assignments)
       edits_.wrap(items(assignment), "quartet::noted(" + total + ", " + strip_ + ", ", ")");
     for (const clang::SourceRange& lvalue : reduction.lvalues) edits_.replace(items(lvalue), partial);
@@ -174,6 +176,29 @@ class BodyWriter {
     }
   }
 
+  bool has_continue() const {
+    for (std::size_t item = syntax_.body.first; item < syntax_.body.end; ++item)
+      if (tokens_.kind(item) == tok::kw_continue) return true;
+    return false;
+  }
+
+  // With lanes the row is a lambda, which is handed its own part of each reduction.
+  void write_rows(Writer& out) const {
+    const auto listed_after = [](const std::string& first, const std::vector<std::string>& rest) {
+      return rest.empty() ? first : first + ", " + join(rest);
+    };
+    out.open(
+        model_.has_lanes
+            ? "quartet::for_each_row(" + strip_ + ", [&](" + listed_after("int " + index_, lanes_) + ") {"
+            : "for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
+    for (const std::string& line : in_row_) out.line(line);
+    const bool needs_loop = model_.has_lanes && has_continue();
+    if (needs_loop) out.open("do {");
+    out.verbatim(edits_.copy_with_lines(syntax_.body));
+    if (needs_loop) out.close("} while (false);");
+    out.close(model_.has_lanes ? listed_after("}", totals_) + ");" : "}");
+  }
+
   void write(Writer& out, const OtherBodyWriter& write_other) const {
     const auto write_all = [&](const std::vector<std::string>& lines) {
       for (const std::string& line : lines) out.line(line);
@@ -186,12 +211,13 @@ class BodyWriter {
     write_other({in_strip_, in_row_, end_of_strip_, edits_});
     out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
     write_all(in_strip_);
-    out.open("for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
-    write_all(in_row_);
-    out.verbatim(edits_.copy_with_lines(syntax_.body));
-    out.close();
+    write_rows(out);
     write_all(end_of_strip_);
     out.close("};");
+    if (model_.has_lanes)
+      out.line(call(loop_ + ".may_vectorise" + (has_gather ? "<" + names_("scalar") + ">" : ""),
+                    {names_("body")}) +
+               ";");
     if (after_.empty()) return out.line(call(loop_ + run, {names_("body")}) + ";");
     out.open("if (" + call(loop_ + run, {names_("body")}) + ") {");
     write_all(after_);
@@ -210,6 +236,7 @@ class BodyWriter {
   const std::string loop_ = names_("loop"), strip_ = names_("strip"), index_ = names_("index");
   std::map<std::string, int> used_;
   std::vector<std::string> before_, in_strip_, in_row_, end_of_strip_, after_;
+  std::vector<std::string> lanes_, totals_;  // of each reduction: a row's parameter, and its argument
   std::string last_test_;
 };
 

@@ -36,8 +36,9 @@ void Insertions::apply() {
     const bool all_agree =
         by_function.size() == instances_[by_function.begin()->first->getBody()->getBeginLoc()].size() &&
         std::ranges::all_of(by_function, [&](const auto& other) { return other.second == insertion; });
-    const bool is_optional =
-        insertion.kind == Insertion::Kind::hold || insertion.kind == Insertion::Kind::region;
+    const bool is_optional = insertion.kind == Insertion::Kind::hold ||
+                             insertion.kind == Insertion::Kind::region ||
+                             insertion.kind == Insertion::Kind::postponed;
     if (!all_agree && is_optional) continue;
     if (!all_agree) insertion = {insertion.kind, insertion.items, {kAnywhere}, {}, {}, {kAnywhere}};
     apply(insertion);
@@ -73,6 +74,13 @@ void Insertions::apply(const Insertion& insertion) {
     case Insertion::Kind::on_host_in_expression:
     case Insertion::Kind::on_host_in_declaration:
       return apply_on_host(insertion, where);
+    case Insertion::Kind::postponed: {
+      Writer out(unit_.names.indentation(insertion.items.first));
+      out.line("const quartet::Postponed " + unit_.names("postponed_" + std::to_string(++postponed_)) +
+               "([&] {  // Quartet: waits for the next forall, to share its pass");
+      edits.wrap(insertion.items, out.text(), " });");
+      return unit_.diagnostics.remark(where, insertion.remark);
+    }
     case Insertion::Kind::around_statement:
       edits.wrap(insertion.items,
                  "{ " + mark + "const quartet::Change " + call(name, insertion.written) + "; ", " }");

@@ -16,8 +16,9 @@ namespace quartet::compiler {
 
 struct Insertion {
   enum class Kind : std::uint8_t {
-    hold,    // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
-    region,  // around a loop
+    hold,       // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
+    region,     // around a loop
+    postponed,  // a statement that waits for the next forall
     on_host_in_statement,  // these three fetch what is `written`, and the `arguments`, which are only read
     on_host_in_expression,
     on_host_in_declaration,
@@ -51,6 +52,7 @@ class Insertions {
   void apply_on_host(const Insertion& insertion, clang::SourceLocation where);
 
   Unit& unit_;
+  int postponed_ = 0;
   std::map<std::pair<ItemRange, Insertion::Kind>, std::map<const clang::FunctionDecl*, Insertion>> wanted_;
   std::map<clang::SourceLocation, std::set<const clang::FunctionDecl*>>
       instances_;  // by where their bodies start

@@ -42,10 +42,17 @@ class FootprintTracer {
       };
       scatter.array = static_cast<int>(std::ranges::find_if(model_.arrays, is_its) - model_.arrays.begin());
     }
+    // Only a walk can follow a product's source, and the walk is about to be settled.
+    for (const Access& access : summary_.accesses)
+      if (analysis_.options.may_fuse && !is_tested(access) && is_source(access)) add(access, Role::none);
     if (model_.product || model_.nest || !model_.walk.touches.empty()) add_matrix();
     plan_walk(analysis_);
     mark_steering();
     find_hot_scalars();
+    if (analysis_.options.may_fuse) {
+      model_.no_fusion = obstacle_to_fusion();
+      model_.may_fuse = model_.no_fusion.empty();
+    }
     if (model_.arrays.size() > kMaxAccesses) return "it uses too many arrays that may overlap";
     return {};
   }
@@ -167,7 +174,21 @@ class FootprintTracer {
     });
   }
 
-  bool add(const Access& access, Role role) {
+  // Another loop of the group may write any element that this one reads.
+  std::string obstacle_to_fusion() {
+    if (model_.has_opaque_calls) return "it makes calls whose effects are unknown";
+    if (!model_.scatters.empty() || (model_.product && model_.product->target))
+      return "its rows combine into the same elements";
+    if (model_.block) return "a kernel does all of its work";
+    if (model_.is_ordered) return "its rows may depend on one another";
+    for (const Access& access : summary_.accesses)
+      if (access.address->level > 0 && !is_tested(access) && !walked_.contains(&access) &&
+          (model_.arrays.size() >= kMaxAccesses || !add(access, Role::none, false)))
+        return "which elements of " + quoted(access.address) + " it reads cannot be known before it runs";
+    return {};
+  }
+
+  bool add(const Access& access, Role role, bool may_walk = true) {
     Array array{.use = use_of(access), .role = role, .named_by = access.address};
     array.is_apart = !is_tested(access);
     array.is_per_column = is_source(access);
@@ -180,12 +201,14 @@ class FootprintTracer {
       if (!owner) set_base(access, array);
       // A read that cannot be followed may still be cleared by its container.
       const bool needs_walk = !owner || role != Role::none || is_written(Region(access.address));
-      array.is_walked = needs_walk && can_touch(analysis_, access);
+      array.is_walked = may_walk && needs_walk && can_touch(analysis_, access);
       if (!array.is_walked && (!owner || array.use != quartet::Use::read || role != Role::none)) return false;
     }
     array.is_in_every_row = array.is_in_every_row && access.is_write;
     const int id = merge(array);
-    if (array.is_walked) add_touch(analysis_, access, id);
+    if (!array.is_walked) return true;
+    add_touch(analysis_, access, id);
+    walked_.insert(&access);
     return true;
   }
 
@@ -218,6 +241,7 @@ class FootprintTracer {
   // A plan can be kept if all that the walk reads is fingerprinted, or is cheap to compare on each run.
   void add_matrix() {
     const LoopModel untraced = model_;
+    const std::set<const Access*> walked_before = walked_;
     std::set<Term> done;
     bool is_kept = true;
     for (std::size_t before = SIZE_MAX; is_kept && before != done.size();) {
@@ -229,6 +253,7 @@ class FootprintTracer {
     model_.walk.has_key = is_kept && std::ranges::count(model_.arrays, Role::pattern, &Array::role) > 0;
     if (model_.walk.has_key) return drop_repeats(untraced.arrays.size());
     model_ = untraced;
+    walked_ = walked_before;
     if (model_.product) model_.no_product = "its entries depend on more than the matrix";
     model_.product.reset();
     if (model_.csr) model_.csr->gives_terms = false;
@@ -317,6 +342,7 @@ class FootprintTracer {
   Terms& terms_;
   LoopModel& model_;
   const MatrixLoads matrix_;
+  std::set<const Access*> walked_;
 };
 
 }  // namespace

@@ -214,12 +214,17 @@ struct LoopModel {
   std::vector<Array> arrays;
   Walk walk;
   std::vector<clang::SourceLocation> matrix_reads;
+
+  bool has_lanes = false;  // its own statements may be vectorised
+  bool may_fuse = false;   // only if ModelOptions asks for it
+  std::string no_fusion;
 };
 
 struct ModelOptions {
   bool strict_aliasing = true;
   bool has_openmp = false;
   bool wants_nest = false;
+  bool may_fuse = false;
 };
 
 LoopModel build_model(const Summary& summary, const ModelOptions& options);

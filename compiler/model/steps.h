@@ -31,6 +31,7 @@ std::string find_block_product(Analysis& analysis);  // block.cpp
 std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
 std::string find_key(Analysis& analysis);            // key.cpp
+std::string find_lanes(Analysis& analysis);          // lanes.cpp
 
 // The arrays whose entries a loop runs over in every row, with no values as yet.
 std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);

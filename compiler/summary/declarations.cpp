@@ -184,7 +184,7 @@ Variable* Declarations::outer(const clang::ValueDecl& variable) {
   const VariableUses uses = find_uses(variable, function_, statement_);
   known->name = name_of(*clang::cast<clang::ValueDecl>(variable.getCanonicalDecl()));
   known->type = type(declared.getNonReferenceType());
-  known->declaration = &variable;
+  known->declaration = variable.getCanonicalDecl();
   known->is_binding = clang::isa<clang::BindingDecl>(variable);
   known->is_reference = declared->isReferenceType() || known->is_binding;
   known->is_parameter = clang::isa<clang::ParmVarDecl>(variable) && !uses.is_modified;

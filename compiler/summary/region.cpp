@@ -9,6 +9,22 @@ bool is_step(Term address) {
   return address->op == Op::member || address->op == Op::element || address->op == Op::first;
 }
 
+// Each summary has fields and terms of its own, so those of two are compared by what they stand for.
+bool is_same_field(const Field* a, const Field* b) {
+  return a == b || (a && b && a->offset == b->offset && a->name == b->name);
+}
+
+bool is_same_root(Term a, Term b) {
+  if (a == b) return true;
+  if (a->op != b->op) return false;
+  if (a->op == Op::address)
+    return !a->variable->is_local && !b->variable->is_local &&
+           a->variable->declaration == b->variable->declaration;
+  const bool has_one_operand = a->op == Op::load || a->op == Op::data || a->op == Op::member;
+  return a->op == Op::self ||
+         (has_one_operand && is_same_field(a->field, b->field) && is_same_root((*a)[0], (*b)[0]));
+}
+
 // The pointer variable that a region is reached through.
 const Variable* pointer_variable(const Region& region) {
   return region.root->op == Op::load && (*region.root)[0]->op == Op::address ? (*region.root)[0]->variable
@@ -54,8 +70,8 @@ bool Region::is_local() const {
 }
 
 bool Region::overlaps(const Region& other) const {
-  if (root != other.root) return false;
-  const auto [mine, theirs] = std::ranges::mismatch(path, other.path);
+  if (!is_same_root(root, other.root)) return false;
+  const auto [mine, theirs] = std::ranges::mismatch(path, other.path, is_same_field);
   return mine == path.end() || theirs == other.path.end() || !*mine || !*theirs || (*mine)->shares_storage;
 }
 
@@ -86,7 +102,7 @@ bool types_may_alias(const Type* a, const Type* b) {
 
 bool may_overlap(Term a, Term b, bool strict_aliasing) {
   const Region first(a), second(b);
-  if (first.root == second.root) return first.overlaps(second);
+  if (is_same_root(first.root, second.root)) return first.overlaps(second);
   if (strict_aliasing && !is_in_union(first) && !is_in_union(second) &&
       !types_may_alias(a->type->element, b->type->element))
     return false;

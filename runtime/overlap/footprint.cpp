@@ -9,10 +9,12 @@ Footprint::Footprint(const Loop& loop, OverlapMemory* kept, std::pmr::memory_res
   if (kept == nullptr || kept->measured == 0) return;
   measured_ = kept->measured;
   cuts_.assign(kept->cuts.begin(), kept->cuts.end());
-  hulls_.resize(kept->hulls.size());
+  hulls_.resize(static_cast<std::size_t>(part_count(cuts_)) * loop.access_count);
+  // Followers, which have no walk, may have added accesses then or now.
+  const std::size_t kept_accesses = kept->hulls.size() / part_count(cuts_);
   for (int part = 0; part < part_count(cuts_); ++part) {
     for_each_access(measured_, [&](int access) {
-      const auto [offset, bytes] = kept->hulls[part * loop.access_count + access];
+      const auto [offset, bytes] = kept->hulls[part * kept_accesses + access];
       const Address begin = loop.accesses[access].base + offset;
       if (bytes > 0) hull(part, access) = {begin, begin + bytes};
     });

@@ -101,7 +101,38 @@ Hazards find_hazards(const Loop& loop, Liberties liberties, std::pmr::memory_res
       }
     });
   });
+  if (loop.doubted_followers != 0) add_hazards_across(loop, loop.doubted_followers, hazards);
   return hazards;
+}
+
+void add_hazards_across(const Loop& loop, int boundary, Hazards& hazards) {
+  for_each_access(accesses_where(loop, writes), [&](int write) {
+    const int first = write < boundary ? boundary : 0, end = write < boundary ? loop.access_count : boundary;
+    for (int other = first; other < end; ++other) {
+      if (may_overlap(loop, loop.accesses[write], loop.accesses[other], false))
+        hazards.push_back({write, other, true});
+    }
+  });
+}
+
+bool rows_are_independent(const Loop& loop) {
+  const AccessSet tested = unproven(loop) & accesses_where(loop, [](const Access& access) {
+                             return access.role == Role::none && !access.is(Access::kPerColumn);
+                           });
+  bool independent = true;
+  for_each_access(
+      tested & accesses_where(loop, [](const Access& access) { return access.use == Use::write; }),
+      [&](int id) {
+        const Access& write = loop.accesses[id];
+        // A compiler gathers interleaved accesses at one place, so under two names they may change their
+        // order.
+        const bool is_interleaved = stride_of(loop, write) != static_cast<long>(write.width);
+        for_each_access(tested, [&](int other) {
+          independent =
+              independent && !may_overlap(loop, write, loop.accesses[other], is_interleaved && other != id);
+        });
+      });
+  return independent;
 }
 
 AccessSet accesses_of(const Hazards& hazards) {

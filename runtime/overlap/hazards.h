@@ -24,6 +24,14 @@ using Hazards = std::pmr::vector<Hazard>;
 // Those that the descriptions of the accesses do not rule out.
 Hazards find_hazards(const Loop& loop, Liberties liberties, std::pmr::memory_resource* memory);
 
+// Those between the accesses before `boundary` and the rest, which belong to a later loop over as many rows.
+// Only a row's meeting its own elements is harmless, even on one thread.
+void add_hazards_across(const Loop& loop, int boundary, Hazards& hazards);
+
+// Whether the descriptions show that, after a kernel has read the matrix and the source, no row touches what
+// another writes, so that they may run as the lanes of a vector.
+bool rows_are_independent(const Loop& loop);
+
 AccessSet accesses_of(const Hazards& hazards);
 
 // Whether both accesses are strided alike, so that no closer look will tell more than their descriptions.

@@ -20,8 +20,8 @@ struct ReportLine {
   std::string file;
   int line = 0;
   std::string format, enumeration, distribution, reason;
-  long runs = 0, packed_runs = 0, packs = 0, refreshes = 0;
   bool on_device = false;
+  long runs = 0, packed_runs = 0, fused_runs = 0, packs = 0, refreshes = 0;
   int threads = 1;
   std::size_t bytes = 0, transfer_bytes = 0;
   double pack_seconds = 0, transfer_seconds = 0, total_seconds = 0;
@@ -88,6 +88,7 @@ std::string as_json(const ReportLine& line) {
                                          {"line", line.line},
                                          {"runs", line.runs},
                                          {"packed_runs", line.packed_runs},
+                                         {"fused_runs", line.fused_runs},
                                          {"packs", line.packs},
                                          {"refreshes", line.refreshes},
                                          {"format", line.format},
@@ -164,6 +165,7 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
   }
   ++line.runs;
   line.packed_runs += packed ? 1 : 0;
+  line.fused_runs += run.fused ? 1 : 0;
   line.packs += run.packs;
   line.refreshes += run.refreshes;
   line.bytes = std::max(line.bytes, run.bytes);

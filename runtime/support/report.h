@@ -26,6 +26,7 @@ struct RunRecord {
   std::uint64_t plan = 0;        // tells a loop's plans apart; 0 for none
   bool as_written = false;       // such runs get a line of their own
   bool on_device = false;        // so do these
+  bool fused = false;            // it shared its pass with another loop
   std::string_view format;       // empty if the loop ran on the user's arrays
   std::string_view enumeration;  // both empty unless it ran on a mesh
   std::string distribution;

@@ -5,6 +5,9 @@
 
 #include "quartet/generated.h"
 #include "quartet/hold.h"
+#include "runtime/fusion/group.h"
+#include "runtime/fusion/postponed.h"
+#include "runtime/fusion/wide.h"
 #include "runtime/plans/watch.h"
 #include "runtime/residency/residency.h"
 #include "runtime/threads/meeting.h"
@@ -40,7 +43,7 @@ bool lead(Loop& loop, const Crew& crew) {
   RunRecord record;
   bool ran = false;
   try {
-    ran = try_to_run(loop, crew, record);
+    ran = run_group(loop, crew, record, try_to_run) || try_to_run(loop, crew, record);
   } catch (const std::bad_alloc&) {
     // Nothing is allocated once a row has run.
     loop.writes_unknown = true;
@@ -48,7 +51,10 @@ bool lead(Loop& loop, const Crew& crew) {
   }
   if (!ran) bring_everything_home();
   record.as_written |= !ran;
-  if (reporting()) loop.report_line = &report_run(*loop.site, record);
+  if (reporting()) {
+    loop.report_line = &report_run(*loop.site, record);
+    report_followers(loop, record);
+  }
   return ran;
 }
 
@@ -70,12 +76,15 @@ void tell_plans(const Loop& loop) {
 }  // namespace
 
 void begin_loop(Loop& loop) {
+  meet_neighbours(loop);
   if (settings().original != Original::no) begin_original();
   if (reporting()) loop.start_seconds = report_clock();
   if (loop.site->shape == Shape::original || !loop.rows.countable()) bring_everything_home();
 }
 
 bool run_loop(Loop& loop) {
+  widen_body(loop);
+  if (run_postponed(loop)) return true;
   if (loop.meeting != nullptr) return attend_meeting(loop, lead);
   Loop* const only_member = &loop;
   return lead(loop, Crew({&only_member, 1}, loop.team));

@@ -43,13 +43,6 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::detail {
 namespace {
 
-// An output that does not fit in the last cache beside its source is gone before it is read, so it is better
-// written without being fetched first.
-bool outgrows_cache(std::size_t bytes) {
-  static const long cache_bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return cache_bytes > 0 && 2 * bytes > static_cast<std::size_t>(cache_bytes);
-}
-
 template <class T>
 auto storer(bool streams) {
   return streams ? QUARTET_DISPATCH(store_sums<T, true>) : QUARTET_DISPATCH(store_sums<T, false>);
@@ -57,6 +50,12 @@ auto storer(bool streams) {
 
 }  // namespace
 
+bool outgrows_cache(std::size_t bytes) {
+  static const long cache_bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  return cache_bytes > 0 && 2 * bytes > static_cast<std::size_t>(cache_bytes);
+}
+
+// An output that is gone from the cache before it is read is better written without being fetched first.
 Output::Output(Address first, Scalar scalar, long elements)
     : first_(first),
       element_size_(formats::scalar_bytes(scalar)),

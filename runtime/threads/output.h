@@ -6,6 +6,9 @@
 
 namespace quartet::detail {
 
+// Whether so many bytes do not fit in the last cache beside as many others.
+bool outgrows_cache(std::size_t bytes);
+
 class Output {
  public:
   Output(Address first, Scalar scalar, long elements);

@@ -5,6 +5,7 @@
 #   %clangxx          the second back end, as in `env QUARTET_CXX=%clangxx %qcxx ...`
 #   %python           the interpreter that runs lit
 #   %root, %build     the checkout and its build folder
+import platform
 import shlex
 import sys
 from pathlib import Path
@@ -27,6 +28,8 @@ config.environment["PATH"] = f"{llvm_tools}:{config.environment['PATH']}"
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["LC_ALL"] = "C"
 
+if platform.machine() == "x86_64":
+    config.available_features.add("x86")
 if Path("/usr/include/eigen3").is_dir():
     config.available_features.add("eigen")
 

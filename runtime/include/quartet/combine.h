@@ -185,6 +185,16 @@ struct Or : detail::ZeroNeutral {
   }
 };
 
+// Combines the terms of a product as a kernel must: a NaN stays, so that the user's loop settles that row.
+template <class T>
+T least(T total, T term) {
+  return term < total || detail::is_nan(term) ? term : total;
+}
+template <class T>
+T greatest(T total, T term) {
+  return total < term || detail::is_nan(term) ? term : total;
+}
+
 // Only for fold(): a sum into a private variable, which an empty row may write.
 struct LocalSum {};
 // Only for fold(): or-and, run as plus-times on zeros and ones.

@@ -7,10 +7,12 @@
 
 #include "quartet/generated.h"
 #include "quartet/hold.h"
+#include "quartet/lanes.h"
 #include "quartet/loop.h"
 #include "quartet/mesh.h"
 #include "quartet/openmp.h"
 #include "quartet/partials.h"
+#include "quartet/postponed.h"
 #include "quartet/resident.h"
 
 namespace quartet {
@@ -80,6 +82,9 @@ class Forall {
   void share_with_team() { shared_ = true; }
   // The body has effects that accesses() does not list, so no row may be run twice.
   void has_opaque_calls() { loop_.has_opaque_calls = true; }
+  // It has no such effects and no order to keep, nothing stands in for its whole body, and accesses() lists
+  // every element that it reads.
+  void may_fuse() { loop_.may_fuse = true; }
 
   // An access's position in the list is its number in the walk.
   void accesses(std::initializer_list<Access> list) {
@@ -168,6 +173,13 @@ class Forall {
     loop_.csr.ends = detail::index_array(ends);
     loop_.csr.columns = detail::index_array(columns);
     loop_.csr.options = options;
+  }
+
+  // The body loops with for_each_row(), and each row makes all of its stores. T is that of run_product().
+  template <class T = void, class Body>
+  void may_vectorise(const Body& /*body*/) {
+    using Strip = std::conditional_t<std::is_void_v<T>, detail::Strip<false>, detail::KernelStrip<T, false>>;
+    loop_.wide = detail::call_wide_body<Body, Strip>;
   }
 
   // Calls the body on strips that hold each row once. False, with nothing changed, if rows may conflict.

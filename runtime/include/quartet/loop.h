@@ -170,6 +170,7 @@ struct Loop;
 struct Meeting;
 struct ReportLine;
 struct RunRecord;
+struct WaitingStatement;
 
 // Runs a loop elsewhere than on the host's threads alone. False, with nothing changed, if it leaves it to
 // them.
@@ -199,6 +200,14 @@ struct Loop {
 
   const void* body = nullptr;
   BodyCalls consecutive, listed;
+  BodyCall wide = nullptr;  // vectorised: for consecutive.kernel if there is one, else for in_place
+
+  // Fusion: see runtime/fusion/group.h.
+  bool may_fuse = false;  // and so every element that it reads is among its accesses
+  bool is_fused = false;  // an earlier loop has run it
+  const WaitingStatement* waiting = nullptr;
+  Loop* follower = nullptr;
+  int doubted_followers = 0;  // unless 0, their accesses start here, and may meet those that the leader walks
 
   Team team;  // the most threads that the loop may use
   void (*barrier)() = nullptr;

@@ -43,16 +43,6 @@ struct Processor {
   }
 };
 
-// Combines the terms of a product as a kernel must: a NaN stays, so that the user's loop settles that row.
-template <class T>
-T least(T total, T term) {
-  return term < total || detail::is_nan(term) ? term : total;
-}
-template <class T>
-T greatest(T total, T term) {
-  return total < term || detail::is_nan(term) ? term : total;
-}
-
 // Attaches a distribution and an enumeration to a forall. Lambdas given to it must outlive the run.
 class OnMesh {
  public:

@@ -1,0 +1,67 @@
+#include "compiler/fusion/conflicts.h"
+
+#include "compiler/model/steps.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+bool is_in_forall(const Step& step, const Access& access) {
+  return step.forall && step.summary.is_inside(access.context.loop, step.loop);
+}
+
+// What stays the same from row to row may be read by the loop's description, which is made ahead of time.
+bool varies(Term term) {
+  return contains(term, [](Term part) { return part->op == Op::counter || part->op == Op::carried; });
+}
+
+bool is_element(const Step& step, const Access& access) {
+  return is_in_forall(step, access) && varies(access.address);
+}
+
+bool is_indirect(const Access& access) {
+  return contains(access.address, [](Term part) { return reads_memory(part) && varies(part); });
+}
+
+// Only that is sure to come after the forall: compilers differ in how they order an expression's operands.
+bool stores_result(const Step& step, const Access& access) {
+  return step.forall && access.is_write && access.value && !is_in_forall(step, access) &&
+         contains(access.value,
+                  [&](Term part) { return part->op == Op::after && part->number == step.loop; });
+}
+
+// As `i` is in two loops that begin with `for (i = 0;`.
+bool is_scratch(const Step& step, const Access& access) {
+  const Variable* variable = access.address->variable;
+  return variable && step.scratch.contains(variable->declaration) &&
+         (access.is_write || is_in_forall(step, access));
+}
+
+std::string conflict_of(const Step& earlier, const Access& first, const Step& later, const Access& second,
+                        bool strict_aliasing) {
+  if ((!first.is_write && !second.is_write) || !may_overlap(first.address, second.address, strict_aliasing) ||
+      stores_result(later, second) || (is_scratch(earlier, first) && is_scratch(later, second)))
+    return {};
+  const bool is_certain = Region(first.address).overlaps(Region(second.address));
+  if (is_element(earlier, first) && is_element(later, second))
+    return is_certain && (is_indirect(first) || is_indirect(second))
+               ? "a row of one writes " + quoted(second.address) + " where other rows of the other use it"
+               : "";
+  const std::string use = std::string(second.is_write ? "it writes " : "it reads ") + quoted(second.address);
+  const std::string other_use = first.is_write ? "writes" : "reads";
+  return is_certain ? use + ", which that loop " + other_use
+                    : use + ", which may be where that loop " + other_use + " " + quoted(first.address);
+}
+
+}  // namespace
+
+std::string find_conflict(const Step& earlier, const Step& later, bool strict_aliasing) {
+  for (const Access& second : later.summary.accesses)
+    for (const Access& first : earlier.summary.accesses)
+      if (std::string conflict = conflict_of(earlier, first, later, second, strict_aliasing);
+          !conflict.empty())
+        return conflict;
+  return {};
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,202 @@
+#include "compiler/fusion/step.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclCXX.h"
+#include "clang/AST/Expr.h"
+#include "clang/AST/StmtOpenMP.h"
+#include "clang/Basic/SourceManager.h"
+#include "compiler/directives/forall_syntax.h"
+#include "compiler/model/loop_model.h"
+#include "compiler/source/syntax.h"
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+using clang::FunctionDecl;
+using clang::Stmt;
+
+// What a statement does first, if all that comes after may as well come after the group.
+const Stmt* opening_of(const Stmt& statement) {
+  if (const auto* exit = clang::dyn_cast<clang::ReturnStmt>(&statement)) return exit->getRetValue();
+  const auto* choice = clang::dyn_cast<clang::IfStmt>(&statement);
+  return choice && !choice->getInit() && !choice->hasVarStorage() ? choice->getCond() : nullptr;
+}
+
+// The linker may take another object's copy, which another compiler may have built from the same header.
+bool may_be_replaced(const FunctionDecl& function) {
+  const clang::ASTContext& ast = function.getASTContext();
+  const clang::GVALinkage linkage = ast.GetGVALinkageForFunction(&function);
+  return function.isWeak() || (linkage != clang::GVA_Internal && linkage != clang::GVA_StrongExternal &&
+                               !ast.getSourceManager().isInMainFile(function.getLocation()));
+}
+
+// An attribute on the definition must reach every call.
+bool can_force_inline(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&function);
+  return (pattern ? pattern : &function)->isFirstDecl() && !function.isWeak() &&
+         !function.hasAttr<clang::NoInlineAttr>() && !function.hasAttr<clang::TargetAttr>() &&
+         !(method && (method->isVirtual() || method->getParent()->isLambda()));
+}
+
+// In a lambda, GCC takes no captured variable as an OpenMP loop's counter.
+bool borrows_counter(const Stmt& node) {
+  const auto* directive = clang::dyn_cast<clang::OMPLoopDirective>(&node);
+  const auto* loop = directive ? clang::dyn_cast<clang::ForStmt>(&innermost(node)) : nullptr;
+  return loop &&
+         (directive->getLoopsNumber() > 1 || !clang::isa_and_nonnull<clang::DeclStmt>(loop->getInit()));
+}
+
+class StepReader {
+ public:
+  StepReader(const Stmt& statement, const FunctionDecl& function, const CallGraph& calls, const Unit& unit)
+      : function_(function), calls_(calls), unit_(unit) {
+    step_.statement = &statement;
+    step_.location = statement.getBeginLoc();
+  }
+
+  Step run() {
+    const Stmt& statement = *step_.statement;
+    const Stmt* opening = opening_of(statement);
+    if (calls_.hold_at(statement))
+      step_.is_fixed = "it opens a hold";
+    else if (const Placed* forall = calls_.forall_at(statement))
+      read_own_forall(*forall);
+    else if (opening && calls_.runs_forall(*opening))
+      read_opening(*opening);
+    else if (clang::isa<clang::Expr, clang::DeclStmt>(statement) || !calls_.runs_forall(statement))
+      read_other(statement);
+    else
+      step_.is_fixed = "it has foralls of its own";
+    if (step_.is_fixed.empty() && step_.forall) step_.cannot_wait = obstacle_to_waiting();
+    return std::move(step_);
+  }
+
+ private:
+  void read_own_forall(const Placed& forall) {
+    step_.forall = &forall;
+    step_.location = forall.directive->location;
+    const ForallSyntax syntax = read_forall(forall, unit_.tokens);
+    step_.summary = summarize(*syntax.loop, function_, {.privates = syntax.openmp.privates});
+    read_model(syntax, step_.summary);
+    if (step_.is_fixed.empty()) find_loop();
+  }
+
+  void read_other(const Stmt& code) {
+    step_.summary = summarize(code, function_);
+    int foralls = 0;
+    for (int id = 0; id < std::ssize(step_.summary.loops); ++id)
+      foralls += calls_.forall_around(step_.summary, id) == &step_.summary.loops[id];
+    if (foralls > 0) follow_calls(code);
+    if (foralls > 1 || (foralls == 1 && reached_.size() != 1))
+      step_.is_fixed = "it does not run just one forall, by direct calls";
+    if (foralls == 1 && reached_.size() == 1) step_.forall = *reached_.begin();
+    for (const Obstacle& obstacle : step_.summary.obstacles)
+      if (!step_.forall || obstacle.where.getBegin() != step_.forall->statement->getBeginLoc())
+        step_.is_fixed = obstacle.kind == Obstacle::Kind::jump ? "it may jump" : obstacle.reason;
+    if (!step_.forall || !step_.is_fixed.empty()) return;
+
+    const ForallSyntax syntax = read_forall(*step_.forall, unit_.tokens);
+    read_model(syntax,
+               summarize(*syntax.loop, *step_.forall->function, {.privates = syntax.openmp.privates}));
+    if (step_.is_fixed.empty()) find_loop();
+  }
+
+  void read_opening(const Stmt& opening) {
+    read_other(opening);
+    if (step_.is_fixed.empty() && !step_.forall) step_.is_fixed = "it may jump";
+  }
+
+  void follow_calls(const Stmt& code) {
+    for_each_node(code, [&](const Stmt& node) {
+      if (const Placed* forall = calls_.forall_at(node)) reached_.insert(forall);
+      if (calls_.hold_at(node)) step_.is_fixed = "it opens a hold";
+    });
+    for (const FunctionDecl* callee : calls_.runners_called_by(code)) {
+      if (!entered_.insert(callee).second) continue;
+      if (may_be_replaced(*callee) && can_force_inline(*callee))
+        step_.to_inline.push_back(callee);
+      else if (may_be_replaced(*callee))
+        step_.cannot_follow =
+            "the linker may replace '" + callee->getNameAsString() + "' with an untranslated copy";
+      follow_calls(*callee->getBody());
+    }
+  }
+
+  void find_loop() {
+    const std::vector<Loop>& loops = step_.summary.loops;
+    const auto loop = std::ranges::find(loops, innermost(*step_.forall->statement).getBeginLoc(),
+                                        [](const Loop& each) { return each.range.getBegin(); });
+    step_.loop = static_cast<int>(loop - loops.begin());
+    if (loop == loops.end() || loop->depth > 1)
+      step_.is_fixed = "it does not run its forall just once";
+    else if (!loop->context.guard.empty())
+      step_.cannot_follow = "it may not reach its forall";
+  }
+
+  void read_model(const ForallSyntax& syntax, const Summary& own) {
+    const OpenMpClauses& openmp = syntax.openmp;
+    LoopModel model;
+    model.as_written = syntax.as_written;
+    if (model.as_written.empty())
+      model = build_model(own, {.strict_aliasing = unit_.options.strict_aliasing,
+                                .has_openmp = openmp.is_present,
+                                .may_fuse = true});
+    if (!model.as_written.empty())
+      step_.is_fixed = "it runs as written";
+    else if (step_.forall->directive->mapping.is_given() ||
+             (model.is_sparse && unit_.options.mapping.is_given()))
+      step_.is_fixed = "it runs on a mesh";
+    else if (openmp.is_shared_with_team || !openmp.threads.empty() || !openmp.condition.empty())
+      step_.is_fixed = "OpenMP chooses its threads";
+    else if (!model.may_fuse)
+      step_.is_fixed = model.no_fusion;
+    if (!step_.is_fixed.empty()) return;
+
+    if (!model.walk.touches.empty()) step_.cannot_follow = "only a dense loop can join another's pass";
+    for (const Private& each : model.privates)
+      if (!each.needs_copy) step_.scratch.insert(each.variable->declaration);
+    for (const Carried& cell : own.loops[model.row_loop].carried)
+      if (cell.step && cell.is_set_by_start && cell.cell->variable)
+        step_.scratch.insert(cell.cell->variable->declaration);
+  }
+
+  // It waits inside a lambda.
+  std::string obstacle_to_waiting() const {
+    if (!calls_.forall_at(*step_.statement) && !clang::isa<clang::Expr>(step_.statement))
+      return "only a forall or an expression can wait for the next loop";
+    for (const Variable& variable : step_.summary.terms->variables())
+      if (!variable.is_local && variable.is_shadowable && (variable.is_binding || variable.name.empty()))
+        return "it uses a variable that a lambda cannot capture";
+    std::string obstacle;
+    for_each_node(*step_.statement, [&](const Stmt& node) {
+      if (clang::isa<clang::PredefinedExpr, clang::SourceLocExpr>(node) &&
+          !unit_.tokens.sources().isInSystemMacro(node.getBeginLoc()))
+        obstacle = "it asks for its function's name";
+      if (borrows_counter(node)) obstacle = "an OpenMP loop in it does not declare its counter";
+      // GCC would want a captured `this` listed.
+      const auto* directive = clang::dyn_cast<clang::OMPExecutableDirective>(&node);
+      if (directive && directive->hasClausesOfKind<clang::OMPDefaultClause>())
+        obstacle = "it has a default clause";
+    });
+    return obstacle;
+  }
+
+  const FunctionDecl& function_;
+  const CallGraph& calls_;
+  const Unit& unit_;
+  Step step_;
+  std::set<const Placed*> reached_;
+  std::set<const FunctionDecl*> entered_;
+};
+
+}  // namespace
+
+Step read_step(const Stmt& statement, const FunctionDecl& function, const CallGraph& calls,
+               const Unit& unit) {
+  return StepReader(statement, function, calls, unit).run();
+}
+
+}  // namespace quartet::compiler

@@ -1,0 +1,74 @@
+#include "runtime/fusion/turns.h"
+
+#include <algorithm>
+
+#include "runtime/formats/survey.h"
+#include "runtime/overlap/touches.h"
+#include "runtime/simd/buffer.h"
+#include "runtime/threads/crew.h"
+#include "runtime/threads/output.h"
+
+namespace quartet::detail {
+namespace {
+
+// In cache, a turn should be long enough to hide its calls, and still leave its vectors in the first level.
+constexpr long kCachedTurnRows = 512;
+// From memory, it must be short, so that all vectors are under way while any one member runs.
+constexpr long kStreamedTurnRows = 128;
+// Covers the latency of memory. Longer distances crowd the first cache.
+constexpr long kRowsAhead = 256;
+// The processor's own prefetcher has time to learn longer rows.
+constexpr std::size_t kWidestStream = 32;
+
+}  // namespace
+
+void Turns::add(const Loop& member) {
+  for (const Access& access : std::span(member.accesses, member.access_count)) add_stream(member, access);
+  members_[member_count_++] = {&member, stream_count_};
+  prefetches_ = outgrows_cache(row_bytes_ * member.rows.count());
+}
+
+void Turns::add_stream(const Loop& member, const Access& access) {
+  if (access.kind != Access::Kind::strided) return;
+  const auto row_bytes = static_cast<std::size_t>(stride_of(member, access));
+  const auto is_same = [&](const Stream& known) {
+    return known.row_bytes == row_bytes &&
+           access.base - known.first + simd::kCacheLine < 2 * simd::kCacheLine;
+  };
+  if (row_bytes == 0 || row_bytes > kWidestStream ||
+      std::any_of(streams_.begin(), streams_.begin() + stream_count_, is_same))
+    return;
+  streams_[stream_count_++] = {access.base, row_bytes};
+  row_bytes_ += row_bytes;
+}
+
+void Turns::prefetch(int first_stream, int end_stream, Range rows) const {
+  for (int k = first_stream; k < end_stream; ++k) {
+    const auto [first, row_bytes] = streams_[k];
+    const Address end = first + (rows.end + kRowsAhead) * row_bytes;
+    for (Address line = first + (rows.first + kRowsAhead) * row_bytes; line < end; line += simd::kCacheLine)
+      __builtin_prefetch(pointer_to<const void>(line));
+  }
+}
+
+void Turns::run(const void* self, const StripData& strip) {
+  const Turns& turns = *static_cast<const Turns*>(self);
+  const long turn_rows = turns.prefetches_ ? kStreamedTurnRows : kCachedTurnRows;
+  const std::size_t result_bytes = formats::scalar_bytes(turns.members_[0].loop->product.scalar);
+  for (long done = 0; done < strip.size; done += turn_rows) {
+    const Range rows = {strip.first_row + done,
+                        strip.first_row + std::min<long>(strip.size, done + turn_rows)};
+    const void* results = strip.results != nullptr
+                              ? static_cast<const std::byte*>(strip.results) + done * result_bytes
+                              : nullptr;
+    int first_stream = 0;
+    for (const Member& member : std::span(turns.members_).first(turns.member_count_)) {
+      if (turns.prefetches_)
+        turns.prefetch(std::exchange(first_stream, member.streams_end), member.streams_end, rows);
+      Crew::Worker(*member.loop, 0, 1)
+          .run_strip(strip.part, rows, std::exchange(results, nullptr), strip.checker);
+    }
+  }
+}
+
+}  // namespace quartet::detail

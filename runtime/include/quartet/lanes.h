@@ -1,0 +1,132 @@
+// The loop over a strip's rows, for a body that can be vectorised.
+#pragma once
+
+#include <type_traits>
+
+#include "quartet/strip.h"
+
+// GCC must be told that rows are independent, or it would not vectorise at -O2. Clang tests that for itself;
+// told so, it would also take the locals of inlined functions to be independent. It must keep the loop whole.
+#ifdef __clang__
+#define QUARTET_INDEPENDENT_LANES _Pragma("clang loop unroll(disable)")
+#else
+#define QUARTET_INDEPENDENT_LANES _Pragma("omp simd")
+#endif
+
+// Without FMA, so that each row rounds as it does in the user's own build.
+#ifdef __x86_64__
+#define QUARTET_WIDE_TARGET [[gnu::target("avx2")]]
+#else
+#define QUARTET_WIDE_TARGET
+#endif
+
+namespace quartet {
+
+// A running total that the rows combine into.
+template <class Op, class T>
+struct Into {
+  Into(Op /*op*/, T& running) : total(running) {}
+  T& total;
+};
+
+namespace detail {
+
+// Row k of a strip combines into lane k % kLanes of each total. More lanes cost more to merge after each
+// strip, and fewer start the vector loop more often. The number is the same on every processor.
+inline constexpr int kLanes = 32;
+
+// Rows that the runtime has found independent, each of which makes all of the body's stores.
+template <class Base>
+class WideStrip : public Base {
+ public:
+  using Base::Base;
+
+  // As the row stores to its total anyway, a sum need not avoid doing so.
+  template <class Op, class Total>
+  bool fold(Op /*op*/, Total& total, int k) const {
+    return Base::fold(std::conditional_t<std::is_same_v<Op, Sum>, LocalSum, Op>(), total, k);
+  }
+};
+
+template <class Op, class T>
+class Lanes {
+ public:
+  explicit Lanes(Into<Op, T> into) : total_(into.total) {
+    const T start = Op::kIdempotent ? total_ : Op::template neutral<T>();
+    QUARTET_INDEPENDENT_LANES
+    for (int lane = 0; lane < kLanes; ++lane) values_[lane] = start;
+  }
+
+  T& operator[](int lane) { return values_[lane]; }
+
+  void end_block() {
+    if constexpr (kInRowOrder)
+      for (const T& value : values_) Op::merge(total_, value);
+  }
+
+  void end_strip() {
+    if constexpr (!kInRowOrder) Op::merge(total_, merged<kLanes>());
+  }
+
+ private:
+  // Which of two zeros is the minimum depends on which came first.
+  static constexpr bool kInRowOrder = Op::kOrdered && std::is_floating_point_v<T>;
+
+  template <int kCount>
+  T merged() {
+    if constexpr (kCount == 1) {
+      return values_[0];
+    } else {
+      QUARTET_INDEPENDENT_LANES
+      for (int lane = 0; lane < kCount / 2; ++lane) Op::merge(values_[lane], values_[lane + kCount / 2]);
+      return merged<kCount / 2>();
+    }
+  }
+
+  T& total_;
+  alignas(32) T values_[kLanes];
+};
+
+// On copies, so that a row that skips an update makes no conditional store.
+template <class Row, class... T>
+[[gnu::flatten]] inline void run_lane(const Row& row, int k, T&... lanes) {
+  [&](T... totals) {
+    row(k, totals...);
+    ((lanes = totals), ...);
+  }(lanes...);
+}
+
+template <class Row, class... AnyLanes>
+[[gnu::flatten, gnu::always_inline]] inline void run_lanes(int rows, const Row& row, AnyLanes&&... lanes) {
+  const int block = sizeof...(lanes) > 0 ? kLanes : rows;
+  for (int first = 0; first < rows; first += block) {
+    const int count = rows - first < block ? rows - first : block;
+    QUARTET_INDEPENDENT_LANES
+    for (int lane = 0; lane < count; ++lane) detail::run_lane(row, first + lane, lanes[lane]...);
+    (lanes.end_block(), ...);
+  }
+  (lanes.end_strip(), ...);
+}
+
+template <class Body, class StripType>
+QUARTET_WIDE_TARGET [[gnu::flatten]] void call_wide_body(const void* body, const StripData& data) {
+  WideStrip<StripType> strip(data);
+  (*static_cast<const Body*>(body))(strip);
+}
+
+}  // namespace detail
+
+// Calls `row(k, totals...)` for each row of the strip.
+template <class StripType, class Row, class... Op, class... T>
+[[gnu::flatten, gnu::always_inline]] inline void for_each_row(const StripType& strip, const Row& row,
+                                                              Into<Op, T>... into) {
+  for (int k = 0; k < strip.size(); ++k) row(k, into.total...);
+}
+
+template <class Base, class Row, class... Op, class... T>
+[[gnu::always_inline]] inline void for_each_row(const detail::WideStrip<Base>& strip, const Row& row,
+                                                Into<Op, T>... into) {
+  detail::run_lanes(strip.size(), row, detail::Lanes<Op, T>(into)...);
+}
+
+}  // namespace quartet

@@ -1,0 +1,127 @@
+"""Prints a program of random sequences of foralls and scalar statements, on pointers that may alias.
+
+    random_sequences.py SEED SEQUENCES
+
+All arithmetic is exact, so a translated build must print just what the plain one does.
+"""
+import random
+import re
+import sys
+
+PROLOGUE = """
+#include "%s/../../loops/fixture.h"
+
+struct Data {
+  Csr a;
+  int n, m;
+  Vec pool, own;
+  double total = 0;
+  double* vectors[4];
+
+  explicit Data(const Csr& matrix) : a(matrix), n(a.rows) {}
+
+  // The vectors start apart; then one is moved onto another, or nearly.
+  void vary(Lcg& rng, int round) {
+    pool = numbers(6 * n + 40, round), own = numbers(n, round + 1);
+    for (int k = 0; k < 4; ++k) vectors[k] = pool.data() + n + 4 + k * (n + 8);
+    const int shifts[] = {0, 0, 1, -1, 3, n - 1, 1 - n, n / 2};
+    if (round %% 3 == 2) vectors[rng.below(4)] = vectors[rng.below(4)] + shifts[rng.below(8)];
+    if (round %% 7 == 6) vectors[rng.below(4)] = own.data();
+    m = round %% 5 == 4 ? rng.below(2) * (n - 1) : n;
+  }
+};
+
+// Keeps numbers small, and unlike bounded() can be vectorised.
+static double clip(double v) { return static_cast<int>(v) %% 64; }
+
+static void multiply(const Csr& a, const double* x, double* y) {
+#pragma sparse forall
+  for (int i = 0; i < a.rows; ++i) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
+    y[i] = clip(s);
+  }
+}
+static double dot(int n, const double* x, const double* y) {
+  double sum = 0;
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) sum += x[i] * y[i];
+  return sum;
+}
+static void axpy(int n, const double& alpha, const double* x, double* y) {
+  if (n < 2) return;
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) y[i] = clip(y[i] + alpha * x[i]);
+}
+static void negate(int n, const double* x, double* y, double* first) {
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) y[i] = -x[i];
+  if (first) *first = y[0];
+}
+
+void run(int id, void (*sequence)(Data&)) {
+  Lcg rng{static_cast<std::uint64_t>(id)};
+  for (const Csr& a : {irregular(12503, 12503, id), stencil(37), irregular(9, 9, id)}) {
+    Data d(a);
+    const auto play = [&](int round) {
+      d.vary(rng, round);
+      sequence(d);
+      std::printf("sequence %%d round %%d ", id, round);
+      digest("pool", d.pool);
+      digest("own", d.own);
+    };
+    for (int round = 0; round < 6; ++round) play(round);
+#pragma sparse hold
+    for (int round = 6; round < 21; ++round) play(round);
+  }
+}
+"""
+
+# X, Y and Z stand for vectors, S for a scalar, N for a count.
+ROWS = ["for (int i = 0; i < N; ++i)"] * 5 + [
+    "for (long i = 1; i <= N - 1; ++i)", "for (int i = N - 1; i >= 0; --i)", "for (i = 0; i < N; i++)"]
+PRODUCT = "t = 0; for (int j = d.a.row[i]; j < d.a.row[i + 1]; ++j) t += d.a.val[j] * X[d.a.col[j]];"
+BODIES = [
+    "Y[i] = X[i];", "Y[i] = clip(Y[i] + S * X[i]);", "{ Y[i] = -X[i]; Z[i] = X[i] + 1; }", "Y[i] = X[i + 1];", "Y[i] = X[i - 1] + 1;",
+    "sum += X[i] * Y[i];", "sum -= X[i];", "most = std::max(most, X[i]);", "{ Y[i] = X[i]; d.total += Z[i]; }", "Y[i] = X[0];",
+    "if (X[i] > 0) Y[i] = S;", "count += X[i] > Y[i];", "{ t = X[i]; Y[i] = t; }", "d.own[i] = X[i];", "Y[i] = d.own[n - 1 - i];",
+    "Y[i] = d.own[d.a.row[i] % n];", "Y[d.a.row[i] % n] += 1;", "{ if (X[i] < 0) continue; sum += 1; }", "Y[i] = Y[i - 1];",
+    *[f"{{ {PRODUCT} Y[i] = clip(t); }}"] * 5, f"{{ double {PRODUCT} sum += t; }}"]
+CALLS = ["multiply(d.a, X, Y);", "multiply(d.a, X, Y);", "sum = dot(N, X, Y);", "d.total += dot(N, X, Y) - most;", "axpy(N, S, X, Y);",
+         "axpy(N, X[2], X, Y);", "negate(N, X, Y, nullptr);", "negate(N, X, Y, &d.total);", "if (dot(N, X, Y) > sum) ++count;"]
+BETWEEN = ["sum = 0;", "most = 1;", "alpha = clip(sum);", "beta = clip(alpha + 1);", "std::swap(X, Y);", "X[5] = 3;", "beta = X[n - 1];",
+           "m = n - count % 2;", "d.total = 1;", "count += i;"]
+
+
+def statement(rng):
+    kind = rng.choice(["forall"] * 5 + ["call"] * 2 + ["between"] * 2)
+    if kind == "forall":
+        text = f"#pragma sparse forall\n  {rng.choice(ROWS)} {rng.choice(BODIES)}"
+    else:
+        text = "  " + rng.choice(CALLS if kind == "call" else BETWEEN)
+    words = dict(zip("XYZ", rng.sample("uvwx", 3)), S=rng.choice(["alpha", "beta"]), N=rng.choice(["n", "n", "n", "d.n", "m"]))
+    return re.sub(r"\b[XYZSN]\b", lambda match: words[match[0]], text)
+
+
+def sequence(rng, number):
+    statements = "\n".join(statement(rng) for _ in range(rng.randint(3, 7)))
+    return f"""
+void sequence_{number}(Data& d) {{
+  double *u = d.vectors[0], *v = d.vectors[1], *w = d.vectors[2], *x = d.vectors[3];
+  double alpha = 2, beta = -1, sum = 1, most = 0, t = 5;
+  int n = d.n, m = d.m, i = 7, count = 0;
+{statements}
+  digest("results", Vec{{+alpha, +beta, +sum, +most, d.total, double(count){rng.choice(["", ", +t, double(i)"])}}});
+}}"""
+
+
+def main():
+    seed, sequences = int(sys.argv[1]), int(sys.argv[2])
+    rng = random.Random(seed)
+    print(PROLOGUE % sys.path[0])
+    for number in range(sequences):
+        print(sequence(rng, number))
+    print("\nint main() {", *(f"  run({number}, sequence_{number});" for number in range(sequences)), "}", sep="\n")
+
+
+main()
