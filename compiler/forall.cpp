@@ -8,6 +8,7 @@
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
 #include "compiler/holds/written_extents.h"
+#include "compiler/ranks/emit.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -48,7 +49,8 @@ class ForallTranslator {
     unit_.diagnostics.remark(
         directive_.location,
         describe_strategy(model_, format, mesh_ ? describe(*mesh_, summary_, model_) : "") +
-            (unserved_.empty() ? "" : ". Left on auto: " + unserved_));
+            (unserved_.empty() ? "" : ". Left on auto: " + unserved_) +
+            (unit_.options.mpi ? describe_on_ranks(model_) : ""));
     if (!directive_.format || !format.empty()) return;
     const std::string why = !model_.as_written.empty() ? model_.as_written
                             : model_.is_sparse         ? model_.no_product
@@ -66,7 +68,7 @@ class ForallTranslator {
     model_.as_written = syntax_.as_written;
     if (model_.as_written.empty())
       model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest,
-                                      unit_.grouped.contains(&directive_)});
+                                      unit_.grouped.contains(&directive_), unit_.options.mpi});
     if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
   }
 
@@ -168,6 +170,7 @@ class ForallTranslator {
     if (model_.as_written.empty() && model_.is_sparse && !model_.product && !model_.block)
       reason += "; not packed because " + model_.no_product;
     if (!unserved_.empty()) reason += "; left on auto: " + unserved_;
+    if (unit_.options.mpi && !model_.as_written.empty()) reason += "; runs on every rank";
     out.open("{  // Quartet: " + heading);
     out.line("static quartet::Site " +
              call(names_("site"), {names_.place(directive_.location), "quartet::Shape::" + shape,
@@ -229,6 +232,7 @@ class ForallTranslator {
     for (const std::string& name : bindings)
       out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
     write_description(out, summary_, model_, names_);
+    if (unit_.options.mpi) out.line(rank_statement(model_, loop));
     write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
       if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
     });

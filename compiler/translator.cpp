@@ -7,6 +7,7 @@
 #include "compiler/fusion/groups.h"
 #include "compiler/holds/changes.h"
 #include "compiler/holds/holds.h"
+#include "compiler/ranks/side_effects.h"
 #include "compiler/regions/regions.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
@@ -106,6 +107,7 @@ FileEdits Translator::translate() {
     return function->isDependentContext() || function->isDefaulted();
   });
   const CallGraph calls(functions, placed);
+  if (options.mpi) check_side_effects(functions, placed, unit.diagnostics);
   replace_directives(directives, unit);
   unit.grouped = group_foralls(functions, calls, unit);
   // Foralls come before automatic holds, which need to know what their matrices are.

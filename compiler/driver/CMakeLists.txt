@@ -7,4 +7,4 @@ target_compile_options(quartet_driver PUBLIC -O0)
 # These two read all of a preprocessed source.
 set_source_files_properties(hash_lines.cpp survey.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
-  "QUARTET_VERSION=\"${PROJECT_VERSION}\";QUARTET_CLANG_PATH=\"${LLVM_TOOLS_BINARY_DIR}/clang++\";QUARTET_SYSTEM_LIBRARIES=\"${QUARTET_SYSTEM_LIBRARIES}\"")
+  "QUARTET_VERSION=\"${PROJECT_VERSION}\";QUARTET_CLANG_PATH=\"${LLVM_TOOLS_BINARY_DIR}/clang++\";QUARTET_SYSTEM_LIBRARIES=\"${QUARTET_SYSTEM_LIBRARIES}\";QUARTET_MPI_LIBRARIES=\"${QUARTET_MPI_LIBRARIES}\"")

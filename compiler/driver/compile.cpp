@@ -51,12 +51,16 @@ void spool_if_piped(Argument& source) {
 class Compilation {
  public:
   Compilation(const Settings& settings, const Words& words)
-      : settings_(settings), backend_(settings.cxx), arguments_(backend_.own_flags() + words) {}
+      : settings_(settings),
+        backend_(settings.cxx),
+        arguments_(backend_.own_flags() + (settings.translation.mpi ? mpi_compile_flags() : Words{}) +
+                   words) {}
 
   int run() {
     if (!arguments_.has(Role::no_compile)) translate_sources();
     // A precompiled header keeps its directives. Each source that includes it is translated from its text.
     if (arguments_.has(Role::header)) extra_flags_.emplace_back("-Wno-unknown-pragmas");
+    if (arguments_.links() && settings_.translation.mpi) extra_flags_ += mpi_link_flags();
     if (arguments_.links()) extra_flags_ += link_flags();
     const bool has_work = arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.links();
     const int status = backend_.run((has_work ? compile_flags() : Words{}) + arguments_.all() + extra_flags_);

@@ -30,6 +30,14 @@ Words link_flags() {
          split_words(QUARTET_SYSTEM_LIBRARIES);
 }
 
+bool has_mpi() { return !split_words(QUARTET_MPI_LIBRARIES).empty(); }
+
+Words mpi_compile_flags() { return {"-D_QUARTET_MPI"}; }
+
+Words mpi_link_flags() {
+  return Words{"-x", "none", library_folder() + "/libquartet_ranks.a"} + split_words(QUARTET_MPI_LIBRARIES);
+}
+
 std::string clang_path() { return QUARTET_CLANG_PATH; }
 
 std::string version() { return QUARTET_VERSION " (front end: LLVM " LLVM_VERSION_STRING ")"; }

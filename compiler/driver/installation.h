@@ -19,6 +19,11 @@ Words compile_flags();
 // For the end of a link. Only what the program uses is linked.
 Words link_flags();
 
+// What --mpi adds to each of those, before them.
+bool has_mpi();
+Words mpi_compile_flags();
+Words mpi_link_flags();
+
 // The clang++ of the libraries that we run on. Its builtin headers and omp.h are found from this path.
 std::string clang_path();
 

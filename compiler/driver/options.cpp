@@ -1,6 +1,7 @@
 #include "compiler/driver/options.h"
 
 #include "compiler/driver/failure.h"
+#include "compiler/driver/installation.h"
 #include "compiler/driver/option.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,6 +53,11 @@ void set_mesh(Settings& settings, Value text) {
       pair_of(kPositive, text, "--onto takes two numbers from 1 up, as in 2,3");
 }
 
+void set_mpi(Settings& settings, Value /*none*/) {
+  if (!has_mpi()) throw Failure("--mpi needs a Quartet that was built with MPI; install it and build again");
+  settings.translation.mpi = true;
+}
+
 std::vector<Option> options_of(Command command) {
   using enum Command;
   const std::vector translating = {cxx, translate};
@@ -85,7 +91,8 @@ std::vector<Option> options_of(Command command) {
        "COMPILER",
        "the back-end compiler (default: $QUARTET_CXX, else c++)",
        [](Settings& settings, Value compiler) { settings.cxx = compiler; }},
-      {"--mpi", translating, "", "", nullptr},
+      {"--mpi", translating, "", "make a program for mpirun, whose foralls are split over the ranks",
+       set_mpi},
       {"--offload", translating, "", "", nullptr},
       {"--json",
        {inspect},

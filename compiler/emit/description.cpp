@@ -3,6 +3,7 @@
 #include "compiler/emit/printer.h"
 #include "compiler/emit/walk_writer.h"
 #include "compiler/model/steps.h"
+#include "compiler/ranks/emit.h"
 
 namespace quartet::compiler {
 namespace {
@@ -84,7 +85,7 @@ class DescriptionWriter {
     if (array.is_per_column) text += ".per_column()";
     if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".unwalked()";
     if (array.is_in_every_row) text += ".every_row()";
-    return text;
+    return text + rank_flags(array);
   }
 
   void write_arrays() {

@@ -5,6 +5,7 @@
 #include "compiler/model/block_terms.h"
 #include "compiler/model/matrix.h"
 #include "compiler/model/walk.h"
+#include "compiler/ranks/facts.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -45,7 +46,9 @@ class FootprintTracer {
     // Only a walk can follow a product's source, and the walk is about to be settled.
     for (const Access& access : summary_.accesses)
       if (analysis_.options.may_fuse && !is_tested(access) && is_source(access)) add(access, Role::none);
+    add_remote_reads(false);
     if (model_.product || model_.nest || !model_.walk.touches.empty()) add_matrix();
+    add_remote_reads(true);
     plan_walk(analysis_);
     mark_steering();
     find_hot_scalars();
@@ -193,23 +196,46 @@ class FootprintTracer {
     array.is_apart = !is_tested(access);
     array.is_per_column = is_source(access);
     const bool may_stride = role == Role::none && array.use != quartet::Use::scatter &&
-                            !(array.is_per_column && !model_.product->target);
+                            !(array.is_per_column && !model_.product->target) &&
+                            !needs_walk_on_ranks(access, array.use);
+    const bool on_ranks = analysis_.options.on_ranks;
     if (!may_stride || !make_strided(access, array)) {
-      const Term owner = owner_of(access.address);
+      const Term at_column = on_ranks && array.is_per_column ? base_at_column(analysis_, access) : nullptr;
+      const Term owner = at_column ? nullptr : owner_of(access.address);
       array.kind = owner ? Kind::within : Kind::walked;
       array.address = owner;
       if (!owner) set_base(access, array);
+      if (at_column && std::exchange(array.address, at_column) != at_column) array.is_by_column = false;
       // A read that cannot be followed may still be cleared by its container.
-      const bool needs_walk = !owner || role != Role::none || is_written(Region(access.address));
+      const bool needs_walk = on_ranks || !owner || role != Role::none || is_written(Region(access.address));
       array.is_walked = may_walk && needs_walk && can_touch(analysis_, access);
       if (!array.is_walked && (!owner || array.use != quartet::Use::read || role != Role::none)) return false;
     }
     array.is_in_every_row = array.is_in_every_row && access.is_write;
+    if (on_ranks) array.on_ranks = describe_for_ranks(analysis_, access, array, owner_of(access.address));
     const int id = merge(array);
     if (!array.is_walked) return true;
     add_touch(analysis_, access, id);
     walked_.insert(&access);
     return true;
+  }
+
+  // Those that need the walk come before the matrix, which has all that the walk reads.
+  void add_remote_reads(bool strided) {
+    for (const Access& access : summary_.accesses) {
+      if (!analysis_.options.on_ranks || is_tested(access) || !may_be_remote(access)) continue;
+      Array probe;
+      if (strided != (!is_source(access) && make_strided(access, probe))) continue;
+      if (model_.arrays.size() >= kMaxAccesses / 2 || !add(access, Role::none))
+        model_.has_unlisted_reads = true;
+    }
+  }
+
+  // Ranks exchange what a write names, so one that some rows skip is better followed by the walk.
+  bool needs_walk_on_ranks(const Access& access, quartet::Use use) const {
+    return analysis_.options.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
+           !owner_of(access.address) && !exists_in_every_row(analysis_, access) &&
+           can_touch(analysis_, access);
   }
 
   int merge(const Array& array) {
@@ -224,6 +250,7 @@ class FootprintTracer {
       model_.arrays.push_back(array);
       return static_cast<int>(model_.arrays.size()) - 1;
     }
+    add_to(*known, array.on_ranks);
     known->has_several = known->has_several || known->named_by != array.named_by;
     known->is_in_every_row = known->is_in_every_row || array.is_in_every_row;
     return static_cast<int>(known - model_.arrays.begin());
@@ -306,6 +333,9 @@ class FootprintTracer {
     const Loop& rows = analysis_.rows();
     std::vector<Term> ahead = walk_terms(analysis_, true);
     ahead.insert(ahead.end(), {rows.start, rows.step, model_.bound.limit});
+    if (const Term weight = model_.row_offset ? model_.row_offset : model_.row_length;
+        weight && analysis_.options.on_ranks)
+      ahead.push_back(weight);
     if (model_.product) ahead.push_back(model_.product->source);
     for (const Array& array : model_.arrays) ahead.push_back(array.named_by);
     for (Array& array : model_.arrays) {
@@ -313,7 +343,8 @@ class FootprintTracer {
         return is_load(part) && Region((*part)[0]).overlaps(Region(array.named_by)) &&
                !contains(part, [](Term inner) { return inner->op == Op::symbol; });
       };
-      array.steers = array.use == quartet::Use::read && !array.is_apart && !array.is_per_column &&
+      array.steers = array.use == quartet::Use::read && (!array.is_apart || analysis_.options.on_ranks) &&
+                     !array.is_per_column &&
                      std::ranges::any_of(ahead, [&](Term term) { return contains(term, reads_it); });
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/model/steps.h"
+#include "compiler/ranks/facts.h"
 
 namespace quartet::compiler {
 
@@ -34,8 +35,9 @@ LoopModel build_model(const Summary& summary, const ModelOptions& options) {
     analysis.model.has_opaque_calls = true;
   }
   // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
-  for (const auto step : {count_rows, classify_variables, classify_writes, find_product, find_csr,
-                          find_block_product, find_nest, trace_footprint, find_key, find_lanes})
+  for (const auto step :
+       {count_rows, classify_variables, classify_writes, find_product, find_csr, find_block_product,
+        find_nest, trace_footprint, find_key, find_lanes, find_rank_facts})
     if (analysis.model.as_written.empty()) analysis.model.as_written = step(analysis);
   return std::move(analysis.model);
 }

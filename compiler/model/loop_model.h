@@ -142,6 +142,12 @@ struct Nest {
   std::string fixed_order;           // if not empty, why a row's entries must keep their order
 };
 
+// Only under --mpi. quartet/access.h says what the flags mean.
+struct ArrayOnRanks {
+  bool is_unsure = false, is_exact = false, is_floating = false, is_at_column = false;
+  Term container = nullptr;  // of a strided access
+};
+
 // Memory that the overlap test or the fingerprint must know of.
 struct Array {
   quartet::Access::Kind kind = quartet::Access::Kind::walked;
@@ -160,6 +166,7 @@ struct Array {
   bool is_by_column = false;  // address[column]
   bool is_walked = false;
   bool is_in_every_row = false;
+  ArrayOnRanks on_ranks = {};
 };
 
 struct Touch {
@@ -198,6 +205,11 @@ struct LoopModel {
   Term row_offset = nullptr;  // where a row's entries start, or
   Term row_length = nullptr;  // how many it has
 
+  // Only under --mpi.
+  std::string no_split;  // why every rank must run all of it
+  bool has_unlisted_reads = false;
+  std::vector<Term> compared_scalars;
+
   std::vector<Advancing> advancing;
   std::vector<Private> privates;
   std::vector<Reduction> reductions;
@@ -225,6 +237,7 @@ struct ModelOptions {
   bool has_openmp = false;
   bool wants_nest = false;
   bool may_fuse = false;
+  bool on_ranks = false;  // the arrays then include all that another rank may have written
 };
 
 LoopModel build_model(const Summary& summary, const ModelOptions& options);

@@ -5,6 +5,7 @@
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/installation.h"
 #include "compiler/driver/translation.h"
 
 namespace quartet::tools {
@@ -45,7 +46,8 @@ void translate(Settings settings, std::string file, const Words& flags) {
   const Words recorded_flags = settings.build_folder.empty() ? Words{} : enter_build(settings, file);
 
   const Backend backend(settings.cxx);
-  Arguments arguments(backend.own_flags() + recorded_flags + expand_response_files(flags) + Words{file});
+  Arguments arguments(backend.own_flags() + (settings.translation.mpi ? mpi_compile_flags() : Words{}) +
+                      recorded_flags + expand_response_files(flags) + Words{file});
   Argument source = arguments.list().back();
   if (source.role != Role::source) source.language_flag = {"-x", "c++"};
   Translation translation(backend, arguments, settings.translation, source);

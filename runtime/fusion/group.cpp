@@ -144,6 +144,7 @@ void report_followers(const Loop& leader, const RunRecord& record) {
     RunRecord own;
     own.fused = true;
     own.threads = record.threads;
+    own.ranks = record.ranks;
     own.explain("fused with the loop at ", location(leader.site->file, leader.site->line),
                 ", whose line has the time");
     follower->report_line = &report_run(*follower->site, own);

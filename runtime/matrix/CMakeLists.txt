@@ -17,7 +17,8 @@ add_library(quartet_matrix STATIC
   save.cpp
   structure.cpp
   text.cpp
-  text_file.cpp)
+  text_file.cpp
+  window.cpp)
 target_include_directories(quartet_matrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
                                           PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quartet_matrix PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> LibArchive::LibArchive ZLIB::ZLIB)

@@ -27,11 +27,14 @@ constexpr std::size_t kPopulateBytes = std::size_t{1} << 20;
 using BandOffsets = std::array<std::int64_t, kBands + 1>;
 
 template <class Use>
-void for_each_entry(const Piece& piece, Mirror mirror, const Use& use) {
+void for_each_entry(const Piece& piece, Mirror mirror, detail::Range rows, const Use& use) {
+  const auto use_own = [&](const Entry& entry) {
+    if (reaches(entry, rows, false)) use(entry);
+  };
   for (const Entry& entry : piece) {
-    use(entry);
+    use_own(entry);
     if (mirror != Mirror::none && entry.row != entry.column)
-      use(Entry{entry.column, entry.row, mirror == Mirror::same ? entry.value : -entry.value});
+      use_own(Entry{entry.column, entry.row, mirror == Mirror::same ? entry.value : -entry.value});
   }
 }
 
@@ -121,11 +124,14 @@ void sort_by_keys(std::span<int> columns, std::span<double> values) {
 
 }  // namespace
 
-Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team) {
+Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
+                Window window) {
+  const detail::Range own = window.of(rows);
   const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(rows) >> kBandBits));
   std::vector<BandOffsets> cursors(pieces.size());
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
-    for_each_entry(pieces[piece], mirror, [&](const Entry& entry) { ++cursors[piece][entry.row >> shift]; });
+    for_each_entry(pieces[piece], mirror, own,
+                   [&](const Entry& entry) { ++cursors[piece][entry.row >> shift]; });
   });
   const BandOffsets starts = place_bands(cursors);
 
@@ -136,7 +142,7 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   matrix.row.resize(std::size_t{1} + rows);
   const auto row_of = std::make_unique_for_overwrite<int[]>(starts.back());
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
-    for_each_entry(pieces[piece], mirror, [&](const Entry& entry) {
+    for_each_entry(pieces[piece], mirror, own, [&](const Entry& entry) {
       const std::int64_t place = cursors[piece][entry.row >> shift]++;
       row_of[place] = entry.row;
       matrix.col[place] = entry.column;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "quartet/matrix.h"
+#include "runtime/matrix/window.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::matrix {
@@ -23,8 +23,15 @@ using Piece = std::vector<Entry>;
 // What an entry off the diagonal implies at the opposite position.
 enum class Mirror : std::uint8_t { none, same, negated };
 
+// Whether an entry, or with `is_mirrored` its mirror, lies in these rows.
+inline bool reaches(const Entry& entry, detail::Range rows, bool is_mirrored) {
+  const auto is_inside = [&](int index) { return index >= rows.first && index < rows.end; };
+  return is_inside(entry.row) || (is_mirrored && is_inside(entry.column));
+}
+
 // Duplicates keep the order in which the pieces list them.
-Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team);
+Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
+                Window window = {});
 
 // Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.
 void allocate_entries(Matrix& matrix, const Team& team);
@@ -35,12 +42,13 @@ void sort_row(Matrix& matrix, int begin, int end);
 // `visit(row, emit)` calls `emit(column, value)` for each entry of the row, in any order. It is called twice
 // for each row, to count and to fill.
 template <class Visit>
-Matrix build_rows(int rows, int columns, const Team& team, const Visit& visit) {
+Matrix build_rows(int rows, int columns, Window window, const Team& team, const Visit& visit) {
+  const detail::Range own = window.of(rows);
   const auto for_each_row = [&](const auto& work) {
     constexpr std::int64_t kRowsAtOnce = 1024;  // scheduling overhead against balance
-    try_each(team, (rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
-      const auto end = std::min<std::int64_t>(rows, (item + 1) * kRowsAtOnce);
-      for (auto row = static_cast<int>(item * kRowsAtOnce); row < end; ++row) work(row);
+    try_each(team, (own.size() + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
+      const auto end = std::min<std::int64_t>(own.end, own.first + (item + 1) * kRowsAtOnce);
+      for (auto row = static_cast<int>(own.first + item * kRowsAtOnce); row < end; ++row) work(row);
     });
   };
   Matrix matrix;

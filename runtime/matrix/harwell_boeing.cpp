@@ -2,6 +2,7 @@
 // pointers, row indices and values, each section in the Fortran format that the header gives for it.
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/listing.h"
@@ -196,38 +197,49 @@ std::vector<int> read_pointers(TextFile& file, const FortranFormat& format, cons
   return ends;
 }
 
-std::vector<Piece> read_pattern(TextFile& file, const FortranFormat& format, const Header& header,
-                                const std::vector<int>& column_ends) {
+void read_pattern(TextFile& file, const FortranFormat& format, const std::vector<int>& column_ends,
+                  Listing& listing) {
+  const Header& header = listing.header;
   Section section(file, format, header.entries, "row indices");
-  std::vector<Piece> pieces;
+  Piece piece;
   for (int k = 0, column = 0; k < header.entries; ++k) {
     while (k == column_ends[column]) ++column;
-    if (k % kPieceEntries == 0) pieces.emplace_back().reserve(kPieceEntries);
-    pieces.back().push_back({parse_index(section.next(), header.rows, "row"), column, 1});
+    if (piece.empty()) piece.reserve(kPieceEntries);
+    piece.push_back({parse_index(section.next(), header.rows, "row"), column, 1});
+    if (std::ssize(piece) == kPieceEntries || k + 1 == header.entries)
+      listing.add(std::exchange(piece, {}), {});
   }
-  return pieces;
 }
 
 void read_values(TextFile& file, const FortranFormat& format, Listing& listing) {
-  const bool complex = listing.header.field == Field::complex;
-  Section section(file, format, listing.header.entries * (complex ? 2 : 1), "values");
+  const int numbers = listing.header.field == Field::complex ? 2 : 1;
+  Section section(file, format, listing.header.entries * numbers, "values");
   const auto next = [&] { return parse_real(section.next(), "value", format.implied); };
-  for (Piece& piece : listing.real) {
-    Piece& imaginary = listing.imaginary.emplace_back();
-    for (Entry& entry : piece) {
+  std::int64_t listed = 0;
+  const auto skip_dropped = [&] {
+    for (; listed < std::ssize(listing.is_kept) && !listing.is_kept[listed]; ++listed) {
+      for (int number = 0; number < numbers; ++number) next();
+    }
+  };
+  for (std::size_t piece = 0; piece < listing.real.size(); ++piece) {
+    for (Entry& entry : listing.real[piece]) {
+      skip_dropped();
+      ++listed;
       entry.value = next();
-      if (complex) imaginary.push_back({entry.row, entry.column, next()});
+      if (numbers == 2) listing.imaginary[piece].push_back({entry.row, entry.column, next()});
     }
   }
+  skip_dropped();
 }
 
 }  // namespace
 
-Listing read_harwell_boeing(TextFile& file) {
+Listing read_harwell_boeing(TextFile& file, Window window) {
   const auto next_line = [&] { return file.next_line().value_or(""); };
   next_line();  // the title
   const std::string line_counts(next_line());
   Listing listing;
+  listing.window = window;
   listing.header = parse_type_and_sizes(next_line());
   const std::vector<FortranFormat> formats = parse_formats(next_line(), listing.header.field);
   // Right-hand sides add a line to the header. They come after the matrix, where reading stops.
@@ -238,7 +250,7 @@ Listing read_harwell_boeing(TextFile& file) {
   listing.line_of = [first = file.line() + 1, fields = formats[1].fields](std::int64_t entry) {
     return first + entry / fields;
   };
-  listing.real = read_pattern(file, formats[1], listing.header, column_ends);
+  read_pattern(file, formats[1], column_ends, listing);
   if (listing.header.field != Field::pattern) read_values(file, formats[2], listing);
   return listing;
 }

@@ -45,7 +45,7 @@ void check_no_mirrors(const Listing& listing) {
     if (std::binary_search(upper.begin(), upper.end(), std::pair(entry.column, entry.row)))
       throw Fault("a symmetric form lists one triangle, but entry " + position(entry.row, entry.column) +
                       " and its mirror are both here: declare the matrix general, or drop one triangle",
-                  listing.line_of(k));
+                  listing.line_of_kept(k));
   });
 }
 
@@ -54,11 +54,34 @@ void check_zero_diagonal(const Listing& listing, const std::vector<Piece>& piece
     if (entry.row == entry.column && entry.value != 0)
       throw Fault("a skew-symmetric matrix has a zero diagonal, but entry " +
                       position(entry.row, entry.column) + " is not zero",
-                  listing.line_of(k));
+                  listing.line_of_kept(k));
   });
 }
 
 }  // namespace
+
+void Listing::add(Piece next_real, Piece next_imaginary) {
+  if (window.shares > 1) {
+    const detail::Range own = window.of(header.rows);
+    const auto is_dropped = [&](const Entry& entry) {
+      return !reaches(entry, own, header.symmetry != Symmetry::general);
+    };
+    for (const Entry& entry : next_real) is_kept.push_back(!is_dropped(entry));
+    for (Piece* piece : {&next_real, &next_imaginary}) {
+      std::erase_if(*piece, is_dropped);
+      piece->shrink_to_fit();
+    }
+  }
+  real.push_back(std::move(next_real));
+  imaginary.push_back(std::move(next_imaginary));
+}
+
+std::int64_t Listing::line_of_kept(std::int64_t entry) const {
+  std::int64_t listed = 0;
+  for (; listed < std::ssize(is_kept) && (entry > 0 || !is_kept[listed]); ++listed)
+    entry -= is_kept[listed] ? 1 : 0;
+  return line_of(listed + entry);
+}
 
 Matrix to_matrix(const Listing& listing, const Team& team) {
   const Symmetry symmetry = listing.header.symmetry;
@@ -74,10 +97,10 @@ Matrix to_matrix(const Listing& listing, const Team& team) {
   }
   const auto rows = static_cast<int>(listing.header.rows);
   const auto columns = static_cast<int>(listing.header.columns);
-  Matrix matrix = assemble(rows, columns, listing.real, mirror, team);
+  Matrix matrix = assemble(rows, columns, listing.real, mirror, team, listing.window);
   if (listing.header.field == Field::complex) {
     if (symmetry == Symmetry::hermitian) mirror = Mirror::negated;
-    matrix.imag = assemble(rows, columns, listing.imaginary, mirror, team).val;
+    matrix.imag = assemble(rows, columns, listing.imaginary, mirror, team, listing.window).val;
   }
   return matrix;
 }

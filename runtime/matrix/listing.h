@@ -22,17 +22,27 @@ struct Header {
   Symmetry symmetry = Symmetry::general;
 };
 
+// The *listed* entries are those of the file. Of them, it keeps those that reach its window.
 struct Listing {
   Header header;
+  Window window;
   std::vector<Piece> real;
   std::vector<Piece> imaginary;  // the same positions again, if the field is complex
-  // The line on which the file lists its k-th entry.
+  std::vector<bool> is_kept;     // for each listed entry; empty if all are
+  // The line of the k-th listed entry.
   std::function<std::int64_t(std::int64_t)> line_of;
+
+  // Takes the next listed entries. `imaginary` may be empty.
+  void add(Piece next_real, Piece next_imaginary);
+  std::int64_t line_of_kept(std::int64_t entry) const;
 };
 
 // The readers allocate for what they have read, never for what the header promises.
-Listing read_matrix_market(TextFile& file, const Team& team);
-Listing read_harwell_boeing(TextFile& file);
+Listing read_matrix_market(TextFile& file, const Team& team, Window window = {});
+Listing read_harwell_boeing(TextFile& file, Window window = {});
+
+// As load_matrix().
+Matrix load(const std::string& spec, Window window, const Team& team);
 
 // Expands a symmetric form, after checking that the entries do not contradict it.
 Matrix to_matrix(const Listing& listing, const Team& team);

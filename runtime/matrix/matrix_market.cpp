@@ -5,7 +5,7 @@
 #include <atomic>
 #include <charconv>
 #include <cmath>
-#include <deque>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -185,19 +185,87 @@ void parse_block(std::string_view text, Layout layout, const Header& header, Blo
   }
 }
 
-// Stops soon after a fault or a surplus entry. Every block before it is complete.
-std::deque<Block> parse_blocks(TextFile& file, Layout layout, const Header& header, const Team& team) {
-  std::deque<Block> blocks;
-  std::mutex reading;
-  std::atomic<std::int64_t> entries = 0;
+std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
+  const auto after = std::partition_point(marks.begin(), marks.end(),
+                                          [&](const LineMark& mark) { return mark.entry <= entry; });
+  return after[-1].line + entry - after[-1].entry;
+}
+
+// Takes the blocks in order, so that the fault reported is the first in the file.
+class Joiner {
+ public:
+  Joiner(const Header& header, Layout layout, Window window, std::int64_t first_line)
+      : header_(header), layout_(layout), line_(first_line), next_row_(first_listed_row(header.symmetry, 0)) {
+    listing_.header = header;
+    listing_.window = window;
+  }
+
+  void add(Block block) {
+    for (const LineMark& mark : block.marks) marks_.push_back({entries_ + mark.entry, line_ + mark.line});
+    entries_ += std::ssize(block.real);
+    line_ += block.lines;
+    if (entries_ > header_.entries) {
+      throw Fault("more entries than the " + std::to_string(header_.entries) + " declared",
+                  line_of(marks_, header_.entries));
+    }
+    if (block.fault) throw Fault(block.fault->what(), line_);
+    if (layout_ == Layout::array) place_array_entries(block);
+    listing_.add(std::move(block.real), std::move(block.imaginary));
+  }
+
+  Listing finish() && {
+    if (entries_ < header_.entries) {
+      throw Fault("the file ends early: " + std::to_string(header_.entries) + " entries declared, " +
+                      std::to_string(entries_) + " found",
+                  line_ - 1);
+    }
+    listing_.line_of = [marks = std::move(marks_)](std::int64_t entry) { return line_of(marks, entry); };
+    return std::move(listing_);
+  }
+
+ private:
+  void place_array_entries(Block& block) {
+    for (std::size_t k = 0; k < block.real.size(); ++k) {
+      if (next_row_ == header_.rows) next_row_ = first_listed_row(header_.symmetry, ++column_);
+      block.real[k] = {static_cast<int>(next_row_++), column_, block.real[k].value};
+      if (!block.imaginary.empty())
+        block.imaginary[k] = {block.real[k].row, column_, block.imaginary[k].value};
+    }
+  }
+
+  const Header& header_;
+  Layout layout_;
+  Listing listing_;
+  std::vector<LineMark> marks_;
+  std::int64_t entries_ = 0, line_, next_row_;
+  int column_ = 0;
+};
+
+// Each block is joined as soon as those before it are, so that what lies outside the window is not kept.
+void parse_blocks(TextFile& file, Layout layout, const Header& header, const Team& team, Joiner& joiner) {
+  std::mutex reading, joining;
+  std::map<std::int64_t, Block> waiting;
+  std::int64_t blocks_read = 0, blocks_joined = 0;
   std::atomic<bool> stop = false;
+  std::optional<Fault> first_fault;
+  const auto join = [&](std::int64_t number, Block block) {
+    const std::scoped_lock lock(joining);
+    waiting.emplace(number, std::move(block));
+    try {
+      while (!first_fault && waiting.contains(blocks_joined))
+        joiner.add(std::move(waiting.extract(blocks_joined++).mapped()));
+    } catch (const Fault& fault) {
+      first_fault = fault;
+      stop = true;
+    }
+  };
   try_each(team, team.threads(), [&](std::int64_t) {
     std::string text;
     for (std::size_t expected = 0;;) {
       std::unique_lock lock(reading);
-      if (stop || entries > header.entries) return;
-      Block& place = blocks.emplace_back();
-      Block block;  // not built in place, where it would share cache lines with another thread's
+      if (stop) return;
+      const std::int64_t number = blocks_read++;
+      Block block;
       try {
         if (!file.next_block(text)) return;
         lock.unlock();
@@ -208,68 +276,21 @@ std::deque<Block> parse_blocks(TextFile& file, Layout layout, const Header& head
         stop = true;
       }
       expected = block.real.size();
-      entries += std::ssize(block.real);
-      place = std::move(block);
+      join(number, std::move(block));
     }
   });
-  return blocks;
-}
-
-std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
-  const auto after = std::partition_point(marks.begin(), marks.end(),
-                                          [&](const LineMark& mark) { return mark.entry <= entry; });
-  return after[-1].line + entry - after[-1].entry;
-}
-
-// Takes the blocks in order, so that the fault reported is the first in the file.
-Listing join_blocks(std::deque<Block> blocks, const Header& header, std::int64_t line) {
-  const std::string declared = std::to_string(header.entries);
-  Listing listing;
-  listing.header = header;
-  std::vector<LineMark> marks;
-  std::int64_t entries = 0;
-  for (Block& block : blocks) {
-    for (const LineMark& mark : block.marks) marks.push_back({entries + mark.entry, line + mark.line});
-    entries += std::ssize(block.real);
-    line += block.lines;
-    if (entries > header.entries)
-      throw Fault("more entries than the " + declared + " declared", line_of(marks, header.entries));
-    if (block.fault) throw Fault(block.fault->what(), line);
-    listing.real.push_back(std::move(block.real));
-    listing.imaginary.push_back(std::move(block.imaginary));
-  }
-  if (entries < header.entries)
-    throw Fault(
-        "the file ends early: " + declared + " entries declared, " + std::to_string(entries) + " found",
-        line - 1);
-  listing.line_of = [marks = std::move(marks)](std::int64_t entry) { return line_of(marks, entry); };
-  return listing;
-}
-
-void place_array_entries(const Header& header, std::vector<Piece>& pieces) {
-  int column = 0;
-  std::int64_t row = first_listed_row(header.symmetry, column);
-  for (Piece& piece : pieces) {
-    for (Entry& entry : piece) {
-      if (row == header.rows) row = first_listed_row(header.symmetry, ++column);
-      entry.row = static_cast<int>(row++);
-      entry.column = column;
-    }
-  }
+  if (first_fault) throw Fault(*first_fault);
 }
 
 }  // namespace
 
-Listing read_matrix_market(TextFile& file, const Team& team) {
+Listing read_matrix_market(TextFile& file, const Team& team, Window window) {
   Header header;
   const Layout layout = read_banner(file, header);
   read_sizes(file, layout, header);
-  Listing listing = join_blocks(parse_blocks(file, layout, header, team), header, file.line() + 1);
-  if (layout == Layout::array) {
-    place_array_entries(header, listing.real);
-    place_array_entries(header, listing.imaginary);
-  }
-  return listing;
+  Joiner joiner(header, layout, window, file.line() + 1);
+  parse_blocks(file, layout, header, team, joiner);
+  return std::move(joiner).finish();
 }
 
 }  // namespace quartet::matrix

@@ -69,11 +69,21 @@ Axis column_axis(const GlobalMatrix& matrix, long lowest, long highest, const Di
   return Axis::balanced(lowest, weights, static_cast<int>(distribution.mesh.columns));
 }
 
+Axis axis_within(std::vector<long> cuts, long lowest, long highest) {
+  for (long& cut : cuts) cut = std::clamp(cut, lowest, highest + 1);
+  cuts.front() = lowest;
+  cuts.back() = highest + 1;
+  return Axis::contiguous(cuts);
+}
+
 }  // namespace
 
 Layout::Layout(const Job& job, const Distribution& distribution, const formats::Format* format,
-               std::size_t budget)
-    : distribution_(distribution), budget_(budget), descriptor_(descriptor_for(job.loop.mesh)) {
+               std::size_t budget, std::optional<Portion> portion)
+    : distribution_(distribution),
+      budget_(budget),
+      portion_(std::move(portion)),
+      descriptor_(descriptor_for(job.loop.mesh)) {
   const Loop& loop = job.loop;
   const auto [low, high] = std::minmax({loop.rows.first(), loop.rows.last()});
   const Mesh& mesh = distribution.mesh;
@@ -112,7 +122,7 @@ void Layout::deal_gather(const Job& job, GlobalMatrix matrix, const formats::For
   deal(job, matrix);
   if (obstacle_ != nullptr) return;
   products_ = std::make_unique<LocalProducts>(job.loop.product, matrix, *rows_, *columns_, mesh_rows_);
-  if (format != nullptr) products_->pack(*format, job.team);
+  if (format != nullptr) products_->pack(*format, own_processors(), job.team);
 }
 
 // The user's own statements read the values, so an entry's datum is the number of its iteration.
@@ -144,6 +154,13 @@ void Layout::deal_iterations(const Job& job, GlobalMatrix matrix) {
   deal(job, matrix);
 }
 
+std::vector<int> Layout::own_processors() const {
+  if (portion_) return portion_->processors;
+  std::vector<int> all(distribution_.mesh.rows * distribution_.mesh.columns);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 bool Layout::fits(const GlobalMatrix& matrix) const {
   const double slots = descriptor_ == Descriptor::quartet ? distributions::slots_in_cs(matrix) : 0;
   const auto rows = static_cast<double>(matrix.rows.high - matrix.rows.low + 1);
@@ -164,10 +181,16 @@ void Layout::deal(const Job& job, const GlobalMatrix& matrix) {
   }
   if (obstacle_ != nullptr) return;
   const Axis& rows = rows_.emplace(row_axis(job.loop, matrix, distribution_));
-  const Axis& columns = columns_.emplace(column_axis(matrix, lowest, highest, distribution_));
+  const Axis& columns = columns_.emplace(portion_ && !portion_->column_cuts.empty()
+                                             ? axis_within(portion_->column_cuts, lowest, highest)
+                                             : column_axis(matrix, lowest, highest, distribution_));
   mesh_rows_.resize(rows.processors());
+  std::vector<bool> is_needed(rows.processors());
+  for (const int processor : own_processors()) is_needed[processor / columns.processors()] = true;
   try_each(job.team, rows.processors(), [&](std::int64_t row) {
-    mesh_rows_[row] = distributions::MeshRow(matrix, rows.share(static_cast<int>(row)), columns, descriptor_);
+    if (is_needed[row])
+      mesh_rows_[row] =
+          distributions::MeshRow(matrix, rows.share(static_cast<int>(row)), columns, descriptor_);
   });
 }
 

@@ -6,20 +6,10 @@
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/plans/packed_product.h"
-#include "runtime/simd/semiring.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
-
-// Calls `visit.template operator()<kSemiring, T>()`.
-template <class Visit>
-void visit_kernel(Semiring semiring, Scalar scalar, const Visit& visit) {
-  simd::visit_scalar(scalar, [&]<class T>(T /*zero*/) {
-    simd::visit_semiring<T>(semiring,
-                            [&](auto kind) { visit.template operator()<decltype(kind)::value, T>(); });
-  });
-}
 
 // The `full` enumeration, for loops that were translated with none.
 template <Semiring kSemiring, class T>
@@ -85,10 +75,11 @@ void LocalProducts::list_source_columns(const distributions::GlobalMatrix& matri
   }
 }
 
-void LocalProducts::pack(const formats::Format& format, const Team& team) {
+void LocalProducts::pack(const formats::Format& format, std::span<const int> own_processors,
+                         const Team& team) {
   packed_.resize(processors());
-  try_each(team, processors(), [&](std::int64_t processor) {
-    const int column = static_cast<int>(processor % columns_.processors());
+  try_each(team, std::ssize(own_processors), [&](std::int64_t own) {
+    const int processor = own_processors[own], column = processor % columns_.processors();
     const distributions::LocalMatrix& local =
         mesh_rows_[processor / columns_.processors()].matrices()[column];
     if (local.column.empty()) return;
@@ -111,9 +102,16 @@ std::size_t LocalProducts::bytes() const {
   return bytes;
 }
 
-void LocalProducts::align_source(const ProductForm& form, int thread, int threads) const {
-  const Range own = share_of(std::ssize(source_columns_), thread, threads);
-  fetch_source(form, {source_columns_.data(), own.first, own.end, lowest_column_, true, source_.data()});
+void LocalProducts::align_source(const ProductForm& form, int mesh_column, int thread, int threads) const {
+  const Range own = share_of(columns_.share(mesh_column).count, thread, threads);
+  const long start = columns_.start(mesh_column);
+  fetch_source(form, {source_columns_.data(), start + own.first, start + own.end, lowest_column_, true,
+                      source_.data()});
+}
+
+std::byte* LocalProducts::partials_of(int processor) const {
+  const int row = processor / columns_.processors(), column = processor % columns_.processors();
+  return partials_.data() + (column * rows_.size() + rows_.start(row)) * scalar_bytes_;
 }
 
 void LocalProducts::multiply(const Loop& loop, int processor) const {
@@ -123,7 +121,7 @@ void LocalProducts::multiply(const Loop& loop, int processor) const {
       aligns_source() ? source_.data()
                       : at(static_cast<const std::byte*>(loop.product.source), scalars(lowest_column_));
   const std::byte* const source = at(whole, scalars(columns_.start(column)));
-  std::byte* const results = partials_.data() + scalars(column * rows_.size() + rows_.start(row));
+  std::byte* const results = partials_of(processor);
   if (!packed_.empty() && packed_[processor].packed)
     return multiply_packed(packed_[processor], source, results);
 

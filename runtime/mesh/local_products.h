@@ -9,9 +9,19 @@
 #include "runtime/distributions/mesh_row.h"
 #include "runtime/formats/format.h"
 #include "runtime/simd/buffer.h"
+#include "runtime/simd/semiring.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
+
+// Calls `visit.template operator()<kSemiring, T>()`.
+template <class Visit>
+void visit_kernel(Semiring semiring, Scalar scalar, const Visit& visit) {
+  simd::visit_scalar(scalar, [&]<class T>(T /*zero*/) {
+    simd::visit_semiring<T>(semiring,
+                            [&](auto kind) { visit.template operator()<decltype(kind)::value, T>(); });
+  });
+}
 
 // Processors are numbered along the mesh rows.
 class LocalProducts {
@@ -21,13 +31,17 @@ class LocalProducts {
                 const distributions::Axis& rows, const distributions::Axis& columns,
                 std::span<const distributions::MeshRow> mesh_rows);
 
-  void pack(const formats::Format& format, const Team& team);
+  void pack(const formats::Format& format, std::span<const int> own_processors, const Team& team);
   std::size_t bytes() const;
   int processors() const { return rows_.processors() * columns_.processors(); }
+  const distributions::Axis& columns() const { return columns_; }
+  long lowest_column() const { return lowest_column_; }
+  // By its local rows.
+  std::byte* partials_of(int processor) const;
 
   // The three steps of a run. All threads must finish each before any begins the next.
   bool aligns_source() const { return !source_columns_.empty(); }
-  void align_source(const ProductForm& form, int thread, int threads) const;
+  void align_source(const ProductForm& form, int mesh_column, int thread, int threads) const;
   void multiply(const Loop& loop, int processor) const;
   void combine(Range rows, void* results) const;
 

@@ -79,7 +79,8 @@ class MeshRun {
     crew_.reset_partials(0, part_count(job_.cuts));
     crew_.run([&](const Crew::Worker& worker) {
       if (products.aligns_source()) {
-        products.align_source(loop_.product, worker.processor(), worker.count());
+        for (int column = 0; column < products.columns().processors(); ++column)
+          products.align_source(loop_.product, column, worker.processor(), worker.count());
         worker.wait_for_others();
       }
       worker.for_own_parts(products.processors(),
@@ -148,35 +149,24 @@ class MeshRun {
   void run_unit(const Crew::Worker& worker, int part, const LocalRows& rows,
                 std::span<const LocalBlock> blocks) const {
     const Processor processor{
-        rows,    layout_->section(), blocks.data(), blocks.data() + blocks.size(), nullptr,
-        nullptr, loop_.rows,         part};
+        rows, layout_->section(), blocks.data(), blocks.data() + blocks.size(), nullptr, nullptr, loop_.rows,
+        part, loop_.first_ordinal};
     if (loop_.mesh != nullptr) return worker.loop().mesh->run(processor);
     // A loop that was translated with no enumeration runs each course as a strip.
     for (long course = 0; course < rows.courses(); ++course) {
       const auto [first, last] = rows.offsets(course);
       if (first > last) continue;
       const long count = (last - first) / rows.triplet.stride + 1;
-      const long start =
-          processor.ordinal(rows.global(course, first)) - (loop_.rows.step() < 0 ? count - 1 : 0);
+      const long start = processor.ordinal(rows.global(course, first)) - loop_.first_ordinal -
+                         (loop_.rows.step() < 0 ? count - 1 : 0);
       worker.run_rows(part, {start, start + count});
     }
   }
 
   void record() const {
-    if (!reporting()) return;
     RunRecord& record = job_.record;
-    const bool is_transposed = loop_.mesh != nullptr && loop_.mesh->is_column_compressed;
-    const Distribution used =
-        is_transposed ? distributions::transposed(choice_.distribution) : choice_.distribution;
-    record.format = mesh_job_.format != nullptr         ? mesh_job_.format->name
-                    : loop_.site->shape == Shape::dense ? "dense"
-                                                        : "csr";
-    record.enumeration = kEnumerationNames[static_cast<int>(method_used(loop_, *layout_))];
-    record.distribution = distributions::name_of(used);
     record.threads = threads_;
-    record.bytes = std::max(record.bytes, layout_->bytes());
-    record.explain(is_transposed ? "BCS" : "BRS", " on a ", std::to_string(used.mesh.rows), " x ",
-                   std::to_string(used.mesh.columns), " mesh: ", choice_.reason);
+    record_mesh(record, loop_, *layout_, choice_, mesh_job_.format);
     if (mesh_job_.plan == nullptr) record.explain("dealt out for each run, as no hold keeps the descriptors");
   }
 
@@ -190,6 +180,20 @@ class MeshRun {
 };
 
 }  // namespace
+
+void record_mesh(RunRecord& record, const Loop& loop, const Layout& layout, const MeshChoice& choice,
+                 const formats::Format* format) {
+  if (!reporting()) return;
+  const bool is_transposed = loop.mesh != nullptr && loop.mesh->is_column_compressed;
+  const Distribution used =
+      is_transposed ? distributions::transposed(choice.distribution) : choice.distribution;
+  record.format = format != nullptr ? format->name : loop.site->shape == Shape::dense ? "dense" : "csr";
+  record.enumeration = kEnumerationNames[static_cast<int>(method_used(loop, layout))];
+  record.distribution = distributions::name_of(used);
+  record.bytes = std::max(record.bytes, layout.bytes());
+  record.explain(is_transposed ? "BCS" : "BRS", " on a ", std::to_string(used.mesh.rows), " x ",
+                 std::to_string(used.mesh.columns), " mesh: ", choice.reason);
+}
 
 bool run_on_mesh(const MeshJob& mesh_job, const MeshChoice& choice) {
   return MeshRun(mesh_job, choice).execute();

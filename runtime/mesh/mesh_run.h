@@ -20,4 +20,8 @@ struct MeshJob {
 // changed and the reason recorded, if the loop must run in another way.
 bool run_on_mesh(const MeshJob& mesh_job, const MeshChoice& choice);
 
+// Says in the record how a loop was dealt out. `format` is as in a MeshJob.
+void record_mesh(RunRecord& record, const Loop& loop, const Layout& layout, const MeshChoice& choice,
+                 const formats::Format* format);
+
 }  // namespace quartet::detail

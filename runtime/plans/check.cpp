@@ -102,6 +102,8 @@ void Checker::compare(long row, Complex by_kernel) const {
   compare(row, totals);
 }
 
-void check_row(const Checker& checker, long row, const CheckedRow& totals) { checker.compare(row, totals); }
+void check_row(const Checker& checker, long row, const CheckedRow& totals) {
+  checker.compare(row - checker.first_ordinal(), totals);
+}
 
 }  // namespace quartet::detail

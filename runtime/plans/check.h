@@ -30,6 +30,8 @@ struct Checker {
   // For a transposed product, which has no body: compares with the entries combined in the walk's order.
   void compare(long row, std::complex<double> by_kernel) const;
 
+  long first_ordinal() const { return loop_.first_ordinal; }
+
  private:
   struct RowFacts {
     std::complex<double> plain;

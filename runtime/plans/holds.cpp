@@ -164,7 +164,10 @@ void close_hold(OpenHold* hold, bool verifies) {
     if (--hold->set->open_count == 0) hold->set->bytes_after_sweep = 0;
   }
   if (!verifies || std::uncaught_exceptions() > hold->exceptions_in_flight) return;
+  const auto around = hold->site.automatic || hold->plans.empty() ? nullptr : around_final_check;
+  if (around != nullptr) around(true);
   for (const auto& [key, plan] : hold->plans) plan->verify_at_end();
+  if (around != nullptr) around(false);
 }
 
 Target preferred_target() {

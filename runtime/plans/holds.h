@@ -15,6 +15,9 @@ struct Holding {
 // Finds or makes the loop's plan in the outermost of this thread's holds that covers it.
 Holding find_plan(const Job& job);
 
+// Unless null, it is called with true before the end of a hold checks its matrices, and with false after.
+inline void (*around_final_check)(bool begins) = nullptr;
+
 // That of the innermost of this thread's holds which has one.
 Target preferred_target();
 

@@ -23,6 +23,7 @@
 namespace quartet::detail {
 
 class KeptOnDevice;
+class KeptOnRanks;
 class Layout;
 
 // What the holds around a loop, its clauses and the environment ask of it.
@@ -78,6 +79,10 @@ class Plan {
   std::shared_ptr<KeptOnDevice>& on_device() { return on_device_; }
   long inspections() const { return inspections_; }
 
+  // The plan of a loop that ranks split never runs. It keeps their schedules, and they set its watch.
+  std::shared_ptr<KeptOnRanks>& on_ranks() { return on_ranks_; }
+  Watch& watch() { return watch_; }
+
   // Stops the program if the matrix was changed without notice.
   void verify_at_end() const;
 
@@ -131,6 +136,7 @@ class Plan {
 
   std::shared_ptr<KeptOnDevice> on_device_;
   long inspections_ = 0;
+  std::shared_ptr<KeptOnRanks> on_ranks_;
 };
 
 // Packs a copy that no plan keeps, for a pinned format. Null if that fails, for a reason that is recorded.

@@ -17,6 +17,13 @@ constinit std::atomic<std::size_t> span_count = 0;
 // Rises whenever more addresses come under watch.
 constinit std::atomic<std::uint64_t> epoch = 1;
 
+constinit std::atomic<bool> has_notice = false;
+
+// Only the first writes, so that threads do not contend.
+void give_notice() {
+  if (!has_notice.load(std::memory_order_relaxed)) has_notice = true;
+}
+
 // Stretches of memory that this thread has found to hold nothing watched, which spare it the lock.
 class KnownGaps {
  public:
@@ -149,11 +156,15 @@ void note_write(Extent written, const void* unharmed) {
   if (!surely_unwatched(written)) WatchIndex::instance().mark_written(written, unharmed);
 }
 
+bool take_notice() { return has_notice && has_notice.exchange(false); }
+
 void note_change(Extent array) {
+  give_notice();
   if (!surely_unwatched(array)) WatchIndex::instance().mark_named(array);
 }
 
 void announce_change(const Extent* arrays, std::size_t count) {
+  give_notice();
   if (!anything_watched()) return;
   bool all_matched = count > 0;
   for (const Extent& name : std::span(arrays, count)) {

@@ -40,6 +40,9 @@ class Watch {
 // Whether any plan exists, so that writes need to be noted.
 bool anything_watched();
 
+// Whether a change was announced since the last call, be it of something watched or not.
+bool take_notice();
+
 // A forall wrote somewhere in this extent. `unharmed` is a Watch that the overlap test has cleared, or null.
 void note_write(Extent written, const void* unharmed);
 

@@ -6,6 +6,7 @@
 namespace quartet::detail {
 
 void fatal(const std::string& message) {
+  if (fatal_handler != nullptr) fatal_handler(message);
   std::fflush(nullptr);
   std::fprintf(stderr, "quartet: error: %s\n", message.c_str());
   // Other threads may be running, so exit handlers must not.

@@ -22,12 +22,15 @@ struct ReportLine {
   std::string format, enumeration, distribution, reason;
   bool on_device = false;
   long runs = 0, packed_runs = 0, fused_runs = 0, packs = 0, refreshes = 0;
-  int threads = 1;
+  int threads = 1, ranks = 1;
+  long messages = 0;
+  double most_work = 0, mean_work = 0;
   std::size_t bytes = 0, transfer_bytes = 0;
   double pack_seconds = 0, transfer_seconds = 0, total_seconds = 0;
   ProductCounts counts;
 
   double run_seconds() const { return std::max(0.0, total_seconds - pack_seconds); }
+  double imbalance() const { return mean_work > 0 ? most_work / mean_work : 1; }
 };
 
 namespace {
@@ -96,18 +99,25 @@ std::string as_json(const ReportLine& line) {
                                          {"distribution", line.distribution},
                                          {"target", line.on_device ? "device" : "host"},
                                          {"threads", line.threads},
-                                         {"ranks", 1},
+                                         {"ranks", line.ranks},
                                          {"bytes", line.bytes},
                                          {"pack_seconds", line.pack_seconds},
                                          {"transfer_seconds", line.transfer_seconds},
                                          {"transfer_bytes", line.transfer_bytes},
+                                         {"messages", line.messages},
+                                         {"imbalance", line.imbalance()},
                                          {"run_seconds", line.run_seconds()},
                                          {"reason", line.reason}};
   return with_counts(object, line.counts).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// The table has no columns for what only a device has.
+// The table has no columns for what only ranks or a device have.
 std::string transfers_of(const ReportLine& line) {
+  if (line.ranks > 1) {
+    return "on " + std::to_string(line.ranks) + " ranks, with " + std::to_string(line.messages) +
+           " messages, " + std::to_string(line.transfer_bytes) + " bytes and an imbalance of " +
+           std::to_string(line.imbalance()) + "; ";
+  }
   if (!line.on_device) return "";
   return "on the device, with " + std::to_string(line.transfer_bytes) + " bytes transferred in " +
          std::to_string(line.transfer_seconds) + " s; ";
@@ -162,8 +172,10 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
     describe_mesh(line, run);
     line.reason = site.remark != nullptr ? site.remark : "";
     line.reason += (line.reason.empty() || run.reason.empty() ? "" : "; ") + run.reason;
+    if (run.on_every_rank) line.reason += "; runs on every rank";
   }
   ++line.runs;
+  line.ranks = run.ranks;
   line.packed_runs += packed ? 1 : 0;
   line.fused_runs += run.fused ? 1 : 0;
   line.packs += run.packs;
@@ -192,6 +204,19 @@ TransferTimer::~TransferTimer() {
   ReportLine& line = line_of(site_, run);
   line.transfer_seconds += seconds;
   line.transfer_bytes += bytes_;
+}
+
+void report_traffic(const Site& site, std::uint64_t plan, const Traffic& traffic) {
+  RunRecord run;
+  run.plan = plan;
+  const std::scoped_lock lock(report().mutex);
+  ReportLine& line = line_of(site, run);
+  line.messages += traffic.messages;
+  line.transfer_bytes += traffic.bytes;
+  line.most_work += traffic.most_work;
+  line.mean_work += traffic.mean_work;
+  line.transfer_seconds += traffic.seconds;
+  line.total_seconds -= traffic.seconds;
 }
 
 std::string report_text() {

@@ -30,7 +30,8 @@ struct RunRecord {
   std::string_view format;       // empty if the loop ran on the user's arrays
   std::string_view enumeration;  // both empty unless it ran on a mesh
   std::string distribution;
-  int threads = 1;
+  int threads = 1, ranks = 1;
+  bool on_every_rank = false;  // under --mpi, it was not split
   int packs = 0, refreshes = 0;
   std::size_t bytes = 0;
   double pack_seconds = 0;
@@ -65,6 +66,15 @@ class TransferTimer {
   std::size_t bytes_;
   double start_ = report_clock();
 };
+
+// Of all the runs of a loop and plan, on all ranks.
+struct Traffic {
+  long messages = 0, bytes = 0;
+  double most_work = 0, mean_work = 0;  // of a rank
+  double seconds = 0;                   // that this rank has waited
+};
+
+void report_traffic(const Site& site, std::uint64_t plan, const Traffic& traffic);
 
 // The lines so far, as JSON objects.
 std::string report_text();

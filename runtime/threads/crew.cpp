@@ -35,14 +35,14 @@ void Crew::Worker::call(const BodyCalls& calls, const StripData& strip) const {
 }
 
 void Crew::Worker::run_strip(int part, Range rows, const void* results, const Checker* checker) const {
-  call(loop_.consecutive, {rows.first, loop_.rows.counter(rows.first), static_cast<int>(rows.size()), part,
-                           nullptr, results, checker});
+  call(loop_.consecutive, {loop_.first_ordinal + rows.first, loop_.rows.counter(rows.first),
+                           static_cast<int>(rows.size()), part, nullptr, results, checker});
 }
 
 void Crew::Worker::run_listed(int part, std::span<const std::int32_t> listed, const void* results,
                               const Checker* checker) const {
-  call(loop_.listed,
-       {0, loop_.rows.first(), static_cast<int>(listed.size()), part, listed.data(), results, checker});
+  call(loop_.listed, {loop_.first_ordinal, loop_.rows.first(), static_cast<int>(listed.size()), part,
+                      listed.data(), results, checker});
 }
 
 void Crew::Worker::run_rows(int part, Range rows) const {

@@ -3,10 +3,12 @@
 #   %quartet, %qcxx   the two commands (%qcxx is quartet-c++)
 #   %same-output      checks a translated program against the plain one; see same_output.py
 #   %clangxx          the second back end, as in `env QUARTET_CXX=%clangxx %qcxx ...`
+#   %mpirun N         starts N ranks, over shared memory and loopback only; needs the feature "mpi"
 #   %python           the interpreter that runs lit
 #   %root, %build     the checkout and its build folder
 import platform
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -33,11 +35,20 @@ if platform.machine() == "x86_64":
 if Path("/usr/include/eigen3").is_dir():
     config.available_features.add("eigen")
 
+if (build / "lib" / "libquartet_ranks.a").exists() and shutil.which("mpirun"):
+    config.available_features.add("mpi")
+# A hang is a failure too.
+mpirun = ["timeout", "300", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+          "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
+          "--mca", "mpi_yield_when_idle", "1", "-n"]
+config.environment["MPIRUN"] = shlex.join(mpirun)
+
 driver = build / "bin" / "quartet-c++"
 for name, words in {
     "%quartet": [build / "bin" / "quartet"],
     "%qcxx": [driver],
     "%same-output": [sys.executable, here / "same_output.py", "--driver", driver],
+    "%mpirun": mpirun,
     "%python": [sys.executable],
     "%clangxx": ["clang++"],
     "%root": [root],

@@ -7,11 +7,14 @@ The translated program runs with each format and thread count. Examples of RUN l
   %same-output --packed %S                        and runs from a packed copy when a format is asked for
   %same-output --require line=12,packs=1 %s       and one line of the report has all these fields
   %same-output --clang --sanitize %s -- -DN=3     with two more builds, and a flag for all of them
+  %same-output --ranks 1,3 --require ranks=N %s   built with --mpi, and run on each number N of ranks
 """
 import argparse
 import difflib
 import json
+import itertools
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -33,30 +36,31 @@ def output_of(command: list, **variables: str) -> str:
 
 
 def fields(text: str) -> dict[str, str]:
-    return dict(pair.split("=", 1) for pair in text.split(","))
+    return dict(pair.split("=", 1) for pair in re.split(r",(?=\w+=)", text))
 
 
-def check_report(report: str, asked_format: str, args: argparse.Namespace) -> None:
+def check_report(report: str, asked_format: str, ranks: str, args: argparse.Namespace) -> None:
     loops = [json.loads(line) for line in report.splitlines()]
     if (args.parallel or args.packed) and all(loop["format"] in ("dense", "original") for loop in loops):
         sys.exit(f"error: no sparse loop was translated:\n{report}")
     packed = [{"format": asked_format}] if args.packed and asked_format != "auto" else []
     for wanted in args.require + packed:
-        if not any(all(str(loop[name]) == value for name, value in wanted.items()) for loop in loops):
+        if not any(all(str(loop[name]) == (ranks if value == "N" else value) for name, value in wanted.items()) for loop in loops):
             sys.exit(f"error: no line of the report has {wanted}:\n{report}")
 
 
 def check_runs(program: Path, wanted: str, args: argparse.Namespace) -> None:
     report = program.with_name("report")
-    for asked_format in args.formats.split(","):
-        for threads in args.threads.split(","):
-            report.write_text("")
-            printed = output_of([program], QUARTET_FORMAT=asked_format, OMP_NUM_THREADS=threads,
-                                QUARTET_REPORT=str(report))
-            if printed != wanted:
-                lines = difflib.unified_diff(wanted.splitlines(True), printed.splitlines(True), "plain", "translated")
-                sys.exit("error: the outputs differ:\n" + "".join(lines))
-            check_report(report.read_text(), asked_format, args)
+    choices = (text.split(",") for text in (args.formats, args.threads, args.ranks))
+    for asked_format, threads, ranks in itertools.product(*choices):
+        report.write_text("")
+        launcher = [*shlex.split(os.environ["MPIRUN"]), ranks] if ranks else []
+        printed = output_of([*launcher, program], QUARTET_FORMAT=asked_format, OMP_NUM_THREADS=threads,
+                            QUARTET_REPORT=str(report))
+        if printed != wanted:
+            lines = difflib.unified_diff(wanted.splitlines(True), printed.splitlines(True), "plain", "translated")
+            sys.exit("error: the outputs differ:\n" + "".join(lines))
+        check_report(report.read_text(), asked_format, ranks, args)
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
@@ -68,6 +72,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--require", action="append", default=[], type=fields, metavar="FIELD=VALUE,...")
     parser.add_argument("--formats", default="auto,regu2d")
     parser.add_argument("--threads", default="1,2,3")
+    parser.add_argument("--ranks", default="")
     parser.add_argument("--options", default="", help="for quartet-c++ alone, as in --options=--format=csr")
     parser.add_argument("--clang", action="store_true", help="build with clang++ behind the driver too")
     parser.add_argument("--sanitize", action="store_true", help="build with ASan and UBSan too")
@@ -87,7 +92,7 @@ def main() -> None:
         if not wanted:
             sys.exit("error: the program prints nothing, so there is nothing to compare")
         for variant in variants:
-            output_of([args.driver, *shlex.split(args.options), *variant, *common])
+            output_of([args.driver, *shlex.split(args.options), *["--mpi"] * bool(args.ranks), *variant, *common])
             check_runs(program, wanted, args)
 
 

@@ -27,14 +27,18 @@ enum class Role : std::uint8_t {
 // Trivially constructible, so that a Forall's table of them costs nothing until it is filled.
 struct Access {
   enum class Kind : std::uint8_t { strided, within, walked };
-  enum Flag : std::uint8_t {
+  enum Flag : std::uint16_t {
     kApart = 1,
     kSteers = 2,
     kPerColumn = 4,
     kUnwalked = 8,
     kEveryRow = 16,
     kByColumn = 32,
-    kByEntry = 64
+    kByEntry = 64,
+    kUnsure = 128,
+    kExact = 256,
+    kFloating = 512,
+    kAtColumn = 1024
   };
 
   // Each row touches `elements` elements, at evenly spaced addresses.
@@ -79,10 +83,25 @@ struct Access {
     if (spacing < 1 || elements > spacing) return *this;
     Access access = by_column();
     access.width *= static_cast<std::size_t>(spacing);
-    return access;
+    return elements < spacing ? access.unsure() : access;
   }
   // Likewise of base[j].
   Access by_entry() const { return with(kByEntry); }
+
+  // The rest matter only under --mpi. It may name elements that the loop skips, and that do not exist.
+  Access unsure() const { return with(kUnsure); }
+  // Likewise, unless this `strided` access stays inside its container.
+  Access unsure_outside(Extent container) const {
+    const bool is_inside = container.begin <= base && container.begin <= last &&
+                           base + width <= container.end && last + width <= container.end;
+    return is_inside ? *this : unsure();
+  }
+  // It names just the numbers that the loop reads, so ranks can compare them.
+  Access exact() const { return with(kExact); }
+  // Its elements are floating-point numbers, which no access to integers can meet.
+  Access floating() const { return with(kFloating); }
+  // A `walked` read, by the source of a product, of nothing but base[column].
+  Access at_column() const { return with(kAtColumn); }
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 
@@ -93,7 +112,7 @@ struct Access {
   Use use;
   Kind kind;
   Role role;
-  std::uint8_t flags;
+  std::uint16_t flags;
 
  private:
   Access with(Flag flag) const {

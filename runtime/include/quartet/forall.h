@@ -10,6 +10,7 @@
 #include "quartet/lanes.h"
 #include "quartet/loop.h"
 #include "quartet/mesh.h"
+#include "quartet/on_ranks.h"
 #include "quartet/openmp.h"
 #include "quartet/partials.h"
 #include "quartet/postponed.h"
@@ -256,6 +257,7 @@ class Forall {
       return false;
     }
     loop_.barrier = openmp_barrier;
+    loop_.on_ranks.is_in_team = loop_.back_end != nullptr && omp_get_level() > 0;
     if (shared_) {
       join_team();
     } else if (!serial_ && omp_get_level() == 0) {

@@ -132,6 +132,13 @@ class Partial {
   // Forgets the results of parts in [first_part, parts). With first_part 0, also makes room for them.
   virtual void reset(int first_part, int parts) = 0;
 
+  // A *summary* stands for the results of all parts, in bytes that can go to another rank. Zeros stand for no
+  // result. Its size is 0 if there can be none.
+  virtual std::size_t summary_bytes() const { return 0; }
+  virtual void summarise(void* /*summary*/) const {}
+  // Makes it the result of one part.
+  virtual void adopt(int /*part*/, const void* /*summary*/) {}
+
   Kind kind;
   Partial* next;
 
@@ -156,6 +163,7 @@ class ScatterPartial : public Partial {
   // Both are null if the combination cannot be made in private buffers.
   void (*clear)(void* buffer, std::size_t elements) = nullptr;
   void (*combine)(void* target, const void* buffer, std::size_t elements) = nullptr;
+  bool has_tie_rule = false;        // of equal terms, their order picks the winner
   const Buffer* buffers = nullptr;  // for each part; null if all write directly
   int parts = 1;
 
@@ -176,6 +184,14 @@ struct WaitingStatement;
 // them.
 using BackEnd = bool (*)(Loop& loop, const Crew& crew, RunRecord& record);
 
+// What only ranks need to know of a loop.
+struct RankFacts {
+  std::uint64_t scalars = 0;       // a hash of those that it reads
+  const char* obstacle = nullptr;  // why it cannot be split
+  bool has_unlisted_reads = false;
+  bool is_in_team = false;
+};
+
 inline constexpr int kMaxKeyWords = 48;
 
 // The tables are valid only up to their counts
@@ -194,6 +210,8 @@ struct Loop {
   const OnMesh* mesh = nullptr;  // null unless a clause or an option asks for one
   BackEnd back_end = nullptr;    // set by generated code, so that a program links only those it uses
   DeviceTask* device = nullptr;  // if that is the device's
+  RankFacts on_ranks;
+  long first_ordinal = 0;  // if `rows` are a slice of the user's loop: how many come before them
   Partial* partials = nullptr;
   bool has_opaque_calls = false;
   bool ordered = false;

@@ -1,16 +1,37 @@
 // A plain CSR matrix, read from a file or generated. Programs that use it link quartet_matrix.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "quartet/team.h"
+#include "quartet/vector.h"
 #ifdef _OPENMP
 #include "quartet/openmp.h"
 #endif
 
 namespace quartet {
+
+// what() is "FILE:LINE: cause", or "FILE: cause" where no one line is at fault.
+class MatrixError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct RowEntry {
+  int column;
+  double value;
+};
+
+// Appends the entries of a row to a list that is empty. Under --mpi only one rank calls it for each row.
+using RowMaker = std::function<void(int row, std::vector<RowEntry>& entries)>;
+
+// Under --mpi all ranks make a matrix together, and each keeps the entries of its own rows.
+#ifdef _QUARTET_MPI
+inline namespace on_ranks {
+#endif
 
 // Row i holds the entries row[i] to row[i + 1] - 1, and columns count from 0. A loaded matrix lists each row
 // by rising column, with duplicates in the order of the file; stored zeros are entries too. Rows, columns and
@@ -18,18 +39,12 @@ namespace quartet {
 struct Matrix {
   int rows = 0;
   int columns = 0;
-  std::vector<int> row = {0};
-  std::vector<int> col;
-  std::vector<double> val;   // the real parts; ones for a pattern
-  std::vector<double> imag;  // the imaginary parts; empty unless the matrix is complex
+  Vector<int> row = {0};
+  Vector<int> col;
+  Vector<double> val;   // the real parts; ones for a pattern
+  Vector<double> imag;  // the imaginary parts; empty unless the matrix is complex
 
   int entries() const { return static_cast<int>(col.size()); }
-};
-
-// what() is "FILE:LINE: cause", or "FILE: cause" where no one line is at fault.
-class MatrixError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
 };
 
 // `spec` is a Matrix Market or Harwell/Rutherford-Boeing file (plain, compressed or in a SuiteSparse archive)
@@ -41,8 +56,15 @@ Matrix load_matrix(const std::string& spec, const Team& team = openmp_team());
 Matrix load_matrix(const std::string& spec, const Team& team = Team());
 #endif
 
+// Entries keep the order in which they are given. Throws MatrixError.
+Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row);
+
 // Writes a Matrix Market file whose values read back exactly. The file appears whole or not at all. Throws
 // MatrixError.
 void save_matrix(const Matrix& matrix, const std::string& path);
+
+#ifdef _QUARTET_MPI
+}  // namespace on_ranks
+#endif
 
 }  // namespace quartet

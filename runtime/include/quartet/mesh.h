@@ -25,12 +25,13 @@ struct Processor {
 
   const Rows& loop_rows;
   int own_part;
+  long first_ordinal = 0;  // of those rows in the user's loop
 
   const LocalBlock* begin() const { return first_block; }
   const LocalBlock* end() const { return end_block; }
 
   int part() const { return own_part; }
-  long ordinal(long row) const { return (row - loop_rows.first()) / loop_rows.step(); }
+  long ordinal(long row) const { return first_ordinal + (row - loop_rows.first()) / loop_rows.step(); }
   template <class T, class Step>
   static T counter(long row, Step /*step*/) {
     return static_cast<T>(row);
@@ -38,7 +39,7 @@ struct Processor {
   // For results that depend on the order of rows: each row is a part of its own.
   Processor at_row(long row) const {
     Processor alone = *this;
-    alone.own_part = static_cast<int>(ordinal(row));
+    alone.own_part = static_cast<int>(ordinal(row) - first_ordinal);
     return alone;
   }
 };

@@ -29,6 +29,18 @@ class PartResults : public Partial {
     }
   }
 
+  std::size_t summary_bytes() const final { return kIsNumber ? sizeof(T) + 1 : 0; }
+
+  void adopt(int part, const void* summary) final {
+    if constexpr (kIsNumber) {
+      const unsigned char flags = static_cast<const unsigned char*>(summary)[sizeof(T)];
+      if (flags == 0) return;
+      __builtin_memcpy(static_cast<void*>(&slot(part).value.emplace()), summary, sizeof(T));
+      slot(part).saw_term = true;
+      slot(part).saw_nan = flags == kSawNan;
+    }
+  }
+
   template <class StripType>
   void finish(const StripType& strip, const T& value) {
     slot(strip.part()).value.emplace(value);
@@ -47,7 +59,19 @@ class PartResults : public Partial {
   Slot& slot(int part) const { return slots_[part]; }
   int parts() const { return parts_; }
 
+  // A summary is the value, and then a byte of flags.
+  static constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_enum_v<T> || kIsComplex<T>;
+  static void write_summary(const Slot& all, void* summary) {
+    if constexpr (kIsNumber) {
+      if (!all.value) return;
+      __builtin_memcpy(summary, &*all.value, sizeof(T));
+      static_cast<unsigned char*>(summary)[sizeof(T)] = all.saw_nan ? kSawNan : kHasValue;
+    }
+  }
+
  private:
+  static constexpr unsigned char kHasValue = 1, kSawNan = 2;
+
   void release() {
     if (parts_ > 1) delete[] slots_;
   }
@@ -105,20 +129,39 @@ class Reduction final : public detail::PartResults<T> {
     if (loop_.meeting != nullptr) detail::await_turn(loop_);
     for (int part = 0; part < this->parts(); ++part) {
       const auto& own = this->slot(part);
-      if (!own.value || (Op::kResets && !own.saw_term)) continue;
-      // A variable that no row assigned keeps its value, even one other than 0 and 1.
-      if (Op::kLogical && detail::equal(*own.value, start_)) continue;
-      if (own.saw_nan) {
-        variable_ = *own.value;
-      } else {
-        Op::merge(variable_, *own.value);
-      }
+      if (counts(own)) merge_into(variable_, own);
     }
     if (loop_.meeting != nullptr) detail::pass_turn(loop_);
   }
 
+  void summarise(void* summary) const override {
+    Slot all;
+    for (int part = 0; part < this->parts(); ++part) {
+      const Slot& own = this->slot(part);
+      if (!counts(own)) continue;
+      all.value ? merge_into(*all.value, own) : static_cast<void>(all.value = own.value);
+      all.saw_nan = all.saw_nan || own.saw_nan;
+    }
+    this->write_summary(all, summary);
+  }
+
  private:
   using Kind = detail::Partial::Kind;
+  using Slot = typename detail::PartResults<T>::Slot;
+
+  bool counts(const Slot& own) const {
+    if (!own.value || (Op::kResets && !own.saw_term)) return false;
+    // A variable that no row assigned keeps its value, even one other than 0 and 1.
+    return !Op::kLogical || !detail::equal(*own.value, start_);
+  }
+
+  static void merge_into(T& total, const Slot& own) {
+    if (own.saw_nan) {
+      total = *own.value;
+    } else {
+      Op::merge(total, *own.value);
+    }
+  }
 
   detail::Loop& loop_;
   T& variable_;
@@ -151,6 +194,10 @@ class Last final : public detail::PartResults<T> {
     }
   }
 
+  void summarise(void* summary) const override {
+    for (int part = 0; part < this->parts(); ++part) this->write_summary(this->slot(part), summary);
+  }
+
  private:
   T& variable_;
 };
@@ -177,6 +224,7 @@ class Scatter final : public detail::ScatterPartial {
     access = access_id;
     base = address_of(array);
     element_size = sizeof(Element);
+    has_tie_rule = Op::kOrdered && std::is_floating_point_v<T>;
     // A buffer must show which of its elements were touched, by their no longer being neutral.
     if constexpr (!Op::kResets && (!Op::kLogical || std::is_same_v<T, bool>)) {
       clear = clear_elements;

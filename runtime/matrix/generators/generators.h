@@ -7,21 +7,22 @@
 #include <string>
 #include <string_view>
 
-#include "quartet/matrix.h"
 #include "runtime/matrix/fault.h"
+#include "runtime/matrix/window.h"
 
 namespace quartet::matrix {
 
 // Whether the text was meant as a spec, be it right or wrong.
 bool looks_like_generator(std::string_view text);
-Matrix generate(std::string_view text, const Team& team);
+Matrix generate(std::string_view text, Window window, const Team& team);
 
 // Every function throws a Fault on an option that is unknown or out of range.
 class Spec {
  public:
   // `known` lists the generator's options between blanks, settings as "seed=N".
-  Spec(std::string_view size_and_options, std::string_view known);
+  Spec(std::string_view size_and_options, std::string_view known, Window window);
 
+  Window window() const { return window_; }
   int size() const { return size_; }
   bool flag(const std::string& name) const { return options_.contains(name); }
   int whole(const std::string& name, int otherwise, int least = 1) const;
@@ -30,6 +31,7 @@ class Spec {
   std::uint64_t seed() const { return whole("seed", 1, 0); }
 
  private:
+  Window window_;
   int size_ = 0;
   std::map<std::string, std::string> options_;
 };

@@ -40,7 +40,10 @@ std::vector<int> shuffled(int count, Random random) {
   return order;
 }
 
-std::vector<Piece> rmat_edges(int scale, std::int64_t edges, const Random& random, const Team& team) {
+std::vector<Piece> rmat_edges(const Spec& spec, std::int64_t edges, const Random& random, const Team& team) {
+  const int scale = spec.size();
+  const detail::Range own = spec.window().of(1 << scale);
+  const bool symmetric = spec.flag("symmetric");
   const std::vector<int> label = shuffled(1 << scale, random);
   std::vector<Piece> pieces((edges + kPieceEdges - 1) / kPieceEdges);
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
@@ -48,6 +51,8 @@ std::vector<Piece> rmat_edges(int scale, std::int64_t edges, const Random& rando
     pieces[piece].resize(std::min(kPieceEdges, edges - piece * kPieceEdges));
     for (Entry& edge : pieces[piece]) edge = rmat_edge(scale, stream);
     for (Entry& edge : pieces[piece]) edge = {label[edge.row], label[edge.column], 1};
+    std::erase_if(pieces[piece], [&](const Entry& edge) { return !reaches(edge, own, symmetric); });
+    pieces[piece].shrink_to_fit();
   });
   return pieces;
 }
@@ -65,9 +70,9 @@ Matrix rmat(const Spec& spec, const Team& team) {
   const int vertices = 1 << scale;
   const Random random(spec.seed());
   const auto edges = static_cast<std::int64_t>(symmetric ? entries / 2 : entries);
-  const Matrix drawn = assemble(vertices, vertices, rmat_edges(scale, edges, random, team),
-                                symmetric ? Mirror::same : Mirror::none, team);
-  return build_rows(vertices, vertices, team, [&](int row, const auto& emit) {
+  const Matrix drawn = assemble(vertices, vertices, rmat_edges(spec, edges, random, team),
+                                symmetric ? Mirror::same : Mirror::none, team, spec.window());
+  return build_rows(vertices, vertices, spec.window(), team, [&](int row, const auto& emit) {
     for (int j = drawn.row[row]; j < drawn.row[row + 1]; ++j) {
       const int column = drawn.col[j];
       const bool repeated = j > drawn.row[row] && column == drawn.col[j - 1];
@@ -83,7 +88,7 @@ Matrix uniform_random(const Spec& spec, const Team& team) {
   check_count(density * rows * columns, "entries");
   const Random random(spec.seed());
   const double log_of_miss = std::log1p(-density);
-  return build_rows(rows, columns, team, [&](int row, const auto& emit) {
+  return build_rows(rows, columns, spec.window(), team, [&](int row, const auto& emit) {
     // The gaps between entries are geometric, so the work does not grow with the empty positions.
     Random stream = random.fork(row);
     const auto gap = [&] { return std::floor(std::log(1 - stream.uniform()) / log_of_miss); };

@@ -53,12 +53,13 @@ std::vector<Point> in_order_of(const Matrix& groups, const std::vector<Point>& p
 }
 
 // Joins the points that are less than `radius` apart. An edge's value is its length over the radius.
-Matrix join_neighbours(const std::vector<Point>& points, int dimensions, double radius, const Team& team) {
+Matrix join_neighbours(const std::vector<Point>& points, int dimensions, double radius, Window window,
+                       const Team& team) {
   const Cells cells = cells_for(points.size(), dimensions, radius);
   const Matrix members = group_by_cell(points, cells, team);
   const std::vector<Point> places = in_order_of(members, points);
   const int last_z = dimensions == 3 ? cells.side - 1 : 0;
-  return build_rows(members.columns, members.columns, team, [&](int row, const auto& emit) {
+  return build_rows(members.columns, members.columns, window, team, [&](int row, const auto& emit) {
     const auto [x, y, z] = points[row];
     for (int cell_z = cells.along(z - radius); cell_z <= std::min(last_z, cells.along(z + radius));
          ++cell_z) {
@@ -106,8 +107,8 @@ Matrix fem(const Spec& spec, const Team& team) {
   // The ball around a node holds the node itself too.
   const double radius = std::cbrt((degree + 1) * 3 / (4 * std::numbers::pi)) / std::ceil(std::cbrt(nodes));
   const Random random(spec.seed());
-  const Matrix mesh = join_neighbours(mesh_nodes(nodes, radius, random, team), 3, radius, team);
-  return build_rows(nodes * block, nodes * block, team, [&](int row, const auto& emit) {
+  const Matrix mesh = join_neighbours(mesh_nodes(nodes, radius, random, team), 3, radius, {}, team);
+  return build_rows(nodes * block, nodes * block, spec.window(), team, [&](int row, const auto& emit) {
     double couplings = 0;
     const auto couple_to = [&](int node) {
       for (int column = node * block; column < (node + 1) * block; ++column) {
@@ -129,7 +130,8 @@ Matrix geometric(const Spec& spec, const Team& team) {
   const double degree = spec.real("degree", kRoadDegree, kMaxDegree);
   check_count(degree * count, "entries");
   const double radius = std::sqrt(degree / (std::numbers::pi * count));
-  Matrix graph = join_neighbours(map_points(count, Random(spec.seed()), team), 2, radius, team);
+  Matrix graph =
+      join_neighbours(map_points(count, Random(spec.seed()), team), 2, radius, spec.window(), team);
   if (spec.flag("unweighted")) std::fill(graph.val.begin(), graph.val.end(), 1);
   return graph;
 }

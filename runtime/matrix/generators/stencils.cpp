@@ -21,10 +21,12 @@ struct Grid {
   int side;
   int depth;
   std::vector<Step> neighbours;
+  Window window;
 };
 
-Grid make_grid(int side, int dimensions, bool corners) {
-  Grid grid{side, dimensions == 3 ? side : 1, {}};
+Grid make_grid(const Spec& spec, int dimensions, bool corners) {
+  const int side = spec.size();
+  Grid grid{side, dimensions == 3 ? side : 1, {}, spec.window()};
   const int reach_y = dimensions - 2;
   for (int z = -1; z <= 1; ++z) {
     for (int y = -reach_y; y <= reach_y; ++y) {
@@ -47,7 +49,7 @@ template <class Coupling>
 Matrix build_stencil(const Grid& grid, const Team& team, const Coupling& coupling) {
   const int plane = grid.side * grid.depth;
   const auto within = [](int coordinate, int size) { return coordinate >= 0 && coordinate < size; };
-  return build_rows(plane * grid.side, plane * grid.side, team, [&](int row, const auto& emit) {
+  return build_rows(plane * grid.side, plane * grid.side, grid.window, team, [&](int row, const auto& emit) {
     const int x = row % grid.side;
     const int y = row % plane / grid.side;
     const int z = row / plane;
@@ -82,7 +84,7 @@ Matrix stencil(const Spec& spec, int dimensions, bool corners, const Team& team)
   const bool distinct = spec.flag("distinct");
   const bool layered = spec.flag("layered") || spec.flag("layers");
   if (symmetric + distinct + layered > 1) throw Fault("choose only one of variable, distinct and layered");
-  const Grid grid = make_grid(spec.size(), dimensions, corners);
+  const Grid grid = make_grid(spec, dimensions, corners);
   const Random random(spec.seed());
   if (layered) return layered_stencil(grid, spec.whole("layers", kDefaultLayers), random, team);
   const bool constant = !symmetric && !distinct;

@@ -1,0 +1,38 @@
+#include "compiler/ranks/emit.h"
+
+#include "compiler/emit/printer.h"
+#include "compiler/source/writer.h"
+
+namespace quartet::compiler {
+
+std::string rank_flags(const Array& array) {
+  const ArrayOnRanks& facts = array.on_ranks;
+  std::string text;
+  if (facts.is_unsure)
+    text += facts.container ? call(".unsure_outside", {Printer().extent(facts.container)}) : ".unsure()";
+  if (facts.is_exact) text += ".exact()";
+  if (facts.is_floating) text += ".floating()";
+  if (facts.is_at_column) text += ".at_column()";
+  return text;
+}
+
+std::string rank_statement(const LoopModel& model, const std::string& loop) {
+  if (!model.no_split.empty())
+    return call("quartet::repeat_on_ranks", {loop, string_literal(model.no_split)}) + ";";
+  std::vector<std::string> arguments{
+      loop, model.has_unlisted_reads ? "quartet::Reads::unlisted" : "quartet::Reads::listed"};
+  for (Term scalar : model.compared_scalars) arguments.push_back(Printer().value(scalar));
+  return call("quartet::split_over_ranks", arguments) + ";";
+}
+
+std::string describe_on_ranks(const LoopModel& model) {
+  if (!model.as_written.empty()) return ". Runs on every rank";
+  if (!model.no_split.empty()) return ". Runs on every rank, because " + model.no_split;
+  std::string text = model.is_ordered ? ". Is split over the ranks only if none depends on another's rows"
+                                      : ". Is split over the ranks";
+  if (model.has_unlisted_reads)
+    text += ", with every vector whole, as not all that it reads can be known before it runs";
+  return text;
+}
+
+}  // namespace quartet::compiler

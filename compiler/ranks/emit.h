@@ -1,0 +1,19 @@
+// What --mpi adds to a loop's description.
+#pragma once
+
+#include <string>
+
+#include "compiler/model/loop_model.h"
+
+namespace quartet::compiler {
+
+// To follow the expression that makes the array's Access.
+std::string rank_flags(const Array& array);
+
+// The statement that hands the loop to the ranks.
+std::string rank_statement(const LoopModel& model, const std::string& loop);
+
+// For a remark.
+std::string describe_on_ranks(const LoopModel& model);
+
+}  // namespace quartet::compiler

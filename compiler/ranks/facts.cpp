@@ -1,0 +1,132 @@
+#include "compiler/ranks/facts.h"
+
+#include <algorithm>
+
+#include "compiler/summary/region.h"
+
+namespace quartet::compiler {
+namespace {
+
+bool holds_numbers(const Access& access) {
+  const Type* type = access.address->type->element;
+  return type && type->is_number();
+}
+
+// A long double has padding bytes.
+bool has_comparable_bytes(const Type& type) {
+  return (type.kind == Type::Kind::complex ? type.element->bytes : type.bytes) <= 8;
+}
+
+// Whether the walk runs the loops around an access just as far as the user's code does.
+bool is_followed_exactly(const Analysis& analysis, const Access& access) {
+  bool is_exact = true;
+  return access.context.loop == analysis.model.row_loop || access.context.loop == kNoLoop ||
+         (analysis.foresight.follow(access.context.loop, is_exact) && is_exact);
+}
+
+// Under no condition but that the loops around it go on.
+bool is_unconditional(const Summary& summary, const Access& access) {
+  return std::ranges::all_of(access.context.guard, [&](Term condition) {
+    return std::ranges::count(summary.loops, condition, &Loop::condition) > 0;
+  });
+}
+
+// Whether the accesses cover every case of the conditions after the first `known`, as both arms of an `if`
+// do.
+bool covers_all_cases(Terms& terms, const std::vector<Guard>& guards, std::size_t known) {
+  const auto those_with = [&](Term condition) {
+    std::vector<Guard> found;
+    std::ranges::copy_if(guards, std::back_inserter(found),
+                         [&](const Guard& guard) { return guard[known] == condition; });
+    return found;
+  };
+  if (std::ranges::any_of(guards, [&](const Guard& guard) { return guard.size() <= known; })) return true;
+  if (guards.empty()) return false;
+  const Term condition = guards.front()[known];
+  return covers_all_cases(terms, those_with(condition), known + 1) &&
+         covers_all_cases(terms, those_with(terms.logical_not(condition)), known + 1);
+}
+
+}  // namespace
+
+bool may_be_remote(const Access& read) {
+  if (read.is_write || read.is_guess()) return false;
+  const Type* type = read.address->type->element;
+  if (type && type->kind == Type::Kind::pointer) return false;
+  const Region region(read.address);
+  // A reference, or a pointer that is only followed, may lead to an element too.
+  return region.is_indexed || read.address->level > 0 ||
+         (region.path.empty() && holds_numbers(read) &&
+          (!region.variable() || region.variable()->is_reference));
+}
+
+bool exists_in_every_row(const Analysis& analysis, const Access& access) {
+  const Guard in_row = body_guard(analysis.rows());
+  if (is_unconditional(analysis.summary, access) && access.address->level > 1)
+    return is_followed_exactly(analysis, access);
+  if (access.address->level > 1) return false;
+  if (analysis.foresight.is_dereferenceable(access.address, in_row)) return true;
+  std::vector<Guard> guards;
+  for (const Access& other : analysis.summary.accesses) {
+    if (other.address == access.address && other.count == access.count && analysis.is_in_rows(other.context))
+      guards.push_back(other.context.guard);
+  }
+  return covers_all_cases(analysis.terms, guards, in_row.size());
+}
+
+Term base_at_column(const Analysis& analysis, const Access& read) {
+  const Product& product = *analysis.model.product;
+  if (product.source_pointer || product.target || product.entries.size() != 1) return nullptr;
+  return shifted_base(analysis, read.address, product.entries[0].column);
+}
+
+ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, const Array& array,
+                                Term owner) {
+  const Foresight& foresight = analysis.foresight;
+  const Type* type = access.address->type->element;
+  ArrayOnRanks facts;
+  facts.is_floating = type && type->is_floating();
+  if (array.kind == quartet::Access::Kind::strided) {
+    facts.is_exact = access.context.guard == body_guard(analysis.rows());
+    facts.is_unsure = !facts.is_exact && !exists_in_every_row(analysis, access);
+    facts.container = owner;
+  } else if (array.is_walked) {
+    const bool is_followed = is_followed_exactly(analysis, access);
+    facts.is_exact = is_followed && foresight.knows_all(access.context.guard);
+    facts.is_unsure = array.kind == quartet::Access::Kind::walked && !facts.is_exact &&
+                      !(is_followed && foresight.is_dereferenceable(
+                                           access.address, foresight.known_part(access.context.guard)));
+  }
+  facts.is_exact = facts.is_exact && array.use == quartet::Use::read && holds_numbers(access) &&
+                   has_comparable_bytes(*type);
+  facts.is_at_column = array.is_per_column && base_at_column(analysis, access);
+  return facts;
+}
+
+void add_to(Array& array, const ArrayOnRanks& more) {
+  ArrayOnRanks& facts = array.on_ranks;
+  // Strided accesses that are merged name the same elements.
+  const bool is_same = array.kind == quartet::Access::Kind::strided;
+  facts.is_unsure = is_same ? facts.is_unsure && more.is_unsure : facts.is_unsure || more.is_unsure;
+  facts.is_exact = is_same ? facts.is_exact || more.is_exact : facts.is_exact && more.is_exact;
+  facts.is_at_column = facts.is_at_column && more.is_at_column;
+}
+
+std::string find_rank_facts(Analysis& analysis) {
+  if (!analysis.options.on_ranks) return {};
+  LoopModel& model = analysis.model;
+  for (const Access& access : analysis.summary.accesses) {
+    if (access.is_write && !is_cell(access.address) && !holds_numbers(access))
+      model.no_split = "what it writes to " + quoted(access.address) +
+                       " is not a number, and may mean nothing to another rank";
+    const Term load = loaded_by(access);
+    if (load && load->op == Op::load && load->type->is_number() && !Region(access.address).is_indexed &&
+        is_unconditional(analysis.summary, access) && analysis.knows_ahead(load) &&
+        std::ranges::count(model.compared_scalars, load) == 0)
+      model.compared_scalars.push_back(load);
+  }
+  if (model.has_opaque_calls) model.no_split = "a call may write what no other rank would hear of";
+  return {};
+}
+
+}  // namespace quartet::compiler

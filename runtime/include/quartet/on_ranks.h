@@ -1,0 +1,52 @@
+// What generated code calls, under --mpi, once it has described a forall.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "quartet/loop.h"
+
+namespace quartet {
+namespace detail {
+
+bool run_on_ranks(Loop& loop, const Crew& crew, RunRecord& record);
+
+template <class T>
+void mix_into(std::uint64_t& hash, T value) {
+  constexpr std::uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
+  if constexpr (kIsComplex<T>) {
+    detail::mix_into(hash, value.real());
+    detail::mix_into(hash, value.imag());
+  } else if constexpr (sizeof(T) > sizeof hash) {  // its padding bytes are indeterminate
+    detail::mix_into(hash, static_cast<double>(value));
+  } else {
+    std::uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof(T));
+    hash = (hash ^ (hash >> 32) ^ bits) * kOddMultiplier;
+  }
+}
+
+}  // namespace detail
+
+// Whether accesses() lists every array element that the loop reads.
+enum class Reads : std::uint8_t { listed, unlisted };
+
+// Ranks must agree on the scalars.
+template <class... Scalars>
+void split_over_ranks(detail::Loop& loop, Reads reads, const Scalars&... scalars) {
+  loop.back_end = detail::run_on_ranks;
+  loop.on_ranks.has_unlisted_reads = reads == Reads::unlisted;
+  (detail::mix_into(loop.on_ranks.scalars, scalars), ...);
+  // Whether loops fuse must not depend on where a rank happens to have its arrays.
+  for (int id = 0; id < loop.access_count; ++id) {
+    if (loop.accesses[id].is(Access::kUnsure)) loop.may_fuse = false;
+  }
+  if (reads == Reads::unlisted) loop.may_fuse = false;
+}
+
+inline void repeat_on_ranks(detail::Loop& loop, const char* because) {
+  split_over_ranks(loop, Reads::unlisted);
+  loop.on_ranks.obstacle = because;
+}
+
+}  // namespace quartet

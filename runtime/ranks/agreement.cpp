@@ -1,0 +1,89 @@
+#include "runtime/ranks/agreement.h"
+
+#include <array>
+
+#include "runtime/formats/csr/kernels.h"
+#include "runtime/ranks/journal.h"
+#include "runtime/ranks/placements.h"
+#include "runtime/support/fatal.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+// Rows whose reads are compared on each run. A random seed shows in any of them.
+constexpr long kSampledRows = 2;
+
+bool is_on_all_ranks(Extent bytes) {
+  return std::ranges::none_of(placed_shards(), [&](const Shards* shards) {
+    return !shards->is_whole() && shards->bytes().overlaps(bytes);
+  });
+}
+
+// Touches that are far apart here may be neighbours on another rank, if each row has a pointer of its own. So
+// what is hashed must not depend on where runs end.
+AccessSet comparable(const Loop& loop) {
+  return accesses_where(
+      loop, [](const Access& access) { return access.is(Access::kExact) && !is_baseless(access); });
+}
+
+std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::uint64_t hash) {
+  if (accesses == 0) return hash;
+  for_each_run(loop, accesses, rows, [&](int /*access*/, Extent run) {
+    if (is_on_all_ranks(run)) hash = hash_bytes(pointer_to<void>(run.begin), run.bytes(), hash);
+  });
+  return hash;
+}
+
+// Plain compressed rows need no walk.
+std::uint64_t hash_matrix(const Loop& loop, AccessSet matrix, Range rows) {
+  const CsrArrays& csr = loop.csr;
+  if (!formats::csr::has_shared_bounds(csr) || !csr.options.gives_terms || csr.value_size > sizeof(double))
+    return hash_rows(loop, matrix, rows, 0);
+  std::uint64_t hash = 0;
+  const auto add = [&](const void* array, std::size_t size, long first, long end) {
+    hash = hash_bytes(at(static_cast<const std::byte*>(array), first * size), (end - first) * size, hash);
+  };
+  add(csr.starts.data, csr.starts.size, rows.first, rows.end + 1);
+  const Span bounds = formats::csr::index_span(csr.starts, rows.first, rows.end + 1);
+  add(csr.columns.data, csr.columns.size, bounds.low - csr.options.entry_base,
+      bounds.high - csr.options.entry_base);
+  add(csr.values, csr.value_size, bounds.low - csr.options.entry_base, bounds.high - csr.options.entry_base);
+  return hash;
+}
+
+}  // namespace
+
+void note_description(const Loop& loop) {
+  const std::array bounds = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
+  note(loop.site, "its bounds", hash_bytes(bounds.data(), sizeof bounds));
+  for (const Loop* member = &loop; member != nullptr; member = member->follower)
+    note(member->site, "the scalars that it reads", member->on_ranks.scalars);
+}
+
+void note_samples(const Loop& loop, AccessSet accesses) {
+  const AccessSet matrix = accesses_where(loop, in_matrix);
+  const auto hash_samples = [&](AccessSet wanted) {
+    std::uint64_t hash = 0;
+    for (long sample = 1; sample <= kSampledRows; ++sample) {
+      const long row = loop.rows.count() / (kSampledRows + 1) * sample;
+      hash = hash_rows(loop, wanted & accesses & comparable(loop), {row, row + 1}, hash);
+    }
+    return hash;
+  };
+  if ((accesses & matrix) != 0) note(loop.site, "its matrix", hash_samples(matrix));
+  note(loop.site, "the arrays that it reads", hash_samples(~matrix));
+}
+
+void compare_matrices(const Loop& loop, Cuts cuts) {
+  const AccessSet matrix = accesses_where(loop, in_matrix) & comparable(loop);
+  const auto hash_of = [&](int rank) { return hash_matrix(loop, matrix, rows_of(cuts, rank % world.size)); };
+  const auto hashes = gather(std::array{hash_of(world.rank), hash_of(world.rank + 1)});
+  for (int rank = 0; rank < world.size; ++rank) {
+    const int next = (rank + 1) % world.size;
+    if (hashes[rank][1] == hashes[next][0]) continue;
+    end_job("the ranks have diverged: at the loop at " + location(loop.site->file, loop.site->line) +
+            ", ranks " + std::to_string(rank) + " and " + std::to_string(next) + " differ in its matrix");
+  }
+}
+
+}  // namespace quartet::detail::ranks

@@ -1,0 +1,22 @@
+// Which rank runs which rows. Loops over about the same indices are cut at the same places, so that each rank
+// keeps its part of their vectors from one loop to the next.
+#pragma once
+
+#include <vector>
+
+#include "quartet/loop.h"
+#include "runtime/support/parts.h"
+
+namespace quartet::detail::ranks {
+
+// The first index of each rank, then the end: those of the latest range like this one, or else equal shares.
+std::vector<long> cuts_for(Range indices);
+void remember_cuts(std::vector<long> cuts);
+
+// The first row of each rank, then the number of rows. `by_index`, unless empty, says where they must lie.
+std::vector<long> cut_loop(const Loop& loop, Cuts by_index);
+
+// Each rank's elements of an array.
+std::vector<Extent> extents_of(Cuts cuts, Address array, std::size_t element_bytes);
+
+}  // namespace quartet::detail::ranks

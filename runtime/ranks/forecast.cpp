@@ -1,0 +1,75 @@
+#include "runtime/ranks/forecast.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/distributions/distribution.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+// As multiples of multiplying one entry, which takes about a nanosecond: a pass over a row; packing, sending
+// and unpacking an element, where a node's ranks share a link; a message's latency.
+constexpr double kRowCost = 2, kElementCost = 8, kMessageCost = 2000;
+// Dealing out the entries costs many products, so a mesh must promise at least this saving.
+constexpr double kLeastSaving = 0.1;
+
+double slowest(std::span<const Forecast> ranks) {
+  return std::ranges::max(ranks, {}, &Forecast::cost).cost();
+}
+
+}  // namespace
+
+double Forecast::cost() const {
+  return static_cast<double>(entries) + kRowCost * static_cast<double>(rows) +
+         kElementCost * static_cast<double>(elements) + kMessageCost * static_cast<double>(messages);
+}
+
+Mesh square_mesh(int ranks) {
+  return distributions::resolve({Spread::balanced(), Spread::balanced()}, ranks).mesh;
+}
+
+Range rows_of_mesh_row(Cuts cuts, Mesh mesh, int rank) {
+  const long first = rank / mesh.columns * mesh.columns;
+  return {cuts[first], cuts[first + mesh.columns]};
+}
+
+Forecast forecast(const SomeRows& matrix, Cuts cuts, Mesh mesh, int rank) {
+  const auto owner = [&](long index) {
+    return std::ranges::upper_bound(cuts.subspan(1, cuts.size() - 2), index) - cuts.begin() - 1;
+  };
+  // Columns beyond the rows belong to the pieces at the ends.
+  const long first_piece = rank % mesh.columns * mesh.rows, end_piece = first_piece + mesh.rows;
+  const long low = first_piece == 0 ? 0 : cuts[first_piece] - matrix.column_base;
+  const long high =
+      end_piece == part_count(cuts) ? matrix.view.columns : cuts[end_piece] - matrix.column_base;
+
+  const Range rows = rows_of_mesh_row(cuts, mesh, rank);
+  Forecast cost = {.rows = rows.size()};
+  std::vector<bool> is_read(matrix.view.columns), gives(part_count(cuts)), takes(part_count(cuts));
+  const auto add_element = [&](std::vector<bool>& partners, long index) {
+    const long partner = owner(index);
+    if (partner == rank) return;
+    ++cost.elements;
+    cost.messages += partners[partner] ? 0 : 1;
+    partners[partner] = true;
+  };
+  for (long row = rows.first; row < rows.end; ++row) {
+    const long before = cost.entries;
+    const auto offsets = matrix.view.offsets.subspan(row - matrix.first_row);
+    for (const long column : matrix.view.column.subspan(offsets[0], offsets[1] - offsets[0])) {
+      if (column < low || column >= high) continue;
+      ++cost.entries;
+      if (!is_read[column]) add_element(gives, matrix.column_base + column);
+      is_read[column] = true;
+    }
+    if (cost.entries > before) add_element(takes, row);
+  }
+  return cost;
+}
+
+bool is_clearly_faster(std::span<const Forecast> one, std::span<const Forecast> other) {
+  return slowest(one) < (1 - kLeastSaving) * slowest(other);
+}
+
+}  // namespace quartet::detail::ranks

@@ -1,0 +1,275 @@
+#include "runtime/ranks/inspection.h"
+
+#include <array>
+
+#include "quartet/generated.h"
+#include "runtime/overlap/referee.h"
+#include "runtime/ranks/agreement.h"
+#include "runtime/ranks/cuts.h"
+#include "runtime/ranks/journal.h"
+#include "runtime/ranks/mesh_product.h"
+#include "runtime/ranks/placements.h"
+#include "runtime/ranks/storage.h"
+#include "runtime/threads/partition.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+constexpr std::size_t kKeptConflicts = 64;
+
+// One more than the stretches between runs in which a change was announced.
+long notices = 1;
+
+// What a rank may have to say before a schedule is used.
+enum Doubt : unsigned { kChanged = 1, kMissing = 2, kUnheld = 4, kUnsafeWalk = 8, kNeedsHulls = 16 };
+
+// The walk, or the choice of cuts, reads it.
+bool steers(const Access& access) {
+  return access.role == Role::pattern || access.role == Role::selection ||
+         (access.is(Access::kSteers) && access.role == Role::none);
+}
+
+class Inspector {
+ public:
+  Inspector(Loop& loop, bool stays, RunRecord& record)
+      : loop_(loop),
+        stays_(stays),
+        record_(record),
+        walked_(accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); })),
+        unsure_(accesses_where(loop, [](const Access& access) { return access.is(Access::kUnsure); })) {}
+
+  Inspection run() && {
+    open_vectors();
+    find_kept_schedule();
+    fetch_steering();
+    const bool is_routine = walked_ == 0 || is_confirmed();
+    if (walked_ == 0) found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, {}));
+    note_samples(loop_, is_routine || !row_cuts_.empty() || !walk_is_safe(loop_) ? ~walked_ : ~AccessSet{0});
+    if (!is_routine && !negotiate()) return {};
+    found_.writes = Writes(loop_, *found_.schedule);
+    if (!rows_are_apart()) return {};
+    return std::move(found_);
+  }
+
+ private:
+  std::span<const Access> accesses() const { return {loop_.accesses, loop_.accesses + loop_.access_count}; }
+
+  // Inside a region all are opened, as a sealed one costs a rendezvous for each loop.
+  void open_vectors() const {
+    std::vector<Extent> anchors;
+    bool is_known = !stays_;
+    for (const Access& access : accesses()) {
+      if (access.is(Access::kUnsure) || (access.kind == Access::Kind::walked && !Storage::at(access.base))) {
+        is_known = false;
+      } else {
+        anchors.emplace_back(access.base, access.base + 1);
+      }
+    }
+    if (!is_known) open_spread_vectors();
+    open_vectors_at(anchors);
+    const auto reads_anywhere = [](const Access& access) {
+      return is_baseless(access) && access.role == Role::none;
+    };
+    if (loop_.on_ranks.has_unlisted_reads || std::ranges::any_of(accesses(), reads_anywhere))
+      make_everything_whole();
+  }
+
+  void find_kept_schedule() {
+    if (loop_.key_words == 0) return;
+    // A slice with all the rows must not get the same plan.
+    const std::array whole = {0L, loop_.rows.count()};
+    RunRecord unused;
+    loop_.key[0] = ~loop_.key[0];
+    found_.holding = find_plan({loop_, whole, Team(), estimate_work(loop_), unused});
+    loop_.key[0] = ~loop_.key[0];
+    if (Plan* const plan = found_.holding.plan.get()) {
+      if (!plan->on_ranks()) plan->on_ranks() = std::make_shared<KeptOnRanks>();
+      found_.schedule = plan->on_ranks()->schedules[loop_.site];
+    }
+  }
+
+  bool is_confirmed() const {
+    return found_.schedule && found_.schedule->confirmed_at == notices &&
+           !found_.holding.plan->watch().changed();
+  }
+
+  // The entries of a quartet::Matrix are already with the rows that they belong to.
+  void fetch_steering() {
+    for (const Access& access : accesses()) {
+      const bool has_extent = access.kind != Access::Kind::walked && !access.is(Access::kUnsure);
+      const Extent known =
+          has_extent ? described_extent(loop_, access) : Extent(access.base, access.base + 1);
+      for (Shards* const shards : placed_shards()) {
+        const bool is_vector = Storage::at(shards->bytes().begin) != nullptr;
+        const bool may_hold_it =
+            has_extent || (is_vector && !access.is(Access::kUnsure))
+                ? shards->bytes().overlaps(known)
+                : !is_confirmed() && shards->is_floating() == access.is(Access::kFloating);
+        if (may_hold_it && !shards->row_cuts.empty()) {
+          row_cuts_ = shards->row_cuts;
+        } else if (may_hold_it && steers(access)) {
+          shards->make_whole();
+        }
+      }
+    }
+  }
+
+  // False if the walk cannot be trusted.
+  bool negotiate() {
+    Plan* const plan = found_.holding.plan.get();
+    const bool has_changed = plan != nullptr && plan->watch().take_change();
+    const bool is_missing =
+        !found_.schedule || has_changed || !found_.schedule->selection_matches(loop_.team);
+    const bool needs_hulls = !placed_shards().empty() || !hazards().empty() || loop_.mesh != nullptr ||
+                             (walked_ & accesses_where(loop_, writes)) != 0;
+    const unsigned doubts = on_any_rank(
+        (has_changed ? kChanged : 0U) | (is_missing ? kMissing : 0U) | (plan == nullptr ? kUnheld : 0U) |
+        (walk_is_safe(loop_) ? 0U : kUnsafeWalk) | (needs_hulls ? kNeedsHulls : 0U));
+    if (plan != nullptr && (doubts & (kChanged | kUnheld)) != 0) plan->on_ranks()->schedules.clear();
+    if ((doubts & kUnheld) != 0) found_.holding = {};
+    if ((doubts & kUnsafeWalk) != 0) {
+      record_.explain("it writes what steers it");
+      return false;
+    }
+    is_measured_ = (doubts & kUnheld) == 0 || (doubts & kNeedsHulls) != 0;
+    if ((doubts & kMissing) != 0) {
+      build();
+    } else if (std::ranges::none_of(accesses(), [](const Access& access) {
+                 return access.role == Role::selection || is_baseless(access);
+               })) {
+      found_.schedule->confirmed_at = notices;
+    }
+    return true;
+  }
+
+  void build() {
+    const auto busy_seconds = [] {
+      return reporting() ? report_clock() - Charge::present()->waiting_seconds : 0;
+    };
+    const double start = busy_seconds();
+    if (std::ranges::any_of(accesses(), is_baseless)) make_everything_whole();
+    measure();
+    if (is_measured_ && fetch_stray_steering()) measure();
+    Schedule& schedule = *found_.schedule;
+    if (Plan* const plan = found_.holding.plan.get()) {
+      if (matrix_is_whole()) compare_matrices(loop_, schedule.cuts());
+      schedule.keep(loop_, plan->watch());
+      plan->on_ranks()->schedules[loop_.site] = found_.schedule;
+    }
+    if (is_measured_) schedule.mesh = MeshProduct::choose(loop_, schedule, found_.holding, stays_, record_);
+    record_.pack_seconds += busy_seconds() - start;
+  }
+
+  void measure() {
+    found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, row_cuts_));
+    const Cuts cuts = found_.schedule->cuts();
+    note(loop_.site, "its matrix", hash_bytes(cuts.data(), cuts.size_bytes()));
+    if (is_measured_) found_.schedule->measure(loop_);
+  }
+
+  // Whether the walk has read what was out of date, which is then made whole.
+  bool fetch_stray_steering() {
+    bool has_strayed = false;
+    for_each_access(accesses_where(loop_, steers) & walked_ & ~unsure_, [&](int access) {
+      const std::vector<Extent> read = found_.schedule->extents(loop_, access);
+      for (Shards* const shards : placed_shards()) {
+        if (shards->owners().serves(read)) continue;
+        shards->make_whole();
+        has_strayed = true;
+      }
+    });
+    if (has_strayed) row_cuts_.clear();
+    return has_strayed;
+  }
+
+  bool matrix_is_whole() const {
+    bool is_whole = true;
+    for_each_access(accesses_where(loop_, in_matrix), [&](int access) {
+      for (const Shards* const shards : placed_shards())
+        is_whole &= shards->is_whole() || !shards->bytes().overlaps(found_.schedule->hull(loop_, access));
+    });
+    return is_whole;
+  }
+
+  Hazards hazards() const {
+    const bool is_on_mesh = found_.schedule && found_.schedule->mesh;
+    return find_hazards(loop_, {.parallel = true, .reads_ahead = is_on_mesh},
+                        std::pmr::new_delete_resource());
+  }
+
+  // Which Shards the unsure accesses reach. Past the ends of their arrays, that may differ between ranks.
+  std::uint64_t unsure_signature() const {
+    std::uint64_t hash = 0;
+    for_each_access(unsure_, [&](int access) {
+      const Extent hull = found_.schedule->hull(loop_, access);
+      for (const Shards* const shards : placed_shards()) {
+        const Address offset = shards->bytes().overlaps(hull) ? shards->bytes().begin - hull.begin : 1;
+        hash = hash_bytes(&offset, sizeof offset, hash);
+      }
+    });
+    return hash;
+  }
+
+  // The index of a hazard that comes to a conflict on this rank, or -1.
+  long find_conflict(const Hazards& doubtful) const {
+    std::map<std::uint64_t, bool>& known = found_.schedule->conflicts;
+    if (known.size() > kKeptConflicts) known.clear();
+    for (const Hazard& hazard : doubtful) {
+      const std::uint64_t key = placement_of(loop_, hazard.write * kMaxAccesses + hazard.other).low;
+      if (!known.contains(key)) known[key] = found_.writes.conflict(hazard);
+      if (known[key]) return hazard.write * kMaxAccesses + hazard.other;
+    }
+    return -1;
+  }
+
+  bool rows_are_apart() {
+    if (const char* const obstacle = found_.writes.obstacle()) {
+      record_.explain(obstacle);
+      return false;
+    }
+    Hazards doubtful = hazards();
+    std::erase_if(doubtful, [&](const Hazard& hazard) {
+      return !found_.schedule->hull(loop_, hazard.write).overlaps(found_.schedule->hull(loop_, hazard.other));
+    });
+    if (doubtful.empty() && unsure_ == 0) return true;
+
+    struct Verdict {
+      long conflict, has_doubts;
+      std::uint64_t unsure;
+    };
+    const Verdict own = {find_conflict(doubtful), doubtful.empty() ? 0 : 1, unsure_signature()};
+    bool reach_differs = false;
+    for (const Verdict& verdict : gather(own)) {
+      if (verdict.conflict >= 0) {
+        record_.explain("'", loop_.accesses[verdict.conflict / kMaxAccesses].name,
+                        "' may be written where another rank uses '",
+                        loop_.accesses[verdict.conflict % kMaxAccesses].name, "'");
+        return false;
+      }
+      found_.rows_may_meet |= verdict.has_doubts != 0;
+      reach_differs |= verdict.unsure != own.unsure;
+    }
+    if (reach_differs) make_everything_whole();
+    return true;
+  }
+
+  Loop& loop_;
+  bool stays_;
+  RunRecord& record_;
+  AccessSet walked_, unsure_;
+  bool is_measured_ = false;
+  std::vector<long> row_cuts_;
+  Inspection found_;
+};
+
+}  // namespace
+
+Inspection inspect(Loop& loop, bool stays, RunRecord& record) { return Inspector(loop, stays, record).run(); }
+
+void count_notices() {
+  if (take_notice()) ++notices;
+}
+
+void distrust_schedules() { ++notices; }
+
+}  // namespace quartet::detail::ranks

@@ -1,0 +1,28 @@
+// Finds a loop's schedule, and whether its rows may be split. Addresses differ from rank to rank, so whatever
+// could depend on them is put to all ranks first. A held loop whose arrays are as before needs no message.
+#pragma once
+
+#include <memory>
+
+#include "runtime/plans/holds.h"
+#include "runtime/ranks/schedule.h"
+#include "runtime/ranks/writes.h"
+
+namespace quartet::detail::ranks {
+
+struct Inspection {
+  // Null, for a reason that is recorded, if the loop cannot be split.
+  std::shared_ptr<Schedule> schedule;
+  Holding holding;
+  Writes writes;
+  bool rows_may_meet = false;  // within a rank, so that they must keep their order
+};
+
+// On all ranks together. There must be a region, but `stays` only if it outlasts the loop.
+Inspection inspect(Loop& loop, bool stays, RunRecord& record);
+
+// Brackets a run. Changes that are announced outside runs make ranks ask each other about their schedules.
+void count_notices();
+void distrust_schedules();
+
+}  // namespace quartet::detail::ranks

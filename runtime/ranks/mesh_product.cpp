@@ -1,0 +1,315 @@
+#include "runtime/ranks/mesh_product.h"
+
+#include <array>
+#include <numeric>
+
+#include "quartet/generated.h"
+#include "runtime/formats/survey.h"
+#include "runtime/mesh/mesh_run.h"
+#include "runtime/plans/check.h"
+#include "runtime/ranks/cuts.h"
+#include "runtime/ranks/forecast.h"
+#include "runtime/ranks/placements.h"
+#include "runtime/ranks/slice.h"
+#include "runtime/threads/partition.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+// Dealing out the entries costs about as much as this many runs.
+constexpr long kRunsWorthAMesh = 32;
+// Where a rank's reads span less of the source than this, on average, the matrix is a band and wants row
+// blocks.
+constexpr double kWideHull = 0.75;
+// Whose totals stay in the first cache until the user's statements have used them.
+constexpr long kStripRows = 512;
+// Totals are named to other ranks by their distances from here.
+constexpr Address kFirstTotal = Address{1} << 40;
+
+AccessSet source_reads(const Loop& loop) {
+  return accesses_where(loop, [](const Access& access) { return access.is(Access::kPerColumn); });
+}
+
+bool is_gather(const Loop& loop) {
+  return loop.product.kind == ProductForm::Kind::gather && loop.consecutive.kernel != nullptr &&
+         !loop.ordered &&
+         accesses_where(loop, [](const Access& access) { return access.use == Use::scatter; }) == 0;
+}
+
+// A slice, with what it takes to inspect it.
+struct SliceJob {
+  SliceJob(const Loop& whole, Range rows)
+      : loop(slice_of(whole, rows)),
+        work(estimate_work(loop)),
+        team(loop.team.at_most(useful_threads(work, loop.team.threads()))),
+        cuts(cut_rows(loop, team.threads(), std::pmr::new_delete_resource())) {}
+
+  Job job() { return {loop, cuts, team, work, record}; }
+
+  Loop loop;
+  long work;
+  Team team;
+  std::pmr::vector<long> cuts;
+  RunRecord record;
+};
+
+// Brings each rank the entries of all the ranks in its group, of `group` consecutive ones.
+void fetch_matrix(const Loop& loop, const Schedule& schedule, long group) {
+  for_each_access(
+      accesses_where(loop, [](const Access& access) { return in_matrix(access) && !is_baseless(access); }),
+      [&](int access) {
+        const std::vector<Extent> own = schedule.extents(loop, access);
+        std::vector<Extent> needs(world.size);
+        for (int rank = 0; rank < world.size; ++rank) needs[rank / group * group].add(own[rank]);
+        for (int rank = 0; rank < world.size; ++rank) needs[rank] = needs[rank / group * group];
+        for (const Shards* const shards : placed_shards()) {
+          const Address origin = shards->bytes().begin;
+          Transfer::of_known_needs(shards->owners(), needs, origin).run(origin);
+        }
+      });
+}
+
+bool has_small_halos(const Loop& loop, const Schedule& schedule) {
+  bool are_small = true;
+  for_each_access(source_reads(loop), [&](int access) {
+    double spanned = 0, readers = 0;
+    for (const Extent extent : schedule.extents(loop, access)) {
+      spanned += static_cast<double>(extent.bytes());
+      readers += extent.empty() ? 0 : 1;
+    }
+    are_small &= spanned <= kWideHull * readers * static_cast<double>(schedule.hull(loop, access).bytes());
+  });
+  return are_small;
+}
+
+bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Holding& holding) {
+  const Mesh mesh = square_mesh(world.size);
+  const long runs = holding.wishes.foreseen_runs;
+  if (mesh.columns == 1 || !holding.plan || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step() != 1 ||
+      has_small_halos(loop, schedule))
+    return false;
+  fetch_matrix(loop, schedule, mesh.columns);
+  const Range rows = rows_of_mesh_row(schedule.cuts(), mesh, world.rank);
+  Forecast as_rows, as_mesh;
+  if (rows.size() > 0) {
+    SliceJob slice(loop, rows);
+    const InspectedMatrix inspected(slice.loop, slice.cuts, slice.team);
+    const SomeRows matrix = {inspected.view(), rows.first, inspected.column_base() - loop.rows.first()};
+    if (inspected.obstacle() == nullptr) {
+      as_rows = forecast(matrix, schedule.cuts(), Mesh::of(world.size, 1), world.rank);
+      as_mesh = forecast(matrix, schedule.cuts(), mesh, world.rank);
+    }
+  }
+  const std::vector<Forecast> by_rows = gather(as_rows);
+  return is_clearly_faster(gather(as_mesh), by_rows);
+}
+
+template <Semiring kSemiring, class T>
+void combine_totals(void* totals, const void* partial, std::size_t elements) {
+  for (std::size_t k = 0; k < elements; ++k) {
+    T& total = static_cast<T*>(totals)[k];
+    total = simd::combined<kSemiring>(total, static_cast<const T*>(partial)[k]);
+  }
+}
+
+// The runs of set flags, the first of which stands for `first`.
+std::vector<Range> runs_of(const std::vector<bool>& flags, long first) {
+  std::vector<Range> runs;
+  for (long index = first; index < first + std::ssize(flags); ++index) {
+    if (!flags[index - first]) continue;
+    if (runs.empty() || runs.back().end != index) runs.push_back({index, index});
+    ++runs.back().end;
+  }
+  return runs;
+}
+
+Range hull_of(std::span<const Range> runs) {
+  return runs.empty() ? Range() : Range{runs.front().first, runs.back().end};
+}
+
+Runs elements_at(std::span<const Range> indices, Address array, std::size_t size) {
+  Runs elements;
+  for (const auto [first, end] : indices) elements.emplace_back(array + first * size, array + end * size);
+  return elements;
+}
+
+}  // namespace
+
+std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedule& schedule,
+                                                 const Holding& holding, bool stays, RunRecord& record) {
+  const bool is_asked = loop.mesh != nullptr || holding.wishes.distribution.is_given();
+  if (!is_gather(loop) || !(is_asked || (stays && square_mesh_pays(loop, schedule, holding)))) return nullptr;
+  const int threads = std::ranges::min(gather(loop.team.threads()));
+  auto product = std::make_shared<MeshProduct>();
+  Portion portion;
+  Distribution local;
+  if (is_asked) {
+    const Team processors(world.size * threads, nullptr);
+    product->choice_ = *choose_mesh({loop, schedule.cuts(), processors, 0, record}, holding, true);
+    product->dealt_rows_ = {0, loop.rows.count()};
+    local = product->choice_.distribution;
+    if (local.mesh.rows > distributions::kMostProcessors / local.mesh.columns) return nullptr;
+    const Range own = share_of(local.mesh.rows * local.mesh.columns, world.rank, world.size);
+    for (long processor = own.first; processor < own.end; ++processor)
+      portion.processors.push_back(static_cast<int>(processor));
+    fetch_matrix(loop, schedule, world.size);
+  } else {
+    // A rank deals only its own mesh row, with a block for each thread.
+    const Mesh mesh = square_mesh(world.size);
+    product->choice_ = {{Spread::balanced(), Spread::balanced(), mesh},
+                        "row blocks would send more, or be worse balanced"};
+    product->dealt_rows_ = rows_of_mesh_row(schedule.cuts(), mesh, world.rank);
+    local = {Spread::balanced(), Spread::balanced(), Mesh::of(threads, mesh.columns)};
+    for (int thread = 0; thread < threads; ++thread)
+      portion.processors.push_back(static_cast<int>(thread * mesh.columns + world.rank % mesh.columns));
+    for (long column = 0; column <= mesh.columns; ++column)
+      portion.column_cuts.push_back(loop.rows.counter(schedule.cuts()[column * mesh.rows]));
+  }
+  if (on_any_rank(product->deal(loop, local, portion, holding) ? 0 : 1) != 0) return nullptr;
+  product->find_needs(loop, schedule.cuts());
+  return product;
+}
+
+bool MeshProduct::deal(const Loop& loop, const Distribution& local, const Portion& portion,
+                       const Holding& holding) {
+  if (dealt_rows_.size() == 0) return false;
+  semiring_ = loop.product.semiring;
+  scalar_ = loop.product.scalar;
+  SliceJob slice(loop, dealt_rows_);
+  const char* const wish = holding.plan ? holding.wishes.format : loop.site->format;
+  if (wish != nullptr) {
+    format_ = find_format(wish);
+  } else if (!portion.column_cuts.empty()) {
+    const InspectedMatrix matrix(slice.loop, slice.cuts, slice.team);
+    if (matrix.obstacle() == nullptr) format_ = choose_format(matrix.view(), 1).format;
+  }
+  if (format_ != nullptr && !format_->supports(semiring_, scalar_)) format_ = nullptr;
+  processors_ = portion.processors;
+  layout_ = std::make_unique<Layout>(slice.job(), local, format_, settings().plan_bytes, portion);
+  return layout_->obstacle() == nullptr;
+}
+
+void MeshProduct::find_needs(const Loop& loop, Cuts cuts) {
+  const LocalProducts& products = *layout_->products();
+  const distributions::Axis& columns = products.columns();
+  std::vector<bool> is_read(columns.size()), has_terms(dealt_rows_.size());
+  for (const int processor : processors_) {
+    const distributions::MeshRow& mesh_row = layout_->mesh_rows()[processor / columns.processors()];
+    const distributions::LocalMatrix& block = mesh_row.matrices()[processor % columns.processors()];
+    const Share& share = columns.share(processor % columns.processors());
+    for (const std::uint32_t column : block.column)
+      is_read[share.l2g(column) - products.lowest_column()] = true;
+    entries_ += std::ssize(block.column);
+    std::vector<Term>& terms = terms_.emplace_back();
+    for (const std::int32_t row : std::span(mesh_row.rows().dense_table, mesh_row.rows().nlr)) {
+      if (block.row[row] == block.row[row + 1]) continue;
+      const long total =
+          (mesh_row.rows().l2g(row) - loop.rows.first()) / loop.rows.step() - dealt_rows_.first;
+      terms.push_back({row, static_cast<std::int32_t>(total)});
+      has_terms[total] = true;
+    }
+  }
+  columns_ = runs_of(is_read, products.lowest_column());
+  column_hulls_ = gather(hull_of(columns_));
+
+  const std::size_t size = formats::scalar_bytes(scalar_);
+  totals_ = simd::Buffer<std::byte>(dealt_rows_.size() * size + formats::kResultSlack);
+  Ownership row_owners;
+  row_owners.give(extents_of(cuts, kFirstTotal, size));
+  const std::vector<Range> rows = runs_of(has_terms, dealt_rows_.first);
+  fold_ = Transfer::of_own_needs(row_owners, elements_at(rows, kFirstTotal, size),
+                                 elements_at(gather(hull_of(rows)), kFirstTotal, size),
+                                 kFirstTotal + dealt_rows_.first * size);
+}
+
+void MeshProduct::fetch_sources(const Loop& loop, const Schedule& schedule, Halos& halos,
+                                AccessSet reads) const {
+  // Only a real sum never sends a row back to the user's own entry loop.
+  const bool always_folds = semiring_ == Semiring::plus_times && !settings().check &&
+                            (scalar_ == Scalar::float32 || scalar_ == Scalar::float64);
+  const AccessSet in_entry_loop = source_reads(loop) | accesses_where(loop, in_matrix);
+  halos.start(always_folds ? reads & ~in_entry_loop : reads, true);
+  const auto fetch = [&](int access, Address array, std::size_t size) {
+    halos.start(kMaxAccesses + access, elements_at(column_hulls_, array, size), array,
+                [&](const Ownership& /*owners*/) { return elements_at(columns_, array, size); });
+  };
+  if (loop.product.evaluate == nullptr) {
+    fetch(0, address_of(loop.product.source), formats::scalar_bytes(scalar_));
+  } else {
+    for_each_access(source_reads(loop), [&](int id) {
+      const Access& access = loop.accesses[id];
+      if (access.is(Access::kAtColumn)) return fetch(id, access.base, access.width);
+      halos.finish();
+      make_whole(schedule.hull(loop, id));
+    });
+  }
+  halos.finish();
+}
+
+void MeshProduct::multiply(const Loop& dealt) const {
+  const LocalProducts& products = *layout_->products();
+  const int mesh_columns = products.columns().processors();
+  const Team team = dealt.team.at_most(useful_threads(entries_, dealt.team.threads()));
+  std::vector<bool> is_aligned(mesh_columns, !products.aligns_source());
+  for (const int processor : processors_) {
+    const int column = processor % mesh_columns;
+    if (is_aligned[column]) continue;
+    is_aligned[column] = true;
+    team.run([&](int thread, int threads) { products.align_source(dealt.product, column, thread, threads); });
+  }
+  team.for_each(std::ssize(processors_),
+                [&](std::int64_t own) { products.multiply(dealt, processors_[own]); });
+}
+
+void MeshProduct::fold() {
+  visit_kernel(semiring_, scalar_, [&]<Semiring kSemiring, class T>() {
+    T* const totals = reinterpret_cast<T*>(totals_.data());
+    std::fill_n(totals, dealt_rows_.size(), simd::empty_sum<T>(kSemiring));
+    for (std::size_t own = 0; own < processors_.size(); ++own) {
+      const T* const partials =
+          reinterpret_cast<const T*>(layout_->products()->partials_of(processors_[own]));
+      for (const auto [partial, total] : terms_[own])
+        totals[total] = simd::combined<kSemiring>(totals[total], partials[partial]);
+    }
+    fold_.fold(address_of(totals), combine_totals<kSemiring, T>, sizeof(T), [] {});
+  });
+}
+
+void MeshProduct::run_statements(const Loop& loop, Range rows) const {
+  SliceJob own(loop, rows);
+  // The slice's plan checks this rank's share of the promise.
+  if (const Holding holding = find_plan(own.job()); holding.plan)
+    holding.plan->begin_run(own.job(), holding.wishes);
+  std::optional<Checker> checker;
+  if (settings().check) checker.emplace(own.loop, own.cuts, own.team);
+
+  const std::size_t size = formats::scalar_bytes(scalar_);
+  const std::byte* const totals = totals_.data() + (rows.first - dealt_rows_.first) * size;
+  Loop* const only_member = &own.loop;
+  const Crew crew({&only_member, 1}, own.team);
+  const int parts = own.team.threads();
+  crew.reset_partials(0, parts);
+  crew.run([&](const Crew::Worker& worker) {
+    worker.for_own_parts(parts, [&](int part) {
+      const Range share = share_of(rows.size(), part, parts);
+      for (long first = share.first; first < share.end; first += kStripRows) {
+        worker.run_strip(part, {first, std::min(share.end, first + kStripRows)}, totals + first * size,
+                         checker ? &*checker : nullptr);
+      }
+    });
+  });
+}
+
+void MeshProduct::run(const Loop& loop, Schedule& schedule, Halos& halos, AccessSet reads,
+                      RunRecord& record) {
+  fetch_sources(loop, schedule, halos, reads);
+  multiply(slice_of(loop, dealt_rows_));
+  fold();
+  if (schedule.own_rows().size() > 0) run_statements(loop, schedule.own_rows());
+  Charge::present()->work += entries_;
+  record.packs += std::exchange(is_new_, false) ? 1 : 0;
+  record.threads = useful_threads(entries_, loop.team.threads());
+  record_mesh(record, loop, *layout_, choice_, format_);
+}
+
+}  // namespace quartet::detail::ranks

@@ -1,0 +1,207 @@
+#include "runtime/ranks/schedule.h"
+
+#include <array>
+
+#include "quartet/generated.h"
+#include "runtime/overlap/address_map.h"
+#include "runtime/ranks/slice.h"
+#include "runtime/threads/partition.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+// More stretches leave fewer rows waiting for the halo, and fewer to walk for it, but cost more to test.
+constexpr long kStretches = 128;
+// On less work, in entries, a second slice costs more than waiting does.
+constexpr long kLeastOverlappedWork = 1 << 16;
+// Solvers rotate a few vectors through one loop; more ways of owning them than this are forgotten.
+constexpr std::size_t kKeptHalos = 32;
+
+Extent clipped(const Access& access, Extent extent) {
+  return access.kind == Access::Kind::within ? common_part(extent, {access.base, access.last}) : extent;
+}
+
+Runs runs_of(const Loop& loop, int access, Range rows) {
+  Runs runs;
+  for_each_run(loop, only(access), rows, [&](int /*access*/, Extent run) {
+    if (runs.size() == runs.capacity()) {
+      // Rows may touch the same runs over and over.
+      sort_and_join(runs);
+      runs.reserve(2 * runs.size() + 1);
+    }
+    if (const Extent inside = clipped(loop.accesses[access], run); !inside.empty()) runs.push_back(inside);
+  });
+  sort_and_join(runs);
+  return runs;
+}
+
+void move_all(std::vector<Runs>& lists, Address distance) {
+  for (Runs& runs : lists) {
+    for (Extent& run : runs) run = moved(run, distance);
+  }
+}
+
+}  // namespace
+
+Range Schedule::rows_of_stretch(long stretch) const {
+  const Range rows = share_of(own_rows().size(), stretch, kStretches);
+  return {own_rows().first + rows.first, own_rows().first + rows.end};
+}
+
+void Schedule::measure(const Loop& loop) {
+  measured_ = accesses_where(
+      loop, [&](const Access& access) { return is_walked(loop, access) && !is_baseless(access); });
+  access_count_ = std::bit_width(measured_);
+  of_stretches_.assign(kStretches * access_count_, Extent());
+  const Ruler ruler(loop, measured_);
+  const long work = estimate_work(loop) / world.size;
+  loop.team.at_most(useful_threads(work, loop.team.threads()))
+      .for_each(kStretches, [&](std::int64_t stretch) {
+        std::array<Extent, kMaxAccesses> hulls;
+        ruler.measure(rows_of_stretch(stretch), hulls.data());
+        for_each_access(measured_, [&](int id) {
+          const Access& access = loop.accesses[id];
+          of_stretches_[stretch * access_count_ + id] =
+              moved(clipped(access, hulls[id]), kKeptBase - access.base);
+        });
+      });
+  std::vector<Extent> own(access_count_);
+  for (std::size_t place = 0; place < of_stretches_.size(); ++place)
+    own[place % access_count_].add(of_stretches_[place]);
+  of_ranks_ = gather_arrays<Extent>(own);
+  interior_ = interior_stretches_ = {};
+  if (work >= kLeastOverlappedWork) find_interior(loop);
+}
+
+// Who will own a vector is not yet known. But what no other rank reads will hardly be theirs.
+void Schedule::find_interior(const Loop& loop) {
+  const AccessSet gathered = measured_ & accesses_where(loop, [](const Access& access) {
+                               return access.is(Access::kPerColumn) || access.is(Access::kByColumn);
+                             });
+  const AccessSet tested =
+      gathered != 0
+          ? gathered
+          : measured_ & accesses_where(loop, [](const Access& access) { return access.role == Role::none; });
+  const auto is_shared = [&](long stretch) {
+    bool found = false;
+    for_each_access(tested, [&](int id) {
+      for (int rank = 0; rank < world.size && !found; ++rank) {
+        found = rank != world.rank &&
+                of_ranks_[rank * access_count_ + id].overlaps(of_stretches_[stretch * access_count_ + id]);
+      }
+    });
+    return found;
+  };
+  Range longest;
+  for (long stretch = 0, first = 0; stretch < kStretches; ++stretch) {
+    if (is_shared(stretch)) first = stretch + 1;
+    if (stretch + 1 - first > longest.size()) longest = {first, stretch + 1};
+  }
+  if (2 * longest.size() < kStretches) return;
+  interior_stretches_ = longest;
+  interior_ = {rows_of_stretch(longest.first).first, rows_of_stretch(longest.end - 1).end};
+}
+
+std::vector<Extent> Schedule::extents(const Loop& loop, int id) const {
+  const Access& access = loop.accesses[id];
+  std::vector<Extent> all(world.size);
+  for (int rank = 0; rank < world.size; ++rank) {
+    all[rank] = (measured_ & only(id)) != 0
+                    ? moved(of_ranks_[rank * access_count_ + id], access.base - kKeptBase)
+                    : described_extent(loop, access, rows_of(cuts_, rank));
+  }
+  return all;
+}
+
+Extent Schedule::hull(const Loop& loop, int access) const {
+  if ((measured_ & only(access)) == 0) return described_extent(loop, loop.accesses[access]);
+  Extent all;
+  for (const Extent extent : extents(loop, access)) all.add(extent);
+  return all;
+}
+
+Extent Schedule::interior_hull(const Loop& loop, int access) const {
+  Extent all;
+  for (long stretch = interior_stretches_.first; stretch < interior_stretches_.end; ++stretch)
+    all.add(of_stretches_[stretch * access_count_ + access]);
+  return moved(all, loop.accesses[access].base - kKeptBase);
+}
+
+Runs Schedule::own_runs(const Loop& loop, int access,
+                        const std::function<bool(Extent)>& of_no_interest) const {
+  const auto hull_of = [&](long stretch) {
+    return moved(of_stretches_[stretch * access_count_ + access], loop.accesses[access].base - kKeptBase);
+  };
+  std::vector<long> stretches;
+  Extent zone;
+  for (long stretch = 0; stretch < kStretches; ++stretch) {
+    if (of_no_interest(hull_of(stretch))) continue;
+    stretches.push_back(stretch);
+    zone.add(hull_of(stretch));
+  }
+  if (zone.empty()) return {};
+  AddressMap touched(zone, 1);
+  for (const long stretch : stretches)
+    for_each_run(loop, only(access), rows_of_stretch(stretch),
+                 [&](int /*access*/, Extent run) { touched.mark(run); });
+  Runs runs;
+  touched.for_each_run([&](Extent run) { runs.push_back(run); });
+  return runs;
+}
+
+std::vector<Runs> Schedule::all_runs(const Loop& loop, int access) {
+  std::vector<Runs> all;
+  if (!is_walked(loop, loop.accesses[access])) {
+    for (int rank = 0; rank < world.size; ++rank) all.push_back(runs_of(loop, access, rows_of(cuts_, rank)));
+    return all;
+  }
+  const Address base = loop.accesses[access].base;
+  if (!runs_.contains(access)) {
+    all = {runs_of(loop, access, own_rows())};
+    move_all(all, kKeptBase - base);
+    runs_[access] = gather_lists(all.front());
+  }
+  all = runs_[access];
+  move_all(all, base - kKeptBase);
+  return all;
+}
+
+Transfer& Schedule::halo(int user, const Ownership& owners, RankExtents hulls, Address origin,
+                         const std::function<Runs()>& find_needs) {
+  Extent all;
+  for (const Extent hull : hulls) all.add(hull);
+  const std::pair key = {user, owners.signature(all, origin)};
+  if (const auto known = halos_.find(key); known != halos_.end()) return known->second;
+  if (halos_.size() >= kKeptHalos)
+    std::erase_if(halos_, [&](const auto& entry) { return entry.first.first == user; });
+  return halos_[key] = Transfer::of_own_needs(owners, find_needs(), hulls, origin);
+}
+
+void Schedule::keep(const Loop& loop, Watch& watch) {
+  // Each rank follows its own part of a selection, and of a matrix whose rows lie apart.
+  const AccessSet covered = accesses_where(loop, [](const Access& access) {
+    return access.role == Role::selection || (in_matrix(access) && is_baseless(access));
+  });
+  const std::array own_cuts = {own_rows().first, own_rows().end};
+  std::vector<Cover> covers;
+  if (covered != 0) covers = find_covers(loop, covered, own_cuts, Team(), estimate_work(loop));
+
+  std::vector<Watch::Array> watched;
+  for (int id = 0; id < loop.access_count; ++id) {
+    const Access& access = loop.accesses[id];
+    const auto cover =
+        (covered & only(id)) != 0 ? std::make_shared<const Cover>(std::move(covers[id])) : nullptr;
+    if (access.role == Role::selection) selections_.emplace_back(cover, false, Team());
+    if (!in_matrix(access)) continue;
+    Extent all = cover ? cover->hull() : hull(loop, id);
+    if (access.kind == Access::Kind::within) all.add({access.base, access.last});
+    watched.push_back({access.role, access.base, all, cover});
+  }
+  watch.set(std::move(watched));
+}
+
+bool Schedule::selection_matches(const Team& team) const {
+  return std::ranges::all_of(selections_, [&](const Fingerprint& kept) { return kept.matches(team, false); });
+}
+
+}  // namespace quartet::detail::ranks

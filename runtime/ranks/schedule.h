@@ -1,0 +1,95 @@
+// A *schedule* is what the inspector finds out about one loop on ranks: who runs which rows, what those rows
+// touch, and the transfers that this takes. A hold keeps it; otherwise it serves one run.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "runtime/plans/fingerprint.h"
+#include "runtime/plans/watch.h"
+#include "runtime/ranks/transfer.h"
+#include "runtime/support/hash.h"
+
+namespace quartet::detail::ranks {
+
+class MeshProduct;
+
+// An access whose addresses only the walk can tell, and each row of which has a pointer of its own. No rank
+// can name them to another.
+inline bool is_baseless(const Access& access) {
+  return access.kind == Access::Kind::walked && access.base == 0;
+}
+
+// What a plan keeps counts from the bases of its accesses, so it serves whichever vectors come next.
+class Schedule {
+ public:
+  explicit Schedule(std::vector<long> cuts) : cuts_(std::move(cuts)) {}
+
+  // The same on all ranks, and for no two schedules.
+  long number() const { return number_; }
+
+  Cuts cuts() const { return cuts_; }
+  Range own_rows() const { return rows_of(cuts_, world.rank); }
+
+  // On all ranks together: finds the hulls of the walked accesses.
+  void measure(const Loop& loop);
+  // What each rank touches through an access, as far as is known, and the hull of that.
+  std::vector<Extent> extents(const Loop& loop, int access) const;
+  Extent hull(const Loop& loop, int access) const;
+
+  // Own rows that read nothing near another rank's reads, and can run while halos are on their way. May be
+  // empty.
+  Range interior() const { return interior_; }
+  Extent interior_hull(const Loop& loop, int access) const;
+
+  // All that own rows touch through an access, but for stretches that are `of_no_interest`.
+  Runs own_runs(const Loop& loop, int access, const std::function<bool(Extent)>& of_no_interest) const;
+  // On all ranks together: what each touches through an access.
+  std::vector<Runs> all_runs(const Loop& loop, int access);
+
+  // On all ranks together: the transfer that brings each its needs, which `find_needs()` is asked for once
+  // for each `user` and way of owning the array. It counts from `origin`.
+  Transfer& halo(int user, const Ownership& owners, RankExtents hulls, Address origin,
+                 const std::function<Runs()>& find_needs);
+
+  // For a hold. The watch is given the whole matrix, so that all ranks see the same changes.
+  void keep(const Loop& loop, Watch& watch);
+  bool selection_matches(const Team& team) const;
+
+  // Unless 0, all ranks found it current when this many changes had been announced.
+  long confirmed_at = 0;
+  std::map<std::uint64_t, bool> conflicts;  // found by this rank's exact test, by the placement of the arrays
+  std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole
+
+ private:
+  // Hulls are kept as if their base were here, so that they can start below it.
+  static constexpr Address kKeptBase = Address{1} << 62;
+
+  Range rows_of_stretch(long stretch) const;
+  void find_interior(const Loop& loop);
+
+  static inline long made_ = 0;
+
+  long number_ = ++made_;
+  std::vector<long> cuts_;
+  AccessSet measured_ = 0;
+  std::size_t access_count_ = 0;
+  std::vector<Extent> of_ranks_, of_stretches_;  // each by access; own rows are cut into equal stretches
+  Range interior_, interior_stretches_;
+  std::map<int, std::vector<Runs>> runs_;
+  std::map<std::pair<int, std::uint64_t>, Transfer> halos_;
+  std::vector<Fingerprint> selections_;
+};
+
+}  // namespace quartet::detail::ranks
+
+namespace quartet::detail {
+
+class KeptOnRanks {
+ public:
+  std::map<const Site*, std::shared_ptr<ranks::Schedule>> schedules;
+};
+
+}  // namespace quartet::detail

@@ -1,0 +1,45 @@
+// A stretch of memory of which each rank may have only some parts up to date.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/ranks/account.h"
+#include "runtime/ranks/transfer.h"
+
+namespace quartet::detail::ranks {
+
+class Shards {
+ public:
+  explicit Shards(Extent bytes) : bytes_(bytes) {}
+
+  Extent bytes() const { return bytes_; }
+  const Ownership& owners() const { return owners_; }
+  bool is_whole() const { return owners_.empty(); }
+  // Unless it is known to hold floating-point numbers, it may hold indices.
+  bool is_floating() const { return is_floating_; }
+
+  // Each rank has written its extent. What making it whole costs is booked on the present account.
+  void give(RankExtents written, bool is_floating);
+  // Brings each rank its extents.
+  void fetch(std::span<const Runs> needs);
+  // Likewise all of it. The bytes may have been moved by `distance` for the purpose.
+  void make_whole(Address distance = 0);
+  // Takes the owners of others that are as large.
+  void copy_owners(const Shards& other);
+
+  // True the first time that it is asked about this key since the last write. It spares fetching twice.
+  bool is_due(std::uint64_t key);
+
+  // If it holds the entries of a quartet::Matrix as they were dealt out: the first row of each rank.
+  std::vector<long> row_cuts;
+
+ private:
+  Extent bytes_;
+  Ownership owners_;
+  bool is_floating_ = true;
+  std::vector<std::uint64_t> delivered_;
+  Account* account_ = nullptr;
+};
+
+}  // namespace quartet::detail::ranks

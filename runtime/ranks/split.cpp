@@ -1,0 +1,182 @@
+// The back end of --mpi: one run of a forall on all ranks.
+#include <unistd.h>
+
+#include <array>
+#include <optional>
+
+#include "quartet/generated.h"
+#include "quartet/on_ranks.h"
+#include "runtime/ranks/agreement.h"
+#include "runtime/ranks/halos.h"
+#include "runtime/ranks/inspection.h"
+#include "runtime/ranks/journal.h"
+#include "runtime/ranks/mesh_product.h"
+#include "runtime/ranks/slice.h"
+#include "runtime/ranks/storage.h"
+#include "runtime/residency/residency.h"
+#include "runtime/threads/partition.h"
+
+namespace quartet::detail {
+namespace ranks {
+namespace {
+
+// The interior, and the rows before and after it.
+constexpr int kPieces = 3;
+
+const char* obstacle_of(const Loop& loop) {
+  if (loop.on_ranks.obstacle != nullptr) return loop.on_ranks.obstacle;
+  if (!Results::can_travel(loop)) return "it keeps a value that is not a number";
+  const auto is_unplaced = [](const Access& access) {
+    return (access.use == Use::write || access.use == Use::scatter) &&
+           (access.is(Access::kUnsure) || is_baseless(access));
+  };
+  return accesses_where(loop, is_unplaced) != 0 ? "ranks cannot tell each other which elements it writes"
+                                                : nullptr;
+}
+
+// Tells a loop's lines of the report apart, in the same way on all ranks.
+std::uint64_t plan_of(const Loop& loop) {
+  const std::array words = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
+  return loop.key_words == 0 ? 1 : hash_bytes(words.data(), sizeof words);
+}
+
+// The length of a loop's last row is not on offer, so one more row is counted in.
+long work_of(Loop& loop, Range rows) {
+  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count()) : rows.end;
+  const Rows all = std::exchange(
+      loop.rows, Rows::until(loop.rows.counter(rows.first), loop.rows.counter(end), loop.rows.step()));
+  const long work = estimate_work(loop);
+  loop.rows = all;
+  return work;
+}
+
+class SplitRun {
+ public:
+  SplitRun(Loop& loop, Inspection& inspection, bool stays, RunRecord& record)
+      : loop_(loop),
+        inspection_(inspection),
+        schedule_(*inspection.schedule),
+        stays_(stays),
+        record_(record),
+        halos_(loop, schedule_),
+        results_(loop, kPieces) {}
+
+  void execute() {
+    remember_writes();
+    inspection_.writes.place();
+    if (schedule_.mesh && !inspection_.rows_may_meet) {
+      schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_);
+      if (schedule_.own_rows().size() > 0) results_.take(0);
+    } else {
+      run_own_rows();
+    }
+    inspection_.writes.end();
+    results_.share();
+  }
+
+ private:
+  AccessSet read_accesses() const {
+    return accesses_where(
+        loop_, [](const Access& access) { return access.use == Use::read && !is_baseless(access); });
+  }
+
+  // Plans hear of all ranks' writes, so that they are out of date on all ranks or on none.
+  void remember_writes() const {
+    for_each_access(accesses_where(loop_, writes), [&](int access) {
+      const Extent hull = schedule_.hull(loop_, access);
+      Address* const slot = loop_.written[loop_.written_count++];
+      slot[0] = hull.begin;
+      slot[1] = hull.end;
+    });
+  }
+
+  void run_own_rows() {
+    const bool is_held = inspection_.holding.plan != nullptr;
+    inspection_.writes.begin(is_held);
+    halos_.start(read_accesses(), is_held);
+    // The pieces do not depend on whether anything is on its way, as each has a packed copy.
+    const Range own = schedule_.own_rows();
+    const bool overlaps = stays_ && is_held && schedule_.interior().size() > 0 &&
+                          !inspection_.rows_may_meet && !inspection_.writes.scatters() &&
+                          loop_.mesh == nullptr;
+    const Range interior = overlaps ? schedule_.interior() : own;
+    if (!overlaps || !halos_.interior_may_run()) halos_.finish();
+    run_piece(1, interior);
+    halos_.finish();
+    run_piece(0, {own.first, interior.first});
+    run_piece(2, {interior.end, own.end});
+    if (interior.size() < own.size()) record_.explain("the interior runs while the halo is on its way");
+  }
+
+  void run_piece(int piece, Range rows) {
+    if (rows.size() == 0) return;
+    Loop slice = slice_of(loop_, rows);
+    Charge::present()->work += work_of(loop_, rows);
+    run_slice(slice, record_, piece == 1);
+    results_.take(piece);
+  }
+
+  Loop& loop_;
+  Inspection& inspection_;
+  Schedule& schedule_;
+  bool stays_;
+  RunRecord& record_;
+  Halos halos_;
+  Results results_;
+};
+
+bool try_to_split(Loop& loop, RunRecord& record) {
+  if (const char* const obstacle = obstacle_of(loop)) {
+    record.explain(obstacle);
+    return false;
+  }
+  // Outside a region the loop is one by itself, at whose end its vectors are made whole.
+  const bool stays = Residency::present() != nullptr;
+  std::optional<Resident> own_region;
+  if (!stays) own_region.emplace();
+  Inspection inspection = inspect(loop, stays, record);
+  if (!inspection.schedule) return false;
+  SplitRun(loop, inspection, stays, record).execute();
+  record.plan = plan_of(loop);
+  record.ranks = world.size;
+  record.on_every_rank = false;
+  if (!stays) record.explain("outside a region");
+  return true;
+}
+
+void prepare_to_repeat(Loop& loop) {
+  distrust_schedules();
+  OnHost().writes(kAnywhere);
+  rendezvous();
+  // Only equal teams give equal bits.
+  loop.team = loop.team.at_most(std::ranges::min(gather(loop.team.threads())));
+}
+
+}  // namespace
+}  // namespace ranks
+
+bool run_on_ranks(Loop& loop, const Crew& /*crew*/, RunRecord& record) {
+  using namespace ranks;
+  if (world.size == 1) return false;
+  record.on_every_rank = true;
+  thread_local const bool is_main_thread = gettid() == getpid();
+  if (loop.on_ranks.is_in_team || !is_main_thread || Crew::is_working()) {
+    record.explain("it is reached on one of the program's own threads");
+    return false;
+  }
+  try {
+    const Charge charge(&account_of(*loop.site, plan_of(loop)));
+    rendezvous();
+    if (chapter_is_long()) on_any_rank(0);
+    note_description(loop);
+    count_notices();
+    const bool has_run = try_to_split(loop, record);
+    take_notice();
+    if (!has_run) prepare_to_repeat(loop);
+    return has_run;
+  } catch (const std::bad_alloc&) {
+    end_job("rank " + std::to_string(world.rank) + " has run out of memory");
+  }
+}
+
+}  // namespace quartet::detail

@@ -1,0 +1,68 @@
+// The pages of a quartet::Vector. Every rank reserves them all, so indices stay global, and touches only its
+// own part and halo.
+//
+// While some of them are out of date, and code outside foralls may run, they are *sealed*: any touch faults.
+// The handler makes the vector whole and lets the instruction run again, so that code sees the right values,
+// in whatever file and through whatever pointer.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/ranks/shards.h"
+
+namespace quartet::detail::ranks {
+
+// If some vector is sealed, a rank that alone has touched it may be waiting for it. Every rank calls this
+// before it starts on anything with the others.
+void rendezvous();
+
+class Storage {
+ public:
+  explicit Storage(Extent pages) : shards_(pages) {}
+
+  // Null unless the address lies in some vector's pages, or just beside them.
+  static std::shared_ptr<Storage> at(Address address);
+  // In the same order on every rank.
+  static std::vector<std::shared_ptr<Storage>> sealed_and_spread();
+
+  Shards& shards() { return shards_; }
+  bool needs_opening() const { return is_sealed_ || filled_count_ > 0; }
+
+  // Every rank must open it, before a forall. Sealing what is whole does nothing.
+  void open();
+  void seal();
+  // For code outside foralls. Other ranks take part at their next rendezvous.
+  void unseal();
+
+  // The first elements get this value when they are first used, so that a rank can skip those of others.
+  void fill_lazily(long count, std::span<const std::byte> value);
+  // False if `from` is whole.
+  bool copy_own_part(Storage& from, std::size_t bytes);
+  void forget();
+
+ private:
+  friend void rendezvous();
+
+  // The numbers of the vectors that a rank wants whole, and is about to copy; or 0.
+  struct Wish {
+    long wanted = 0, copied = 0;
+  };
+
+  // One round of a rendezvous. False if no rank needed anything.
+  static bool serve(Wish own);
+  void meet_while_sealed(Wish own) const;
+  void protect(bool seals);
+  void fill(Extent bytes, Address distance) const;
+  template <class Work>
+  void unseal_after(const Work& work);
+  static void around_final_check(bool begins);
+
+  Shards shards_;
+  long number_ = 0;  // what all ranks call it, once it has been spread
+  bool is_sealed_ = false;
+  long filled_count_ = 0;  // of a lazy fill that no forall has yet seen
+  std::vector<std::byte> filled_value_;
+};
+
+}  // namespace quartet::detail::ranks

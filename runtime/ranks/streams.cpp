@@ -1,0 +1,157 @@
+#include "runtime/ranks/streams.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <span>
+#include <thread>
+#include <utility>
+
+#include "runtime/ranks/world.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+// How long the thread sleeps when nothing happens. Shorter passes input on sooner, and disturbs loops more.
+constexpr int kIdleMilliseconds = 10;
+constexpr std::size_t kInputBlockBytes = 1 << 18;
+constexpr off_t kLastWordsBytes = 2048;
+// If rank 0 aborts too, the job should be gone before another rank repeats its message.
+constexpr unsigned kSecondsBeforeLastWords = 3;
+
+int shown_errors = -1, kept_errors = -1;
+
+int checked(int result) {
+  if (result < 0) end_job(std::string("cannot redirect a standard stream: ") + std::strerror(errno));
+  return result;
+}
+
+std::size_t read_last_words(std::span<char, kLastWordsBytes> words) {
+  const off_t from = std::max<off_t>(lseek(kept_errors, 0, SEEK_END) - kLastWordsBytes, 0);
+  return std::max<ssize_t>(pread(kept_errors, words.data(), words.size(), from), 0);
+}
+
+// As after a failed assertion or an uncaught exception.
+void on_abort(int /*signal*/) {
+  sleep(kSecondsBeforeLastWords);
+  std::array<char, kLastWordsBytes> words;
+  [[maybe_unused]] const ssize_t written = write(shown_errors, words.data(), read_last_words(words));
+  std::signal(SIGABRT, SIG_DFL);
+  std::raise(SIGABRT);
+}
+
+void hide_output() {
+  const int nowhere = checked(open("/dev/null", O_WRONLY));
+  checked(dup2(nowhere, STDOUT_FILENO));
+  close(nowhere);
+  shown_errors = checked(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+  kept_errors = checked(memfd_create("stderr", MFD_CLOEXEC));
+  checked(dup2(kept_errors, STDERR_FILENO));
+  std::signal(SIGABRT, on_abort);
+}
+
+// The program's standard input becomes a pipe. Rank 0 reads the real one only as fast as its own program
+// does, and sends each block to all; an empty block is the end.
+class Relay {
+ public:
+  Relay() : source_(world.rank == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : -1) {
+    // The reading end stays open here too, so that a program which closes its input gets no SIGPIPE.
+    std::array<int, 2> ends = {};
+    checked(pipe2(ends.data(), O_CLOEXEC));
+    checked(dup2(ends[0], STDIN_FILENO));
+    sink_ = ends[1];
+    checked(fcntl(sink_, F_SETFL, O_NONBLOCK));
+    thread_ = std::thread([this] { world.rank == 0 ? serve() : follow(); });
+  }
+
+  void stop() {
+    stops_ = true;
+    thread_.join();
+  }
+
+ private:
+  void serve() {
+    for (std::string error; !stops_;) {
+      if (try_receive(MPI_ANY_SOURCE, kErrorTag, error)) end_job(error);
+      if (has_ended_ || !unread_.empty()) {
+        feed_or_sleep();
+      } else if (pollfd input = {source_, POLLIN, 0}; source_ < 0 || poll(&input, 1, kIdleMilliseconds) > 0) {
+        std::string block(kInputBlockBytes, '\0');
+        block.resize(std::max<ssize_t>(read(source_, block.data(), block.size()), 0));
+        send_to_all(std::move(block));
+      }
+    }
+    if (!has_ended_) send_to_all({});
+  }
+
+  void send_to_all(std::string block) {
+    for (int rank = 1; rank < world.size; ++rank)
+      MPI_Send(block.data(), static_cast<int>(block.size()), MPI_CHAR, rank, kInputTag, world.control);
+    take(std::move(block));
+  }
+
+  void follow() {
+    while (!has_ended_ || (sink_ >= 0 && !stops_)) {
+      if (std::string block; !has_ended_ && try_receive(0, kInputTag, block)) {
+        take(std::move(block));
+      } else {
+        feed_or_sleep();
+      }
+    }
+  }
+
+  void take(std::string block) {
+    has_ended_ = block.empty();
+    if (!has_ended_) unread_.push_back(std::move(block));
+  }
+
+  void feed_or_sleep() {
+    if (has_ended_ && unread_.empty() && sink_ >= 0) close(std::exchange(sink_, -1));
+    pollfd output = {unread_.empty() ? -1 : sink_, POLLOUT, 0};
+    if (poll(&output, 1, kIdleMilliseconds) <= 0) return;
+    std::string& block = unread_.front();
+    block.erase(0, std::max<ssize_t>(write(sink_, block.data(), block.size()), 0));
+    if (block.empty()) unread_.pop_front();
+  }
+
+  int source_, sink_ = -1;
+  std::deque<std::string> unread_;
+  bool has_ended_ = false;
+  std::atomic<bool> stops_ = false;
+  std::thread thread_;
+};
+
+Relay* relay = nullptr;
+
+}  // namespace
+
+void join_streams() {
+  if (world.rank != 0) hide_output();
+  relay = new Relay;
+}
+
+void part_streams() { relay->stop(); }
+
+std::string last_words() {
+  if (kept_errors < 0) return "";
+  std::array<char, kLastWordsBytes> buffer;
+  std::string words(buffer.data(), read_last_words(buffer));
+  if (words.ends_with('\n')) words.pop_back();
+  return words.empty() ? ""
+                       : ". The standard error of rank " + std::to_string(world.rank) + " ends:\n" + words;
+}
+
+void restore_errors() {
+  if (shown_errors >= 0) dup2(shown_errors, STDERR_FILENO);
+}
+
+}  // namespace quartet::detail::ranks

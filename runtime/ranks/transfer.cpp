@@ -1,0 +1,168 @@
+#include "runtime/ranks/transfer.h"
+
+#include <cstring>
+
+namespace quartet::detail::ranks {
+namespace {
+
+// Copying a run this long costs about as much as a message of its own.
+constexpr std::size_t kLongRun = 1 << 15;
+
+// Most runs of a graph's halo are one double long, and a call would cost more than their copy.
+void copy_run(void* to, const void* from, std::size_t bytes) {
+  bytes == sizeof(double) ? std::memcpy(to, from, sizeof(double)) : std::memcpy(to, from, bytes);
+}
+
+}  // namespace
+
+bool Transfer::Link::is_direct() const { return runs.size() == 1 || bytes >= runs.size() * kLongRun; }
+
+void Transfer::Link::pack(Address origin) {
+  buffer.resize(bytes);
+  std::byte* next = buffer.data();
+  for (const Run& run : runs)
+    copy_run(std::exchange(next, next + run.bytes), pointer_to<void>(origin + run.offset), run.bytes);
+}
+
+void Transfer::Link::unpack(Address origin) const {
+  const std::byte* next = buffer.data();
+  for (const Run& run : runs)
+    copy_run(pointer_to<void>(origin + run.offset), std::exchange(next, next + run.bytes), run.bytes);
+}
+
+void Transfer::Link::combine(Address origin, Combiner combiner, std::size_t element_bytes) const {
+  const std::byte* next = buffer.data();
+  for (const Run& run : runs) {
+    combiner(pointer_to<void>(origin + run.offset), std::exchange(next, next + run.bytes),
+             run.bytes / element_bytes);
+  }
+}
+
+void Transfer::add(std::vector<Link>& links, int rank, Extent run, Address origin) {
+  auto link = std::ranges::lower_bound(links, rank, {}, &Link::rank);
+  if (link == links.end() || link->rank != rank) link = links.insert(link, {rank});
+  link->runs.push_back({run.begin - origin, run.bytes()});
+  link->bytes += run.bytes();
+}
+
+void Transfer::add_need(const Ownership& owners, int rank, Extent need, Address origin) {
+  owners.for_each_in(need, [&](Extent part, int owner) {
+    if (owner == rank) return;
+    if (rank == world.rank) add(incoming_, owner, part, origin);
+    if (owner == world.rank) add(outgoing_, rank, part, origin);
+  });
+}
+
+Transfer Transfer::of_known_needs(const Ownership& owners, std::span<const Runs> needs, Address origin) {
+  Transfer transfer;
+  for (int rank = 0; rank < world.size; ++rank) {
+    for (const Extent need : needs[rank]) transfer.add_need(owners, rank, need, origin);
+  }
+  return transfer;
+}
+
+Transfer Transfer::of_known_needs(const Ownership& owners, RankExtents needs, Address origin) {
+  Transfer transfer;
+  for (int rank = 0; rank < world.size; ++rank) transfer.add_need(owners, rank, needs[rank], origin);
+  return transfer;
+}
+
+Transfer Transfer::of_own_needs(const Ownership& owners, const Runs& needs, RankExtents hulls,
+                                Address origin) {
+  // The hulls say who may need something of whom, and only those ranks talk.
+  Transfer transfer = of_known_needs(owners, hulls, origin);
+  for (Link& link : transfer.incoming_) link = {link.rank};
+  for (const Extent need : needs) transfer.add_need(owners, world.rank, need, origin);
+
+  Exchange exchange;
+  std::vector<std::size_t> asked, offered(transfer.outgoing_.size());
+  for (const Link& link : transfer.incoming_) asked.push_back(link.runs.size());
+  for (std::size_t k = 0; k < asked.size(); ++k)
+    exchange.send(transfer.incoming_[k].rank, &asked[k], sizeof asked[k]);
+  for (std::size_t k = 0; k < offered.size(); ++k)
+    exchange.receive(transfer.outgoing_[k].rank, &offered[k], sizeof offered[k]);
+  exchange.wait();
+
+  for (const Link& link : transfer.incoming_)
+    exchange.send(link.rank, link.runs.data(), link.runs.size() * sizeof(Run));
+  for (std::size_t k = 0; k < offered.size(); ++k) {
+    Link& link = transfer.outgoing_[k];
+    link.runs.resize(offered[k]);
+    exchange.receive(link.rank, link.runs.data(), offered[k] * sizeof(Run));
+  }
+  exchange.wait();
+
+  for (Link& link : transfer.outgoing_) {
+    link.bytes = 0;
+    for (const Run& run : link.runs) link.bytes += run.bytes;
+  }
+  for (std::vector<Link>* links : {&transfer.incoming_, &transfer.outgoing_})
+    std::erase_if(*links, [](const Link& link) { return link.runs.empty(); });
+  return transfer;
+}
+
+Transfer Transfer::of_writes(std::span<const Runs> written, Address origin) {
+  Transfer transfer;
+  for (int rank = 0; rank < world.size; ++rank) {
+    if (rank == world.rank) continue;
+    for (const Extent run : written[rank]) add(transfer.incoming_, rank, run, origin);
+    for (const Extent run : written[world.rank]) add(transfer.outgoing_, rank, run, origin);
+  }
+  return transfer;
+}
+
+void Transfer::start(Exchange& exchange, Address origin) {
+  for (Link& link : incoming_) {
+    if (link.is_direct()) {
+      for (const Run& run : link.runs)
+        exchange.receive(link.rank, pointer_to<void>(origin + run.offset), run.bytes);
+    } else {
+      link.buffer.resize(link.bytes);
+      exchange.receive(link.rank, link.buffer.data(), link.bytes);
+    }
+  }
+  for (Link& link : outgoing_) {
+    if (link.is_direct()) {
+      for (const Run& run : link.runs)
+        exchange.send(link.rank, pointer_to<void>(origin + run.offset), run.bytes);
+    } else {
+      link.pack(origin);
+      exchange.send(link.rank, link.buffer.data(), link.bytes);
+    }
+  }
+}
+
+void Transfer::finish(Address origin) const {
+  for (const Link& link : incoming_) {
+    if (!link.is_direct()) link.unpack(origin);
+  }
+}
+
+void Transfer::run(Address origin) {
+  Exchange exchange;
+  start(exchange, origin);
+  exchange.wait();
+  finish(origin);
+}
+
+void Transfer::send_back(Address origin) {
+  Exchange exchange;
+  for (Link& link : outgoing_) {
+    link.buffer.resize(link.bytes);
+    exchange.receive(link.rank, link.buffer.data(), link.bytes);
+  }
+  for (Link& link : incoming_) {
+    link.pack(origin);
+    exchange.send(link.rank, link.buffer.data(), link.bytes);
+  }
+  exchange.wait();
+}
+
+bool Transfer::may_receive_into(Extent extent, Address origin) const {
+  return std::ranges::any_of(incoming_, [&](const Link& link) {
+    const Run &first = link.runs.front(), &last = link.runs.back();
+    return extent.overlaps({origin + first.offset, origin + last.offset + last.bytes});
+  });
+}
+
+}  // namespace quartet::detail::ranks

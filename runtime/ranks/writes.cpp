@@ -1,0 +1,174 @@
+#include "runtime/ranks/writes.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/ranks/cuts.h"
+#include "runtime/ranks/placements.h"
+
+namespace quartet::detail::ranks {
+namespace {
+
+std::vector<Runs> as_runs(RankExtents extents) {
+  std::vector<Runs> runs;
+  for (const Extent extent : extents) runs.push_back({extent});
+  return runs;
+}
+
+// A rank first needs the present values of what it will own.
+void acquire(Shards& shards, RankExtents extents) {
+  if (!shards.owners().serves(extents)) shards.fetch(as_runs(extents));
+}
+
+void clear(const ScatterPartial& scatter, Extent elements) {
+  scatter.clear(pointer_to<void>(elements.begin), elements.bytes() / scatter.element_size);
+}
+
+}  // namespace
+
+Writes::Writes(const Loop& loop, Schedule& schedule) : loop_(&loop), schedule_(&schedule) {
+  find_scatters();
+  AccessSet left = accesses_where(loop, [](const Access& access) { return access.use == Use::write; });
+  while (left != 0) {
+    const int first = std::countr_zero(left);
+    if (loop.accesses[first].kind == Access::Kind::strided) {
+      add_strided(first, left);
+    } else {
+      pieces_.push_back({first, schedule.all_runs(loop, first)});
+      left &= ~only(first);
+    }
+  }
+}
+
+void Writes::find_scatters() {
+  AccessSet unexplained =
+      accesses_where(*loop_, [](const Access& access) { return access.use == Use::scatter; });
+  for (const Partial* partial = loop_->partials; partial != nullptr; partial = partial->next) {
+    if (partial->kind != Partial::Kind::scatter) continue;
+    const auto* const scatter = static_cast<const ScatterPartial*>(partial);
+    const Extent all = schedule_->hull(*loop_, scatter->access);
+    const auto meets_it = [&](const Scattered& other) { return other.all.overlaps(all); };
+    if (scatter->combine != nullptr && std::ranges::none_of(scatters_, meets_it))
+      unexplained &= ~only(scatter->access);
+    if (!all.empty()) scatters_.push_back({scatter, all});
+  }
+  if (unexplained != 0) obstacle_ = "its scatter cannot be made in parts";
+}
+
+// Writes such as y[3 * i], y[3 * i + 1] and y[3 * i + 2] make one block together.
+void Writes::add_strided(int first, AccessSet& left) {
+  const Loop& loop = *loop_;
+  Access joined = loop.accesses[first];
+  const long stride = stride_of(loop, joined);
+  const auto pitch = static_cast<std::size_t>(std::labs(stride));
+  AccessSet members = only(first);
+  Extent row(joined.base, joined.base + joined.width);
+  for (AccessSet before = 0; std::exchange(before, members) != members && row.bytes() < pitch;) {
+    for_each_access(left & ~members, [&](int id) {
+      const Access& other = loop.accesses[id];
+      if (other.kind != Access::Kind::strided || stride_of(loop, other) != stride || other.base > row.end ||
+          other.base + other.width < row.begin || other.is(Access::kFloating) != joined.is(Access::kFloating))
+        return;
+      row.add({other.base, other.base + other.width});
+      members |= only(id);
+    });
+  }
+  if (row.bytes() != pitch) members = only(first);
+  left &= ~members;
+  if (row.empty()) return;
+  if (row.bytes() != pitch) return pieces_.push_back({first, schedule_->all_runs(loop, first)});
+
+  joined.last += row.begin - std::exchange(joined.base, row.begin);
+  joined.width = pitch;
+  Block& block =
+      blocks_.emplace_back(Block{members, {}, described_extent(loop, joined), joined.is(Access::kFloating)});
+  for (int rank = 0; rank < world.size; ++rank)
+    block.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->cuts(), rank)));
+}
+
+Runs Writes::forbidden_by(const Hazard& hazard) const {
+  const auto block = std::ranges::find_if(
+      blocks_, [&](const Block& each) { return (each.accesses & only(hazard.write)) != 0; });
+  const auto pieces = std::ranges::find(pieces_, hazard.write, &Pieces::access);
+  if (block == blocks_.end() && pieces == pieces_.end()) return {schedule_->hull(*loop_, hazard.write)};
+  Runs forbidden;
+  for (int rank = 0; rank < world.size; ++rank) {
+    if (rank == world.rank && !hazard.strict) continue;
+    if (block == blocks_.end()) {
+      forbidden.insert(forbidden.end(), pieces->of_ranks[rank].begin(), pieces->of_ranks[rank].end());
+    } else if (!block->of_ranks[rank].empty()) {
+      forbidden.push_back(block->of_ranks[rank]);
+    }
+  }
+  sort_and_join(forbidden);
+  return forbidden;
+}
+
+bool Writes::conflict(const Hazard& hazard) const {
+  const Runs forbidden = forbidden_by(hazard);
+  bool meets = false;
+  for_each_run(*loop_, only(hazard.other), schedule_->own_rows(), [&](int /*access*/, Extent run) {
+    const auto next = std::ranges::upper_bound(forbidden, run.begin, {}, &Extent::end);
+    meets = meets || (next != forbidden.end() && next->overlaps(run));
+  });
+  return meets;
+}
+
+void Writes::place() const {
+  for (const Pieces& pieces : pieces_) make_whole(schedule_->hull(*loop_, pieces.access));
+  for (const Block& block : blocks_) acquire(ranks::place(block.all), block.of_ranks);
+  for (const Scattered& scatter : scatters_) ranks::place(scatter.all);
+}
+
+void Writes::begin(bool is_held) {
+  for (Scattered& scatter : scatters_) begin_scatter(scatter, is_held);
+}
+
+void Writes::begin_scatter(Scattered& scatter, bool is_held) const {
+  const ScatterPartial& partial = *scatter.partial;
+  const auto index = [&](Address address) {
+    return static_cast<long>(address - partial.base) / static_cast<long>(partial.element_size);
+  };
+  const std::vector<Extent> parts = extents_of(cuts_for({index(scatter.all.begin), index(scatter.all.end)}),
+                                               partial.base, partial.element_size);
+  Shards& shards = ranks::place(scatter.all);
+  acquire(shards, parts);
+  shards.give(parts, loop_->accesses[partial.access].is(Access::kFloating));
+
+  const Ownership& owners = shards.owners();
+  const std::vector<Extent> hulls = schedule_->extents(*loop_, partial.access);
+  if (is_held) {
+    scatter.kept_halo = &schedule_->halo(partial.access, owners, hulls, partial.base, [&] {
+      return schedule_->own_runs(*loop_, partial.access,
+                                 [&](Extent hull) { return owners.is_valid_on(world.rank, hull); });
+    });
+  } else {
+    scatter.unkept_halo = Transfer::of_known_needs(owners, hulls, partial.base);
+  }
+  scatter.halo().for_each_received(partial.base, [&](Extent run) { clear(partial, run); });
+  if (!partial.has_tie_rule) return;
+  scatter.own = parts[world.rank];
+  scatter.earlier.assign(pointer_to<std::byte>(scatter.own.begin), pointer_to<std::byte>(scatter.own.end));
+  clear(partial, scatter.own);
+}
+
+void Writes::end_scatter(Scattered& scatter) const {
+  const ScatterPartial& partial = *scatter.partial;
+  auto* const own = pointer_to<std::byte>(scatter.own.begin);
+  // From here on `earlier` has what this rank's own rows have gathered.
+  std::swap_ranges(scatter.earlier.begin(), scatter.earlier.end(), own);
+  scatter.halo().fold(partial.base, partial.combine, partial.element_size, [&] {
+    partial.combine(own, scatter.earlier.data(), scatter.earlier.size() / partial.element_size);
+  });
+}
+
+void Writes::end() {
+  for (Scattered& scatter : scatters_) end_scatter(scatter);
+  for (const Block& block : blocks_) ranks::place(block.all).give(block.of_ranks, block.is_floating);
+  for (const Pieces& pieces : pieces_) {
+    const Address base = loop_->accesses[pieces.access].base;
+    Transfer::of_writes(pieces.of_ranks, base).run(base);
+  }
+}
+
+}  // namespace quartet::detail::ranks

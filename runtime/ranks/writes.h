@@ -1,0 +1,68 @@
+// What a loop writes, by the way in which it reaches the other ranks.
+#pragma once
+
+#include <vector>
+
+#include "runtime/overlap/hazards.h"
+#include "runtime/ranks/schedule.h"
+
+namespace quartet::detail::ranks {
+
+class Writes {
+ public:
+  Writes() = default;
+  // On all ranks together. Both must outlive it.
+  Writes(const Loop& loop, Schedule& schedule);
+
+  // Why the loop cannot be split, or null.
+  const char* obstacle() const { return obstacle_; }
+  bool scatters() const { return !scatters_.empty(); }
+
+  // Whether this rank's rows touch, through the hazard's other access, what it forbids them.
+  bool conflict(const Hazard& hazard) const;
+
+  // On all ranks together: before any halo is fetched, just before the rows run, and after them.
+  void place() const;
+  void begin(bool is_held);
+  void end();
+
+ private:
+  // Each rank writes one stretch, which it then owns.
+  struct Block {
+    AccessSet accesses;
+    std::vector<Extent> of_ranks;
+    Extent all;
+    bool is_floating;
+  };
+  // Anything else is sent to all ranks at once.
+  struct Pieces {
+    int access;
+    std::vector<Runs> of_ranks;
+  };
+  // A rank combines into its own copy of the elements that others own, and sends them what it has gathered.
+  struct Scattered {
+    const ScatterPartial* partial;
+    Extent all;
+    Transfer* kept_halo = nullptr;
+    Transfer unkept_halo = {};
+    Extent own = {};
+    std::vector<std::byte> earlier = {};  // its own elements as they were, if the order of ranks matters
+
+    Transfer& halo() { return kept_halo != nullptr ? *kept_halo : unkept_halo; }
+  };
+
+  void find_scatters();
+  void add_strided(int first, AccessSet& left);
+  void begin_scatter(Scattered& scatter, bool is_held) const;
+  void end_scatter(Scattered& scatter) const;
+  Runs forbidden_by(const Hazard& hazard) const;
+
+  const Loop* loop_ = nullptr;
+  Schedule* schedule_ = nullptr;
+  const char* obstacle_ = nullptr;
+  std::vector<Block> blocks_;
+  std::vector<Pieces> pieces_;
+  std::vector<Scattered> scatters_;
+};
+
+}  // namespace quartet::detail::ranks

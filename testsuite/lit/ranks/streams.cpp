@@ -1,0 +1,26 @@
+// The input reaches every rank, and each line of output is shown once.
+// RUN: %qcxx --mpi -O1 %s -o %t
+// RUN: seq 200000 | %mpirun 3 %t %t.txt 2> %t.errors | FileCheck %s --implicit-check-not=sum
+// RUN: grep -c reading %t.errors | grep -x 1
+// RUN: FileCheck %s < %t.txt
+// CHECK: sum 20000100000
+//
+// A program that reads nothing ends, though its input does not.
+// RUN: mkfifo %t.$$ && exec 3<> %t.$$ && rm %t.$$ && %mpirun 2 %t <&3 | grep -x 'sum 0'
+#include <quartet/ranks.h>
+
+#include <fstream>
+#include <iostream>
+#include <vector>
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  std::cerr << "reading\n";
+  std::vector<long> numbers;
+  for (long number = 0; argc > 1 && std::cin >> number;) numbers.push_back(number);
+  long sum = 0;
+#pragma sparse forall
+  for (const long number : numbers) sum += number;
+  std::cout << "sum " << sum << '\n';
+  if (argc > 1 && quartet::is_root()) std::ofstream(argv[1]) << "sum " << sum << '\n';
+}

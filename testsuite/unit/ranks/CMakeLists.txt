@@ -1,0 +1,1 @@
+quartet_unit_test(ranks_test SOURCES ranks_test.cpp LIBRARIES quartet_runtime)
