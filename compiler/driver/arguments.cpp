@@ -1,6 +1,5 @@
 #include "compiler/driver/arguments.h"
 
-#include "clang/Driver/Options.h"
 #include "clang/Driver/Types.h"
 #include "compiler/driver/failure.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -10,11 +9,20 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
+// Clang 22 moved its table of options.
+#if __has_include("clang/Options/Options.h")
+#include "clang/Options/Options.h"
+namespace option_table = clang;
+#else
+#include "clang/Driver/Options.h"
+namespace option_table = clang::driver;
+#endif
+
 namespace quartet::driver {
 namespace {
 
 namespace types = clang::driver::types;
-using namespace clang::driver::options;
+using namespace option_table::options;
 
 // The first row that names an option, or a group that it is in, gives its role.
 const std::vector<std::pair<Role, std::vector<ID>>>& role_table() {
@@ -144,7 +152,7 @@ Arguments::Arguments(const Words& words) {
     next += take_irregular(llvm::ArrayRef(words).drop_front(first), list_);
     if (next > first) continue;
     const auto parsed =
-        clang::driver::getDriverOptTable().ParseOneArg(unparsed, next, llvm::opt::Visibility(ClangOption));
+        option_table::getDriverOptTable().ParseOneArg(unparsed, next, llvm::opt::Visibility(ClangOption));
     if (!parsed) throw Failure("missing argument to '" + words[first] + "'");
     if (parsed->getOption().matches(OPT_INPUT)) {
       list_.push_back(input_argument(words[first], language));

@@ -10,7 +10,9 @@
 #include "compiler/driver/failure.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/unit.h"
-#include "llvm/ADT/ScopeExit.h"
+#if __has_include("clang/Driver/CreateInvocationFromArgs.h")  // since Clang 22
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#endif
 
 namespace quartet::driver {
 namespace {
@@ -75,16 +77,25 @@ class ParseAction : public clang::ASTFrontendAction {
   }
 };
 
+// These calls differ between Clang's versions.
+void create_diagnostics(auto& clang) {
+  if constexpr (requires { clang.createVirtualFileSystem(); }) clang.createVirtualFileSystem();
+  if constexpr (requires { clang.createDiagnostics(); })
+    clang.createDiagnostics();
+  else
+    clang.createDiagnostics(*llvm::vfs::getRealFileSystem());
+}
+
 void configure(clang::CompilerInstance& clang, const Words& arguments) {
   // The back end gives the warnings. The translator's own diagnostics are not subject to these flags.
   const Words words = Words{clang_path(), "-fsyntax-only", "-w", "-Wno-everything"} + arguments;
   std::vector<const char*> strings;
   for (const std::string& word : words) strings.push_back(word.c_str());
-  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(strings);
+  const std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(strings);
   if (!invocation) throw AlreadyReported();
   invocation->getFrontendOpts().DisableFree = false;  // a command may name many sources
-  clang.setInvocation(std::move(invocation));
-  clang.createDiagnostics();
+  clang.getInvocation() = *invocation;
+  create_diagnostics(clang);
   if (!clang.createTarget()) throw AlreadyReported();
 }
 
@@ -107,7 +118,8 @@ void parse_and_translate(const Words& arguments, const compiler::Options& option
   configure(clang, arguments);
   ParseAction action;
   if (!action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) throw AlreadyReported();
-  const auto end_source_file = llvm::make_scope_exit([&] { action.EndSourceFile(); });
+  const std::unique_ptr<ParseAction, void (*)(ParseAction*)> ending(
+      &action, [](ParseAction* begun) { begun->EndSourceFile(); });
 
   unit.sources = &clang.getSourceManager();
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));

@@ -107,7 +107,7 @@ Term Evaluator::invoke(const Call& call) {
   const FunctionDecl& callee = *call.callee;
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee); method && method->isTrivial()) {
     if (!call.arguments.empty())
-      copy(call.self, call.arguments[0], ast_.getRecordType(method->getParent()), *call.expression);
+      copy(call.self, call.arguments[0], type_declared_by(*method->getParent()), *call.expression);
     return call.self;
   }
   if (clang::isa<clang::CXXDestructorDecl>(callee))

@@ -139,7 +139,7 @@ const Field* Declarations::base(const clang::CXXRecordDecl& derived, const clang
   known->offset = derived.isVirtuallyDerivedFrom(&base)
                       ? Field::kUnplaced
                       : ast_.getASTRecordLayout(&derived).getBaseClassOffset(&base).getQuantity();
-  known->type = type(ast_.getRecordType(&base));
+  known->type = type(type_declared_by(base));
   return known;
 }
 
@@ -149,7 +149,7 @@ const Field* Declarations::derived(const clang::CXXRecordDecl& derived, const cl
   known = terms_.new_field();
   known->offset = -this->base(derived, base)->offset;
   known->shares_storage = true;
-  known->type = type(ast_.getRecordType(&derived));
+  known->type = type(type_declared_by(derived));
   return known;
 }
 

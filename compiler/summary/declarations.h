@@ -9,6 +9,11 @@
 
 namespace quartet::compiler {
 
+// Clang's own call for a class differs between its versions.
+inline clang::QualType type_declared_by(const clang::TypeDecl& declaration) {
+  return declaration.getASTContext().getTypeDeclType(&declaration);
+}
+
 class Declarations {
  public:
   Declarations(Terms& terms, const clang::FunctionDecl& function, const clang::Stmt& statement)

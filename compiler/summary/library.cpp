@@ -193,7 +193,7 @@ bool Evaluator::is_complex_arithmetic(const Call& call) {
                            llvm::any_of(call.argument_expressions, [&](const clang::Expr* argument) {
                              return is_complex(type_of(argument));
                            });
-  if (method ? !is_complex(declarations_.type(ast_.getRecordType(method->getParent())))
+  if (method ? !is_complex(declarations_.type(type_declared_by(*method->getParent())))
              : !has_complex || !callee.isInStdNamespace() || call.expression->isGLValue())
     return false;
   return llvm::all_of(callee.parameters(), is_input);
@@ -204,7 +204,7 @@ std::optional<Term> Evaluator::call_complex(const Call& call) {
   if (!is_complex_arithmetic(call)) return std::nullopt;
   const clang::FunctionDecl& callee = *call.callee;
   const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&callee);
-  const Type* owner = method ? declarations_.type(ast_.getRecordType(method->getParent())) : nullptr;
+  const Type* owner = method ? declarations_.type(type_declared_by(*method->getParent())) : nullptr;
   const Type* type = type_of(call.expression);
 
   const auto* as_operator = clang::dyn_cast<clang::CXXOperatorCallExpr>(call.expression);
