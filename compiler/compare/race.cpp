@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/compare/expected_output.h"
+#include "compiler/driver/files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,6 +15,8 @@ constexpr double kPatience = 100, kLeastTimeLimit = 60;
 // QUARTET_CHECK makes a program many times slower, so it is stopped after this many times the original's
 // time. A kernel that is wrong mostly is so from its first run.
 constexpr double kCheckPatience = 2, kLeastCheckSeconds = 2;
+
+constexpr int kSignalledStatus = 128;
 
 // Why the race cannot start.
 struct NoOriginal {
@@ -106,9 +109,11 @@ class Referee {
       runner.status = status;
       runner.note = note;
     };
+    // mpirun passes on a rank's signal as a shell would.
+    const bool is_killed =
+        ending.signal != 0 || (runner.variant.hardware.ranks > 0 && ending.status > kSignalledStatus);
     if (ending.is_timed_out) return rule(Status::timed_out, ending.complaint());
-    if (!ending.succeeded())
-      return rule(ending.signal != 0 ? Status::crashed : Status::wrong, ending.complaint());
+    if (!ending.succeeded()) return rule(is_killed ? Status::crashed : Status::wrong, ending.complaint());
     if (const std::string difference = expected_ ? expected_->first_difference(ending.out) : "";
         !difference.empty())
       return rule(Status::wrong, difference);
@@ -120,8 +125,8 @@ class Referee {
   std::string why_unused() const {
     const ReportLine& line = *std::ranges::max_element(
         report_, {}, [](const ReportLine& each) { return std::pair(each.is_sparse(), each.run_seconds); });
-    return llvm::formatv("{0}:{1} ran as {2} ({3})", line.place.file, line.place.line, line.format,
-                         line.reason);
+    return llvm::formatv("{0}:{1} ran as {2} ({3})", driver::name_of(line.place.file), line.place.line,
+                         line.format, line.reason);
   }
 
   const Workshop& workshop_;

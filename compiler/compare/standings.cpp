@@ -147,7 +147,9 @@ void advise(Standings& standings, const Judge& judge) {
     if (standing.figures) finishers.push_back(&standing.runner);
   const Runner* const winner = cheapest(finishers, judge, nullptr);
   if (winner == nullptr || winner->variant.is_original) {
-    standings.verdict = "No variant beats the original here.";
+    const bool is_packing = winner != nullptr && winner != finishers.front();
+    standings.verdict =
+        is_packing ? "No variant repays its packing in so few runs." : "No variant beats the original here.";
     return;
   }
   std::set<Place> places = {standings.busiest};

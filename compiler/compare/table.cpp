@@ -46,7 +46,11 @@ std::vector<Column> columns_of(const Standings& standings) {
   if (has_device) columns.push_back({"execution", [](F f) { return duration(f.execution_seconds); }});
   columns.insert(columns.end(),
                  {{has_device ? "with transfers" : "time", [](F f) { return duration(f.seconds); }},
-                  {"spread", [](F f) { return or_dash("{0:P0}", (f.slowest - f.fastest) / f.seconds); }},
+                  {"spread",
+                   [](F f) {
+                     return f.slowest > f.fastest ? or_dash("{0:P0}", (f.slowest - f.fastest) / f.seconds)
+                                                  : "-";
+                   }},
                   {"speed-up", [](F f) { return or_dash("{0:F2}x", f.speed_up); }},
                   {"GFLOP/s", [](F f) { return or_dash("{0:F2}", f.gigaflops); }},
                   {"GB/s", [](F f) { return or_dash("{0:F1}", f.gigabytes_a_second); }},
@@ -75,7 +79,7 @@ void add_rows(Table& table, const Standings& standings) {
   for (const auto& [runner, figures] : standings.list) {
     const Hardware& hardware = runner.variant.hardware;
     Words row = {figures ? std::to_string(table.rows.size() + 1) : "", runner.variant.name(),
-                 std::to_string(hardware.threads)};
+                 runner.variant.is_original ? "-" : std::to_string(hardware.threads)};
     if (has_ranks) row.push_back(hardware.ranks > 0 ? std::to_string(hardware.ranks) : "-");
     if (figures) {
       for (const Column& column : columns) row.push_back(column.cell(*figures));
@@ -97,6 +101,7 @@ std::string duration(double seconds) { return scaled(seconds * 1e9, {"ns", "us",
 std::string full_name(const Variant& variant, const Standings& standings) {
   const Hardware& own = variant.hardware;
   std::string name = variant.name();
+  if (variant.is_original) return name;
   if (own.ranks > 0) name += ", " + counted(own.ranks, "rank");
   if (any_hardware(standings, [&](const Hardware& other) { return other.threads != own.threads; }))
     name += ", " + counted(own.threads, "thread");

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "quartet/distribution.h"
 #include "quartet/strategy.h"
 
 namespace quartet::compare {
@@ -12,14 +13,14 @@ namespace {
 using driver::Comparison;
 using driver::Words;
 
-// The default set has each kind of strategy, but takes seconds. Of the HICAMP trees, which are slow to build
+// The default set varies one thing at a time, to take seconds. Of the HICAMP trees, which are slow to build
 // and to walk, it has only hcsr.
 std::vector<Strategy> default_strategies() {
   constexpr llvm::StringRef kLeftOut[] = {"rma", "qts", "nzd", "hcoo"};
   std::vector<Strategy> strategies(1);
   for (const char* format : kFormatNames)
     if (!llvm::is_contained(kLeftOut, format)) strategies.push_back({.format = format});
-  for (const char* enumeration : {"global", "tables"}) strategies.push_back({.enumeration = enumeration});
+  for (const char* enumeration : kEnumerationNames) strategies.push_back({.enumeration = enumeration});
   for (const char* distribution : {"cyclic(64),*", "*,balanced"})
     strategies.push_back({.distribution = distribution});
   return strategies;
