@@ -80,10 +80,14 @@ class Judge {
     return figures;
   }
 
-  // What advice should make least, for all loops or for one.
+  // What advice should make least, for all loops or for one sparse loop. The dense loops always count, since
+  // some strategies fuse them, and the sparse loop then has their time.
   double cost(const Runner& runner, const Place* place = nullptr) const {
     return median(runner, [&](const Report& report) {
-      const Report lines = place != nullptr ? lines_at(report, *place) : report;
+      Report lines = report;
+      std::erase_if(lines, [&](const Line& line) {
+        return place != nullptr && line.place != *place && line.is_sparse();
+      });
       return (with_transfers(lines) + (is_built_in_ ? 0 : first_packing(lines))) / steps(report);
     });
   }
