@@ -107,7 +107,7 @@ class Judge {
     for (const Line& line : lines_at(report, busiest_)) {
       const bool is_copy = line.bytes > 0 && (line.packs > 0 || line.target == "device" ||
                                               (line.is_sparse() && line.format != "csr"));
-      bytes += line.runs * (is_copy ? line.bytes : in_a_step(&Line::matrix_bytes));
+      bytes += line.runs * (is_copy ? line.bytes * line.ranks : in_a_step(&Line::matrix_bytes));
     }
     return bytes / steps(report);
   }
@@ -135,6 +135,15 @@ const Runner* cheapest(const std::vector<const Runner*>& candidates, const Judge
     return judge.cost(*runner, place) * (runner->variant.strategy.is_auto() ? 1 : kWorthAClause);
   });
   return best != candidates.end() ? *best : nullptr;
+}
+
+// Then a difference in their times is noise.
+bool run_alike(const Runner& first, const Runner& second, const Place& place) {
+  const auto way = [](const Line& line) {
+    return std::tie(line.format, line.enumeration, line.distribution);
+  };
+  return std::ranges::equal(lines_at(first.rounds.front(), place), lines_at(second.rounds.front(), place), {},
+                            way, way);
 }
 
 std::string describe(const Hardware& hardware) {
@@ -169,9 +178,11 @@ void advise(Standings& standings, const Judge& judge) {
     });
     const Runner* const best = cheapest(candidates, judge, &place);
     if (best == nullptr) continue;
-    const Strategy& strategy = best->variant.strategy;
+    const bool is_like_auto = llvm::any_of(candidates, [&](const Runner* other) {
+      return other->variant.strategy.is_auto() && run_alike(*other, *best, place);
+    });
     standings.advice.push_back(
-        {place, "#pragma sparse forall" + (strategy.is_auto() ? "" : " " + strategy.clauses())});
+        {place, "#pragma sparse forall" + (is_like_auto ? "" : " " + best->variant.strategy.clauses())});
   }
   standings.verdict =
       "Best with " + describe(winner->variant.hardware) + (standings.advice.empty() ? "." : ":");
