@@ -74,8 +74,8 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
     obstacle_ = "too few of the columns are in use";
   } else {
     // Keeping the user's numbers lets the view borrow them.
-    const bool near_zero =
-        columns.low >= 0 && columns.low <= columns.high / 2 && fits_32_bits({0, columns.high});
+    const bool near_zero = columns.low >= 0 && columns.low <= std::max<long>(columns.high / 2, entries) &&
+                           fits_32_bits({0, columns.high});
     column_base_ = near_zero ? 0 : columns.low;
     view_.columns = columns.high - column_base_ + 1;
   }

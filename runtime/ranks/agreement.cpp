@@ -5,7 +5,6 @@
 #include "runtime/formats/csr/kernels.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/placements.h"
-#include "runtime/support/fatal.h"
 
 namespace quartet::detail::ranks {
 namespace {
@@ -35,10 +34,11 @@ std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::u
 }
 
 // Plain compressed rows need no walk.
-std::uint64_t hash_matrix(const Loop& loop, AccessSet matrix, Range rows) {
+std::uint64_t hash_matrix(const Loop& loop) {
+  const Range rows = {0, loop.rows.count()};
   const CsrArrays& csr = loop.csr;
   if (!formats::csr::has_shared_bounds(csr) || !csr.options.gives_terms || csr.value_size > sizeof(double))
-    return hash_rows(loop, matrix, rows, 0);
+    return hash_rows(loop, accesses_where(loop, in_matrix) & comparable(loop), rows, 0);
   std::uint64_t hash = 0;
   const auto add = [&](const void* array, std::size_t size, long first, long end) {
     hash = hash_bytes(at(static_cast<const std::byte*>(array), first * size), (end - first) * size, hash);
@@ -74,16 +74,6 @@ void note_samples(const Loop& loop, AccessSet accesses) {
   note(loop.site, "the arrays that it reads", hash_samples(~matrix));
 }
 
-void compare_matrices(const Loop& loop, Cuts cuts) {
-  const AccessSet matrix = accesses_where(loop, in_matrix) & comparable(loop);
-  const auto hash_of = [&](int rank) { return hash_matrix(loop, matrix, rows_of(cuts, rank % world.size)); };
-  const auto hashes = gather(std::array{hash_of(world.rank), hash_of(world.rank + 1)});
-  for (int rank = 0; rank < world.size; ++rank) {
-    const int next = (rank + 1) % world.size;
-    if (hashes[rank][1] == hashes[next][0]) continue;
-    end_job("the ranks have diverged: at the loop at " + location(loop.site->file, loop.site->line) +
-            ", ranks " + std::to_string(rank) + " and " + std::to_string(next) + " differ in its matrix");
-  }
-}
+void note_matrix(const Loop& loop) { note(loop.site, "its matrix", hash_matrix(loop)); }
 
 }  // namespace quartet::detail::ranks

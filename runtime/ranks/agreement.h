@@ -11,7 +11,7 @@ void note_description(const Loop& loop);
 // Notes what a few rows read through these accesses, as far as all ranks should have it.
 void note_samples(const Loop& loop, AccessSet accesses);
 
-// On all ranks together: each compares its own rows of the matrix with the next rank's copy of them.
-void compare_matrices(const Loop& loop, Cuts cuts);
+// Notes all of its matrix, which must be whole.
+void note_matrix(const Loop& loop);
 
 }  // namespace quartet::detail::ranks

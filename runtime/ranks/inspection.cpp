@@ -10,6 +10,7 @@
 #include "runtime/ranks/mesh_product.h"
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/storage.h"
+#include "runtime/residency/residency.h"
 #include "runtime/threads/partition.h"
 
 namespace quartet::detail::ranks {
@@ -17,8 +18,8 @@ namespace {
 
 constexpr std::size_t kKeptConflicts = 64;
 
-// One more than the stretches between runs in which a change was announced.
-long notices = 1;
+// Rises whenever ranks may have come to differ on which matrices have changed.
+long epoch = 1;
 
 // What a rank may have to say before a schedule is used.
 enum Doubt : unsigned { kChanged = 1, kMissing = 2, kUnheld = 4, kUnsafeWalk = 8, kNeedsHulls = 16 };
@@ -89,7 +90,7 @@ class Inspector {
   }
 
   bool is_confirmed() const {
-    return found_.schedule && found_.schedule->confirmed_at == notices &&
+    return found_.schedule && found_.schedule->confirmed_at == epoch &&
            !found_.holding.plan->watch().changed();
   }
 
@@ -137,7 +138,7 @@ class Inspector {
     } else if (std::ranges::none_of(accesses(), [](const Access& access) {
                  return access.role == Role::selection || is_baseless(access);
                })) {
-      found_.schedule->confirmed_at = notices;
+      found_.schedule->confirmed_at = epoch;
     }
     return true;
   }
@@ -152,7 +153,7 @@ class Inspector {
     if (is_measured_ && fetch_stray_steering()) measure();
     Schedule& schedule = *found_.schedule;
     if (Plan* const plan = found_.holding.plan.get()) {
-      if (matrix_is_whole()) compare_matrices(loop_, schedule.cuts());
+      if (matrix_is_whole()) note_matrix(loop_);
       schedule.keep(loop_, plan->watch());
       plan->on_ranks()->schedules[loop_.site] = found_.schedule;
     }
@@ -264,12 +265,13 @@ class Inspector {
 
 }  // namespace
 
-Inspection inspect(Loop& loop, bool stays, RunRecord& record) { return Inspector(loop, stays, record).run(); }
-
-void count_notices() {
-  if (take_notice()) ++notices;
+Inspection inspect(Loop& loop, bool stays, RunRecord& record) {
+  // A change that only the root announces, under quartet::is_root(), comes with an interruption on all ranks.
+  const bool is_interrupted = Residency::present()->take_interruption();
+  if (take_notice() || is_interrupted) distrust_schedules();
+  return Inspector(loop, stays, record).run();
 }
 
-void distrust_schedules() { ++notices; }
+void distrust_schedules() { ++epoch; }
 
 }  // namespace quartet::detail::ranks

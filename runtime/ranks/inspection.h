@@ -21,8 +21,7 @@ struct Inspection {
 // On all ranks together. There must be a region, but `stays` only if it outlasts the loop.
 Inspection inspect(Loop& loop, bool stays, RunRecord& record);
 
-// Brackets a run. Changes that are announced outside runs make ranks ask each other about their schedules.
-void count_notices();
+// Makes ranks ask each other before they next use a schedule.
 void distrust_schedules();
 
 }  // namespace quartet::detail::ranks

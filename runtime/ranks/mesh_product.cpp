@@ -172,9 +172,9 @@ std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedul
 
 bool MeshProduct::deal(const Loop& loop, const Distribution& local, const Portion& portion,
                        const Holding& holding) {
-  if (dealt_rows_.size() == 0) return false;
   semiring_ = loop.product.semiring;
   scalar_ = loop.product.scalar;
+  if (dealt_rows_.size() == 0) return true;
   SliceJob slice(loop, dealt_rows_);
   const char* const wish = holding.plan ? holding.wishes.format : loop.site->format;
   if (wish != nullptr) {
@@ -189,7 +189,7 @@ bool MeshProduct::deal(const Loop& loop, const Distribution& local, const Portio
   return layout_->obstacle() == nullptr;
 }
 
-void MeshProduct::find_needs(const Loop& loop, Cuts cuts) {
+std::vector<Range> MeshProduct::find_terms(const Loop& loop) {
   const LocalProducts& products = *layout_->products();
   const distributions::Axis& columns = products.columns();
   std::vector<bool> is_read(columns.size()), has_terms(dealt_rows_.size());
@@ -210,13 +210,17 @@ void MeshProduct::find_needs(const Loop& loop, Cuts cuts) {
     }
   }
   columns_ = runs_of(is_read, products.lowest_column());
+  return runs_of(has_terms, dealt_rows_.first);
+}
+
+void MeshProduct::find_needs(const Loop& loop, Cuts cuts) {
+  const std::vector<Range> rows = layout_ ? find_terms(loop) : std::vector<Range>();
   column_hulls_ = gather(hull_of(columns_));
 
   const std::size_t size = formats::scalar_bytes(scalar_);
   totals_ = simd::Buffer<std::byte>(dealt_rows_.size() * size + formats::kResultSlack);
   Ownership row_owners;
   row_owners.give(extents_of(cuts, kFirstTotal, size));
-  const std::vector<Range> rows = runs_of(has_terms, dealt_rows_.first);
   fold_ = Transfer::of_own_needs(row_owners, elements_at(rows, kFirstTotal, size),
                                  elements_at(gather(hull_of(rows)), kFirstTotal, size),
                                  kFirstTotal + dealt_rows_.first * size);
@@ -303,6 +307,7 @@ void MeshProduct::run_statements(const Loop& loop, Range rows) const {
 void MeshProduct::run(const Loop& loop, Schedule& schedule, Halos& halos, AccessSet reads,
                       RunRecord& record) {
   fetch_sources(loop, schedule, halos, reads);
+  if (!layout_) return;
   multiply(slice_of(loop, dealt_rows_));
   fold();
   if (schedule.own_rows().size() > 0) run_statements(loop, schedule.own_rows());

@@ -29,6 +29,8 @@ class MeshProduct {
   };
 
   bool deal(const Loop& loop, const Distribution& local, const Portion& portion, const Holding& holding);
+  // Also the columns. Returns the rows that have any.
+  std::vector<Range> find_terms(const Loop& loop);
   void find_needs(const Loop& loop, Cuts cuts);
   void fetch_sources(const Loop& loop, const Schedule& schedule, Halos& halos, AccessSet reads) const;
   void multiply(const Loop& dealt) const;
@@ -37,8 +39,8 @@ class MeshProduct {
 
   MeshChoice choice_ = {};
   const formats::Format* format_ = nullptr;
-  Range dealt_rows_;  // that the layout has, and that there are totals for
-  std::unique_ptr<Layout> layout_;
+  Range dealt_rows_;                // that the layout has, and that there are totals for
+  std::unique_ptr<Layout> layout_;  // null if there are none
   std::vector<int> processors_;
   std::vector<std::vector<Term>> terms_;  // of each of those
   long entries_ = 0;

@@ -58,7 +58,7 @@ class Schedule {
   void keep(const Loop& loop, Watch& watch);
   bool selection_matches(const Team& team) const;
 
-  // Unless 0, all ranks found it current when this many changes had been announced.
+  // Unless 0, the epoch in which all ranks found it current.
   long confirmed_at = 0;
   std::map<std::uint64_t, bool> conflicts;  // found by this rank's exact test, by the placement of the arrays
   std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole

@@ -169,9 +169,8 @@ bool run_on_ranks(Loop& loop, const Crew& /*crew*/, RunRecord& record) {
     rendezvous();
     if (chapter_is_long()) on_any_rank(0);
     note_description(loop);
-    count_notices();
     const bool has_run = try_to_split(loop, record);
-    take_notice();
+    take_notice();  // of the automatic holds, which give it on every run
     if (!has_run) prepare_to_repeat(loop);
     return has_run;
   } catch (const std::bad_alloc&) {

@@ -20,8 +20,10 @@ namespace ranks {
 namespace {
 
 struct Registry {
-  std::recursive_mutex mutex;  // a program's own threads may allocate, and fault
+  // A program's own threads may allocate, and fault. Only the second lock is held while ranks wait.
+  std::mutex address_mutex;
   std::map<Address, std::shared_ptr<Storage>> by_address;
+  std::recursive_mutex mutex;
   std::map<long, Storage*> sealed_and_spread;
   long numbers_given = 0;
   struct sigaction earlier_handler = {};
@@ -63,7 +65,7 @@ void catch_faults() {
 }  // namespace
 
 std::shared_ptr<Storage> Storage::at(Address address) {
-  const std::scoped_lock lock(registry().mutex);
+  const std::scoped_lock lock(registry().address_mutex);
   const auto after = registry().by_address.upper_bound(address + page_bytes());
   if (after == registry().by_address.begin()) return nullptr;
   const std::shared_ptr<Storage>& storage = std::prev(after)->second;
@@ -218,6 +220,7 @@ void Storage::forget() {
   meet_while_sealed({});
   registry().sealed_and_spread.erase(number_);
   const Extent pages = shards_.bytes(), mapped = with_margins(pages);
+  const std::scoped_lock address_lock(registry().address_mutex);
   shards_ = Shards(pages);
   munmap(pointer_to<void>(mapped.begin), mapped.bytes());
   registry().by_address.erase(pages.begin);
@@ -233,7 +236,7 @@ void* reserve_pages(std::size_t bytes) {
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   const Address first = address_of(mapped) + page;
-  const std::scoped_lock lock(ranks::registry().mutex);
+  const std::scoped_lock lock(ranks::registry().address_mutex);
   ranks::registry().by_address[first] = std::make_shared<Storage>(Extent(first, first + rounded));
   return pointer_to<void>(first);
 }

@@ -93,7 +93,7 @@ Resident::Resident() {
   Residency& residency = detail::ThreadState<Residency>::get();
   if (residency.stack_.empty()) residency.stack_ = detail::own_stack();
   outer_floor_ = std::exchange(residency.floor_, residency.pins_.size());
-  ++residency.open_regions_;
+  residency.is_interrupted_ |= residency.open_regions_++ == 0;
 }
 
 Resident::~Resident() {
@@ -107,8 +107,10 @@ Resident::~Resident() {
 OnHost::OnHost() : earlier_pins_(Residency::present() != nullptr ? Residency::present()->pins_.size() : 0) {}
 
 OnHost& OnHost::pin(Extent bytes, bool is_written) {
-  if (Residency* const residency = Residency::present())
+  if (Residency* const residency = Residency::present()) {
+    residency->is_interrupted_ |= is_written;
     residency->honour(residency->pins_.emplace_back(Residency::Pin{bytes, is_written}));
+  }
   return *this;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "quartet/loop.h"
@@ -46,6 +47,9 @@ class Residency {
   void bring_home(Extent bytes);
   void evict(Extent bytes);
 
+  // Whether, since the last call, an outermost region has begun or other code has been let write an array.
+  bool take_interruption() { return std::exchange(is_interrupted_, false); }
+
   // For a loop that the host is about to run.
   void fetch_for(const Loop& loop);
   // After a forall: gives the host back what it must have between foralls.
@@ -75,6 +79,7 @@ class Residency {
   std::vector<Pin> pins_;
   std::size_t floor_ = 0;  // pins below it were made outside the innermost region, which has its own
   int open_regions_ = 0;
+  bool is_interrupted_ = false;
   Extent stack_;  // its variables die unannounced, so none stays placed
 };
 

@@ -61,11 +61,10 @@ class PartResults : public Partial {
 
   // A summary is the value, and then a byte of flags.
   static constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_enum_v<T> || kIsComplex<T>;
-  static void write_summary(const Slot& all, void* summary) {
+  static void write_summary(const T& value, bool saw_nan, void* summary) {
     if constexpr (kIsNumber) {
-      if (!all.value) return;
-      __builtin_memcpy(summary, &*all.value, sizeof(T));
-      static_cast<unsigned char*>(summary)[sizeof(T)] = all.saw_nan ? kSawNan : kHasValue;
+      __builtin_memcpy(summary, &value, sizeof(T));
+      static_cast<unsigned char*>(summary)[sizeof(T)] = saw_nan ? kSawNan : kHasValue;
     }
   }
 
@@ -135,14 +134,20 @@ class Reduction final : public detail::PartResults<T> {
   }
 
   void summarise(void* summary) const override {
-    Slot all;
+    T total = start_;
+    bool has_total = false, saw_nan = false;
     for (int part = 0; part < this->parts(); ++part) {
       const Slot& own = this->slot(part);
       if (!counts(own)) continue;
-      all.value ? merge_into(*all.value, own) : static_cast<void>(all.value = own.value);
-      all.saw_nan = all.saw_nan || own.saw_nan;
+      if (has_total) {
+        merge_into(total, own);
+      } else {
+        total = *own.value;
+      }
+      has_total = true;
+      saw_nan = saw_nan || own.saw_nan;
     }
-    this->write_summary(all, summary);
+    if (has_total) this->write_summary(total, saw_nan, summary);
   }
 
  private:
@@ -195,7 +200,9 @@ class Last final : public detail::PartResults<T> {
   }
 
   void summarise(void* summary) const override {
-    for (int part = 0; part < this->parts(); ++part) this->write_summary(this->slot(part), summary);
+    for (int part = 0; part < this->parts(); ++part) {
+      if (const auto& value = this->slot(part).value) this->write_summary(*value, false, summary);
+    }
   }
 
  private:

@@ -4,16 +4,24 @@
 // RUN: env QUARTET_FORMAT=regu2d QUARTET_CHECK=1 QUARTET_REPORT=%t.json %mpirun 3 %t > /dev/null
 // RUN: FileCheck %s < %t.json
 #include <complex>
+#ifdef _QUARTET
+#include <quartet/ranks.h>
+using quartet::is_root;
+#else
+static bool is_root() { return true; }
+#endif
 
 #include "../loops/fixture.h"
 
-constexpr int kSteps = 5;
+constexpr int kSteps = 6;
 
 static void gathers(const Csr& a) {
   const int n = a.rows;
   Vec x = numbers(n, 1), y(n), z(n + 2);
   double dot = 0.5, largest = -1;
   int last_positive = -1;
+  const bool keeps_history = is_root();
+  Vec history;
 #pragma sparse hold
   for (int step = 0; step < kSteps; ++step) {
     // CHECK-DAG: "line":[[#@LINE+2]],{{.*}}"format":"regu2d",{{.*}}"ranks":3,
@@ -35,9 +43,12 @@ static void gathers(const Csr& a) {
 #pragma sparse forall
     for (int i = n; i > 0; --i) *out++ = z[i];
     if (step == 2) std::printf("%g\n", x[n / 2]);
+    // Only the root announces this change.
+    if (keeps_history && step == 3) history.push_back(dot);
   }
   std::printf("%.4f %.4f %d\n", dot, largest, last_positive);
   digest("gathers", x);
+  digest("history", history);
 }
 
 // Of zeros with both signs, the first must win.

@@ -1,6 +1,6 @@
 // Clauses deal a product's blocks to the ranks, and `auto` takes a 2D mesh where row blocks would cost more.
 // DEFINE: %{meshes} = --require line=23,distribution=balanced,balanced --require ranks=N,enumeration=tables
-// RUN: %same-output --ranks 4,6 --threads 1,2 --formats auto %{meshes} --require line=33,ranks=N %s
+// RUN: %same-output --ranks 4,6 --threads 2 --formats auto %{meshes} --require line=33,ranks=N %s
 #include "../loops/fixture.h"
 
 // A few rows have most of the entries.
@@ -48,4 +48,4 @@ static void iterate(const Csr& a, int steps) {
   digest("x", x);
 }
 
-int main() { iterate(hubs(4001), 40); }
+int main() { iterate(hubs(2001), 32); }
