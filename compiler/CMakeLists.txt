@@ -6,6 +6,7 @@ add_library(quartet_syntax OBJECT
   holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
   regions/host_needs.cpp regions/regions.cpp
   ranks/side_effects.cpp
+  offload/names_in_body.cpp
   source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
   summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp summary/objects.cpp
   summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
@@ -24,6 +25,7 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   model/csr.cpp model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
   model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
   model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/lanes.cpp model/mesh_strategy.cpp model/nest.cpp
+  offload/inputs.cpp offload/kernel.cpp offload/offload.cpp
   ranks/emit.cpp ranks/facts.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)

@@ -8,6 +8,7 @@
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
 #include "compiler/holds/written_extents.h"
+#include "compiler/offload/kernel.h"
 #include "compiler/ranks/emit.h"
 #include "compiler/summary/region.h"
 
@@ -28,9 +29,19 @@ class ForallTranslator {
         unit_(unit),
         names_(unit.names),
         syntax_(read_forall(forall, unit.tokens)),
-        summary_(summarize(*syntax_.loop, *forall.function, {.privates = syntax_.openmp.privates})) {
+        request_(device_request(directive_, unit)),
+        summary_(summary_for(request_.has_value())) {
     report_obstacles();
-    if (!try_options() && !try_clauses()) build(false);
+    if (!try_device()) plan_for_host();
+  }
+
+  // False if it had no kernel anyway.
+  bool keep_on_host(HostOnly why) {
+    if (!offload_) return false;
+    offload_.reset();
+    refuse_device(std::move(why));
+    plan_for_host();
+    return true;
   }
 
   // In a way that is the same for every instantiation.
@@ -45,12 +56,20 @@ class ForallTranslator {
   Frame frame() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
 
   void report() const {
+    if (offload_)
+      unit_.diagnostics.remark(directive_.location, describe(model_) + ". " + describe(*offload_, model_));
+    else
+      report_host();
+  }
+
+  void report_host() const {
     const std::string format = pinned_format();
     unit_.diagnostics.remark(
         directive_.location,
         describe_strategy(model_, format, mesh_ ? describe(*mesh_, summary_, model_) : "") +
             (unserved_.empty() ? "" : ". Left on auto: " + unserved_) +
-            (unit_.options.mpi ? describe_on_ranks(model_) : ""));
+            (unit_.options.mpi ? describe_on_ranks(model_) : "") +
+            (host_only_ ? ". Stays on the host, because " + host_only_->reason : ""));
     if (!directive_.format || !format.empty()) return;
     const std::string why = !model_.as_written.empty() ? model_.as_written
                             : model_.is_sparse         ? model_.no_product
@@ -63,12 +82,42 @@ class ForallTranslator {
  private:
   LoopSource source() const { return {summary_, syntax_, unit_.tokens}; }
 
-  void build(bool wants_nest) {
+  Summary summary_for(bool device) const {
+    return summarize(*syntax_.loop, *forall_.function,
+                     {.privates = syntax_.openmp.privates, .places_captures = device});
+  }
+
+  bool try_device() {
+    if (!request_) return false;
+    if (unit_.options.mpi) return refuse_device({"--mpi runs loops on the ranks' hosts"}), false;
+    build(false, true);
+    std::variant<Offload, HostOnly> planned = plan_offload(forall_, *request_, source(), model_);
+    if (auto* why = std::get_if<HostOnly>(&planned))
+      refuse_device(std::move(*why));
+    else
+      offload_ = std::get<Offload>(std::move(planned));
+    return offload_.has_value();
+  }
+
+  void refuse_device(HostOnly why) {
+    if (request_ == device::Request::clause)
+      unit_.diagnostics.error(why.where.isValid() ? why.where : directive_.location,
+                              "'target(device)' cannot serve this loop, because " + why.reason,
+                              "remove the clause, and the loop runs on the host", directive_.location);
+    host_only_ = std::move(why);
+  }
+
+  void plan_for_host() {
+    if (request_) summary_ = summary_for(false);
+    if (!try_options() && !try_clauses()) build(false);
+  }
+
+  void build(bool wants_nest, bool for_device = false) {
     model_ = {};
     model_.as_written = syntax_.as_written;
     if (model_.as_written.empty())
       model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest,
-                                      unit_.grouped.contains(&directive_), unit_.options.mpi});
+                                      unit_.grouped.contains(&directive_), unit_.options.mpi, for_device});
     if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
   }
 
@@ -171,6 +220,7 @@ class ForallTranslator {
       reason += "; not packed because " + model_.no_product;
     if (!unserved_.empty()) reason += "; left on auto: " + unserved_;
     if (unit_.options.mpi && !model_.as_written.empty()) reason += "; runs on every rank";
+    if (host_only_) reason += "; on the host, because " + host_only_->reason;
     out.open("{  // Quartet: " + heading);
     out.line("static quartet::Site " +
              call(names_("site"), {names_.place(directive_.location), "quartet::Shape::" + shape,
@@ -235,6 +285,7 @@ class ForallTranslator {
     if (unit_.options.mpi) out.line(rank_statement(model_, loop));
     write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
       if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
+      if (offload_) write_kernel(out, *offload_, forall_, source(), model_, names_, copy_edits);
     });
     out.close();
     out.line("QUARTET_END_GENERATED");
@@ -247,10 +298,13 @@ class ForallTranslator {
   Unit& unit_;
   const Names& names_;
   const ForallSyntax syntax_;
-  const Summary summary_;
+  const std::optional<device::Request> request_;
+  Summary summary_;
   LoopModel model_;
   std::optional<MeshStrategy> mesh_;
-  std::string unserved_;  // why an option was not followed
+  std::optional<Offload> offload_;
+  std::optional<HostOnly> host_only_;  // why the device was not given it
+  std::string unserved_;               // why an option was not followed
   bool has_given_up_ = false;
 };
 
@@ -286,8 +340,11 @@ std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> inst
 
   std::optional<Frame> frame = merged();
   while (!frame) {
+    const std::string reason = "its instantiations need different code, and cannot be told apart";
+    bool had_kernel = false;
+    for (ForallTranslator& translator : translators) had_kernel |= translator.keep_on_host({reason});
     for (ForallTranslator& translator : translators)
-      translator.give_up("its instantiations need different code, and cannot be told apart");
+      if (!had_kernel) translator.give_up(reason);
     frame = merged();
   }
   unit.edits.wrap(instances[0].items, frame->open, frame->close);

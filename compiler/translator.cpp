@@ -56,14 +56,12 @@ void translate_directives(const std::vector<Directive>& directives, const std::v
   }
 }
 
-bool vectors_may_leave_host(const Options& options) { return options.mpi || options.offload; }
-
 // Automatic holds, regions and `changed`.
 void insert_unasked(const Functions& functions, const std::vector<Placed>& placed, const CallGraph& calls,
                     const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
   Insertions insertions(unit);
   std::optional<HostNeedsFinder> needs;
-  if (vectors_may_leave_host(unit.options)) needs.emplace(placed, calls);
+  if (unit.options.mpi || unit.targets_device) needs.emplace(placed, calls);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
     if (!calls.runs_forall(*function)) continue;
@@ -97,7 +95,11 @@ FileEdits Translator::translate() {
             Names(tokens), Edits(tokens), Edits(tokens)};
 
   const std::vector<Directive> directives = parse_all(recorded, unit.diagnostics);
-  unit.targets_device = options.offloads;
+  unit.targets_device = options.offload;
+  for (const Directive& directive : directives) {
+    unit.targets_device |= directive.target == Target::device;
+    unit.has_device_hold |= directive.target == Target::device && directive.kind == Directive::Kind::hold;
+  }
   const bool any_in_system_header = llvm::any_of(directives, [&](const Directive& each) {
     return unit.tokens.sources().isInSystemHeader(each.location);
   });
@@ -109,7 +111,8 @@ FileEdits Translator::translate() {
   const CallGraph calls(functions, placed);
   if (options.mpi) check_side_effects(functions, placed, unit.diagnostics);
   replace_directives(directives, unit);
-  unit.grouped = group_foralls(functions, calls, unit);
+  // A kernel runs one forall.
+  if (!unit.targets_device) unit.grouped = group_foralls(functions, calls, unit);
   // Foralls come before automatic holds, which need to know what their matrices are.
   std::set<clang::SourceLocation> matrix_reads;
   translate_directives(directives, placed, unit, matrix_reads);

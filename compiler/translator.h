@@ -23,8 +23,6 @@ struct Options {
   std::string format;
   // For what a loop's clauses leave open.
   Mapping mapping;
-  // Of loops with no target clause: --offload.
-  bool offloads = false;
   bool groups_indirections = true;
   bool interchanges_loops = true;
   // False under -fno-strict-aliasing, where arrays of different types may overlap too.

@@ -19,6 +19,7 @@ struct Unit {
   Edits copy_edits;             // that every copy of the user's text starts from
   bool targets_device = false;  // some of its foralls may run on a device, by the option or by a clause
   std::set<const Directive*> grouped = {};  // the foralls that may fuse with another
+  bool has_device_hold = false;
 };
 
 }  // namespace quartet::compiler

@@ -161,9 +161,8 @@ class Parser {
     } else if (name.text == "format") {
       directive_.format = choice(name, "format", {std::begin(kFormatNames), std::end(kFormatNames)});
     } else if (name.text == "target") {
-      if (const std::optional<Word> target = choice(name, "target", {"host", "device"});
-          target && target->text == "device")
-        fail(*target, "'target(device)' is not supported yet");
+      if (const std::optional<Word> target = choice(name, "target", {"host", "device"}))
+        directive_.target = target->text == "device" ? Target::device : Target::host;
     } else {
       mapping(name);
     }

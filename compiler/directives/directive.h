@@ -8,6 +8,7 @@
 
 #include "clang/Basic/SourceLocation.h"
 #include "compiler/directives/mapping.h"
+#include "quartet/strategy.h"
 
 namespace quartet::compiler {
 
@@ -31,6 +32,7 @@ struct Directive {
   std::vector<std::string> arrays;  // C++ expressions
   std::optional<Word> format;
   Mapping mapping;
+  Target target = Target::automatic;
   bool is_independent = false;
 };
 

@@ -6,8 +6,10 @@
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/hash_lines.h"
+#include "compiler/driver/installation.h"
 #include "compiler/driver/process.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -65,6 +67,10 @@ Backend::Backend(const std::string& command) {
   const auto flags = llvm::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
   program_ = Words(words.begin(), flags);
   own_flags_.assign(flags, words.end());
+}
+
+void Backend::require_own_clang() {
+  if (dialect(Arguments({})).clang_version != LLVM_VERSION_MAJOR) program_ = {clang_path()};
 }
 
 int Backend::run(const Words& arguments) const { return driver::run(program_ + arguments); }

@@ -26,6 +26,9 @@ class Backend {
   // The flags in the command, which count as the first of the user's.
   const Words& own_flags() const { return own_flags_; }
 
+  // Puts the clang++ that Quartet is built on in its place, unless it is one of that version.
+  void require_own_clang();
+
   int run(const Words& arguments) const;
 
   // Returns the preprocessed text. Warnings are left to the compilation that follows.

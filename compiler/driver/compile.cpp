@@ -1,10 +1,12 @@
 #include "compiler/driver/compile.h"
 
+#include <deque>
 #include <filesystem>
 
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
+#include "compiler/driver/offloading.h"
 #include "compiler/driver/process.h"
 #include "compiler/driver/translation.h"
 #include "llvm/ADT/STLExtras.h"
@@ -57,25 +59,51 @@ class Compilation {
                    words) {}
 
   int run() {
+    const std::string linked = arguments_.links() ? architecture_of_inputs(arguments_) : "";
+    if (settings_.translation.offload || !linked.empty())
+      target_device(settings_.architecture.empty() ? linked : settings_.architecture);
     if (!arguments_.has(Role::no_compile)) translate_sources();
     // A precompiled header keeps its directives. Each source that includes it is translated from its text.
     if (arguments_.has(Role::header)) extra_flags_.emplace_back("-Wno-unknown-pragmas");
     if (arguments_.links() && settings_.translation.mpi) extra_flags_ += mpi_link_flags();
     if (arguments_.links()) extra_flags_ += link_flags();
     const bool has_work = arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.links();
-    const int status = backend_.run((has_work ? compile_flags() : Words{}) + arguments_.all() + extra_flags_);
+    const int status =
+        backend_.run((has_work ? compile_flags() + user_words() : arguments_.all()) + extra_flags_);
     if (status == 0 && translated_ > 0)
       for (const Depfile& depfile : depfiles_) write_atomically(depfile.path, read_file(depfile.draft));
     return status;
   }
 
  private:
+  // An empty name leaves the choice to the machine.
+  void target_device(const std::string& architecture) {
+    backend_.require_own_clang();
+    architecture_ = architecture.empty() ? present_architecture() : architecture;
+  }
+
+  Words user_words() const {
+    const bool makes_code = !arguments_.has(Role::no_compile) && !arguments_.has(Role::header) &&
+                            !llvm::is_contained(arguments_.only({Role::no_link}), "-E");
+    return architecture_.empty() || !makes_code ? arguments_.all()
+                                                : with_offloading(arguments_, architecture_);
+  }
+
   void translate_sources() {
     // The standard input finds quoted headers in the working folder, and so must its spooled text.
     if (llvm::is_contained(arguments_.values(Role::source), "-"))
       arguments_ = Arguments(Words{"-iquote", "."} + arguments_.all());
+    std::vector<Argument*> sources;
     for (Argument& argument : arguments_.list())
-      if (argument.role == Role::source) translate(argument);
+      if (argument.role == Role::source) sources.push_back(&argument);
+    std::deque<Translation> translations = survey_all(sources);
+    // A clause changes the back end, which may read the sources in another way.
+    if (architecture_.empty() && llvm::any_of(translations, std::mem_fn(&Translation::may_target_device))) {
+      target_device("");
+      translations = survey_all(sources);
+    }
+    for (const auto& [source, translation] : llvm::zip(sources, translations))
+      translate(*source, translation);
     if (translated_ > 0)
       arguments_.remove(
           {Role::depfile_request, Role::depfile_path, Role::depfile_target, Role::depfile_style});
@@ -86,12 +114,20 @@ class Compilation {
     arguments_.remove({Role::forced_include, Role::precompiled_copy});
   }
 
-  void translate(Argument& source) {
-    spool_if_piped(source);
-    Words depfile_flags;
-    if (arguments_.has(Role::depfile_request) && source.language != Language::preprocessed)
-      depfile_flags = depfiles_.emplace_back(plan_depfile(arguments_, source.value)).flags;
-    Translation translation(backend_, arguments_, settings_.translation, source, depfile_flags);
+  std::deque<Translation> survey_all(const std::vector<Argument*>& sources) {
+    depfiles_.clear();
+    std::deque<Translation> translations;
+    for (Argument* source : sources) {
+      spool_if_piped(*source);
+      Words depfile_flags;
+      if (arguments_.has(Role::depfile_request) && source->language != Language::preprocessed)
+        depfile_flags = depfiles_.emplace_back(plan_depfile(arguments_, source->value)).flags;
+      translations.emplace_back(backend_, arguments_, settings_.translation, *source, depfile_flags);
+    }
+    return translations;
+  }
+
+  void translate(Argument& source, Translation& translation) {
     if (!translation.has_directives()) return;
     // The back end would notice this too, if it saw more than the copy.
     for (const std::string& output : arguments_.values(Role::output)) require_different(source.value, output);
@@ -105,6 +141,7 @@ class Compilation {
   const Settings& settings_;
   Backend backend_;
   Arguments arguments_;
+  std::string architecture_;  // empty unless the build is for a device
   Words extra_flags_;
   std::vector<Depfile> depfiles_;
   std::size_t translated_ = 0;

@@ -17,7 +17,7 @@ struct Option {
   std::vector<Command> commands;
   std::string value_name;  // empty if it takes no value, and "[=NAME]" if it may
   std::string help;
-  void (*apply)(Settings&, Value);  // null if the name is only reserved
+  void (*apply)(Settings&, Value);
 };
 
 // The rows that only `quartet compare` has.

@@ -2,6 +2,7 @@
 
 #include "compiler/driver/failure.h"
 #include "compiler/driver/installation.h"
+#include "compiler/driver/offloading.h"
 #include "compiler/driver/option.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -58,6 +59,12 @@ void set_mpi(Settings& settings, Value /*none*/) {
   settings.translation.mpi = true;
 }
 
+void set_offload(Settings& settings, Value architecture) {
+  if (!architecture.empty()) check_architecture(architecture);
+  settings.translation.offload = true;
+  settings.architecture = architecture;
+}
+
 std::vector<Option> options_of(Command command) {
   using enum Command;
   const std::vector translating = {cxx, translate};
@@ -93,7 +100,8 @@ std::vector<Option> options_of(Command command) {
        [](Settings& settings, Value compiler) { settings.cxx = compiler; }},
       {"--mpi", translating, "", "make a program for mpirun, whose foralls are split over the ranks",
        set_mpi},
-      {"--offload", translating, "", "", nullptr},
+      {"--offload", translating, "[=ARCH]",
+       "run loops on a device: sm_90 and the like, or x86-64 (default: the GPU present)", set_offload},
       {"--json",
        {inspect},
        "",
@@ -134,7 +142,6 @@ Words take_options(Command command, const Words& words, Settings& settings) {
       others.push_back(words[at]);
       continue;
     }
-    if (option->apply == nullptr) throw Failure("option '" + option->name + "' is not supported yet");
     const bool has_equals = name.size() < words[at].size();
     const bool needs_value = option->has_optional_value() ? has_equals : !option->value_name.empty();
     if (has_equals && !needs_value) throw Failure("option '" + option->name + "' takes no value");
@@ -143,6 +150,8 @@ Words take_options(Command command, const Words& words, Settings& settings) {
     if (needs_value && value.empty()) throw Failure("option '" + option->name + "' needs a value");
     option->apply(settings, value);
   }
+  if (settings.translation.mpi && settings.translation.offload)
+    throw Failure("--mpi and --offload cannot be combined: ranks run their loops on the host");
   return others;
 }
 
@@ -150,7 +159,6 @@ std::string describe_options(Command command) {
   constexpr std::size_t kHelpColumn = 20;
   std::string text = "Options:\n";
   for (const Option& option : options_of(command)) {
-    if (option.apply == nullptr) continue;
     std::string usage = "  " + option.name;
     if (!option.value_name.empty() && !option.has_optional_value())
       usage += option.name.starts_with("--") ? "=" : " ";

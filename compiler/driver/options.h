@@ -26,7 +26,8 @@ struct Comparison {
 
 struct Settings {
   compiler::Options translation;
-  std::string cxx;  // the back end, if not $QUARTET_CXX
+  std::string cxx;           // the back end, if not $QUARTET_CXX
+  std::string architecture;  // of --offload, if it names one
   std::string output = "-";
   std::string build_folder;
   Comparison comparison;

@@ -55,6 +55,7 @@ class Includer {
     std::set<SourceLocation> chosen;
     for (const auto& [file, edits] : unit_.edits) {
       for (const compiler::TextEdit& edit : edits) {
+        has_kernels_ |= llvm::StringRef(edit.text).contains("quartet::OnDevice ");
         const std::vector<SourceLocation> places = places_before(file, edit.offset);
         if (llvm::any_of(places, [&](SourceLocation place) { return chosen.contains(place); })) continue;
         chosen.insert(*std::find_if(places.begin(), places.end() - 1,
@@ -102,6 +103,7 @@ class Includer {
     for (const std::string& name : shielded)
       text += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";
     text += "#include <quartet/forall.h>  // quartet: for the translated statements\n";
+    if (has_kernels_) text += "#include <quartet/device.h>\n";
     for (const std::string& name : shielded) text += "#pragma pop_macro(\"" + name + "\")\n";
     return text + "#line " + std::to_string(sources_.getPresumedLineNumber(place)) + "\n";
   }
@@ -116,6 +118,7 @@ class Includer {
   Unit& unit_;
   const clang::SourceManager& sources_;
   std::map<clang::FileID, std::vector<HashLine>> lines_;
+  bool has_kernels_ = false;
 };
 
 }  // namespace

@@ -22,6 +22,15 @@ std::string unquoted(llvm::StringRef literal) {
   return text;
 }
 
+bool has_device_clause(const HashLine& line) {
+  for (std::size_t k = 0; k < line.tokens.size(); ++k) {
+    const std::string_view argument = line.token(k + 2);
+    if (line.token(k) == "target" && line.token(k + 1) == "(" && argument != "host" && argument != "auto")
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void FileNames::add(const std::string& name) { by_real_path_.emplace(real_path(name), name); }
@@ -49,6 +58,7 @@ std::optional<Survey> survey(const std::string& preprocessed, const std::string&
       marked_line += std::count(&preprocessed[marked_offset], &preprocessed[line.begin], '\n');
       marked_offset = line.begin;
       found.directives.push_back({file, marked_line});
+      found.may_target_device |= has_device_clause(line);
     }
   }
   if (found.directives.empty()) return std::nullopt;

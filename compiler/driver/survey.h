@@ -29,6 +29,7 @@ struct SourceLine {
 struct Survey {
   std::vector<SourceLine> directives;  // at least one
   FileNames file_names;
+  bool may_target_device = false;  // by a clause, whose argument may be a macro
 
   // As a diagnostic shows it.
   std::string first_directive() const {

@@ -20,6 +20,7 @@ class Translation {
               Argument source, const Words& depfile_flags = {});
 
   bool has_directives() const { return survey_.has_value(); }
+  bool may_target_device() const { return survey_ && survey_->may_target_device; }
 
   // Both need has_directives(). The copies' flags come after the user's.
   Copies as_copies();

@@ -50,13 +50,16 @@ class BodyWriter {
   }
   bool is_range_for() const { return syntax_.range.end > 0; }
 
+  void set_up(const std::string& line) {
+    before_.push_back(line);
+    set_up_.push_back(line);
+  }
+
   void add_header() {
     for (const Advancing& variable : model_.advancing)
-      if (!variable.variable->is_local && !variable.is_kept)
-        before_.push_back(shadow(variable.variable->name) + ";");
-    if (syntax_.start.end > syntax_.start.first + 1) before_.push_back(plain_.copy(syntax_.start));
-    if (is_range_for())
-      before_.push_back("auto&& " + names_("range") + " = " + plain_.copy(syntax_.range) + ";");
+      if (!variable.variable->is_local && !variable.is_kept) set_up(shadow(variable.variable->name) + ";");
+    if (syntax_.start.end > syntax_.start.first + 1) set_up(plain_.copy(syntax_.start));
+    if (is_range_for()) set_up("auto&& " + names_("range") + " = " + plain_.copy(syntax_.range) + ";");
   }
 
   void add_advancing(const Advancing& advancing) {
@@ -95,7 +98,7 @@ class BodyWriter {
 
   void add_copy(const std::string& name) {
     const std::string outer = names_(name + "_outer");
-    before_.push_back("const auto& " + outer + " = " + name + ";");
+    set_up("const auto& " + outer + " = " + name + ";");
     in_strip_.push_back(shadow(name) + " = " + outer + ";");
   }
 
@@ -115,6 +118,7 @@ class BodyWriter {
     end_of_strip_.push_back((variable.assignments.empty() ? "" : "if (" + is_set + ") ") +
                             call(last + ".finish", {strip_, name}) + ";");
     after_.push_back(last + ".merge();");
+    partials_.push_back(last);
   }
 
   void add_reduction(const Reduction& reduction) {
@@ -124,8 +128,9 @@ class BodyWriter {
     const std::string target =
         variable ? variable->name : call("quartet::writable", {printer_.pointer(reduction.address)});
     before_.push_back("quartet::Reduction " + call(total, {loop_, tag_of(reduction.combine), target}) + ";");
-    in_strip_.push_back((variable ? shadow(partial) : "std::decay_t<decltype(" + target + ")> " + partial) +
-                        " = " + call(total + ".start", {strip_}) + ";");
+    if (!variable) before_.push_back("using " + total + "_type = std::decay_t<decltype(" + target + ")>;");
+    in_strip_.push_back((variable ? shadow(partial) : total + "_type " + partial) + " = " +
+                        call(total + ".start", {strip_}) + ";");
     lanes_.push_back("decltype(" + partial + ")& " + partial);
     totals_.push_back(call("quartet::Into", {tag_of(reduction.combine), partial}));
     for (const clang::SourceRange& assignment : reduction.assignments)
@@ -133,6 +138,7 @@ class BodyWriter {
     for (const clang::SourceRange& lvalue : reduction.lvalues) edits_.replace(items(lvalue), partial);
     end_of_strip_.push_back(call(total + ".finish", {strip_, partial}) + ";");
     after_.push_back(total + ".merge();");
+    partials_.push_back(total);
   }
 
   void add_scatter(const Scatter& scatter) {
@@ -208,7 +214,7 @@ class BodyWriter {
     const std::string run = std::string(".run") + (is_ordered ? "_ordered" : "") +
                             (has_gather ? "_product<" + names_("scalar") + ">" : "");
     write_all(before_);
-    write_other({in_strip_, in_row_, end_of_strip_, edits_});
+    write_other({in_strip_, in_row_, end_of_strip_, edits_, set_up_, partials_});
     out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
     write_all(in_strip_);
     write_rows(out);
@@ -235,7 +241,7 @@ class BodyWriter {
   const Printer printer_;
   const std::string loop_ = names_("loop"), strip_ = names_("strip"), index_ = names_("index");
   std::map<std::string, int> used_;
-  std::vector<std::string> before_, in_strip_, in_row_, end_of_strip_, after_;
+  std::vector<std::string> before_, in_strip_, in_row_, end_of_strip_, after_, set_up_, partials_;
   std::vector<std::string> lanes_, totals_;  // of each reduction: a row's parameter, and its argument
   std::string last_test_;
 };

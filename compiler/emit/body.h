@@ -14,6 +14,8 @@ namespace quartet::compiler {
 struct BodyParts {
   const std::vector<std::string>&in_strip, &in_row, &end_of_strip;
   const Edits& edits;
+  // For one that runs elsewhere: the declarations that those lines use, and the Reductions and Lasts.
+  const std::vector<std::string>&set_up, &totals;
 };
 using OtherBodyWriter = std::function<void(const BodyParts&)>;
 

@@ -96,7 +96,6 @@ class DescriptionWriter {
   }
 
   void write_product(const Product& product) {
-    static constexpr const char* kSemirings[] = {"plus_times", "min_plus", "max_times"};
     const std::string scalar = names_("scalar"), source = names_("source");
     if (product.source_pointer) {
       out_.line("const auto* const " + source + " = " + printer_.pointer(product.source_pointer) + ";");
@@ -107,8 +106,7 @@ class DescriptionWriter {
       out_.line("const auto " + source + " = [&](long " + names_("column") + ") { return " +
                 printer_.value(product.source) + "; };");
     }
-    std::vector<std::string> arguments{
-        std::string("quartet::Semiring::") + kSemirings[static_cast<int>(product.semiring)], source};
+    std::vector<std::string> arguments{tag_of(product.semiring), source};
     if (product.target) arguments.insert(arguments.begin() + 1, printer_.pointer(product.target));
     tell((product.target ? "transposed<" : "gather<") + scalar + ">", arguments);
     if (product.output) tell("only_stores", {in_row(product.output, "first")});

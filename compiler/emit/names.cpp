@@ -25,6 +25,11 @@ std::string tag_of(Combine combine) {
   return std::string("quartet::") + kTags[static_cast<int>(combine)] + "{}";
 }
 
+std::string tag_of(Semiring semiring) {
+  static constexpr const char* kNames[] = {"plus_times", "min_plus", "max_times"};
+  return std::string("quartet::Semiring::") + kNames[static_cast<int>(semiring)];
+}
+
 std::string format_argument(const std::string& format) {
   return format.empty() ? "nullptr" : string_literal(format);
 }

@@ -29,6 +29,7 @@ class Names {
 
 // As in `quartet::Sum{}`.
 std::string tag_of(Combine combine);
+std::string tag_of(Semiring semiring);
 // A format's name as an argument.
 std::string format_argument(const std::string& format);
 

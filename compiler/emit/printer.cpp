@@ -43,6 +43,10 @@ std::string Printer::value(Term term) const {
   return needs_cast ? cast("long", natural(term)) : natural(term);
 }
 
+std::string Printer::name_or(Term term, const std::string& own) const {
+  return names_.contains(term) ? names_.at(term) : own;
+}
+
 std::string Printer::operand(Term term) const {
   static constexpr Op kCompound[] = {Op::sum,         Op::product, Op::distance, Op::binary,
                                      Op::negate,      Op::less,    Op::at_most,  Op::equal,
@@ -178,7 +182,7 @@ std::optional<std::string> Printer::member(Term address) const {
          !object->field->shares_storage)
     object = (*object)[0];
   if (!field.is_accessible) return std::nullopt;
-  if (object->op == Op::self) return "this->" + field.name;
+  if (object->op == Op::self) return pointer(object) + "->" + field.name;
   const std::optional<std::string> owner = lvalue(object);
   if (!owner) return std::nullopt;
   return *owner + "." + field.name;
@@ -192,7 +196,7 @@ std::optional<std::string> Printer::subscriptable(Term pointer) const {
 }
 
 std::optional<std::string> Printer::lvalue(Term address) const {
-  if (address->op == Op::address) return address->variable->name;
+  if (address->op == Op::address) return name_or(address, address->variable->name);
   if (address->op == Op::member) return address->field->is_reference ? std::nullopt : member(address);
   if (address->op == Op::load && (*address)[0]->op == Op::member && (*address)[0]->field->is_reference)
     return member((*address)[0]);
@@ -211,9 +215,9 @@ std::string Printer::pointer(Term address) const {
 
   switch (address->op) {
     case Op::self:
-      return "this";
+      return name_or(address, "this");
     case Op::address:
-      return "&" + address->variable->name;
+      return "&" + name_or(address, address->variable->name);
     case Op::member: {
       const std::optional<std::string> text = lvalue(address);
       if (text) return "&" + *text;

@@ -12,7 +12,7 @@ namespace quartet::compiler {
 // Every term given must be one that Foresight knows.
 class Printer {
  public:
-  // For counters and symbols.
+  // For counters and symbols, and to rename `this` or the variable at an address.
   void name(Term term, std::string text) { names_[term] = std::move(text); }
 
   // Integers come out as `long`, whatever the user's types.
@@ -24,6 +24,7 @@ class Printer {
   std::optional<std::string> lvalue(Term address) const;
 
  private:
+  std::string name_or(Term term, const std::string& own) const;
   std::string natural(Term term) const;
   std::string operand(Term term) const;
   std::string sum(Term term) const;

@@ -23,10 +23,14 @@ std::string foreseen_runs(const Summary& summary) {
 }
 
 std::string hold_site(const Unit& unit, clang::SourceLocation where, const std::string& format,
-                      const std::string& runs, bool is_automatic, const Mapping& mapping = {}) {
+                      const std::string& runs, bool is_automatic, const Mapping& mapping = {},
+                      Target target = Target::automatic) {
   std::vector<std::string> fields{unit.names.place(where), format_argument(format), runs,
                                   is_automatic ? "true" : "false"};
-  if (mapping.is_given()) fields.push_back(distribution_expression(mapping));
+  if (mapping.is_given() || target != Target::automatic)
+    fields.push_back(mapping.is_given() ? distribution_expression(mapping) : "{}");
+  if (target != Target::automatic)
+    fields.emplace_back(target == Target::device ? "quartet::Target::device" : "quartet::Target::host");
   return "quartet::HoldSite{" + join(fields) + "}";
 }
 
@@ -103,9 +107,10 @@ void translate_hold(std::span<const Placed> instances, Unit& unit) {
                     ? foreseen_runs(summarize(*hold.statement, *hold.function, shallow))
                     : "0");
   std::vector<std::string> arguments = directive.arrays;
-  arguments.insert(arguments.begin(),
-                   hold_site(unit, directive.location, directive.format ? directive.format->text : "",
-                             runs.size() == 1 ? *runs.begin() : "0", false, directive.mapping));
+  arguments.insert(
+      arguments.begin(),
+      hold_site(unit, directive.location, directive.format ? directive.format->text : "",
+                runs.size() == 1 ? *runs.begin() : "0", false, directive.mapping, directive.target));
   unit.edits.wrap(
       instances[0].items,
       "{ const quartet::Hold " + call(unit.names.at("hold", directive.location), arguments) + "; ", " }");

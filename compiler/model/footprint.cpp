@@ -5,6 +5,7 @@
 #include "compiler/model/block_terms.h"
 #include "compiler/model/matrix.h"
 #include "compiler/model/walk.h"
+#include "compiler/offload/inputs.h"
 #include "compiler/ranks/facts.h"
 #include "compiler/summary/region.h"
 
@@ -47,8 +48,13 @@ class FootprintTracer {
     for (const Access& access : summary_.accesses)
       if (analysis_.options.may_fuse && !is_tested(access) && is_source(access)) add(access, Role::none);
     add_remote_reads(false);
-    if (model_.product || model_.nest || !model_.walk.touches.empty()) add_matrix();
+    if (analysis_.options.for_device) copied_ = copied_accesses(summary_, model_);
+    if (model_.product || model_.nest || !model_.walk.touches.empty() ||
+        (model_.is_sparse && !copied_.empty()))
+      add_matrix();
     add_remote_reads(true);
+    if (const Access* unknown = add_copied())
+      return "which elements of " + quoted(unknown->address) + " it reads cannot be known before it runs";
     plan_walk(analysis_);
     mark_steering();
     find_hot_scalars();
@@ -214,6 +220,7 @@ class FootprintTracer {
     array.is_in_every_row = array.is_in_every_row && access.is_write;
     if (on_ranks) array.on_ranks = describe_for_ranks(analysis_, access, array, owner_of(access.address));
     const int id = merge(array);
+    listed_.insert(&access);
     if (!array.is_walked) return true;
     add_touch(analysis_, access, id);
     walked_.insert(&access);
@@ -236,6 +243,24 @@ class FootprintTracer {
     return analysis_.options.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
            !owner_of(access.address) && !exists_in_every_row(analysis_, access) &&
            can_touch(analysis_, access);
+  }
+
+  // Lists the rest of what a device would copy. Returns an access that cannot be listed, or null.
+  const Access* add_copied() {
+    for (const Access& access : summary_.accesses)
+      if (copied_.contains(&access) && !listed_.contains(&access) && !add(access, Role::none)) return &access;
+    return nullptr;
+  }
+
+  // A hold keeps on the device only what has a role, also where no walk reads it.
+  void add_copied_matrix(std::set<Term>& done) {
+    for (const Access& access : summary_.accesses) {
+      const Term load = copied_.contains(&access) ? loaded_by(access) : nullptr;
+      if (load && (matrix_.is_pattern(load) || matrix_.is_by_entry(load)) && !done.contains(load) &&
+          add_load(load))
+        done.insert(load);
+    }
+    add_copied();
   }
 
   int merge(const Array& array) {
@@ -268,8 +293,9 @@ class FootprintTracer {
   // A plan can be kept if all that the walk reads is fingerprinted, or is cheap to compare on each run.
   void add_matrix() {
     const LoopModel untraced = model_;
-    const std::set<const Access*> walked_before = walked_;
+    const std::set<const Access*> walked_before = walked_, listed_before = listed_;
     std::set<Term> done;
+    add_copied_matrix(done);
     bool is_kept = true;
     for (std::size_t before = SIZE_MAX; is_kept && before != done.size();) {
       before = done.size();
@@ -281,6 +307,7 @@ class FootprintTracer {
     if (model_.walk.has_key) return drop_repeats(untraced.arrays.size());
     model_ = untraced;
     walked_ = walked_before;
+    listed_ = listed_before;
     if (model_.product) model_.no_product = "its entries depend on more than the matrix";
     model_.product.reset();
     if (model_.csr) model_.csr->gives_terms = false;
@@ -343,7 +370,8 @@ class FootprintTracer {
         return is_load(part) && Region((*part)[0]).overlaps(Region(array.named_by)) &&
                !contains(part, [](Term inner) { return inner->op == Op::symbol; });
       };
-      array.steers = array.use == quartet::Use::read && (!array.is_apart || analysis_.options.on_ranks) &&
+      array.steers = array.use == quartet::Use::read &&
+                     (!array.is_apart || analysis_.options.on_ranks || analysis_.options.for_device) &&
                      !array.is_per_column &&
                      std::ranges::any_of(ahead, [&](Term term) { return contains(term, reads_it); });
     }
@@ -373,7 +401,7 @@ class FootprintTracer {
   Terms& terms_;
   LoopModel& model_;
   const MatrixLoads matrix_;
-  std::set<const Access*> walked_;
+  std::set<const Access*> walked_, copied_, listed_;
 };
 
 }  // namespace

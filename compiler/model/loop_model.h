@@ -237,7 +237,8 @@ struct ModelOptions {
   bool has_openmp = false;
   bool wants_nest = false;
   bool may_fuse = false;
-  bool on_ranks = false;  // the arrays then include all that another rank may have written
+  bool on_ranks = false;    // the arrays then include all that another rank may have written
+  bool for_device = false;  // the arrays then include all that a device would copy
 };
 
 LoopModel build_model(const Summary& summary, const ModelOptions& options);

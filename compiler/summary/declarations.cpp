@@ -120,7 +120,7 @@ Field* Declarations::field(const clang::FieldDecl& field) {
   if (known) return known;
   known = terms_.new_field();
   const auto* record = dyn_cast<clang::CXXRecordDecl>(field.getParent());
-  const bool is_placed = !field.isBitField() && !(record && record->isLambda());
+  const bool is_placed = !field.isBitField() && (places_captures_ || !(record && record->isLambda()));
   known->name = field.getNameAsString();
   known->offset = is_placed ? static_cast<std::int64_t>(ast_.getFieldOffset(&field) / 8) : Field::kUnplaced;
   known->is_accessible = field.getAccess() == clang::AS_public || is_member_of(&function_, field.getParent());

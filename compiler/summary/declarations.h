@@ -16,8 +16,13 @@ inline clang::QualType type_declared_by(const clang::TypeDecl& declaration) {
 
 class Declarations {
  public:
-  Declarations(Terms& terms, const clang::FunctionDecl& function, const clang::Stmt& statement)
-      : terms_(terms), function_(function), statement_(statement), ast_(function.getASTContext()) {}
+  Declarations(Terms& terms, const clang::FunctionDecl& function, const clang::Stmt& statement,
+               bool places_captures = false)
+      : terms_(terms),
+        function_(function),
+        statement_(statement),
+        ast_(function.getASTContext()),
+        places_captures_(places_captures) {}
 
   // References count as pointers.
   const Type* type(clang::QualType type);
@@ -39,6 +44,7 @@ class Declarations {
   const clang::FunctionDecl& function_;
   const clang::Stmt& statement_;
   const clang::ASTContext& ast_;
+  bool places_captures_;
   std::map<const clang::Type*, const Type*> types_;
   std::map<std::pair<const clang::Decl*, const clang::Decl*>, Field*> fields_;
   std::map<const clang::Decl*, Variable*> variables_;

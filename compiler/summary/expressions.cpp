@@ -203,7 +203,8 @@ Term Evaluator::captured_address(const clang::ValueDecl* variable) {
   // A lambda made earlier in this function stands for the function's own variables.
   const clang::FunctionDecl& function = *frames_[0].function;
   const clang::ValueDecl* holder = declarations_.declaration_of(frame().closure);
-  if (holder && holder->getDeclContext() == &function && field->getParent()->getDeclContext() == &function) {
+  if (!options_.places_captures && holder && holder->getDeclContext() == &function &&
+      field->getParent()->getDeclContext() == &function) {
     if (!variable && is_indirect) return nullptr;
     if (variable && variable->getDeclContext() == &function && !variable->isInitCapture() &&
         !find_uses(*variable, function, statement_).has_namesake &&

@@ -47,7 +47,7 @@ Evaluator::Evaluator(Summary& summary, const clang::FunctionDecl& function, cons
       terms_(*summary.terms),
       statement_(statement),
       ast_(function.getASTContext()),
-      declarations_(terms_, function, statement),
+      declarations_(terms_, function, statement, options.places_captures),
       machine_(summary),
       frames_{{.function = &function}} {}
 

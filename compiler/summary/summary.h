@@ -145,6 +145,8 @@ struct SummaryOptions {
   std::function<bool(const clang::FunctionDecl&)> is_skipped = {};
   // A part of the statement to take as empty.
   const clang::Stmt* left_out = nullptr;
+  // Follows a lambda's captures where Clang lays them, for code that only Clang will compile.
+  bool places_captures = false;
 };
 
 Summary summarize(const clang::Stmt& statement, const clang::FunctionDecl& function,

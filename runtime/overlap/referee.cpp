@@ -58,6 +58,17 @@ Digest placement_of(const Loop& loop, std::uint64_t circumstances) {
   return digest_of({words.data(), count});
 }
 
+bool remembered_verdict(OverlapMemory* kept, Digest placement, const std::function<bool()>& judge) {
+  if (kept == nullptr) return judge();
+  for (const auto& [known, verdict] : kept->verdicts) {
+    if (known == placement) return verdict;
+  }
+  const bool verdict = judge();
+  if (kept->verdicts.size() == kKeptVerdicts) kept->verdicts.pop_back();
+  kept->verdicts.emplace_back(placement, verdict);
+  return verdict;
+}
+
 bool Referee::passes(Hazards hazards, Cuts cuts, const Team& team) {
   if (hazards.empty()) return true;
   if (!walk_is_safe(loop_)) return fail(hazards.front());
@@ -137,20 +148,12 @@ bool Referee::passes_exactly(const Hazards& hazards, Cuts cuts, const Team& team
     circumstances = hash_bytes(words.data(), sizeof words, circumstances);
     written |= only(hazard.write);
   }
-  const Digest placement = placement_of(loop_, circumstances);
-  if (kept_ != nullptr) {
-    for (const auto& [known, verdict] : kept_->verdicts) {
-      if (known == placement) return verdict;
-    }
-  }
-  bool verdict = true;
-  for_each_access(written,
-                  [&](int write) { verdict = verdict && !marks_conflict(write, hazards, cuts, team); });
-  if (kept_ != nullptr) {
-    if (kept_->verdicts.size() == kKeptVerdicts) kept_->verdicts.pop_back();
-    kept_->verdicts.emplace_back(placement, verdict);
-  }
-  return verdict;
+  return remembered_verdict(kept_, placement_of(loop_, circumstances), [&] {
+    bool verdict = true;
+    for_each_access(written,
+                    [&](int write) { verdict = verdict && !marks_conflict(write, hazards, cuts, team); });
+    return verdict;
+  });
 }
 
 bool Referee::marks_conflict(int write, const Hazards& hazards, Cuts cuts, const Team& team) const {

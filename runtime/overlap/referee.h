@@ -2,6 +2,8 @@
 // part, and at last every address.
 #pragma once
 
+#include <functional>
+
 #include "runtime/overlap/footprint.h"
 #include "runtime/overlap/hazards.h"
 
@@ -9,6 +11,9 @@ namespace quartet::detail {
 
 // Identifies where a loop's arrays lie. In a hold, equal placements have equal conflicts.
 Digest placement_of(const Loop& loop, std::uint64_t circumstances);
+
+// The verdict of an exact test, which is made only if `kept`, which may be null, has none for the placement.
+bool remembered_verdict(OverlapMemory* kept, Digest placement, const std::function<bool()>& judge);
 
 class Referee {
  public:

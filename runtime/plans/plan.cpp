@@ -26,19 +26,6 @@ constexpr int kLongestRest = 12;
 constexpr const char* kOutOfMemory = "there was no memory for a packed copy";
 constexpr const char* kOverBudget = "a packed copy would exceed QUARTET_PLAN_BYTES";
 
-// Books the time of its scope as packing.
-class PackTimer {
- public:
-  explicit PackTimer(RunRecord& record) : record_(record) {}
-  PackTimer(const PackTimer&) = delete;
-  PackTimer& operator=(const PackTimer&) = delete;
-  ~PackTimer() { record_.pack_seconds += report_clock() - start_; }
-
- private:
-  RunRecord& record_;
-  double start_ = report_clock();
-};
-
 }  // namespace
 
 Plan::Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger) : hold_(hold), ledger_(ledger) {

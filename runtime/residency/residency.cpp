@@ -75,6 +75,8 @@ void Residency::honour(const Pin& pin) { pin.is_written ? evict(pin.bytes) : bri
 
 void Residency::fetch_for(const Loop& loop) {
   if (loop.has_opaque_calls) return evict(kAnywhere);
+  // Only a loop that was translated for a back end lists the reads that can overlap no write.
+  if (loop.back_end == nullptr) bring_home(kAnywhere);
   for (const Access& access : std::span(loop.accesses, loop.access_count))
     honour({reach_of(access), access.use != Use::read});
 }

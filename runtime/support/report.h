@@ -51,6 +51,19 @@ ReportLine& report_run(const Site& site, const RunRecord& run);
 // The whole time of the run, packing included.
 void report_seconds(ReportLine& line, double seconds);
 
+// Books the time of its scope as packing.
+class PackTimer {
+ public:
+  explicit PackTimer(RunRecord& record) : record_(record) {}
+  PackTimer(const PackTimer&) = delete;
+  PackTimer& operator=(const PackTimer&) = delete;
+  ~PackTimer() { record_.pack_seconds += report_clock() - start_; }
+
+ private:
+  RunRecord& record_;
+  double start_ = report_clock();
+};
+
 // Books its scope as a transfer between the host and the device, for the line of a loop and plan.
 class TransferTimer {
  public:

@@ -6,6 +6,7 @@ The translated program runs with each format and thread count. Examples of RUN l
   %same-output --parallel %s                      and some sparse loop is really translated
   %same-output --packed %S                        and runs from a packed copy when a format is asked for
   %same-output --require line=12,packs=1 %s       and one line of the report has all these fields
+  %same-output --everywhere target=device %s      and every line has these
   %same-output --clang --sanitize %s -- -DN=3     with two more builds, and a flag for all of them
   %same-output --ranks 1,3 --require ranks=N %s   built with --mpi, and run on each number N of ranks
 """
@@ -43,6 +44,8 @@ def check_report(report: str, asked_format: str, ranks: str, args: argparse.Name
     loops = [json.loads(line) for line in report.splitlines()]
     if (args.parallel or args.packed) and all(loop["format"] in ("dense", "original") for loop in loops):
         sys.exit(f"error: no sparse loop was translated:\n{report}")
+    if any(str(loop[name]) != value for loop in loops for name, value in args.everywhere.items()):
+        sys.exit(f"error: some line of the report lacks {args.everywhere}:\n{report}")
     packed = [{"format": asked_format}] if args.packed and asked_format != "auto" else []
     for wanted in args.require + packed:
         if not any(all(str(loop[name]) == (ranks if value == "N" else value) for name, value in wanted.items()) for loop in loops):
@@ -70,6 +73,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--parallel", action="store_true")
     parser.add_argument("--packed", action="store_true")
     parser.add_argument("--require", action="append", default=[], type=fields, metavar="FIELD=VALUE,...")
+    parser.add_argument("--everywhere", default={}, type=fields, metavar="FIELD=VALUE,...")
     parser.add_argument("--formats", default="auto,regu2d")
     parser.add_argument("--threads", default="1,2,3")
     parser.add_argument("--ranks", default="")

@@ -1,0 +1,94 @@
+// The process's device: its memory, transfers and launches.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "quartet/device/task.h"
+
+namespace quartet::detail {
+
+// Thrown where a run cannot go on, and the host must take it over.
+struct Unserved {
+  std::string reason;
+  bool lacks_memory = false;
+};
+
+// The line of the report that a transfer is booked on.
+struct Account {
+  const Site* site = nullptr;
+  std::uint64_t plan = 0;
+};
+
+// Uninitialised memory on the device.
+class DeviceMemory {
+ public:
+  DeviceMemory() = default;
+  // Aligned as `like` is on the host, as far as any load cares. Throws Unserved.
+  explicit DeviceMemory(std::size_t bytes, Address like = 0);
+  DeviceMemory(DeviceMemory&& other) noexcept { swap(other); }
+  DeviceMemory& operator=(DeviceMemory&& other) noexcept;
+  ~DeviceMemory();
+
+  Address address() const { return block_ + skew_; }
+  std::size_t bytes() const { return bytes_; }
+
+  // Room for at least this much. The contents may be lost.
+  Address ensure(std::size_t wanted);
+
+ private:
+  void swap(DeviceMemory& other) noexcept;
+
+  Address block_ = 0;
+  std::size_t bytes_ = 0, skew_ = 0, block_bytes_ = 0;
+};
+
+class Device {
+ public:
+  // Null, with the reason in `why_not`, if there is none.
+  static Device* open(const device::Driver& driver, std::string& why_not);
+  // Once open() has succeeded.
+  static Device& get() { return *instance_; }
+
+  // Held for a whole run, as its scratch memory is shared.
+  std::mutex& turn() { return turn_; }
+
+  void upload(Address to, const void* from, std::size_t bytes, Account account) const;
+  void download(void* to, Address from, std::size_t bytes, Account account) const;
+
+  // A launch of `items` items, with room for the task's reductions. Throws Unserved.
+  device::Launch plan_launch(const DeviceTask& task, long items, int host_threads);
+  int threads_of(const device::Launch& launch) const;
+  std::byte* results() const { return results_; }
+  DeviceMemory& tables() { return tables_; }
+
+ private:
+  friend class DeviceMemory;
+
+  Device(const device::Driver& driver, int number);
+  long most_warps() const;
+  // Updates `bytes` to the size of the block.
+  Address take(std::size_t& bytes);
+  void give_back(Address block, std::size_t bytes);
+  void* allocate(std::size_t bytes);
+  void release(Address block, std::size_t bytes);
+
+  static inline Device* instance_ = nullptr;
+
+  device::Driver driver_;
+  int number_;
+  device::Hardware hardware_ = {};
+  std::mutex turn_;
+  std::byte* results_ = nullptr;
+  DeviceMemory nodes_, arrivals_, tables_;
+
+  std::mutex pool_mutex_;
+  std::multimap<std::size_t, Address> idle_;  // by size
+  std::size_t idle_bytes_ = 0, allocated_bytes_ = 0;
+};
+
+// Whether OMP_TARGET_OFFLOAD has this value.
+bool offload_policy_is(const char* value);
+
+}  // namespace quartet::detail

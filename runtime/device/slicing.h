@@ -1,0 +1,75 @@
+// Cuts a matrix into the slices of quartet/device/layout.h. This is all the work on its pattern.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "quartet/device/layout.h"
+#include "runtime/formats/dag/slicer.h"
+
+namespace quartet::device {
+
+// A warp that has many steps finishes long after the others; one that has few spends its time on the rest.
+inline constexpr int kMostSteps = 32;
+inline constexpr int kMostDiagonals = 128;
+inline constexpr std::int64_t kPieceEntries = std::int64_t{kMostSteps} * kLanes;
+
+// Where a slice's entries are in the matrix.
+struct Origin {
+  std::int64_t row = 0;
+  std::int64_t piece_entry = -1;  // the first, if the slice is a piece
+  std::size_t placement = 0;      // if it has diagonals
+};
+
+struct Slicing {
+  // The slices of rows come first, in order, and then the pieces. None has its values yet.
+  std::vector<Slice> slices;
+  std::vector<Origin> origins;
+  std::size_t pieces = 0;
+  std::vector<formats::dag::Place> placements;
+  std::vector<Diagonal> diagonals;
+  std::vector<std::uint16_t> columns;
+};
+
+// The matrix must have fewer than 2^32 rows.
+Slicing cut_slices(const formats::MatrixView& matrix, const Team& team);
+
+constexpr std::int64_t lanes_for(std::int64_t entries, int steps) {
+  return entries <= steps ? 1 : (entries + steps - 1) / steps;
+}
+
+// Calls `on_diagonal(number, lane, entry)` or `on_step(step, lane, entry)` for each of a slice's entries.
+template <class OnDiagonal, class OnStep>
+void for_each_slot(const formats::MatrixView& matrix, const Slice& slice, const Origin& origin,
+                   const std::vector<formats::dag::Place>& placements, const OnDiagonal& on_diagonal,
+                   const OnStep& on_step) {
+  const std::int64_t* const offsets = &matrix.offsets[origin.row];
+  const auto deal = [&](std::int64_t entry, std::int64_t end, std::size_t first_lane, std::size_t lanes) {
+    for (std::size_t step = 0; entry < end; ++step) {
+      for (std::size_t lane = 0; lane < lanes && entry < end; ++lane)
+        on_step(step, first_lane + lane, entry++);
+    }
+  };
+  if (origin.piece_entry >= 0) {
+    deal(origin.piece_entry, std::min(origin.piece_entry + kPieceEntries, offsets[1]), 0, kLanes);
+  } else if (slice.diagonals > 0) {
+    std::array<std::size_t, kLanes> taken = {};
+    formats::dag::follow(
+        &placements[origin.placement], offsets, kLanes,
+        [&](std::size_t number, std::size_t lane, std::size_t lanes, std::int64_t entry,
+            std::int64_t stride) {
+          for (; lanes > 0; --lanes, entry += stride) on_diagonal(number, lane++, entry);
+        },
+        [&](std::size_t lane, std::int64_t entry, std::int64_t end) {
+          for (; entry < end; ++entry) on_step(taken[lane]++, lane, entry);
+        });
+  } else if (slice.steps > 0) {
+    const std::int64_t* row = offsets;
+    for (std::uint32_t heads = slice.heads; heads != 0; heads &= heads - 1, ++row)
+      deal(row[0], row[1], std::countr_zero(heads), lanes_for(row[1] - row[0], slice.steps));
+  }
+}
+
+}  // namespace quartet::device

@@ -1,0 +1,112 @@
+// What generated code calls to run a forall on a device. It needs clang++ with OpenMP offloading: see
+// docs/offload.md.
+#pragma once
+
+#include <omp.h>
+
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+#include "quartet/device/kernels.h"
+
+// LLVM's pinned memory, which a kernel can write without a transfer after it.
+extern "C" void* llvm_omp_target_alloc_host(std::size_t bytes, int device);
+
+namespace quartet {
+namespace device {
+
+// The one target region. A bare one has no OpenMP state on the device, and scalars are passed in its launch.
+template <class Code, class... Words>
+void launch_words(int device, int teams, int threads, Words... words) {
+#pragma omp target teams ompx_bare device(device) num_teams(teams) thread_limit(threads)
+  Code::enter(words...);
+}
+
+template <class Code, std::size_t... kWord>
+void launch_array(const Launch& launch, const Word* words, std::index_sequence<kWord...> /*numbers*/) {
+  launch_words<Code>(launch.device, launch.teams, launch.team_threads, words[kWord]...);
+}
+
+struct Probe {
+  static void enter(Word result) {
+    each_warp(1, [&](long /*warp*/) { *global<Hardware>(result) = describe_hardware(); });
+  }
+};
+
+inline const Driver& openmp_driver() {
+  static constexpr Driver kDriver = {
+      [] { return omp_get_default_device() < omp_get_num_devices() ? omp_get_default_device() : -1; },
+      omp_target_alloc,
+      llvm_omp_target_alloc_host,
+      omp_target_free,
+      [](void* to, const void* from, std::size_t bytes, int device) {
+        return omp_target_memcpy(to, from, bytes, 0, 0, device, omp_get_initial_device()) == 0;
+      },
+      [](void* to, const void* from, std::size_t bytes, int device) {
+        return omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), device) == 0;
+      },
+      [](Word hardware, int device) { launch_words<Probe>(device, 1, 1, hardware); },
+      omp_get_num_procs,
+  };
+  return kDriver;
+}
+
+}  // namespace device
+
+// Offers a forall to the device. `Partials` are its Reductions and Lasts. All must outlive the run.
+template <class Form, std::size_t kInputs, class... Partials>
+class OnDevice final : public detail::DeviceTask {
+ public:
+  OnDevice(detail::Loop& loop, device::Request asked_by, Form /*form*/, const device::Input (&table)[kInputs],
+           const device::Word* given_values, Partials&... partials)
+      : partials_(partials...) {
+    driver = &device::openmp_driver();
+    request = asked_by;
+    inputs = table;
+    input_count = kInputs;
+    given = given_values;
+    totals = sizeof...(Partials);
+    result_bytes = (sizeof(typename device::WarpTotalFor<Partials>::Result) + ... + 0);
+    runs_in_place = Form::kRunsInPlace;
+    always_folds = Form::kAlwaysFolds;
+    loop.device = this;
+    loop.back_end = detail::run_on_device;
+  }
+
+  void launch(const device::Launch& launch) override {
+    if constexpr (Form::kHasSlices) {
+      if (launch.matrix != nullptr) return launch_work<device::SliceWork<Form>>(launch);
+    }
+    if constexpr (Form::kRunsInPlace) launch_work<device::RowWork<Form>>(launch);
+  }
+
+  void collect([[maybe_unused]] const std::byte* results) override {
+    std::apply(
+        [&](Partials&... partials) {
+          (device::WarpTotalFor<Partials>::end(partials,
+                                               std::exchange(results, results + device::kTotalBytes)),
+           ...);
+        },
+        partials_);
+  }
+
+ private:
+  template <class Work>
+  void launch_work(const device::Launch& launch) {
+    using Code = device::Program<Work, typename Form::Kernel, device::WarpTotalFor<Partials>...>;
+    device::Word words[Code::kFirstInput + kInputs];
+    const typename Work::Arguments arguments = Work::arguments(launch);
+    __builtin_memcpy(words, &arguments, sizeof arguments);
+    device::Word* next = words + Code::kFirstStart;
+    std::apply(
+        [&](Partials&... partials) { ((*next++ = device::WarpTotalFor<Partials>::begin(partials)), ...); },
+        partials_);
+    __builtin_memcpy(next, launch.inputs, kInputs * sizeof(device::Word));
+    device::launch_array<Code>(launch, words, std::make_index_sequence<Code::kFirstInput + kInputs>());
+  }
+
+  std::tuple<Partials&...> partials_;
+};
+
+}  // namespace quartet

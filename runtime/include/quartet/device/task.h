@@ -1,0 +1,165 @@
+// A forall's device side as plain data: what the templates of quartet/device.h hand to the library.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quartet/loop.h"
+
+namespace quartet::device {
+
+// A kernel's arguments are words, which travel with its launch and need no transfer of their own.
+using Word = std::uint64_t;
+
+// A *warp* is kLanes threads that run in step. Warps never wait for one another.
+inline constexpr int kLanes = 32;
+inline constexpr int kWarpsPerBlock = 8;
+
+// Something that the body reaches from its variables: a number, or a pointer on the way to one. The library
+// reads each on the host and turns it into a word. Nothing else of the host reaches a kernel, and a pointer
+// never does so unchanged.
+struct Input {
+  enum class Kind : std::uint8_t {
+    number,
+    image,  // points at an object that the kernel rebuilds in its registers
+    table,  // points at objects that are rebuilt in device memory, as an index picks among them
+    array,  // points into memory that is copied as it is
+    end,    // of a std::vector, which moves with its start
+  };
+  enum Flag : std::uint8_t { kOnlyWritten = 1, kOnlyInEntries = 2, kStartsVector = 4, kGuarded = 8 };
+  static constexpr int kNone = -1;
+
+  // The address of a variable, which is among the values that generated code gives.
+  static constexpr Input variable(int given_value) { return {kNone, 0, given_value}; }
+  // What lies `byte_offset` bytes, and a given number more, from where an earlier input points.
+  static constexpr Input at(int pointer, long byte_offset, int given_value = kNone) {
+    return {pointer, byte_offset, given_value};
+  }
+
+  constexpr Input number(int size) const { return as(Kind::number, static_cast<std::uint64_t>(size)); }
+  constexpr Input image() const { return as(Kind::image, 0); }
+  constexpr Input table() const { return as(Kind::table, 0); }
+  // With a bit for each of the loop's accesses that goes through it.
+  constexpr Input array(std::uint64_t accesses) const { return as(Kind::array, accesses); }
+  constexpr Input end_of(int start) const { return as(Kind::end, static_cast<std::uint64_t>(start)); }
+
+  constexpr Input only_written() const { return with(kOnlyWritten); }
+  // Used only by the entry loop that slices stand in for.
+  constexpr Input only_in_entries() const { return with(kOnlyInEntries); }
+  constexpr Input starts_vector() const { return with(kStartsVector); }
+  // The loop may never read it, so it need not exist.
+  constexpr Input guarded() const { return with(kGuarded); }
+  constexpr bool is(Flag flag) const { return (flags & flag) != 0; }
+
+  int parent;
+  long offset;
+  int given;
+  Kind kind = Kind::array;
+  std::uint64_t operand = 0;  // as the function that set the kind takes it
+  std::uint8_t flags = 0;
+
+ private:
+  constexpr Input as(Kind new_kind, std::uint64_t new_operand) const {
+    return {parent, offset, given, new_kind, new_operand, flags};
+  }
+  constexpr Input with(Flag flag) const {
+    return {parent, offset, given, kind, operand, static_cast<std::uint8_t>(flags | flag)};
+  }
+};
+
+inline constexpr int kMaxInputs = 128;
+
+// The room for a reduction's running value.
+inline constexpr std::size_t kTotalBytes = 32;
+
+// What every kernel is told.
+struct Grid {
+  long warps;
+  long first_item, items;  // an *item* is a warp's turn of work: kLanes rows, or a slice
+  long rows, first_counter, step;
+  Word nodes;     // of the reductions' tree: node_count() for each reduction in turn
+  Word arrivals;  // a counter for each inner node, zero between launches
+  Word results;   // in the host's pinned memory
+
+  constexpr long node_count() const { return warps + warps / (kLanes - 1) + kLanes; }
+};
+
+// The device's addresses of the arrays of quartet/device/layout.h, and what a launch does with them.
+struct SlicedMatrix {
+  enum class Task : Word {
+    run,    // the loop
+    store,  // put each row's result in `sums`
+    trial,  // of a scatter: set the first word of the results if some row's could not be combined
+  };
+
+  Task task;
+  Word slices, columns, values, diagonals, scalars, table, pieces, sums;
+  Word coding;
+  long column_base, target_base;
+};
+
+struct Hardware {
+  bool is_gpu;
+  bool is_host;  // OpenMP has fallen back to it
+  int multiprocessors;
+};
+
+// The OpenMP calls that the library needs, compiled as part of the user's program.
+struct Driver {
+  int (*default_device)();  // negative if there is none
+  void* (*allocate)(std::size_t bytes, int device);
+  void* (*allocate_pinned)(std::size_t bytes, int device);
+  void (*release)(void* memory, int device);
+  bool (*upload)(void* to, const void* from, std::size_t bytes, int device);
+  bool (*download)(void* to, const void* from, std::size_t bytes, int device);
+  void (*probe)(Word hardware, int device);
+  int (*processors)();
+};
+
+// What asks for the device.
+enum class Request : std::uint8_t {
+  clause,
+  option,  // unless a hold prefers the host
+  hold,    // if one prefers the device
+};
+
+struct Launch {
+  int device;
+  int teams, team_threads;
+  Grid grid;
+  const SlicedMatrix* matrix;  // null to run the body as it stands
+  const Word* inputs;
+};
+
+}  // namespace quartet::device
+
+namespace quartet::detail {
+
+class DeviceTask {
+ public:
+  DeviceTask(const DeviceTask&) = delete;
+  DeviceTask& operator=(const DeviceTask&) = delete;
+
+  virtual void launch(const device::Launch& launch) = 0;
+  // Hands the results of the last launch to the loop's reductions.
+  virtual void collect(const std::byte* results) = 0;
+
+  const device::Driver* driver = nullptr;
+  device::Request request = device::Request::clause;
+  const device::Input* inputs = nullptr;
+  int input_count = 0;
+  const device::Word* given = nullptr;
+  int totals = 0;
+  std::size_t result_bytes = 0;  // of them all
+  bool runs_in_place = false;    // the body can run its own entry loop there
+  bool always_folds = false;     // every result of slices can be used, whatever its value
+
+ protected:
+  DeviceTask() = default;
+  ~DeviceTask() = default;
+};
+
+// The back end.
+bool run_on_device(Loop& loop, const Crew& crew, RunRecord& record);
+
+}  // namespace quartet::detail
