@@ -154,6 +154,9 @@ class BodyWriter {
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.
   void add_fold(const Product& product) {
+    if (const Loop& loop = summary_.loops[product.loop]; loop.is_in_helper)
+      return edits_.wrap(items(loop.returned_by),
+                         "quartet::folded(" + strip_ + ", " + index_ + ", [&] { return ", "; })");
     const std::string total =
         product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
     std::string tag = tag_of(product.semiring == Semiring::min_plus    ? Combine::min

@@ -49,7 +49,7 @@ class GatherFinder {
   }
 
   std::string run() {
-    if (loop_.is_in_helper) return "its entry loop is in another function";
+    if (loop_.is_in_helper && analysis_.options.wants_nest) return "its entry loop is in another function";
     if (std::ranges::any_of(summary_.loops,
                             [&](const Loop& inner) { return inner.context.loop == product_.loop; }))
       return "its entry loop contains another loop";
@@ -57,8 +57,8 @@ class GatherFinder {
       return "its entry loop has an assertion or a call that must be made";
     if (loop_.has_jump_out || loop_.header_writes_memory)
       return "its entry loop does more than combine entries";
-    for (const auto step :
-         {&GatherFinder::find_accumulator, &GatherFinder::find_entry, &GatherFinder::check_order})
+    for (const auto step : {&GatherFinder::find_accumulator, &GatherFinder::find_entry,
+                            &GatherFinder::check_helper, &GatherFinder::check_order})
       if (std::string reason = (this->*step)(); !reason.empty()) return reason;
     product_.output = sole_output();
     analysis_.model.product = std::move(product_);
@@ -169,6 +169,17 @@ class GatherFinder {
         contains(loop_.leaves, is_source) != stops_at_hit || contains(loop_.condition, is_source))
       return "where its entry loop stops depends on more than the matrix";
     return {};
+  }
+
+  // A kernel's result can stand in for a whole call, but not for a part of another function.
+  std::string check_helper() {
+    if (!loop_.is_in_helper) return {};
+    const auto is_sum_from_zero = [&](const Carried& cell) {
+      return cell.head == old_ && is_positive_zero(cell.initial);
+    };
+    const bool is_whole_call = loop_.returned_by.isValid() && product_.combine == Combine::sum &&
+                               std::ranges::any_of(loop_.carried, is_sum_from_zero);
+    return is_whole_call ? "" : "its entry loop is in a function that does more than return a sum from zero";
   }
 
   // For `s = 0; for (...) s += ...; y[i] = s;` and nothing else.

@@ -1,5 +1,5 @@
 // The entry loop lives in a small function that takes a count and two pointers into the matrix.
-// RUN: %same-output --parallel %s
+// RUN: %same-output --packed %s
 #include "fixture.h"
 
 static inline double sparse_dot(int count, const int* index, const double* value, const double* dense) {

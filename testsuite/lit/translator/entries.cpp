@@ -128,12 +128,45 @@ void stops_early(Problem& p) {
 
 void algorithms(Problem& p) {
   const double* x = p.x.data();
-// CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
 #pragma sparse forall
   for (int i = 0; i < p.n; ++i) {
     p.y[i] = std::inner_product(p.val + p.row[i], p.val + p.row[i + 1], p.col + p.row[i], 0.0, std::plus<>(),
                                 [x](double value, int column) { return value * x[column]; });
     p.z[i] = static_cast<double>(std::find(p.col + p.row[i], p.col + p.row[i + 1], i) - p.col);
+  }
+}
+
+double row_dot(const Problem& p, int i, double s = 0) {
+  for (int j = p.row[i]; j < p.row[i + 1]; ++j) s += p.val[j] * p.x[p.col[j]];
+  return s;
+}
+
+double counted_row_dot(const Problem& p, int i, int& length) {
+  length = p.row[i + 1] - p.row[i];
+  return row_dot(p, i);
+}
+
+void helpers(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) p.y[i] = i % 3 == 0 ? 1 : row_dot(p, i) / 2;
+// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) p.z[i] = row_dot(p, i, p.y[i]);
+// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    int length;
+    const double s = counted_row_dot(p, i, length);
+    p.z[i] += s + length;
+  }
+// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    int next = i;
+    const double s = row_dot(p, next++);
+    p.z[i] += s + next;
   }
 }
 
@@ -168,6 +201,7 @@ int main() {
   RUN(two_loops);
   RUN(stops_early);
   RUN(algorithms);
+  RUN(helpers);
   RUN(block_rows);
   RUN(carried_pointer);
 }
