@@ -7,6 +7,7 @@
 
 #include "runtime/formats/csr/block_kernel.h"
 #include "runtime/formats/csr/gait.h"
+#include "runtime/formats/survey.h"
 #include "runtime/plans/check.h"
 #include "runtime/support/settings.h"
 #include "runtime/threads/output.h"
@@ -18,93 +19,66 @@ namespace csr = formats::csr;
 
 // For less work, in entries, testing the overlap costs more than the kernel gains.
 constexpr long kLeastWork = 1024;
-// A row's sums lie on the stack. The user's own loop over a wider block is well vectorised.
+// The user's own loop over a wider block is well vectorised.
 constexpr long kMostWidth = 1024;
-// The sums of one strip. With few, the stores of one strip overlap the loads of the next; with more, calls
-// are saved.
-constexpr long kStripSums = 256;
-// A source with fewer elements in use is taken to stay in the nearer caches.
-constexpr long kCachedSource = 1 << 17;
+// A strip may be gone through more than once, so it should stay in cache.
+constexpr long kMostStripRows = 256, kStripElements = 8192;
+// Fetching a smaller source ahead costs more than it gains. That takes more where a row of it is under a
+// line.
+constexpr std::size_t kLeastFetchedBytes = 1 << 20, kLeastFetchedNarrowBytes = 1 << 23;
 
 template <class T>
 class BlockRunner {
  public:
-  BlockRunner(const Crew::Worker& worker, bool fetches_source)
+  BlockRunner(const Crew::Worker& worker, const csr::BlockStrip& manner)
       : worker_(worker),
         loop_(worker.loop()),
         form_(loop_.block),
         kernel_(csr::find_block_kernel(loop_)),
-        fetches_source_(fetches_source),
-        is_contiguous_(form_.output.spacing == form_.width &&
-                       (!form_.has_addend || form_.addend.spacing == form_.width)),
-        is_plain_(is_contiguous_ && !form_.has_addend && form_.options.starts_at_zero &&
-                  form_.options.alpha == 1),
-        output_(address_of(row_of(form_.output, 0)), form_.scalar, loop_.rows.count() * form_.width) {}
+        strip_(manner) {}
 
   void run(int part, Range rows) {
-    const long rows_per_strip = std::max(kStripSums / form_.width, 1L),
-               readable = csr::bound_of(loop_.csr, rows.end);
+    const long rows_per_strip = settings().check ? 1 : std::min(kStripElements / form_.width, kMostStripRows);
+    strip_.readable = csr::bound_of(loop_.csr, rows.end);
     for (long first = rows.first; first < rows.end; first += rows_per_strip) {
-      const Range strip = {first, std::min(rows.end, first + rows_per_strip)};
-      const std::span bounds(bounds_.data(), strip.size() + 1);
+      const std::span bounds(bounds_.data(), std::min(rows.end - first, rows_per_strip) + 1);
       csr::read_bounds(loop_.csr, first, bounds);
-      kernel_(loop_, {bounds, readable, fetches_source_, sums_.data()});
-      if (settings().check) {
-        check(part, strip);
-      } else if (is_plain_) {
-        output_.store({strip.first * form_.width, strip.end * form_.width}, sums_.data());
-      } else {
-        blend(strip);
-      }
+      strip_.bounds = bounds;
+      strip_.output = {row_of(form_.output, first), form_.output.spacing};
+      strip_.addend = {row_of(form_.addend, first), form_.addend.spacing};
+      settings().check ? check(part, first) : kernel_(loop_, strip_);
     }
-    output_.flush();
+    if (strip_.streams) csr::flush_streams();
   }
 
  private:
-  T* row_of(Block<void> block, long row) const {
-    return const_cast<T*>(at(static_cast<const T*>(block.first), loop_.rows.counter(row) * block.spacing));
+  const T* row_of(Block<void> block, long row) const {
+    return at(static_cast<const T*>(block.first), loop_.rows.counter(row) * block.spacing);
   }
 
-  // As many rows at a time as lie side by side.
-  void blend(Range strip) const {
-    const auto is_written = [&](long k) {
-      return !form_.options.skips_empty_rows || bounds_[k] < bounds_[k + 1];
-    };
-    for (long k = 0, end = 1; k < strip.size(); k = end++) {
-      if (!is_written(k)) continue;
-      while (is_contiguous_ && end < strip.size() && is_written(end)) ++end;
-      csr::blend(form_, &sums_[k * form_.width], row_of(form_.addend, strip.first + k),
-                 row_of(form_.output, strip.first + k), (end - k) * form_.width);
+  // The user's own statements write the row, and the kernel must agree with them.
+  void check(int part, long row) {
+    if (form_.options.skips_empty_rows && bounds_[0] >= bounds_[1]) return;
+    std::array<T, kMostWidth> by_kernel, addend = {};
+    if (form_.has_addend) std::copy_n(row_of(form_.addend, row), form_.width, addend.begin());
+    strip_.output.first = by_kernel.data();
+    kernel_(loop_, strip_);
+    worker_.run_rows(part, {row, row + 1});
+    for (long lane = 0; lane < form_.width; ++lane) {
+      const double as_written = row_of(form_.output, row)[lane];
+      const Rounding rounding = {std::max(bounds_[1] - bounds_[0], 0L) + 1,
+                                 magnitude(lane) + std::abs(form_.beta * addend[lane]),
+                                 std::is_same_v<T, float>};
+      if (!rounding.explains(std::abs(by_kernel[lane] - as_written)))
+        report_disagreement(*loop_.site, "row " + std::to_string(loop_.rows.counter(row)), by_kernel[lane],
+                            as_written);
     }
   }
 
-  // The user's own statements write the output, and the kernel must agree with them.
-  void check(int part, Range strip) {
-    for (long k = 0; k < strip.size(); ++k) {
-      const long row = strip.first + k;
-      if (form_.options.skips_empty_rows && bounds_[k] >= bounds_[k + 1]) continue;
-      T* const by_kernel = &sums_[k * form_.width];
-      std::array<T, kMostWidth> addend;
-      std::fill_n(addend.begin(), form_.width, T());
-      if (form_.has_addend) std::copy_n(row_of(form_.addend, row), form_.width, addend.begin());
-      csr::blend(form_, by_kernel, addend.data(), by_kernel, form_.width);
-      worker_.run_rows(part, {row, row + 1});
-      for (long lane = 0; lane < form_.width; ++lane) {
-        const double as_written = row_of(form_.output, row)[lane];
-        const Rounding rounding = {std::max(bounds_[k + 1] - bounds_[k], 0L) + 1,
-                                   magnitude(k, lane) + std::abs(form_.beta * addend[lane]),
-                                   std::is_same_v<T, float>};
-        if (!rounding.explains(std::abs(by_kernel[lane] - as_written)))
-          report_disagreement(*loop_.site, "row " + std::to_string(loop_.rows.counter(row)), by_kernel[lane],
-                              as_written);
-      }
-    }
-  }
-
-  // Of the terms of one lane in the strip's k-th row. A small alpha does not undo an overflow.
-  double magnitude(long k, long lane) const {
+  // Of the terms of one lane in the strip's only row. A small alpha does not undo an overflow.
+  double magnitude(long lane) const {
     double total = 0;
-    for (long entry = bounds_[k]; entry < bounds_[k + 1]; ++entry) {
+    for (long entry = bounds_[0]; entry < bounds_[1]; ++entry) {
       const double value = loop_.csr.value_size != 0 ? static_cast<const T*>(loop_.csr.values)[entry] : 1;
       const long column = csr::index_at(loop_.csr.columns, entry);
       total += std::abs(value *
@@ -117,12 +91,8 @@ class BlockRunner {
   const Loop& loop_;
   const BlockForm& form_;
   csr::BlockKernel kernel_;
-  bool fetches_source_;
-  bool is_contiguous_;  // the rows of the output, and of the addend, follow one another
-  bool is_plain_;       // and the sums are only stored
-  Output output_;
-  std::array<long, kStripSums + 1> bounds_;
-  alignas(simd::kCacheLine) std::array<T, kMostWidth> sums_;
+  csr::BlockStrip strip_;
+  std::array<long, kMostStripRows + 1> bounds_;
 };
 
 }  // namespace
@@ -135,15 +105,22 @@ bool has_block_kernel(const Loop& loop, long work) {
 
 void run_block_product(const Crew& crew, Cuts cuts) {
   const Loop& loop = crew.loop();
+  const BlockForm& form = loop.block;
   const long rows = loop.rows.count();
-  const bool fetches_source =
-      rows * loop.block.width > kCachedSource && csr::has_scattered_columns(loop.csr, rows);
+  // The source is taken to be as large as the output.
+  const std::size_t row_bytes = form.width * formats::scalar_bytes(form.scalar), bytes = rows * row_bytes;
+  const csr::BlockStrip manner = {
+      .bounds = {},
+      .fetches_source =
+          bytes > (row_bytes < simd::kCacheLine ? kLeastFetchedNarrowBytes : kLeastFetchedBytes) &&
+          csr::has_scattered_columns(loop.csr, rows),
+      .streams = !form.has_addend && form.output.spacing == form.width && outgrows_cache(bytes)};
   crew.run([&](const Crew::Worker& worker) {
     const auto run_as = [&]<class T>(T /*zero*/) {
-      BlockRunner<T> runner(worker, fetches_source);
+      BlockRunner<T> runner(worker, manner);
       worker.for_own_parts(part_count(cuts), [&](int part) { runner.run(part, rows_of(cuts, part)); });
     };
-    loop.block.scalar == Scalar::float32 ? run_as(0.0F) : run_as(0.0);
+    form.scalar == Scalar::float32 ? run_as(0.0F) : run_as(0.0);
   });
 }
 

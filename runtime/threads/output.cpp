@@ -56,11 +56,11 @@ bool outgrows_cache(std::size_t bytes) {
 }
 
 // An output that is gone from the cache before it is read is better written without being fetched first.
-Output::Output(Address first, Scalar scalar, long elements)
-    : first_(first),
-      element_size_(formats::scalar_bytes(scalar)),
-      streams_(outgrows_cache(element_size_ * elements)),
-      store_(scalar == Scalar::float32 ? storer<float>(streams_) : storer<double>(streams_)) {}
+Output::Output(const Loop& loop)
+    : first_(loop.product.output),
+      element_size_(formats::scalar_bytes(loop.product.scalar)),
+      streams_(outgrows_cache(element_size_ * loop.rows.count())),
+      store_(loop.product.scalar == Scalar::float32 ? storer<float>(streams_) : storer<double>(streams_)) {}
 
 void Output::store(Range rows, const void* results) const {
   store_(pointer_to<void>(first_ + rows.first * element_size_), results, rows.size());

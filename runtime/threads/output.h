@@ -11,8 +11,7 @@ bool outgrows_cache(std::size_t bytes);
 
 class Output {
  public:
-  Output(Address first, Scalar scalar, long elements);
-  explicit Output(const Loop& loop) : Output(loop.product.output, loop.product.scalar, loop.rows.count()) {}
+  explicit Output(const Loop& loop);
 
   void store(Range rows, const void* results) const;
   // Each thread calls this after its last store.

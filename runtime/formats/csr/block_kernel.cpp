@@ -7,6 +7,7 @@
 #include "runtime/simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/formats/csr/block_kernel.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
 #include "runtime/simd/lanes-inl.h"
@@ -16,139 +17,190 @@ namespace quartet::formats::csr::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
 
-// Half of the vectors that hold sums. Eight hide the latency of their additions, and fit in any register
-// file.
-constexpr long kHalfPanelVectors = 4;
+// The most vectors that hold sums. Eight hide the latency of their additions, and fit in any register file.
+constexpr long kMostVectors = 8;
 // How far ahead the matrix is fetched, in entries, and the source, in bytes.
 constexpr long kEntriesAhead = 256, kSourceBytesAhead = 4096;
+// All the alignment that a user's vector has.
+constexpr long kStreamedBytes = 16;
 
-// A *panel* is the columns of the block whose sums stay in registers while a row goes by. It has two halves
-// of kHalf columns. They overlap as far as the panel is narrower than both, so no width needs a mask.
-template <class T, class Column, long kHalf>
+template <class L, class T>
+HWY_INLINE void stream(typename L::Vector vector, T* to) {
+  if constexpr (L::kCount * sizeof(T) <= kStreamedBytes) {
+    hn::Stream(vector, typename L::Tag(), to);
+  } else {
+    stream<typename L::Half>(L::lower(vector), to);
+    stream<typename L::Half>(L::upper(vector), to + L::Half::kCount);
+  }
+}
+
+// A *panel* is the columns of the block whose sums stay in registers while a row goes by. Its two halves
+// overlap as far as it is narrower than its vectors, so no width needs a mask. A *lean* panel has
+// values, no scale, and a source that it need not fetch.
+template <class T, class Column, long kLanes, long kVectors, bool kLean>
 class Panel {
  public:
-  HWY_INLINE Panel(const detail::Loop& loop, long first, long width)
-      : columns_(static_cast<const Column*>(loop.csr.columns.data)),
-        values_(loop.csr.value_size != 0 ? static_cast<const T*>(loop.csr.values) : &kOne),
-        value_mask_(loop.csr.value_size != 0 ? -1 : 0),
-        source_(at(static_cast<const T*>(loop.block.source.first), first)),
-        spacing_(loop.block.source.spacing),
-        second_half_(width - kHalf),
-        scale_(L::broadcast(static_cast<T>(loop.block.options.scale))) {}
+  static constexpr long kWidth = kLanes * kVectors;
 
-  // Entries before `fetched_until` fetch the source of a later one.
-  HWY_INLINE void multiply(long start, long end, long fetched_until, T* sums) const {
-    Sums even = empty_sums(), odd = even;
-    prefetch_matrix(start);
-    // Narrow panels need a second chain of additions.
-    for (; kVectors < kHalfPanelVectors && start + 1 < end; start += 2) {
-      prefetch_matrix(start);
-      add(even, start, fetched_until);
-      add(odd, start + 1, fetched_until);
-    }
-    for (; start < end; ++start) add(even, start, fetched_until);
+  HWY_INLINE Panel(const detail::Loop& loop, const BlockStrip& strip, long width)
+      : form_(loop.block),
+        columns_(static_cast<const Column*>(loop.csr.columns.data)),
+        values_(loop.csr.value_size != 0 ? static_cast<const T*>(loop.csr.values) : kOnes),
+        value_step_(loop.csr.value_size != 0 ? 1 : 0),
+        spacing_(form_.source.spacing),
+        overlap_(kWidth - width),
+        fetched_until_(strip.fetches_source ? strip.readable - kAhead - kGroup
+                                            : std::numeric_limits<long>::min()),
+        streams_(strip.streams && overlap_ == 0 &&
+                 (address_of(strip.output.first) | strip.output.spacing * sizeof(T)) % kStreamedBytes == 0),
+        scale_(L::broadcast(static_cast<T>(form_.options.scale))) {}
+
+  // Each pointer is to the panel's first column.
+  HWY_INLINE void multiply(long start, long end, const T* source, const T* addend, T* output) const {
+    Sums sums[kChains];
     QUARTET_UNROLL
-    for (long k = 0; k < 2 * kVectors; ++k)
-      L::store(kVectors < kHalfPanelVectors ? hn::Add(even.of[k], odd.of[k]) : even.of[k], sums + offset(k));
+    for (long k = 0; k < kChains * kVectors; ++k)
+      sums[k / kVectors].of[k % kVectors] = L::broadcast(form_.options.starts_at_zero ? T() : -T());
+    const long value_step = kLean ? 1 : value_step_;
+    const T* value = at(values_, start * value_step);
+    for (; start + kGroup <= end; start += kGroup, value += kGroup * value_step) {
+      prefetch<kGroup>(start, value, source);
+      QUARTET_UNROLL
+      for (long k = 0; k < kGroup; ++k) add(sums[k % kChains], value[k], row_of(source, start + k));
+    }
+    QUARTET_UNROLL
+    for (long k = 0; k < kGroup - 1; ++k) {
+      if (start + k >= end) break;
+      prefetch<1>(start + k, value, source);
+      add(sums[k % kChains], value[k], row_of(source, start + k));
+    }
+    if constexpr (kChains == 2) {
+      QUARTET_UNROLL
+      for (long k = 0; k < kVectors; ++k) sums[0].of[k] = hn::Add(sums[0].of[k], sums[1].of[k]);
+    }
+    store(sums[0], addend, output);
   }
-
-  static constexpr long kAhead = std::clamp<long>(kSourceBytesAhead / (2 * kHalf * sizeof(T)), 8, 64);
 
  private:
-  using L = lanes::Lanes<T, kHalf>;
-  static constexpr long kLanes = L::kCount, kVectors = kHalf / kLanes;
-  static constexpr T kOne = 1;
+  using L = lanes::Lanes<T, kLanes>;
+  // Narrow panels take several entries in a step, and need a second chain of additions.
+  static constexpr long kGroup = std::min(kMostVectors / kVectors, 4L), kChains = std::min(kGroup, 2L);
+  static constexpr long kAhead = std::clamp<long>(kSourceBytesAhead / (kWidth * sizeof(T)), 8, 64);
+  static constexpr T kOnes[] = {1, 1, 1, 1};
 
   struct Sums {
-    typename L::Vector of[2 * kVectors];
+    typename L::Vector of[kVectors];
   };
 
-  static HWY_INLINE Sums empty_sums() {
-    Sums sums;
-    QUARTET_UNROLL
-    for (long k = 0; k < 2 * kVectors; ++k) sums.of[k] = L::broadcast(-T());
-    return sums;
-  }
-
   HWY_INLINE long offset(long vector) const {
-    return vector < kVectors ? vector * kLanes : second_half_ + (vector - kVectors) * kLanes;
+    return vector * kLanes - (2 * vector < kVectors ? 0 : overlap_);
   }
-  HWY_INLINE const T* source_of(long entry) const {
-    return at(source_, static_cast<long>(columns_[entry]) * spacing_);
-  }
-
-  HWY_INLINE void prefetch_matrix(long entry) const {
-    lanes::prefetch(columns_, entry + kEntriesAhead);
-    lanes::prefetch(values_, (entry + kEntriesAhead) & value_mask_);
+  HWY_INLINE const T* row_of(const T* source, long entry) const {
+    return at(source, static_cast<long>(columns_[entry]) * spacing_);
   }
 
-  HWY_INLINE void add(Sums& sums, long entry, long fetched_until) const {
-    if (entry < fetched_until) {
-      const T* const later = source_of(entry + kAhead);
-      QUARTET_UNROLL
-      for (long k = 0; k < 2 * kHalf; k += simd::kCacheLine / sizeof(T)) lanes::prefetch(later, k);
-      lanes::prefetch(later, second_half_ + kHalf - 1);
+  template <long kEntries>
+  HWY_INLINE void prefetch(long entry, const T* value, const T* source) const {
+    if constexpr (kEntries == kGroup) {
+      lanes::prefetch(columns_, entry + kEntriesAhead);
+      lanes::prefetch(value, kEntriesAhead);
     }
-    const auto value = hn::Mul(L::broadcast(values_[entry & value_mask_]), scale_);
-    const T* const source = source_of(entry);
+    if (kLean || entry >= fetched_until_) return;
     QUARTET_UNROLL
-    for (long k = 0; k < 2 * kVectors; ++k)
-      sums.of[k] = hn::MulAdd(value, L::load(source + offset(k)), sums.of[k]);
+    for (long k = 0; k < kEntries; ++k) {
+      const T* const later = row_of(source, entry + kAhead + k);
+      QUARTET_UNROLL
+      for (long lane = 0; lane < kWidth; lane += simd::kCacheLine / sizeof(T)) lanes::prefetch(later, lane);
+      lanes::prefetch(later, kWidth - overlap_ - 1);
+    }
   }
 
+  HWY_INLINE void add(Sums& sums, T value, const T* source) const {
+    const auto factor = kLean ? L::broadcast(value) : hn::Mul(L::broadcast(value), scale_);
+    QUARTET_UNROLL
+    for (long k = 0; k < kVectors; ++k)
+      sums.of[k] = hn::MulAdd(factor, L::load(source + offset(k)), sums.of[k]);
+  }
+
+  // The addend may be the output, so all of it is read first.
+  HWY_INLINE void store(Sums& sums, const T* addend, T* output) const {
+    const auto alpha = L::broadcast(static_cast<T>(form_.options.alpha));
+    QUARTET_UNROLL
+    for (long k = 0; k < kVectors; ++k) sums.of[k] = hn::Mul(alpha, sums.of[k]);
+    if (form_.has_addend) {
+      const auto beta = L::broadcast(static_cast<T>(form_.beta));
+      QUARTET_UNROLL
+      for (long k = 0; k < kVectors; ++k)
+        sums.of[k] = hn::MulAdd(beta, L::load(addend + offset(k)), sums.of[k]);
+    }
+    if (kLanes * sizeof(T) >= kStreamedBytes && streams_) {
+      QUARTET_UNROLL
+      for (long k = 0; k < kVectors; ++k) stream<L>(sums.of[k], output + k * kLanes);
+    } else {
+      QUARTET_UNROLL
+      for (long k = 0; k < kVectors; ++k) L::store(sums.of[k], output + offset(k));
+    }
+  }
+
+  const detail::BlockForm form_;  // a copy, which no store can change
   const Column* columns_;
   const T* values_;
-  long value_mask_;  // keeps a matrix with no values on kOne
-  const T* source_;
-  long spacing_, second_half_;
+  long value_step_;  // 0 keeps a matrix with no values on kOnes
+  long spacing_, overlap_;
+  long fetched_until_;  // earlier entries fetch the source of a later one
+  bool streams_;
   typename L::Vector scale_;
 };
 
-// Takes the columns from `first` on, with the narrowest panel that holds them, or else with the widest.
-// Returns how many it took.
-template <class T, class Column, long kHalf = 1>
-HWY_NOINLINE long multiply_panel(const detail::Loop& loop, const BlockStrip& strip, long first) {
-  const long width = loop.block.width;
-  if constexpr (kHalf < kHalfPanelVectors * static_cast<long>(hn::MaxLanes(hn::ScalableTag<T>()))) {
-    if (width - first > 2 * kHalf) return multiply_panel<T, Column, 2 * kHalf>(loop, strip, first);
+// Takes as many equal panels as there are from column `first` on. Returns the first column that is left.
+template <class T, class Column, long kLanes, long kVectors, bool kLean = false>
+HWY_NOINLINE long multiply_panels(const detail::Loop& loop, const BlockStrip& strip, long first) {
+  // Only a narrow panel gains enough to be compiled twice, and only for the usual type of column.
+  if constexpr (!kLean && kVectors < kMostVectors && std::is_same_v<Column, std::int32_t>) {
+    if (loop.csr.value_size != 0 && loop.block.options.scale == 1 && !strip.fetches_source)
+      return multiply_panels<T, Column, kLanes, kVectors, true>(loop, strip, first);
   }
-  const long taken = std::min(width - first, 2 * kHalf);
-  const Panel<T, Column, kHalf> panel(loop, first, taken);
-  const long fetched_until =
-      strip.fetches_source ? strip.readable - panel.kAhead : std::numeric_limits<long>::min();
-  const std::span bounds = strip.bounds;
-  T* sums = static_cast<T*>(strip.sums) + first;
-  for (std::size_t row = 0; row + 1 < bounds.size(); ++row, sums += width)
-    panel.multiply(bounds[row], bounds[row + 1], fetched_until, sums);
-  return taken;
+  using Own = Panel<T, Column, kLanes, kVectors, kLean>;
+  const long left = loop.block.width - first, width = std::min(left, Own::kWidth);
+  const long end = kVectors == kMostVectors ? first + left / width * width : first + width;
+  const Own panel(loop, strip, width);
+  const BlockStrip rows = strip;
+  const bool skips_empty_rows = loop.block.options.skips_empty_rows;
+  const T* const source = static_cast<const T*>(loop.block.source.first);
+  for (long row = 0; row + 1 < std::ssize(rows.bounds); ++row) {
+    const long start = rows.bounds[row], stop = rows.bounds[row + 1];
+    if (skips_empty_rows && start >= stop) continue;
+    const auto in = [&](Block<void> block, long lane) {
+      return at(static_cast<const T*>(block.first), row * block.spacing + lane);
+    };
+    long lane = first;
+    do
+      panel.multiply(start, stop, at(source, lane), in(rows.addend, lane),
+                     const_cast<T*>(in(rows.output, lane)));
+    while (kVectors == kMostVectors && (lane += width) < end);
+  }
+  return end;
+}
+
+// Picks the narrowest panel that holds the columns from `first` on, or else the widest.
+template <class T, class Column, long kWidth = 2>
+long multiply_from(const detail::Loop& loop, const BlockStrip& strip, long first) {
+  constexpr long kNative = hn::MaxLanes(hn::ScalableTag<T>()), kLanes = std::min(kWidth / 2, kNative);
+  const long left = loop.block.width - first;
+  if constexpr (kWidth < kMostVectors * kNative) {
+    if (left > kWidth) return multiply_from<T, Column, 2 * kWidth>(loop, strip, first);
+  }
+  if constexpr (kWidth >= 4 && kWidth <= kNative) {
+    if (left == kWidth) return multiply_panels<T, Column, kWidth, 1>(loop, strip, first);
+  }
+  return multiply_panels<T, Column, kLanes, kWidth / kLanes>(loop, strip, first);
 }
 
 template <class T, class Column>
 void multiply_block([[maybe_unused]] const detail::Loop& loop, [[maybe_unused]] const BlockStrip& strip) {
 #if HWY_TARGET != HWY_SCALAR  // With one lane the user's own loop is as good, so that is never chosen.
-  for (long first = 0; first < loop.block.width;) first += multiply_panel<T, Column>(loop, strip, first);
+  for (long first = 0; first < loop.block.width;) first = multiply_from<T, Column>(loop, strip, first);
 #endif
-}
-
-template <class L, class T>
-HWY_INLINE void blend_lanes(const detail::BlockForm& form, const T* sums, const T* addend, T* results,
-                            long& k, long count) {
-  const auto start = L::broadcast(form.options.starts_at_zero ? T() : -T());
-  const auto alpha = L::broadcast(static_cast<T>(form.options.alpha)),
-             beta = L::broadcast(static_cast<T>(form.beta));
-  const bool has_addend = form.has_addend;
-  for (constexpr long kLanes = L::kCount; k + kLanes <= count; k += kLanes) {
-    const auto product = hn::Mul(alpha, hn::Add(start, L::load(sums + k)));
-    L::store(has_addend ? hn::MulAdd(beta, L::load(addend + k), product) : product, results + k);
-  }
-}
-
-template <class T>
-void blend(const detail::BlockForm& form, const void* sums, const void* addend, void* results, long count) {
-  long done = 0;
-  const auto *const own = static_cast<const T*>(sums), *const other = static_cast<const T*>(addend);
-  blend_lanes<lanes::Lanes<T, 8>>(form, own, other, static_cast<T*>(results), done, count);
-  blend_lanes<lanes::Lanes<T, 1>>(form, own, other, static_cast<T*>(results), done, count);
 }
 
 }  // namespace quartet::formats::csr::HWY_NAMESPACE
@@ -165,10 +217,7 @@ BlockKernel find_block_kernel(const detail::Loop& loop) {
   });
 }
 
-void blend(const detail::BlockForm& form, const void* sums, const void* addend, void* results, long count) {
-  (form.scalar == Scalar::float32 ? QUARTET_DISPATCH(blend<float>) : QUARTET_DISPATCH(blend<double>))(
-      form, sums, addend, results, count);
-}
+void flush_streams() { hwy::FlushStream(); }
 
 }  // namespace quartet::formats::csr
 #endif

@@ -55,8 +55,8 @@ std::optional<Gait> choose_gait(const detail::CsrArrays& matrix, long rows) {
     if (entries < kShortRow * rows && has_even_rows(matrix, rows)) return std::nullopt;
     return Gait::grouped;
   }
-  if (has_scattered_columns(matrix, rows)) return Gait::staged;
-  return entries >= kLongRow * rows || has_even_rows(matrix, rows) ? Gait::streamed : Gait::grouped;
+  const bool is_predictable = entries >= kLongRow * rows || has_even_rows(matrix, rows);
+  return is_predictable && !has_scattered_columns(matrix, rows) ? Gait::streamed : Gait::staged;
 }
 
 }  // namespace quartet::formats::csr
