@@ -217,7 +217,7 @@ class FootprintTracer {
       array.is_walked = may_walk && needs_walk && can_touch(analysis_, access);
       if (!array.is_walked && (!owner || array.use != quartet::Use::read || role != Role::none)) return false;
     }
-    array.is_in_every_row = array.is_in_every_row && access.is_write;
+    array.is_in_every_row = array.is_in_every_row && (access.is_write || array.use == quartet::Use::read);
     if (on_ranks) array.on_ranks = describe_for_ranks(analysis_, access, array, owner_of(access.address));
     const int id = merge(array);
     listed_.insert(&access);

@@ -6,6 +6,9 @@
 
 namespace quartet::detail {
 
+// What a row costs besides its entries: its bounds, its result, and often a mispredicted branch.
+inline constexpr long kRowWork = 4;
+
 // One run of a loop, as a plan needs to know it.
 struct Job {
   const Loop& loop;

@@ -2,137 +2,268 @@
 
 #include <algorithm>
 #include <cstring>
-#include <unordered_map>
+#include <limits>
 
+#include "runtime/formats/csr/gait.h"
 #include "runtime/formats/survey.h"
-#include "runtime/support/hash.h"
+#include "runtime/plans/choice.h"
+#include "runtime/simd/semiring.h"
 
 namespace quartet::detail {
 namespace {
 
-constexpr IndexArray kColumnType = {nullptr, sizeof(std::int32_t), true};
+namespace csr = formats::csr;
 
-// Arrays laid end to end, each distinct one once.
-class Pool {
- public:
-  // Pages beyond those that come to be used are never touched.
-  explicit Pool(std::size_t most_bytes) : bytes_(most_bytes) {}
+// A format's time and memory may grow with the columns that a block spans, so it gets only blocks that span
+// at most this many for each entry.
+constexpr long kMostColumnsPerEntry = 16;
 
-  // Where the next array should be written.
-  template <class T>
-  T* next() const {
-    return reinterpret_cast<T*>(&bytes_[size_]);
+template <class Bound, class Column>
+CsrArrays arrays_of(const Bound* bounds, const Column* columns, const void* values, Scalar scalar) {
+  const auto index_array = []<class Index>(const Index* data) {
+    return IndexArray{data, sizeof(Index), std::is_signed_v<Index>};
+  };
+  return {true,
+          index_array(bounds),
+          index_array(bounds + 1),
+          index_array(columns),
+          values,
+          values != nullptr ? formats::scalar_bytes(scalar) : 0,
+          true,
+          {}};
+}
+
+const void* source_from(const ProductForm& form, long column) {
+  return at(static_cast<const std::byte*>(form.source),
+            column * static_cast<long>(formats::scalar_bytes(form.scalar)));
+}
+
+// Some entries of some rows, as they are collected.
+struct Draft {
+  std::vector<std::uint32_t> bounds = {0};
+  std::vector<std::int32_t> columns;
+  std::vector<std::byte> values;
+  Span span;
+
+  void end_row() { bounds.push_back(static_cast<std::uint32_t>(columns.size())); }
+  void count_from(long column) {
+    for (std::int32_t& own : columns) own -= static_cast<std::int32_t>(column);
   }
-
-  // The offset of an array equal to the one just written.
-  std::size_t commit(std::size_t bytes) {
-    const auto [known, is_new] = by_hash_.try_emplace(hash_bytes(next<std::byte>(), bytes), size_);
-    if (!is_new && known->second + bytes <= size_ &&
-        std::memcmp(&bytes_[known->second], next<std::byte>(), bytes) == 0) {
-      return known->second;
-    }
-    return std::exchange(size_, size_ + (bytes + kAlignment - 1) / kAlignment * kAlignment);
-  }
-
-  simd::Buffer<std::byte> take() {
-    if (size_ > bytes_.size() / 2) return std::move(bytes_);
-    simd::Buffer<std::byte> fitted(size_);
-    std::memcpy(fitted.data(), bytes_.data(), size_);
-    return fitted;
-  }
-
-  static constexpr std::size_t kAlignment = sizeof(long);
-
- private:
-  simd::Buffer<std::byte> bytes_;
-  std::size_t size_ = 0;
-  std::unordered_map<std::uint64_t, std::size_t> by_hash_;
 };
-
-std::size_t add_bounds(Pool& pool, const formats::MatrixView& matrix, std::span<const std::int32_t> rows) {
-  long* bound = pool.next<long>();
-  *bound = 0;
-  for (const std::int32_t row : rows) {
-    bound[1] = bound[0] + matrix.offsets[row + 1] - matrix.offsets[row];
-    ++bound;
-  }
-  return pool.commit((rows.size() + 1) * sizeof(long));
-}
-
-// Grows `span` to hold the columns, which count from `first_column`.
-std::size_t add_columns(Pool& pool, const formats::MatrixView& matrix, std::span<const std::int32_t> rows,
-                        long first_column, Span& span) {
-  auto* const columns = pool.next<std::int32_t>();
-  std::size_t count = 0;
-  for (const std::int32_t row : rows) {
-    for (std::int64_t entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
-      span.add(matrix.column[entry]);
-      columns[count++] = static_cast<std::int32_t>(matrix.column[entry] - first_column);
-    }
-  }
-  return pool.commit(count * sizeof(std::int32_t));
-}
-
-std::size_t add_values(Pool& pool, const formats::MatrixView& matrix, std::span<const std::int32_t> rows) {
-  if (matrix.values == nullptr) return 0;
-  const std::size_t size = formats::scalar_bytes(matrix.scalar);
-  std::size_t bytes = 0;
-  for (const std::int32_t row : rows) {
-    const std::size_t row_bytes = (matrix.offsets[row + 1] - matrix.offsets[row]) * size;
-    std::memcpy(pool.next<std::byte>() + bytes,
-                static_cast<const std::byte*>(matrix.values) + matrix.offsets[row] * size, row_bytes);
-    bytes += row_bytes;
-  }
-  return pool.commit(bytes);
-}
 
 }  // namespace
 
-bool LevelCopy::can_serve(const Loop& loop) {
-  const ProductForm& form = loop.product;
-  return form.kind == ProductForm::Kind::gather && form.evaluate == nullptr &&
-         loop.listed.kernel != nullptr &&
-         formats::csr::find_strip_kernel(form.semiring, form.scalar, kColumnType, true,
-                                         formats::csr::Gait::grouped) != nullptr;
+std::optional<Writers> Writers::of(const Loop& loop, const Hazards& hazards) {
+  const int id = hazards.front().write;
+  const Access& write = loop.accesses[id];
+  if (write.kind != Access::Kind::strided ||
+      std::ranges::count(hazards, id, &Hazard::write) != std::ssize(hazards))
+    return std::nullopt;
+  const auto size = static_cast<long>(formats::scalar_bytes(loop.product.scalar));
+  const auto distance = static_cast<long>(write.base - address_of(loop.product.source));
+  const long stride = stride_of(loop, write);
+  if (static_cast<long>(write.width) != size || std::labs(stride) != size || distance % size != 0)
+    return std::nullopt;
+  return Writers{distance / size, stride / size};
 }
 
-LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels) {
-  const formats::MatrixView& view = matrix.view();
-  kernel_ = formats::csr::find_strip_kernel(view.semiring, view.scalar, kColumnType, view.values != nullptr,
-                                            formats::csr::Gait::grouped);
-  const std::size_t entry_bytes =
-      sizeof(std::int32_t) + (view.values != nullptr ? formats::scalar_bytes(view.scalar) : 0);
-  Pool pool(view.column.size() * entry_bytes + view.rows * sizeof(long) +
-            levels.steps.size() * 4 * Pool::kAlignment);
-  steps_.reserve(levels.steps.size());
-  for (long block = 0; block < levels.block_count(); ++block) {
-    Span span;
-    for (long step = levels.steps_of(block).first; step < levels.steps_of(block).end; ++step) {
-      const std::span rows = levels.rows_of_step(step);
-      const long first_column =
-          view.column[std::min<std::size_t>(view.offsets[rows[0]], view.column.size() - 1)];
-      steps_.push_back({add_bounds(pool, view, rows), add_columns(pool, view, rows, first_column, span),
-                        add_values(pool, view, rows), matrix.column_base() + first_column});
-    }
-    if (span.low <= span.high) span = {span.low + matrix.column_base(), span.high + matrix.column_base()};
-    block_columns_.push_back(span);
+class LevelCopy::Packer {
+ public:
+  Packer(LevelCopy& copy, const InspectedMatrix& matrix, const Levels& levels, std::optional<Writers> writers,
+         int threads)
+      : copy_(copy),
+        view_(matrix.view()),
+        column_base_(matrix.column_base()),
+        levels_(levels),
+        writers_(writers),
+        threads_(threads) {}
+
+  // One block stands for all.
+  void choose_far_format() {
+    Draft far = far_entries(levels_.block_count() / 2);
+    if (suits_a_format(far))
+      format_ = with_view(far, [](const formats::MatrixView& view) { return choose_format(view, 1).format; });
   }
-  arrays_ = pool.take();
+
+  void pack(long block, ArrayPool& pool) const {
+    Block& own = copy_.blocks_[block];
+    const Range rows = levels_.rows_of_block(block);
+    own.rows = rows.size();
+    Draft far = far_entries(block);
+    if (!far.columns.empty()) own.far_column = column_base_ + far.span.low;
+    if (format_ != nullptr && suits_a_format(far)) {
+      own.packed_far =
+          with_view(far, [&](const formats::MatrixView& view) { return format_->pack(view, Team()); });
+    } else if (!far.columns.empty()) {
+      own.far = keep(far, pool);
+    }
+
+    const long first_column =
+        view_.column[std::min<std::size_t>(view_.offsets[rows.first], view_.column.size() - 1)];
+    own.near_column = column_base_ + first_column;
+    for (long step = levels_.steps_of(block).first; step < levels_.steps_of(block).end; ++step) {
+      Draft near;
+      std::vector<std::int32_t> listed;
+      for (const std::int32_t row : levels_.rows_of_step(step)) {
+        listed.push_back(row - static_cast<std::int32_t>(rows.first));
+        collect(near, block, row, true);
+      }
+      near.count_from(first_column);
+      copy_.steps_[step] = {{pool.add(listed), listed.size()}, keep(near, pool)};
+    }
+  }
+
+ private:
+  // Near entries are taken in the order of the sweep, so that the latest source is needed last.
+  void collect(Draft& draft, long block, long row, bool near) const {
+    const long settled = levels_.blocks[std::max(block + 1 - threads_, 0L)].first_row;
+    const std::size_t size = view_.values != nullptr ? formats::scalar_bytes(view_.scalar) : 0;
+    const std::int64_t start = view_.offsets[row], end = view_.offsets[row + 1];
+    for (std::int64_t k = start; k < end; ++k) {
+      const std::int64_t entry = near && copy_.runs_backwards_ ? end - 1 - (k - start) : k;
+      const long column = view_.column[entry],
+                 writer = writers_ ? writers_->row_of(column_base_ + column) : 0;
+      if (near != (!writers_ || (writer >= settled && writer < row))) continue;
+      draft.columns.push_back(static_cast<std::int32_t>(column));
+      draft.span.add(column);
+      const std::byte* const value = at(static_cast<const std::byte*>(view_.values), entry * size);
+      draft.values.insert(draft.values.end(), value, value + size);
+    }
+    draft.end_row();
+  }
+
+  // Its columns count from the lowest.
+  Draft far_entries(long block) const {
+    Draft far;
+    const Range rows = levels_.rows_of_block(block);
+    for (long k = 0; k < rows.size(); ++k)
+      collect(far, block, copy_.runs_backwards_ ? rows.end - 1 - k : rows.first + k, false);
+    far.count_from(far.span.low);
+    return far;
+  }
+
+  static bool suits_a_format(const Draft& far) {
+    return !far.columns.empty() &&
+           far.span.high - far.span.low < kMostColumnsPerEntry * std::ssize(far.columns);
+  }
+
+  template <class Use>
+  std::invoke_result_t<Use, formats::MatrixView> with_view(const Draft& far, const Use& use) const {
+    const std::vector<std::int64_t> offsets(far.bounds.begin(), far.bounds.end());
+    formats::MatrixView view = view_;
+    view.rows = std::ssize(offsets) - 1;
+    view.columns = far.span.high - far.span.low + 1;
+    view.offsets = offsets;
+    view.column = {reinterpret_cast<const std::uint32_t*>(far.columns.data()), far.columns.size()};
+    if (view.values != nullptr) view.values = far.values.data();
+    view.may_reorder = false;
+    return use(view);
+  }
+
+  static Entries keep(const Draft& draft, ArrayPool& pool) {
+    return {pool.add(draft.bounds), pool.add(draft.columns), pool.add(draft.values)};
+  }
+
+  LevelCopy& copy_;
+  const formats::MatrixView& view_;
+  long column_base_;
+  const Levels& levels_;
+  std::optional<Writers> writers_;
+  int threads_;
+  const formats::Format* format_ = nullptr;
+};
+
+bool LevelCopy::can_serve(const Loop& loop) {
+  return loop.product.kind == ProductForm::Kind::gather && loop.product.evaluate == nullptr &&
+         loop.listed.kernel != nullptr;
 }
 
-void LevelCopy::multiply(const ProductForm& form, long step, Range rows, void* results) const {
-  const Step& own = steps_[step];
-  const auto* const bounds = reinterpret_cast<const long*>(arrays_.data() + own.bounds);
-  const auto* const source = static_cast<const std::byte*>(form.source);
-  kernel_({.bounds = {bounds + rows.first, bounds + rows.end + 1},
-           .columns = arrays_.data() + own.columns,
-           .values = arrays_.data() + own.values,
-           .source = at(source, own.first_column * static_cast<long>(formats::scalar_bytes(form.scalar))),
-           .results = results});
+bool LevelCopy::can_split(const Loop& loop) {
+  const IndexArray columns = {nullptr, sizeof(std::int32_t), true};
+  return csr::find_strip_kernel(loop.product.semiring, loop.product.scalar, columns, true,
+                                csr::Gait::grouped) != nullptr;
+}
+
+bool LevelCopy::can_hold(const InspectedMatrix& matrix, const Levels& levels) {
+  constexpr long kMost = std::numeric_limits<std::int32_t>::max();
+  if (matrix.obstacle() != nullptr || matrix.view().columns > kMost) return false;
+  const std::span offsets = matrix.view().offsets;
+  const auto is_too_long = [&](const Levels::Block& block, const Levels::Block& next) {
+    return offsets[next.first_row] - offsets[block.first_row] > kMost;
+  };
+  return std::ranges::adjacent_find(levels.blocks, is_too_long) == levels.blocks.end();
+}
+
+LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels, std::optional<Writers> writers,
+                     int threads, const Team& team)
+    : runs_backwards_(writers && writers->step < 0),
+      steps_(levels.steps.size() - 1),
+      blocks_(levels.block_count()) {
+  const formats::MatrixView& view = matrix.view();
+  const std::size_t size = formats::scalar_bytes(view.scalar);
+  gait_ = csr::choose_gait(arrays_of(view.offsets.data(), view.column.data(), view.values, view.scalar),
+                           view.rows)
+              .value_or(csr::Gait::grouped);
+  simd::visit_scalar(view.scalar, [&]<class T>(T /*zero*/) {
+    const T empty = simd::empty_sum<T>(view.semiring);
+    std::memcpy(empty_sum_.data(), &empty, sizeof empty);
+  });
+
+  Packer packer(*this, matrix, levels, writers, threads);
+  packer.choose_far_format();
+  for (int thread = 0; thread < threads; ++thread) pools_.emplace_back(view.column.size() * size / threads);
+  try_each(team, threads, [&](long thread) {
+    for (long block = thread; block < levels.block_count(); block += threads)
+      packer.pack(block, pools_[thread]);
+    pools_[thread].forget_hashes();
+  });
+  const std::size_t needed =
+      std::ranges::max_element(blocks_, {}, &Block::rows)->rows * size + formats::kResultSlack;
+  strip_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine;
+}
+
+void LevelCopy::multiply_far(const ProductForm& form, long block, std::byte* workspace) const {
+  const Block& own = blocks_[block];
+  const std::size_t size = formats::scalar_bytes(form.scalar);
+  ProductForm shifted = form;
+  shifted.source = source_from(form, own.far_column);
+  if (own.packed_far) {
+    const std::span rows = own.packed_far->strip_rows();
+    // A strip's results must be aligned, so they may go by way of the workspace's second half.
+    for (long strip = 0; strip + 1 < std::ssize(rows); ++strip) {
+      std::byte* const wanted = workspace + rows[strip] * size;
+      std::byte* const aligned =
+          address_of(wanted) % simd::kCacheLine == 0 ? wanted : workspace + strip_bytes_;
+      own.packed_far->multiply(strip, shifted.source, aligned);
+      if (aligned != wanted) std::memcpy(wanted, aligned, (rows[strip + 1] - rows[strip]) * size);
+    }
+  } else if (own.far.bounds != nullptr) {
+    const CsrArrays arrays = arrays_of(own.far.bounds, own.far.columns, own.far.values, form.scalar);
+    const csr::Kernel kernel(arrays, shifted, own.rows, gait_);
+    for (long first = 0; first < own.rows; first += csr::Kernel::kMostRows)
+      kernel.multiply(first, static_cast<int>(std::min<long>(own.rows - first, csr::Kernel::kMostRows)),
+                      workspace + first * size, {});
+  }
+}
+
+SweepTerms LevelCopy::terms_of(const ProductForm& form, long block, long step,
+                               const std::byte* workspace) const {
+  const Block& own = blocks_[block];
+  const Entries& near = steps_[step].near;
+  SweepTerms terms = {empty_sum_.data(), 0,           near.bounds,
+                      near.columns,      near.values, source_from(form, own.near_column)};
+  if (own.packed_far || own.far.bounds != nullptr) {
+    terms.far = runs_backwards_ ? workspace + (own.rows - 1) * formats::scalar_bytes(form.scalar) : workspace;
+    terms.far_step = runs_backwards_ ? -1 : 1;
+  }
+  return terms;
 }
 
 std::size_t LevelCopy::bytes() const {
-  return arrays_.bytes() + steps_.size() * sizeof(Step) + block_columns_.size() * sizeof(Span);
+  std::size_t total = steps_.size() * sizeof(Step) + blocks_.size() * sizeof(Block);
+  for (const ArrayPool& pool : pools_) total += pool.bytes();
+  for (const Block& block : blocks_) total += block.packed_far ? block.packed_far->bytes() : 0;
+  return total;
 }
 
 }  // namespace quartet::detail

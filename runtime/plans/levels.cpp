@@ -8,10 +8,15 @@
 namespace quartet::detail {
 namespace {
 
-// A block ends once its steps average this much work, in entries. Wider steps cost fewer calls, but make the
-// next block start later, and spread over more cache lines.
-constexpr long kStepWork = 384;
-constexpr long kLeastBlockWork = 1 << 14;
+// A block may end once its levels average this much work, in entries, which hides the latency of a row. Wider
+// levels make the next block start later, and spread over more cache lines.
+constexpr long kLevelWork = 64;
+// A step's levels have at least this much work together. More saves calls, and makes the next block wait
+// longer.
+constexpr long kStepWork = 1024;
+// It also needs this share of the whole work, within limits. Larger blocks wait for each other less often,
+// but have more near entries and fall out of the cache.
+constexpr long kBlocksWanted = 64, kLeastBlockWork = 1 << 13, kAmpleBlockWork = 1 << 16;
 constexpr long kMostBlockRows = 1 << 14;
 // Rows whose touches are sampled for the size of an element.
 constexpr long kProbeRows = 64;
@@ -54,10 +59,35 @@ std::vector<Zone> zones_of(const Loop& loop, AccessSet written, const Footprint&
   return zones;
 }
 
+// Joins the steps of each block, which are single levels so far, until they have this many rows.
+void join_steps(Levels& levels, long least_rows) {
+  std::vector<Levels::Step> joined;
+  std::vector<std::int32_t> renumbered(levels.steps.size());  // by step number plus one, as waits are
+  for (long block = 0; block < levels.block_count(); ++block) {
+    const Range steps = levels.steps_of(block);
+    for (long step = steps.first; step < steps.end; ++step) {
+      const Levels::Step& level = levels.steps[step];
+      if (step == steps.first || level.first - joined.back().first >= least_rows)
+        joined.push_back({level.first, 0, 0, 0, 0});
+      Levels::Step& own = joined.back();
+      own = {own.first, std::max(own.wait, renumbered[level.wait]), std::max(own.far_wait, level.far_wait),
+             own.depth + (levels.rows_of_step(step).empty() ? 0 : 1), own.links + level.links};
+      renumbered[step + 1] = static_cast<std::int32_t>(joined.size());
+    }
+  }
+  for (Levels::Block& block : levels.blocks) block.first_step = renumbered[block.first_step];
+  joined.push_back(levels.steps.back());
+  levels.steps = std::move(joined);
+}
+
 class LevelFinder {
  public:
   LevelFinder(const Loop& loop, AccessSet followed, std::vector<Zone> zones, long work)
-      : loop_(loop), followed_(followed), zones_(std::move(zones)), row_work_(work / loop.rows.count() + 1) {}
+      : loop_(loop),
+        followed_(followed),
+        zones_(std::move(zones)),
+        row_work_(work / loop.rows.count() + 1),
+        block_work_(std::clamp(work / kBlocksWanted, kLeastBlockWork, kAmpleBlockWork)) {}
 
   Levels find() {
     levels_.rows.resize(loop_.rows.count());
@@ -73,6 +103,7 @@ class LevelFinder {
     }
     end_block();
     levels_.steps.push_back({static_cast<std::int32_t>(loop_.rows.count()), 0, 0});
+    join_steps(levels_, kStepWork / row_work_ + 1);
     return std::move(levels_);
   }
 
@@ -80,6 +111,7 @@ class LevelFinder {
   // Of one row: its level in the open block, and the latest steps of the block before and of any earlier one.
   struct Needs {
     std::int32_t level = 0, near = 0, far = 0;
+    std::int32_t links = 0;
   };
 
   std::int32_t first_step() const { return levels_.blocks.back().first_step; }
@@ -108,6 +140,7 @@ class LevelFinder {
     for (const Touch& touch : touches_) {
       for (const Cell& cell : touch.cells) {
         follow(cell.written);
+        needs.links += cell.written > previous ? 1 : 0;
         if (touch.writes) std::ranges::for_each(cell.read, follow);
       }
     }
@@ -118,11 +151,15 @@ class LevelFinder {
   bool block_should_end(std::int32_t next_level) const {
     const long rows = std::ssize(row_levels_), work = rows * row_work_;
     if (rows >= kMostBlockRows) return true;
-    if (work < kLeastBlockWork || work < kStepWork * std::ssize(open_steps_)) return false;
-    return next_level <= row_levels_.back() / 2 || work > 2 * kStepWork * std::ssize(open_steps_);
+    const long enough = std::max(block_work_, kLevelWork * std::ssize(open_steps_));
+    return work >= enough && (next_level <= row_levels_.back() / 2 || work > 2 * enough);
   }
 
   void place(Needs needs) {
+    if (!row_levels_.empty() && needs.level == row_levels_.back() + 1) ++levels_.chained_rows;
+    // This block should start when the one before is half done, so a row that needs its later half comes
+    // later.
+    needs.level = std::max(needs.level, needs.near - previous_middle_step_);
     const std::int32_t step = first_step() + needs.level + 1;
     for (const Touch& touch : touches_) {
       for (Cell& cell : touch.cells) {
@@ -135,12 +172,13 @@ class LevelFinder {
         }
       }
     }
-    if (!row_levels_.empty() && needs.level == row_levels_.back() + 1) ++levels_.chained_rows;
     row_levels_.push_back(needs.level);
-    if (needs.level == std::ssize(open_steps_)) open_steps_.push_back({0, 0, 0});
+    row_links_.push_back(needs.links);
+    if (needs.level >= std::ssize(open_steps_)) open_steps_.resize(needs.level + 1, {0, 0, 0});
     // Until the block ends, `first` counts the step's rows, and `far_wait` is a step.
     Levels::Step& own = open_steps_[needs.level];
-    own = {own.first + 1, std::max(own.wait, needs.near), std::max(own.far_wait, needs.far)};
+    own = {own.first + 1, std::max(own.wait, needs.near), std::max(own.far_wait, needs.far), 1,
+           own.links + needs.links};
   }
 
   void end_block() {
@@ -156,21 +194,33 @@ class LevelFinder {
     }
     std::int32_t row = block.first_row;
     for (const std::int32_t level : row_levels_) levels_.rows[open_steps_[level].first++] = row++;
+    // With rows of equal length together, the branches that end them are predicted.
+    const auto links_of = [&](std::int32_t own) { return row_links_[own - block.first_row]; };
+    auto level_start = levels_.rows.begin() + block.first_row;
+    for (const Levels::Step& level : open_steps_) {
+      const std::ranges::subrange rows(std::exchange(level_start, levels_.rows.begin() + level.first),
+                                       levels_.rows.begin() + level.first);
+      if (!std::ranges::is_sorted(rows, {}, links_of)) std::ranges::stable_sort(rows, {}, links_of);
+    }
     previous_first_step_ = block.first_step;
+    const auto middle =
+        std::ranges::lower_bound(open_steps_, std::midpoint(block.first_row, row), {}, &Levels::Step::first);
+    previous_middle_step_ = block.first_step + static_cast<std::int32_t>(middle - open_steps_.begin()) + 1;
     levels_.blocks.push_back({row, static_cast<std::int32_t>(levels_.steps.size())});
     open_steps_.clear();
     row_levels_.clear();
+    row_links_.clear();
   }
 
   const Loop& loop_;
   AccessSet followed_;
   std::vector<Zone> zones_;
-  long row_work_;
+  long row_work_, block_work_;
   Levels levels_;
-  std::int32_t previous_first_step_ = 0;
+  std::int32_t previous_first_step_ = 0, previous_middle_step_ = 0;
   std::vector<Levels::Step> open_steps_;
-  std::vector<std::int32_t> row_levels_;  // in the open block
-  std::vector<Touch> touches_;            // of the row in hand
+  std::vector<std::int32_t> row_levels_, row_links_;  // in the open block
+  std::vector<Touch> touches_;                        // of the row in hand
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The order in which a sweep's rows may run. Consecutive rows form *blocks*, small enough to stay in cache.
-// In a block, each row goes to the first *step* (dependence level) after those of the rows that it depends
-// on. Blocks are dealt to the threads in turn and run as a pipeline:
+// In a block, each row goes to the first *level* after those of the rows that it depends on, so that the
+// processor can overlap the rows of a level. A few levels form a *step*. Blocks are dealt to the threads in
+// turn and run as a pipeline:
 //
 //   thread 0   [0 1 2 3 4 5]     [0 1 2 3 4 5]
 //   thread 1       [0 1 2 3 4 5]     [0 1 2 3 4 5]
@@ -24,6 +25,8 @@ struct Levels {
     // For an earlier block, by its number plus one. A block's last step waits for the whole block before, so
     // all blocks up to that one are then done.
     std::int32_t far_wait;
+    std::int32_t depth = 1;  // its levels
+    long links = 0;          // its reads of what this block or the one before has written
   };
   struct Block {
     std::int32_t first_row, first_step;
@@ -42,7 +45,7 @@ struct Levels {
   // Both have one more element, which marks the end.
   std::vector<Block> blocks;
   std::vector<Step> steps;
-  std::vector<std::int32_t> rows;  // step by step, rising within each
+  std::vector<std::int32_t> rows;  // step by step, in an order that keeps every dependence
   long chained_rows = 0;           // that must wait for the row just before them
 };
 

@@ -2,37 +2,52 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <thread>
 
 namespace quartet::detail {
 namespace {
 
 // Times, as multiples of one entry of the loop as written.
-constexpr double kChainTime = 3;           // more for a row that waits for the result of the row before
-constexpr double kPackedEntryTime = 0.75;  // an entry in the kernel
-constexpr double kCachedEntryTime = 2.5;   // the same, where the loop as written finds its matrix in cache
-constexpr double kListedEntryTime = 3.5;   // an entry in the user's arrays, which are then read out of order
-constexpr double kStepTime = 40;           // the calls of one step
-constexpr double kSignalTime = 80;         // from one thread's finishing a step to another's seeing it
-constexpr double kWakeTime = 2000;         // starting the team
-// A matrix of this much work, in entries, is taken to stay in cache.
-constexpr long kCachedWork = 1 << 21;
+constexpr double kChainTime = 3;          // more for a row that waits for the result of the row before
+constexpr double kLevelTime = 8;          // the least that a level takes
+constexpr double kRowTime = 2.5;          // the statements of a row, in a level
+constexpr double kNearEntryTime = 0.7;    // an entry of the copy, in a level
+constexpr double kFarEntryTime = 0.5;     // an entry in a kernel
+constexpr double kListedEntryTime = 3.5;  // an entry in the user's arrays, which are then read out of order
+constexpr double kStepTime = 40;          // the calls of one step
+constexpr double kSignalTime = 200;  // from one thread's finishing a step to another's having its results
+constexpr double kWakeTime = 2000;   // starting the team
 // Forecasts are rough, so levels must promise to take at most this share of the time, and so must more
 // threads.
 constexpr double kConvincingShare = 0.85;
 
+// How a run would take the entries.
+struct Manner {
+  double entries_per_row;
+  bool has_copy, is_split;
+};
+
 // Plays the pipeline through.
-double forecast(const Levels& levels, int threads, double row_time) {
+double forecast(const Levels& levels, int threads, Manner manner) {
   std::vector<double> done(levels.steps.size(), 0);  // by step number plus one
   std::vector<double> clocks(threads, 0);
+  const auto rows_in = [&](long step) { return static_cast<double>(levels.rows_of_step(step).size()); };
+  const auto near_in = [&](long step) {
+    const double entries = manner.entries_per_row * rows_in(step);
+    return manner.is_split ? std::min(entries, static_cast<double>(levels.steps[step].links)) : entries;
+  };
   for (long block = 0; block < levels.block_count(); ++block) {
     double& clock = clocks[block % threads];
-    for (long step = levels.steps_of(block).first; step < levels.steps_of(block).end; ++step) {
+    const Range steps = levels.steps_of(block);
+    for (long step = steps.first; step < steps.end; ++step)
+      clock += kFarEntryTime * (manner.entries_per_row * rows_in(step) - near_in(step));
+    for (long step = steps.first; step < steps.end; ++step) {
       const Levels::Step& own = levels.steps[step];
       const double ready = std::max(done[own.wait], done[levels.blocks[own.far_wait].first_step]);
       if (threads > 1) clock = std::max(clock, ready + kSignalTime);
-      clock += kStepTime + row_time * static_cast<double>(levels.rows_of_step(step).size());
+      const double busy =
+          kRowTime * rows_in(step) + (manner.has_copy ? kNearEntryTime : kListedEntryTime) * near_in(step);
+      clock += kStepTime + std::max(busy, kLevelTime * own.depth);
       done[step + 1] = clock;
     }
   }
@@ -65,34 +80,33 @@ Digest Sweep::aliasing_of(const Loop& loop, const Hazards& hazards) {
 
 Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footprint) {
   const bool wants_copy = LevelCopy::can_serve(job.loop) && source_is_written_by_name(job.loop, hazards);
-  const double packed_time = job.work > kCachedWork ? kPackedEntryTime : kCachedEntryTime;
-  const double entry_time = wants_copy ? packed_time : kListedEntryTime;
+  const std::optional<Writers> writers =
+      wants_copy && LevelCopy::can_split(job.loop) ? Writers::of(job.loop, hazards) : std::nullopt;
   // Threads wait by spinning, so each needs a processor.
   const int most = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, job.team.threads());
-  if (entry_time > kConvincingShare * most) return {};
+  if (!wants_copy && kListedEntryTime > kConvincingShare * most) return {};
   std::optional<Levels> levels = find_levels(job.loop, hazards, footprint, job.work);
   if (!levels) return {};
 
   const auto work = static_cast<double>(job.work);
-  const double row_time = entry_time * work / static_cast<double>(job.loop.rows.count());
+  const Manner manner = {std::max(work / static_cast<double>(job.loop.rows.count()) - kRowWork, 1.0),
+                         wants_copy, writers.has_value()};
   double best_time = work + kChainTime * static_cast<double>(levels->chained_rows);
   int best_threads = 0;
   for (int doubled = 1; doubled < 2 * most; doubled *= 2) {
     const int threads = std::min(doubled, most);
-    const double time = forecast(*levels, threads, row_time);
+    const double time = forecast(*levels, threads, manner);
     if (time > kConvincingShare * best_time) continue;
     best_time = time;
     best_threads = threads;
   }
-  return best_threads > 0 ? Sweep(std::move(*levels), best_threads, wants_copy) : Sweep();
+  return best_threads > 0 ? Sweep(std::move(*levels), best_threads, wants_copy, writers) : Sweep();
 }
 
 void Sweep::pack(const Job& job) {
   const InspectedMatrix matrix(job.loop, job.cuts, job.team);
-  if (matrix.obstacle() != nullptr || matrix.view().columns > std::numeric_limits<std::int32_t>::max()) {
-    return levels_.reset();
-  }
-  copy_ = std::make_unique<LevelCopy>(matrix, *levels_);
+  if (!LevelCopy::can_hold(matrix, *levels_)) return levels_.reset();
+  copy_ = std::make_unique<LevelCopy>(matrix, *levels_, writers_, threads_, job.team);
   ++(std::exchange(was_packed_, true) ? job.record.refreshes : job.record.packs);
 }
 

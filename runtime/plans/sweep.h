@@ -18,8 +18,8 @@ class Sweep {
   static Sweep plan(const Job& job, const Hazards& hazards, const Footprint& footprint);
 
   Sweep() = default;
-  Sweep(Levels levels, int threads, bool wants_copy)
-      : levels_(std::move(levels)), threads_(threads), wants_copy_(wants_copy) {}
+  Sweep(Levels levels, int threads, bool wants_copy, std::optional<Writers> writers)
+      : levels_(std::move(levels)), threads_(threads), wants_copy_(wants_copy), writers_(writers) {}
 
   // If not, nothing else is valid.
   bool pays() const { return levels_.has_value(); }
@@ -39,6 +39,7 @@ class Sweep {
   std::optional<Levels> levels_;
   int threads_ = 1;
   bool wants_copy_ = false;
+  std::optional<Writers> writers_;  // if the copy is split
   bool was_packed_ = false;
   std::unique_ptr<LevelCopy> copy_;
 };

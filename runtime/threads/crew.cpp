@@ -39,10 +39,10 @@ void Crew::Worker::run_strip(int part, Range rows, const void* results, const Ch
                            static_cast<int>(rows.size()), part, nullptr, results, checker});
 }
 
-void Crew::Worker::run_listed(int part, std::span<const std::int32_t> listed, const void* results,
-                              const Checker* checker) const {
-  call(loop_.listed, {loop_.first_ordinal, loop_.rows.first(), static_cast<int>(listed.size()), part,
-                      listed.data(), results, checker});
+void Crew::Worker::run_listed(int part, long first_row, std::span<const std::int32_t> listed,
+                              const void* results, const Checker* checker) const {
+  call(loop_.listed, {loop_.first_ordinal + first_row, loop_.rows.counter(first_row),
+                      static_cast<int>(listed.size()), part, listed.data(), results, checker});
 }
 
 void Crew::Worker::run_rows(int part, Range rows) const {

@@ -45,8 +45,8 @@ class Crew {
 
     // Runs the body on a strip, with a kernel's results or, if those are null, on its own.
     void run_strip(int part, Range rows, const void* results, const Checker* checker) const;
-    // The same, for listed rows.
-    void run_listed(int part, std::span<const std::int32_t> listed, const void* results,
+    // The same, for rows that are listed by their distance from the first.
+    void run_listed(int part, long first_row, std::span<const std::int32_t> listed, const void* results,
                     const Checker* checker) const;
     // Runs the body, on its own, on any number of rows.
     void run_rows(int part, Range rows) const;

@@ -5,13 +5,12 @@
 #include <numeric>
 
 #include "runtime/formats/csr/kernels.h"
+#include "runtime/plans/job.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
 
-// What a row costs besides its entries: its bounds, its result, and often a mispredicted branch.
-constexpr long kRowWork = 4;
 // Guesses for a row of which nothing is known.
 constexpr long kSparseRowWork = 8;
 constexpr long kFlatRowWork = 2;

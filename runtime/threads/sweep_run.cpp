@@ -1,15 +1,15 @@
 #include "runtime/threads/sweep_run.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
+#include <cstdlib>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace quartet::detail {
 namespace {
 
-constexpr long kMostRows = formats::csr::Kernel::kMostRows;
 // A wait is usually over in a moment. One that is not may be for a thread that has lost its processor.
 constexpr int kSpinsBeforeYield = 4096;
 
@@ -18,65 +18,32 @@ struct alignas(simd::kCacheLine) Progress {
   std::atomic<std::int32_t> steps = 0;
 };
 
-// Steps visit the vectors out of order, which defeats the processor's prefetching. So a thread fetches what
-// its next block will use, a little with each step of the present one.
-class Lookahead {
- public:
-  Lookahead(const Loop& loop, const Sweep& sweep, long next_block, long steps) {
-    if (next_block >= sweep.levels().block_count()) return;
-    const Range rows = sweep.levels().rows_of_block(next_block);
-    for (const Access& access : std::span(loop.accesses, loop.access_count)) {
-      if (access.kind == Access::Kind::strided) add(described_extent(loop, access, rows), steps);
-    }
-    if (sweep.copy() == nullptr) return;
-    // Of the source, the two ends of the stretch that is read: those between were used lately.
-    const Span columns = sweep.copy()->columns_of(next_block);
-    if (columns.low > columns.high) return;
-    add(source_extent(loop, {columns.low, std::min(columns.high, columns.low + rows.size())}), steps);
-    add(source_extent(loop, {std::max(columns.low, columns.high - rows.size()), columns.high}), steps);
-  }
-
-  void advance() {
-    for (Stream& stream : std::span(streams_.data(), count_)) {
-      const Address end = std::min(stream.rest.end, stream.rest.begin + stream.bytes_per_step);
-      for (; stream.rest.begin < end; stream.rest.begin += simd::kCacheLine) {
-        __builtin_prefetch(pointer_to<void>(stream.rest.begin), 0, /*second-level cache*/ 2);
-      }
-    }
-  }
-
- private:
-  struct Stream {
-    Extent rest;
-    std::size_t bytes_per_step = 0;
-  };
-
-  // Larger extents have wide strides, and would mostly fetch what is not used.
-  static constexpr std::size_t kMostBytes = 1 << 17;
-
-  void add(Extent extent, long steps) {
-    const auto begins_alike = [&](const Stream& stream) { return stream.rest.begin == extent.begin; };
-    if (count_ == streams_.size() || extent.bytes() > kMostBytes ||
-        std::ranges::any_of(streams_, begins_alike))
-      return;
-    streams_[count_++] = {extent, extent.bytes() / steps + 1};
-  }
-
-  std::array<Stream, 8> streams_;
-  std::size_t count_ = 0;
-};
+// Brings memory into the cache. These are real loads, because a processor drops most of a burst of
+// prefetches.
+void fetch(Extent extent) {
+  // A larger extent would push out the rest.
+  constexpr std::size_t kMostBytes = 1 << 17;
+  if (extent.bytes() > kMostBytes) return;
+  for (Address line = extent.begin; line < extent.end; line += simd::kCacheLine)
+    static_cast<void>(*pointer_to<const volatile char>(line));
+}
 
 class Sweeper {
  public:
-  Sweeper(const Loop& loop, const Sweep& sweep, const Checker* checker)
-      : loop_(loop), sweep_(sweep), levels_(sweep.levels()), checker_(checker), progress_(sweep.threads()) {}
+  Sweeper(const Sweep& sweep, const Checker* checker)
+      : sweep_(sweep),
+        levels_(sweep.levels()),
+        checker_(checker),
+        progress_(sweep.threads()),
+        workspace_bytes_(sweep.copy() != nullptr ? sweep.copy()->workspace_bytes() : 0),
+        workspaces_(scratch_memory(workspace_bytes_ * sweep.threads())) {}
 
   void work(const Crew::Worker& worker) {
     // A team that came out too small leaves all the blocks to its first thread.
     const int threads = worker.count() >= sweep_.threads() ? sweep_.threads() : 1;
     if (worker.processor() >= threads) return;
     for (long block = worker.processor(); block < levels_.block_count(); block += threads) {
-      run_block(worker, block, block + threads);
+      run_block(worker, block);
     }
   }
 
@@ -92,10 +59,20 @@ class Sweeper {
     }
   }
 
-  void run_block(const Crew::Worker& worker, long block, long next_block) {
+  // What needs no waiting. Steps visit the vectors out of order, which defeats the processor's prefetching.
+  void prepare(const Loop& loop, long block, std::byte* workspace) const {
+    if (sweep_.copy() != nullptr) sweep_.copy()->multiply_far(loop.product, block, workspace);
+    for (const Access& access : std::span(loop.accesses, loop.access_count)) {
+      if (access.is(Access::kEveryRow) && std::cmp_equal(std::labs(stride_of(loop, access)), access.width))
+        fetch(described_extent(loop, access, levels_.rows_of_block(block)));
+    }
+  }
+
+  void run_block(const Crew::Worker& worker, long block) {
     const Range steps = levels_.steps_of(block);
     const auto part = static_cast<int>(block % sweep_.threads());
-    Lookahead lookahead(loop_, sweep_, next_block, steps.size());
+    std::byte* const workspace = workspaces_ + part * workspace_bytes_;
+    prepare(worker.loop(), block, workspace);
     std::int32_t seen_steps = 0, seen_blocks = 0;
     for (long step = steps.first; step < steps.end; ++step) {
       const Levels::Step& own = levels_.steps[step];
@@ -104,34 +81,31 @@ class Sweeper {
         seen_blocks = own.far_wait;
         await(seen_blocks - 1, levels_.blocks[seen_blocks].first_step);
       }
-      lookahead.advance();
-      run_step(worker, part, step);
+      run_step(worker, part, block, step, workspace);
       progress_[part].steps.store(static_cast<std::int32_t>(step + 1), std::memory_order_release);
     }
   }
 
-  void run_step(const Crew::Worker& worker, int part, long step) const {
-    const std::span rows = levels_.rows_of_step(step);
-    if (sweep_.copy() == nullptr) return worker.run_listed(part, rows, nullptr, nullptr);
-    alignas(simd::kCacheLine) std::array<double, kMostRows> results;
-    for (long first = 0; first < std::ssize(rows); first += kMostRows) {
-      const Range strip = {first, std::min(std::ssize(rows), first + kMostRows)};
-      sweep_.copy()->multiply(loop_.product, step, strip, results.data());
-      worker.run_listed(part, rows.subspan(first, strip.size()), results.data(), checker_);
-    }
+  void run_step(const Crew::Worker& worker, int part, long block, long step,
+                const std::byte* workspace) const {
+    const LevelCopy* const copy = sweep_.copy();
+    if (copy == nullptr) return worker.run_listed(part, 0, levels_.rows_of_step(step), nullptr, nullptr);
+    const SweepTerms terms = copy->terms_of(worker.loop().product, block, step, workspace);
+    worker.run_listed(part, levels_.blocks[block].first_row, copy->rows_of_step(step), &terms, checker_);
   }
 
-  const Loop& loop_;
   const Sweep& sweep_;
   const Levels& levels_;
   const Checker* checker_;
   std::vector<Progress> progress_;
+  std::size_t workspace_bytes_;
+  std::byte* workspaces_;
 };
 
 }  // namespace
 
 void run_sweep(const Crew& crew, const Sweep& sweep, const Checker* checker) {
-  Sweeper sweeper(crew.loop(), sweep, checker);
+  Sweeper sweeper(sweep, checker);
   crew.reset_partials(0, sweep.threads());
   crew.at_most(sweep.threads()).run([&](const Crew::Worker& worker) { sweeper.work(worker); });
 }

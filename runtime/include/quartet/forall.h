@@ -15,6 +15,7 @@
 #include "quartet/partials.h"
 #include "quartet/postponed.h"
 #include "quartet/resident.h"
+#include "quartet/sweep_strip.h"
 
 namespace quartet {
 namespace detail {

@@ -42,16 +42,23 @@ void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
   if (!loop.run_ordered_product<double>(body)) otherwise(loop);
 }
 
-detail::Levels levels_of(const detail::Loop& loop, long work) {
-  const detail::Hazards hazards =
-      detail::find_hazards(loop, {.parallel = true}, std::pmr::new_delete_resource());
-  const detail::Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
-  return detail::find_levels(loop, hazards, footprint, work).value();
+detail::Hazards hazards_of(const detail::Loop& loop) {
+  return detail::find_hazards(loop, {.parallel = true}, std::pmr::new_delete_resource());
 }
 
+detail::Levels levels_of(const detail::Loop& loop, long work) {
+  const detail::Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
+  return detail::find_levels(loop, hazards_of(loop), footprint, work).value();
+}
+
+enum class Copy { none, whole, split };
+
 // Whatever the forecast would say. A large `work` makes for many small blocks.
-void run_by_levels(detail::Loop& loop, long work, int threads, bool packed) {
-  detail::Sweep planned(levels_of(loop, work), threads, packed);
+void run_by_levels(detail::Loop& loop, long work, int threads, Copy copy) {
+  const auto writers = detail::Writers::of(loop, hazards_of(loop));
+  ASSERT_TRUE(writers);
+  const bool packed = copy != Copy::none;
+  detail::Sweep planned(levels_of(loop, work), threads, packed, copy == Copy::split ? writers : std::nullopt);
   detail::RunRecord record;
   const std::array cuts = {0L, loop.rows.count()};
   if (packed) planned.pack({loop, cuts, Team(), work, record});
@@ -66,10 +73,10 @@ TEST_F(SweepTest, LevelsKeepEveryDependence) {
     for (const int step : {1, -1}) {
       // The last is more than the team has.
       for (const int threads : {1, 2, 3, 4}) {
-        for (const bool packed : {false, has_kernel}) {
-          sweep(a, step, x, [&](detail::Loop& loop) { run_by_levels(loop, 200L * a.rows, threads, packed); });
+        for (const Copy copy : {Copy::none, Copy::whole, has_kernel ? Copy::split : Copy::whole}) {
+          sweep(a, step, x, [&](detail::Loop& loop) { run_by_levels(loop, 200L * a.rows, threads, copy); });
           plain_sweep(a, step, expected);
-          ASSERT_TRUE(same(x, expected)) << step << " " << threads << " " << packed;
+          ASSERT_TRUE(same(x, expected)) << step << " " << threads << " " << static_cast<int>(copy);
         }
       }
     }

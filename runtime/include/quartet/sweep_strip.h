@@ -1,0 +1,62 @@
+// The strip of a sweep. Its rows may depend on one another, so a kernel can sum beforehand only their *far*
+// terms, whose sources are settled. The *near* terms are added when the row's turn comes.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "quartet/strip.h"
+
+namespace quartet::detail {
+
+// What a sweep passes as StripData::results.
+struct SweepTerms {
+  // A row's far sum is far[far_step * its number in listed_rows].
+  const void* far;
+  long far_step;
+  // The near entries of the k-th row are those from bounds[k] up to bounds[k + 1].
+  const std::uint32_t* bounds;
+  const std::int32_t* columns;
+  const void* values;  // null if a term is just source[column]
+  const void* source;
+};
+
+template <class Result>
+class KernelStrip<Result, true> : public Strip<true> {
+ public:
+  explicit KernelStrip(const StripData& data)
+      : Strip<true>(data), terms_(*static_cast<const SweepTerms*>(data.results)) {}
+
+  template <class Op, class Total>
+  bool fold(Op /*op*/, Total& total, int k) const {
+    const auto* const values = static_cast<const Result*>(terms_.values);
+    const auto* const source = static_cast<const Result*>(terms_.source);
+    Result sum = static_cast<const Result*>(terms_.far)[terms_.far_step * data().listed_rows[k]];
+    long entry = terms_.bounds[k];
+    const long end = terms_.bounds[k + 1];
+    if (values == nullptr) {
+      for (; entry < end; ++entry) add<Op>(sum, source[terms_.columns[entry]]);
+    } else {
+      for (; entry < end; ++entry) {
+        const Result& element = source[terms_.columns[entry]];
+        add<Op>(sum, std::is_same_v<Op, Min> ? values[entry] + element : values[entry] * element);
+      }
+    }
+    return fold_result<Op>(total, sum);
+  }
+
+ private:
+  // A NaN on either side gives NaN.
+  template <class Op>
+  static void add(Result& sum, const Result& term) {
+    if constexpr (std::is_same_v<Op, Min> || std::is_same_v<Op, Max>) {
+      if (Op::better(term, sum) || is_nan(term)) sum = term;
+    } else {
+      sum += term;
+    }
+  }
+
+  SweepTerms terms_;
+};
+
+}  // namespace quartet::detail
