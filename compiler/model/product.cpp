@@ -49,7 +49,9 @@ class GatherFinder {
   }
 
   std::string run() {
-    if (loop_.is_in_helper && analysis_.options.wants_nest) return "its entry loop is in another function";
+    // A mesh and a device each need the entry loop's own text.
+    if (loop_.is_in_helper && (analysis_.options.wants_nest || analysis_.options.for_device))
+      return "its entry loop is in another function";
     if (std::ranges::any_of(summary_.loops,
                             [&](const Loop& inner) { return inner.context.loop == product_.loop; }))
       return "its entry loop contains another loop";
