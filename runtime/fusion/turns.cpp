@@ -42,7 +42,8 @@ void Turns::add_stream(const Loop& member, const Access& access) {
   row_bytes_ += row_bytes;
 }
 
-void Turns::prefetch(int first_stream, int end_stream, Range rows) const {
+// GCC drops a call to a function that only prefetches.
+[[gnu::always_inline]] inline void Turns::prefetch(int first_stream, int end_stream, Range rows) const {
   for (int k = first_stream; k < end_stream; ++k) {
     const auto [first, row_bytes] = streams_[k];
     const Address end = first + (rows.end + kRowsAhead) * row_bytes;
