@@ -1,8 +1,9 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(quartet_bench chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp peers/peers.cpp)
+add_executable(quartet_bench chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp peers/peers.cpp
+                             peers/openmp_solvers.cpp)
 target_sources(quartet_bench PRIVATE suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp
-                                     suites/enumerations.cpp suites/products.cpp suites/sweeps.cpp)
+                                     suites/enumerations.cpp suites/products.cpp suites/solvers.cpp suites/sweeps.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.
@@ -22,14 +23,15 @@ function(add_translated source)
 endfunction()
 
 add_translated(translated_product.cpp)
+add_translated(translated_solvers.cpp)
 add_translated(translated_sweeps.cpp)
 add_translated(translated_shapes.cpp)
 add_translated(translated_grouped.cpp)
 add_translated(translated_plain.cpp --no-grouping)
 
-# Adds peers/NAME.cpp if its header and all of its libraries are found.
+# Adds peers/NAME.cpp and any other SOURCES, if its header and all of its libraries are found.
 function(add_peer name)
-  cmake_parse_arguments(PARSE_ARGV 1 peer "" "HEADER" "LIBRARIES;HINTS")
+  cmake_parse_arguments(PARSE_ARGV 1 peer "" "HEADER" "LIBRARIES;HINTS;SOURCES")
   string(TOUPPER ${name} upper)
   find_path(${upper}_INCLUDE_DIR ${peer_HEADER} HINTS ${peer_HINTS} PATH_SUFFIXES include eigen3 suitesparse)
   set(libraries "")
@@ -41,7 +43,7 @@ function(add_peer name)
     message(STATUS "The benchmarks leave out ${name}, which was not found")
     return()
   endif()
-  target_sources(quartet_bench PRIVATE peers/${name}.cpp)
+  target_sources(quartet_bench PRIVATE peers/${name}.cpp ${peer_SOURCES})
   target_compile_definitions(quartet_bench PRIVATE QUARTET_HAS_${upper})
   target_include_directories(quartet_bench SYSTEM PRIVATE ${${upper}_INCLUDE_DIR})
   target_link_libraries(quartet_bench PRIVATE ${libraries})
@@ -50,9 +52,10 @@ function(add_peer name)
 endfunction()
 
 add_peer(eigen HEADER Eigen/SparseCore)
-add_peer(graphblas HEADER GraphBLAS.h LIBRARIES graphblas)
+add_peer(graphblas HEADER GraphBLAS.h LIBRARIES graphblas SOURCES peers/graphblas_solvers.cpp)
 add_peer(librsb HEADER rsb.h LIBRARIES rsb)
-add_peer(mkl HEADER mkl_spblas.h LIBRARIES mkl_intel_lp64 mkl_gnu_thread mkl_core HINTS $ENV{MKLROOT})
+add_peer(mkl HEADER mkl_spblas.h LIBRARIES mkl_intel_lp64 mkl_gnu_thread mkl_core HINTS $ENV{MKLROOT}
+         SOURCES peers/mkl_solver.cpp)
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
   add_peer(petsc HEADER petscmat.h LIBRARIES petsc_real HINTS /usr/include/petsc)

@@ -68,6 +68,10 @@ std::vector<Suite> suites(const std::string& real_folder) {
   const Inputs for_sweeps = {"stencil7:137,variable", "stencil27:87", "fem:130000,seed=7",
                              "geometric:1500000,degree=12,seed=8",
                              "rmat:20,degree=8,symmetric,weighted,seed=7"};
+  const Inputs for_gradients = {"stencil7:137", "stencil27:87", "stencil7:137,variable",
+                                "stencil27:87,variable", "fem:130000,seed=7"};
+  const Inputs for_walks = {"rmat:21,degree=10,weighted,seed=8", "geometric:5000000,degree=3.2,seed=7",
+                            "geometric:1500000,degree=12,seed=8"};
   const Inputs graphs = {"rmat:21,degree=10,seed=7", "rmat:21,degree=10,weighted,seed=8",
                          "geometric:5000000,degree=3.2,seed=7", "geometric:1500000,degree=12,seed=8",
                          "random:1800000,seed=7"};
@@ -90,6 +94,10 @@ std::vector<Suite> suites(const std::string& real_folder) {
       {"float", "held y = A x in float, beside the peers", compare_float_products, one_of_each},
       {"complex", "the same in complex double", compare_complex_products, one_of_each},
       {"sweeps", "held symmetric Gauss-Seidel and triangular solve", compare_sweeps, for_sweeps},
+      {"cg", "300 steps of CG as separate plain loops, beside MKL", compare_conjugate_gradients,
+       for_gradients},
+      {"pagerank", "PageRank, beside GraphBLAS and plain OpenMP", compare_pagerank, for_walks},
+      {"paths", "the same for shortest-path relaxation", compare_shortest_paths, for_walks},
       {"set-up", "what packing, refreshing and a hold with one run cost", measure_set_up, large},
       {"overhead",
        "what a forall adds to a run on a tiny matrix",

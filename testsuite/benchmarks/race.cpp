@@ -19,6 +19,10 @@ constexpr double kSampleSeconds = 0.01;
 // Empty for all.
 std::vector<std::string> chosen_names;
 
+bool is_chosen(const std::string& name) {
+  return chosen_names.empty() || std::ranges::count(chosen_names, name) > 0;
+}
+
 // The first run is not counted: it brings this contender's data back into the caches.
 double sample(const Run& run) {
   const int repeats = static_cast<int>(std::ceil(kSampleSeconds / seconds_for(run)));
@@ -86,10 +90,18 @@ std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& 
 void choose_contenders(std::vector<std::string> names) { chosen_names = std::move(names); }
 
 Standings::Standings(std::vector<Contender> contenders, const Verifier& verifier) {
-  std::erase_if(contenders, [](const Contender& contender) {
-    return !chosen_names.empty() && std::ranges::count(chosen_names, contender.name) == 0;
-  });
+  std::erase_if(contenders, [](const Contender& contender) { return !is_chosen(contender.name); });
   timings_ = race(contenders, verifier);
+}
+
+Standings::Standings(const std::vector<LongJob>& jobs, const Verifier& verifier) {
+  for (const LongJob& job : jobs) {
+    if (!is_chosen(job.name)) continue;
+    const Run run = job.prepare();
+    verifier.spoil();
+    timings_.push_back({.name = job.name, .run_seconds = seconds_for(run)});
+    if (!verifier.is_right()) throw std::runtime_error(job.name + " gave a wrong result");
+  }
 }
 
 double Standings::fastest(std::span<const std::string> names) const {

@@ -33,6 +33,12 @@ struct Contender {
   int warm_up_runs = 1;
 };
 
+// A contender whose one run takes so long that it is its own average, and has all of its set-up in it.
+struct LongJob {
+  std::string name;
+  std::function<Run()> prepare;  // is not timed
+};
+
 struct Verifier {
   // Leaves an output that no right run would leave.
   std::function<void()> spoil;
@@ -56,6 +62,7 @@ void choose_contenders(std::vector<std::string> names);
 class Standings {
  public:
   Standings(std::vector<Contender> contenders, const Verifier& verifier);
+  Standings(const std::vector<LongJob>& jobs, const Verifier& verifier);
 
   // Both are NaN if none of these took part.
   double seconds(const std::string& name) const { return fastest({&name, 1}); }

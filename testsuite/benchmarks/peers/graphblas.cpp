@@ -9,6 +9,7 @@ namespace quartet::bench {
 namespace {
 
 using graphblas::check;
+using graphblas::Object;
 
 template <class T>
 struct Typed;
@@ -35,20 +36,6 @@ struct Typed<Complex> {
   GrB_Semiring semiring = GxB_PLUS_TIMES_FC64;
   static constexpr auto kBuild = GxB_Matrix_build_FC64;
   static constexpr auto kAssign = GxB_Matrix_assign_FC64;
-};
-
-// Stored by row, unless it has one column.
-class Object {
- public:
-  Object(GrB_Type type, long rows, long columns) { check(GrB_Matrix_new(&matrix_, type, rows, columns)); }
-  Object(const Object&) = delete;
-  Object& operator=(const Object&) = delete;
-  ~Object() { GrB_Matrix_free(&matrix_); }
-
-  operator GrB_Matrix() const { return matrix_; }
-
- private:
-  GrB_Matrix matrix_ = nullptr;
 };
 
 // Building from triples lets GraphBLAS see that all values are equal, and keep only one.

@@ -19,4 +19,18 @@ inline void initialise() {
   check(initialised);
 }
 
+// Stored by row, unless it has one column.
+class Object {
+ public:
+  Object(GrB_Type type, long rows, long columns) { check(GrB_Matrix_new(&matrix_, type, rows, columns)); }
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  ~Object() { GrB_Matrix_free(&matrix_); }
+
+  operator GrB_Matrix() const { return matrix_; }
+
+ private:
+  GrB_Matrix matrix_ = nullptr;
+};
+
 }  // namespace quartet::bench::graphblas
