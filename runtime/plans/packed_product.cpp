@@ -1,6 +1,7 @@
 #include "runtime/plans/packed_product.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
@@ -11,6 +12,8 @@ namespace {
 
 // How many elements ahead a reordered source is fetched.
 constexpr long kPrefetchColumns = 32;
+// A *window* of this many columns stays in the second cache, even if the source is made from a few vectors.
+constexpr std::uint32_t kWindowColumns = 8192;
 
 template <class T>
 void copy_source(const T* source, const SourceRequest& request) {
@@ -30,6 +33,19 @@ std::vector<std::uint32_t> columns_in_use(const formats::MatrixView& matrix) {
     if (used[column] != 0) list.push_back(column);
   }
   return list;
+}
+
+// An order sweeps the columns once for each heat. Taken window by window, it reads the source only once. The
+// coldest, which are the densest, go first and bring the window in.
+std::vector<Range> pieces_by_window(std::span<const std::uint32_t> order) {
+  const auto window = [&](long position) { return order[position] / kWindowColumns; };
+  std::vector<Range> pieces;
+  for (long end = std::ssize(order), first = end - 1; first >= 0; --first) {
+    if (first == 0 || window(first - 1) != window(first))
+      pieces.push_back({first, std::exchange(end, first)});
+  }
+  std::ranges::stable_sort(pieces, {}, [&](Range piece) { return window(piece.first); });
+  return pieces;
 }
 
 }  // namespace
@@ -62,6 +78,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
 void PackedProduct::make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form) {
   fetched_columns_ = std::ssize(packed_->column_order());
   if (fetched_columns_ > 0) {
+    reordered_pieces_ = pieces_by_window(packed_->column_order());
     source_ = simd::Buffer<std::byte>(fetched_columns_ * formats::scalar_bytes(form.scalar));
   } else if (form.evaluate != nullptr) {
     used_columns_ = columns_in_use(matrix);
@@ -81,15 +98,20 @@ bool PackedProduct::refresh(const InspectedMatrix& matrix, const Team& team) {
 }
 
 std::size_t PackedProduct::bytes() const {
-  return packed_->bytes() + results_.bytes() + source_.bytes() + used_columns_.size() * sizeof(std::uint32_t);
+  return packed_->bytes() + results_.bytes() + source_.bytes() +
+         used_columns_.size() * sizeof(std::uint32_t) + reordered_pieces_.size() * sizeof(Range);
 }
 
 void PackedProduct::fill_source(const ProductForm& form, int processor, int count) const {
-  const Range own = share_of(fetched_columns_, processor, count);
-  const bool reordered = !packed_->column_order().empty();
-  const std::uint32_t* const listed = used_columns_.empty() ? nullptr : used_columns_.data();
-  fetch_source(form, {reordered ? packed_->column_order().data() : listed, own.first, own.end, column_base_,
-                      reordered, source_.data()});
+  if (reordered_pieces_.empty()) {
+    const Range own = share_of(fetched_columns_, processor, count);
+    const std::uint32_t* const listed = used_columns_.empty() ? nullptr : used_columns_.data();
+    return fetch_source(form, {listed, own.first, own.end, column_base_, false, source_.data()});
+  }
+  const Range own = share_of(std::ssize(reordered_pieces_), processor, count);
+  for (const Range piece : std::span(reordered_pieces_).subspan(own.first, own.size()))
+    fetch_source(
+        form, {packed_->column_order().data(), piece.first, piece.end, column_base_, true, source_.data()});
 }
 
 const void* PackedProduct::source_for(const ProductForm& form) const {

@@ -51,6 +51,7 @@ class PackedProduct {
   std::size_t result_bytes_ = 0;  // for each part
   simd::Buffer<std::byte> results_, source_;
   long fetched_columns_ = 0;
+  std::vector<Range> reordered_pieces_;  // of the column order, as they are fetched
   std::vector<std::uint32_t>
       used_columns_;  // if the source is evaluated, in column order, and some are unused
 };
