@@ -33,8 +33,9 @@ bool stores_result(const Step& step, const Access& access) {
 // As `i` is in two loops that begin with `for (i = 0;`.
 bool is_scratch(const Step& step, const Access& access) {
   const Variable* variable = access.address->variable;
-  return variable && step.scratch.contains(variable->declaration) &&
-         (access.is_write || is_in_forall(step, access));
+  if (!variable) return false;
+  if (variable->declaration == step.counter) return access.is_write || is_in_forall(step, access);
+  return step.privates.contains(variable->declaration) && is_in_forall(step, access);
 }
 
 std::string conflict_of(const Step& earlier, const Access& first, const Step& later, const Access& second,

@@ -157,10 +157,11 @@ class StepReader {
 
     if (!model.walk.touches.empty()) step_.cannot_follow = "only a dense loop can join another's pass";
     for (const Private& each : model.privates)
-      if (!each.needs_copy) step_.scratch.insert(each.variable->declaration);
-    for (const Carried& cell : own.loops[model.row_loop].carried)
-      if (cell.step && cell.is_set_by_start && cell.cell->variable)
-        step_.scratch.insert(cell.cell->variable->declaration);
+      if (!each.needs_copy) step_.privates.insert(each.variable->declaration);
+    for (const Advancing& each : model.advancing)
+      for (const Carried& cell : own.loops[model.row_loop].carried)
+        if (each.is_counter && cell.cell->variable == each.variable && cell.is_set_by_start)
+          step_.counter = each.variable->declaration;
   }
 
   // It waits inside a lambda.

@@ -17,8 +17,9 @@ struct Step {
 
   const Placed* forall = nullptr;  // the statement itself, or in a function that it calls
   int loop = kNoLoop;              // the forall's, in the summary
-  // The forall's counter and private variables, whose incoming values it does not read.
-  std::set<const void*> scratch;
+  // The declarations of variables whose incoming values the forall's rows do not read.
+  const void* counter = nullptr;
+  std::set<const void*> privates;
   // Called on the way to the forall. The linker could replace them with untranslated copies, which would
   // leave postponed statements waiting.
   std::vector<const clang::FunctionDecl*> to_inline;

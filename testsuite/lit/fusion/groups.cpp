@@ -105,6 +105,23 @@ void in_the_manner_of_c(Problem& p) {
   std::printf("%d %.2f %.2f\n", i, t, sum);
 }
 
+// Unlike the counter, these take their values from the first clause, which cannot run early.
+void shared_by_headers(Problem& p) {
+  int i = 0;
+  double *next, last = 0;
+#pragma sparse forall  // ALONE
+  for (i = 0, next = p.y.data(); i < p.n; ++i, ++next) *next += 1;
+#pragma sparse forall  // ALONE
+  for (i = 0, next = p.z.data(); i < p.n; ++i, ++next) *next -= 2;
+  std::printf("%d\n", i);
+#pragma sparse forall  // ALONE
+  for (i = 0; i < p.n; ++i) last = p.x[i];
+#pragma sparse forall  // ALONE
+  for (i = 0, last = 1; i < p.n; ++i)
+    if (p.x[i] > 1e9) last = 2;
+  std::printf("%.2f\n", last);
+}
+
 void under_openmp(Problem& p) {
   int i;
   double t, first = 0, second = 0;
@@ -195,6 +212,7 @@ int main() {
   RUN(textbook);
   RUN(functions);
   RUN(in_the_manner_of_c);
+  RUN(shared_by_headers);
   RUN(under_openmp);
   RUN(in_a_class);
   RUN(apart_at_run_time);

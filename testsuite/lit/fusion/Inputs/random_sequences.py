@@ -22,11 +22,11 @@ struct Data {
 
   // The vectors start apart; then one is moved onto another, or nearly.
   void vary(Lcg& rng, int round) {
-    pool = numbers(6 * n + 40, round), own = numbers(n, round + 1);
+    pool = numbers(6 * n + 40, round), own = numbers(n + 2, round + 1);
     for (int k = 0; k < 4; ++k) vectors[k] = pool.data() + n + 4 + k * (n + 8);
     const int shifts[] = {0, 0, 1, -1, 3, n - 1, 1 - n, n / 2};
     if (round %% 3 == 2) vectors[rng.below(4)] = vectors[rng.below(4)] + shifts[rng.below(8)];
-    if (round %% 7 == 6) vectors[rng.below(4)] = own.data();
+    if (round %% 7 == 6) vectors[rng.below(4)] = own.data() + 1;
     m = round %% 5 == 4 ? rng.below(2) * (n - 1) : n;
   }
 };
@@ -79,12 +79,13 @@ void run(int id, void (*sequence)(Data&)) {
 
 # X, Y and Z stand for vectors, S for a scalar, N for a count.
 ROWS = ["for (int i = 0; i < N; ++i)"] * 5 + [
-    "for (long i = 1; i <= N - 1; ++i)", "for (int i = N - 1; i >= 0; --i)", "for (i = 0; i < N; i++)"]
+    "for (long i = 1; i <= N - 1; ++i)", "for (int i = N - 1; i >= 0; --i)", "for (i = 0; i < N; i++)",
+    "for (i = 0, t = 1; i < N; i++)", "for (i = 0, next = X; i < N; i++, next++) if (*next < 40)"]
 PRODUCT = "t = 0; for (int j = d.a.row[i]; j < d.a.row[i + 1]; ++j) t += d.a.val[j] * X[d.a.col[j]];"
 BODIES = [
     "Y[i] = X[i];", "Y[i] = clip(Y[i] + S * X[i]);", "{ Y[i] = -X[i]; Z[i] = X[i] + 1; }", "Y[i] = X[i + 1];", "Y[i] = X[i - 1] + 1;",
     "sum += X[i] * Y[i];", "sum -= X[i];", "most = std::max(most, X[i]);", "{ Y[i] = X[i]; d.total += Z[i]; }", "Y[i] = X[0];",
-    "if (X[i] > 0) Y[i] = S;", "count += X[i] > Y[i];", "{ t = X[i]; Y[i] = t; }", "d.own[i] = X[i];", "Y[i] = d.own[n - 1 - i];",
+    "if (X[i] > 0) Y[i] = S;", "count += X[i] > Y[i];", "{ t = X[i]; Y[i] = t; }", "d.own[i + 1] = X[i];", "Y[i] = d.own[n - 1 - i];",
     "Y[i] = d.own[d.a.row[i] % n];", "Y[d.a.row[i] % n] += 1;", "{ if (X[i] < 0) continue; sum += 1; }", "Y[i] = Y[i - 1];",
     *[f"{{ {PRODUCT} Y[i] = clip(t); }}"] * 5, f"{{ double {PRODUCT} sum += t; }}"]
 CALLS = ["multiply(d.a, X, Y);", "multiply(d.a, X, Y);", "sum = dot(N, X, Y);", "d.total += dot(N, X, Y) - most;", "axpy(N, S, X, Y);",
@@ -107,7 +108,7 @@ def sequence(rng, number):
     statements = "\n".join(statement(rng) for _ in range(rng.randint(3, 7)))
     return f"""
 void sequence_{number}(Data& d) {{
-  double *u = d.vectors[0], *v = d.vectors[1], *w = d.vectors[2], *x = d.vectors[3];
+  double *u = d.vectors[0], *v = d.vectors[1], *w = d.vectors[2], *x = d.vectors[3], *next = u;
   double alpha = 2, beta = -1, sum = 1, most = 0, t = 5;
   int n = d.n, m = d.m, i = 7, count = 0;
 {statements}
