@@ -1,5 +1,7 @@
-target_sources(quartet_runtime PRIVATE column_order.cpp cost_model.cpp cuts.cpp survey.cpp value_coding.cpp)
+target_sources(quartet_runtime PRIVATE column_order.cpp cost_model.cpp cuts.cpp survey.cpp twins.cpp value_coding.cpp)
+add_subdirectory(blocks)
 add_subdirectory(csr)
 add_subdirectory(dag)
 add_subdirectory(hicamp)
+add_subdirectory(mixed)
 add_subdirectory(regu2d)

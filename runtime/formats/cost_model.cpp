@@ -7,8 +7,7 @@ namespace quartet::formats {
 namespace {
 
 constexpr double kPerProduct = 100;
-// Beyond this, a product's data come from main memory at kPerStreamedByte.
-constexpr double kLastCacheBytes = 24 << 20;
+// Where a product outgrows the last cache.
 constexpr double kPerStreamedByte = 0.05;
 
 // A miss costs more as the source outgrows each cache: about as the root of its size, up to main memory's
@@ -21,13 +20,16 @@ constexpr double kCsrPerRow = 0.8;
 // The branch that ends a row is mispredicted.
 constexpr double kCsrPerIrregularRow = 6;
 
+// Between formats, the time of packing is weighed against that of this many runs.
+constexpr double kTypicalRuns = 200;
+
 }  // namespace
 
 double product_time(const MatrixView& matrix, double work, double matrix_bytes) {
   // A result's cache line is read before it is written.
-  const std::size_t vector_bytes = source_bytes(matrix) + 2 * matrix.rows * scalar_bytes(matrix.scalar);
-  const double bytes = matrix_bytes + static_cast<double>(vector_bytes);
-  return kPerProduct + std::max(work, bytes > kLastCacheBytes ? bytes * kPerStreamedByte : 0);
+  const auto result_bytes = static_cast<double>(2 * matrix.rows * scalar_bytes(matrix.scalar));
+  const double bytes = matrix_bytes + result_bytes + matrix.share * static_cast<double>(source_bytes(matrix));
+  return kPerProduct + std::max(work, bytes > matrix.share * kLastCacheBytes ? bytes * kPerStreamedByte : 0);
 }
 
 double miss_time(const MatrixView& matrix, const Survey& sample) {
@@ -45,6 +47,22 @@ double csr_time(const MatrixView& matrix, const Survey& sample) {
       entries * kCsrPerEntry + rows * (kCsrPerRow + sample.irregularity * kCsrPerIrregularRow);
   const double bytes = entries * static_cast<double>(entry_bytes) + rows * sizeof(std::uint32_t);
   return product_time(matrix, work, bytes) + miss_time(matrix, sample);
+}
+
+Cost unpromising_cost(const MatrixView& matrix) {
+  constexpr std::size_t kBytesPerEntry = 32;
+  return {.pack = 500, .run = 4, .bytes = kBytesPerEntry * matrix.column.size()};
+}
+
+Candidate cheapest_format(const MatrixView& matrix, int threads) {
+  const auto lifetime = [](const Cost& cost) { return cost.pack + kTypicalRuns * cost.run; };
+  Candidate best;
+  for (const Format& format : packed_formats()) {
+    if (!format.supports(matrix.semiring, matrix.scalar)) continue;
+    const Cost cost = format.estimate(matrix, threads);
+    if (best.format == nullptr || lifetime(cost) < lifetime(best.cost)) best = {&format, cost};
+  }
+  return best;
 }
 
 }  // namespace quartet::formats

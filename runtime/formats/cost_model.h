@@ -6,6 +6,13 @@
 
 namespace quartet::formats {
 
+// What a team can count on of the last cache. The system's own figure is no guide: it may add up the caches
+// of cores that the program does not have.
+inline constexpr std::size_t kLastCacheBytes = std::size_t{24} << 20;
+
+// A smaller source stays near enough in cache that blocks and prefetching cost more than they save.
+inline constexpr std::size_t kCachedSourceBytes = std::size_t{3} << 19;
+
 // A product that computes for `work` while it streams `matrix_bytes` and the two vectors. Never zero.
 double product_time(const MatrixView& matrix, double work, double matrix_bytes);
 
@@ -14,5 +21,16 @@ double miss_time(const MatrixView& matrix, const Survey& sample);
 
 // One in-place CSR product: the unit of a Cost.
 double csr_time(const MatrixView& matrix, const Survey& sample);
+
+// For a format that `auto` should pass over. These are typical of the slowest.
+Cost unpromising_cost(const MatrixView& matrix);
+
+struct Candidate {
+  const Format* format = nullptr;
+  Cost cost;
+};
+
+// The packed format that costs least over a hold of typical length.
+Candidate cheapest_format(const MatrixView& matrix, int threads);
 
 }  // namespace quartet::formats

@@ -22,8 +22,9 @@ struct MatrixView {
   const void* values = nullptr;  // one `scalar` an entry; null if a term is just source[column]
   Scalar scalar = Scalar::float64;
   Semiring semiring = Semiring::plus_times;
+  // For some rows of a larger matrix, whose copy then has no column_order().
   std::int64_t diagonal = 0;  // the column at which the main diagonal meets row 0
-  bool may_reorder = true;    // whether the copy may have a column_order()
+  double share = 1;           // of that matrix's entries
 };
 
 // A packed copy. Its rows are cut into *strips*, whose results fit in cache together, and consecutive strips

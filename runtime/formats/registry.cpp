@@ -1,8 +1,10 @@
 #include <array>
 
+#include "runtime/formats/blocks/blocks.h"
 #include "runtime/formats/dag/dag.h"
 #include "runtime/formats/format.h"
 #include "runtime/formats/hicamp/hicamp.h"
+#include "runtime/formats/mixed/mixed.h"
 #include "runtime/formats/regu2d/regu2d.h"
 
 namespace quartet::formats {
@@ -11,12 +13,13 @@ std::span<const Format> packed_formats() {
   static const std::array formats = {
       regu2d::format(),
       dag::format(),
+      blocks::format(),
+      mixed::format(),
       hicamp::format(hicamp::Scheme::rma),
       hicamp::format(hicamp::Scheme::qts),
       hicamp::format(hicamp::Scheme::nzd),
       hicamp::format(hicamp::Scheme::hcsr),
       hicamp::format(hicamp::Scheme::hcoo),
-
   };
   return formats;
 }

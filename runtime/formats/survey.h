@@ -1,6 +1,8 @@
 // A cheap look at a matrix: a bounded sample, taken at places that depend only on its size.
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/formats/format.h"
 
 namespace quartet::formats {
@@ -19,6 +21,28 @@ std::size_t scalar_bytes(Scalar scalar);
 
 inline std::size_t source_bytes(const MatrixView& matrix) {
   return matrix.columns * scalar_bytes(matrix.scalar);
+}
+
+inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t row) {
+  return matrix.column.subspan(matrix.offsets[row], matrix.offsets[row + 1] - matrix.offsets[row]);
+}
+
+// Calls `visit(row, entry)` for one entry from each of `count` equal stretches, unless there are no entries.
+// Its place in the stretch varies, so as not to keep step with a pattern in the matrix.
+template <class Visit>
+void for_each_sampled_entry(const MatrixView& matrix, std::int64_t count, const Visit& visit) {
+  constexpr std::int64_t kScatter = 7919;
+  const std::int64_t entries = std::ssize(matrix.column);
+  for (std::int64_t k = 0; k < count && entries > 0; ++k) {
+    const std::int64_t entry =
+        entries * k / count + (k + 1) * kScatter % std::max<std::int64_t>(entries / count, 1);
+    visit(std::ranges::upper_bound(matrix.offsets, entry) - matrix.offsets.begin() - 1, entry);
+  }
+}
+
+template <class... Vectors>
+std::size_t bytes_of(const Vectors&... vectors) {
+  return (std::span(vectors).size_bytes() + ...);
 }
 
 }  // namespace quartet::formats

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -21,6 +22,11 @@ enum class Coding : std::uint8_t {
   single,  // a float that converts to the double exactly
   whole,   // the value itself
 };
+
+template <class T>
+bool have_same_bits(const T* left, const T* right, std::size_t count) {
+  return std::memcmp(left, right, count * sizeof(T)) == 0;
+}
 
 // Numbers up to 256 distinct reals in the order of their arrival.
 template <class T>

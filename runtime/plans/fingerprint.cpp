@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "runtime/simd/buffer.h"
 #include "runtime/support/hash.h"
 
 namespace quartet::detail {
@@ -18,6 +19,8 @@ constexpr std::size_t kBlocksPerSample = 16384;
 constexpr std::size_t kLargestSample = 16;
 // Fewer blocks than this are not worth waking a team for, nor a system call in every run.
 constexpr std::size_t kManyBlocks = 2048;
+// Hashing keeps too few loads in flight for the hardware to prefetch far enough.
+constexpr std::size_t kBytesAhead = 2048;
 
 }  // namespace
 
@@ -26,7 +29,7 @@ Fingerprint::Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, co
       may_vanish_(may_vanish),
       hashes_((cover_->size() + kBlockBytes - 1) / kBlockBytes) {
   for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
-    for (long block = blocks.first; block < blocks.end; ++block) hashes_[block] = hash_of(block);
+    for (long block = blocks.first; block < blocks.end; ++block) hashes_[block] = hash_of(block, true);
   });
   // Steps of the golden ratio leave no large gap at any time, and in the end visit every block.
   sample_step_ = static_cast<std::size_t>(static_cast<double>(hashes_.size()) / std::numbers::phi) + 1;
@@ -41,7 +44,7 @@ bool Fingerprint::sample_matches() {
     const std::size_t block = next_sample_;
     next_sample_ = (next_sample_ + sample_step_) % hashes_.size();
     if (probe && !cover_->is_mapped(block * kBlockBytes, block_size(block))) return false;
-    if (hash_of(block) != hashes_[block]) return false;
+    if (hash_of(block, false) != hashes_[block]) return false;
   }
   return true;
 }
@@ -51,7 +54,7 @@ bool Fingerprint::matches(const Team& team, bool may_be_freed) const {
   std::atomic<bool> same = true;
   for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
     for (long block = blocks.first; block < blocks.end; ++block) {
-      if (hash_of(block) == hashes_[block]) continue;
+      if (hash_of(block, true) == hashes_[block]) continue;
       same = false;
       return;
     }
@@ -67,10 +70,14 @@ std::size_t Fingerprint::block_size(std::size_t block) const {
   return std::min(kBlockBytes, cover_->size() - block * kBlockBytes);
 }
 
-std::uint32_t Fingerprint::hash_of(std::size_t block) const {
+std::uint32_t Fingerprint::hash_of(std::size_t block, bool in_order) const {
   std::array<std::byte, kBlockBytes> buffer;
   const std::size_t size = block_size(block);
-  return static_cast<std::uint32_t>(hash_bytes(cover_->read(block * kBlockBytes, size, buffer.data()), size));
+  const void* const bytes = cover_->read(block * kBlockBytes, size, buffer.data());
+  // Most covers are one stretch of memory.
+  for (std::size_t k = 0; in_order && k < kBlockBytes; k += simd::kCacheLine)
+    __builtin_prefetch(pointer_to<const void>(address_of(bytes) + kBytesAhead + k));
+  return static_cast<std::uint32_t>(hash_bytes(bytes, size));
 }
 
 Team Fingerprint::team_for_all(const Team& team) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/formats/csr/kernels.h"
+#include "runtime/formats/spans.h"
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/simd/semiring.h"
@@ -31,12 +32,6 @@ bool worth_a_buffer(Span span, std::int64_t entries) {
   return width_of(span) < kFreeSpan + kSpanPerEntry * static_cast<unsigned long>(entries);
 }
 
-void join(Span& span, Span other) {
-  if (other.low > other.high) return;
-  span.add(other.low);
-  span.add(other.high);
-}
-
 // False unless the bounds never fall.
 template <class Bound>
 bool copy_offsets(const void* data, std::span<std::int64_t> offsets, const Team& team) {
@@ -56,12 +51,13 @@ bool copy_offsets(const void* data, std::span<std::int64_t> offsets, const Team&
 
 }  // namespace
 
-InspectedMatrix::InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team) {
+InspectedMatrix::InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team,
+                                 std::optional<Span> known_columns) {
   view_.rows = loop.rows.count();
   view_.scalar = loop.product.scalar;
   view_.semiring = loop.product.semiring;
   if (loop.product.kind == ProductForm::Kind::gather) offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
-  if (!borrow(loop, team)) copy(loop, cuts, team);
+  if (!borrow(loop, team, known_columns)) copy(loop, cuts, team);
   view_.offsets = offsets_.span();
 }
 
@@ -82,7 +78,7 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
   return obstacle_ == nullptr;
 }
 
-bool InspectedMatrix::borrow(const Loop& loop, const Team& team) {
+bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns) {
   const CsrArrays& csr = loop.csr;
   if (loop.product.kind != ProductForm::Kind::gather || !formats::csr::has_shared_bounds(csr) ||
       csr.columns.size != sizeof(std::uint32_t) || csr.starts.size < 4 || csr.options.negated ||
@@ -96,15 +92,12 @@ bool InspectedMatrix::borrow(const Loop& loop, const Team& team) {
 
   const long first = formats::csr::index_span(csr.starts, 0, 1).low - csr.options.entry_base;
   const long entries = offsets_[view_.rows];
-  std::vector<Span> spans(team.threads());
-  team.run([&](int processor, int count) {
-    const Range own = share_of(entries, processor, count);
-    spans[processor] = formats::csr::index_span(csr.columns, first + own.first, first + own.end);
-  });
-  for (const Span& span : spans) join(spans[0], span);
-  if (!place_columns(loop, spans[0], entries)) return true;
+  const Span columns =
+      known_columns ? *known_columns : formats::span_of(csr.columns, {first, first + entries}, team);
+  if (!place_columns(loop, columns, entries)) return true;
   if (column_base_ != 0) return false;
 
+  borrowed_columns_ = columns;
   view_.column = {static_cast<const std::uint32_t*>(csr.columns.data) + first,
                   static_cast<std::size_t>(entries)};
   if (csr.value_size != 0)
@@ -124,8 +117,8 @@ void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
   for (EntryWalker& walker : walkers) {
     all.count += std::exchange(walker.count, all.count);
     all.has_values |= walker.has_values;
-    join(all.column_span, walker.column_span);
-    join(all.target_span, walker.target_span);
+    formats::join(all.column_span, walker.column_span);
+    formats::join(all.target_span, walker.target_span);
   }
   if (!place_columns(loop, all.column_span, all.count)) return;
 

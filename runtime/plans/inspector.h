@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "quartet/loop.h"
 #include "runtime/formats/format.h"
@@ -14,7 +15,8 @@ namespace quartet::detail {
 // targets. May throw std::bad_alloc.
 class InspectedMatrix {
  public:
-  InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team);
+  // `known_columns` spares a scan. It must be borrowed_columns() from arrays with the same pattern.
+  InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team, std::optional<Span> known_columns = {});
 
   // Why the matrix cannot be packed, or null. If there is a reason, nothing else is valid.
   const char* obstacle() const { return obstacle_; }
@@ -24,11 +26,14 @@ class InspectedMatrix {
   long column_base() const { return column_base_; }
   long target_base() const { return target_base_; }
 
+  // If the view is just the user's arrays, the span of their columns.
+  std::optional<Span> borrowed_columns() const { return borrowed_columns_; }
+
   // Equal for matrices that differ at most in their values.
   std::uint64_t pattern_hash(const Team& team) const;
 
  private:
-  bool borrow(const Loop& loop, const Team& team);
+  bool borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns);
   void copy(const Loop& loop, Cuts cuts, const Team& team);
   bool place_columns(const Loop& loop, Span columns, std::int64_t entries);
   void transpose(const simd::Buffer<std::uint32_t>& targets, const Team& team);
@@ -36,6 +41,7 @@ class InspectedMatrix {
   formats::MatrixView view_;
   const char* obstacle_ = nullptr;
   long column_base_ = 0, target_base_ = 0;
+  std::optional<Span> borrowed_columns_;
   simd::Buffer<std::int64_t> offsets_;
   simd::Buffer<std::uint32_t> columns_;
   simd::Buffer<std::byte> values_;

@@ -111,7 +111,10 @@ void Plan::forget_sites_unless_pattern_is_same() {
   for (const Array& array : arrays_) {
     if (array.role != Role::values) pattern = array.fingerprint.hash(pattern);
   }
-  if (std::exchange(sites_pattern_, pattern) != pattern || hold_.automatic) sites_.clear();
+  if (std::exchange(sites_pattern_, pattern) != pattern || hold_.automatic) {
+    sites_.clear();
+    borrowed_columns_.reset();
+  }
 }
 
 void Plan::forget(long runs_before) {
@@ -217,13 +220,15 @@ const PackedProduct* Plan::product(const Job& job, const formats::Format* pinned
 }
 
 void Plan::update_copy(const Job& job, const formats::Format* pinned) {
-  const InspectedMatrix matrix(job.loop, job.cuts, job.team);
+  const InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_);
   if (matrix.obstacle() != nullptr) {
     obstacle_ = matrix.obstacle();
     return;
   }
   if (!pattern_is_current_) {
-    const std::uint64_t hash = matrix.pattern_hash(job.team);
+    // The fingerprints have just hashed the arrays that such a view borrows.
+    borrowed_columns_ = hold_.automatic ? std::nullopt : matrix.borrowed_columns();
+    const std::uint64_t hash = borrowed_columns_ ? sites_pattern_ : matrix.pattern_hash(job.team);
     if (std::exchange(pattern_hash_, hash) != hash) {
       product_.reset();
       choice_.reset();

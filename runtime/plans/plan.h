@@ -128,6 +128,7 @@ class Plan {
   std::uint64_t sites_pattern_ = 0;  // the fingerprints of the pattern that they describe
 
   std::uint64_t pattern_hash_ = 0;
+  std::optional<Span> borrowed_columns_;  // while those fingerprints stay the same
   bool pattern_is_current_ = false;
   std::optional<Choice> choice_;
   std::string obstacle_;  // to packing, until the next change

@@ -101,6 +101,10 @@ struct Lanes<std::complex<Real>, kLimit> {
   }
 };
 
+// Complex lanes take two vectors, and so up to two cache lines.
+template <class T>
+using Widest = Lanes<T, 16>;
+
 // Two neighbouring indices. Narrow ones come in one load, since loads are what limits a gather.
 template <class Index>
 HWY_INLINE std::array<std::ptrdiff_t, 2> load_pair(const Index* index) {
@@ -112,6 +116,20 @@ HWY_INLINE std::array<std::ptrdiff_t, 2> load_pair(const Index* index) {
   } else {
     return {static_cast<std::ptrdiff_t>(index[0]), static_cast<std::ptrdiff_t>(index[1])};
   }
+}
+
+// For a scatter. Where loads may not pass stores to unknown addresses, as in many virtual machines, loading
+// each index after the last store would make them all wait in turn.
+template <std::size_t kCount, class Index>
+HWY_INLINE std::array<std::ptrdiff_t, kCount> load_indices(const Index* index) {
+  std::array<std::ptrdiff_t, kCount> indices;
+  QUARTET_UNROLL
+  for (std::size_t k = 0; k < kCount; k += 2) {
+    const auto pair = load_pair(index + k);
+    indices[k] = pair[0];
+    indices[k + 1] = pair[1];
+  }
+  return indices;
 }
 
 // Lane k is base[index[k]]. Built from scalar loads, which beat the gather instruction on AMD processors.

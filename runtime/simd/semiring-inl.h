@@ -74,6 +74,24 @@ HWY_INLINE typename L::Element reduce(typename L::Vector vector) {
   }
 }
 
+// Sets results to those of empty rows. Like the next, it may run on to the end of a vector.
+template <Semiring kSemiring, class T>
+HWY_INLINE void clear(T* results, std::size_t count) {
+  using L = Widest<T>;
+  for (std::size_t k = 0; k < count; k += L::kCount)
+    L::store(L::broadcast(empty_sum<T>(kSemiring)), results + k);
+}
+
+// results[k] = results[k] (+) terms[k], and the terms are cleared.
+template <Semiring kSemiring, class T>
+HWY_INLINE void move_terms(T* terms, T* results, std::size_t count) {
+  using L = Widest<T>;
+  for (std::size_t k = 0; k < count; k += L::kCount) {
+    L::store(add<kSemiring, L>(L::load(results + k), L::load(terms + k)), results + k);
+    L::store(L::broadcast(empty_sum<T>(kSemiring)), terms + k);
+  }
+}
+
 }  // namespace quartet::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

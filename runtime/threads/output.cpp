@@ -1,8 +1,6 @@
 #include "runtime/threads/output.h"
 
-#include <unistd.h>
-
-#include "runtime/formats/survey.h"
+#include "runtime/formats/cost_model.h"
 #include "runtime/simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/threads/output.cpp"
@@ -50,10 +48,7 @@ auto storer(bool streams) {
 
 }  // namespace
 
-bool outgrows_cache(std::size_t bytes) {
-  static const long cache_bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return cache_bytes > 0 && 2 * bytes > static_cast<std::size_t>(cache_bytes);
-}
+bool outgrows_cache(std::size_t bytes) { return 2 * bytes > formats::kLastCacheBytes; }
 
 // An output that is gone from the cache before it is read is better written without being fetched first.
 Output::Output(const Loop& loop)

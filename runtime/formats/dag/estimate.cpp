@@ -1,9 +1,11 @@
 #include "runtime/formats/dag/estimate.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "runtime/formats/cost_model.h"
 #include "runtime/formats/dag/values.h"
+#include "runtime/formats/twins.h"
 #include "runtime/simd/semiring.h"
 
 namespace quartet::formats::dag {
@@ -13,8 +15,8 @@ namespace {
 constexpr std::int64_t kWindows = 7;
 constexpr std::int64_t kWindowRows = 8 * kSliceRows;
 constexpr std::int64_t kWindowEntries = 1 << 15;
-// The windows cover at most one row in this many, but for the first.
-constexpr std::int64_t kSparsity = 32;
+// The windows cover at most one row, and one entry, in this many, but each has a slice.
+constexpr std::int64_t kSparsity = 48;
 // The windows stand for rows up to this much longer than their own. Further entries are taken to be loose.
 constexpr double kLengthSlack = 1.5;
 
@@ -38,12 +40,16 @@ struct Tally {
   double loose_entries = 0;
   double loose_rows = 0;
   double bytes = 0;
+  double line_bytes = 0;  // among them
 
-  void add_window(const MatrixView& matrix, std::int64_t first_row, std::int64_t end_row) {
+  // Most twins lie outside a window, so it is packed as if it had none.
+  void add_window(MatrixView matrix, std::int64_t first_row, std::int64_t end_row) {
+    matrix.diagonal = std::numeric_limits<std::int32_t>::min();
     const Pattern pattern = pack_pattern(matrix, first_row, end_row, {0, matrix.columns - 1});
     const std::size_t value_bytes = simd::visit_scalar(matrix.scalar, [&]<class T>(T) {
       Values<T> values;
       values.pack(matrix, pattern);
+      line_bytes += static_cast<double>(values.lines.bytes());
       return values.bytes();
     });
     rows += static_cast<double>(pattern.rows);
@@ -56,11 +62,12 @@ struct Tally {
 };
 
 // Whole slices, or none if one alone has too many entries.
-std::int64_t window_end(const MatrixView& matrix, std::int64_t first_row) {
+std::int64_t window_end(const MatrixView& matrix, std::int64_t first_row, std::int64_t most_entries) {
   std::int64_t end = first_row;
   while (end < std::min(matrix.rows, first_row + kWindowRows)) {
     const std::int64_t next = std::min<std::int64_t>(matrix.rows, end + kSliceRows);
-    if (matrix.offsets[next] - matrix.offsets[first_row] > kWindowEntries) break;
+    if (matrix.offsets[next] - matrix.offsets[first_row] > (end == first_row ? kWindowEntries : most_entries))
+      break;
     end = next;
   }
   return end;
@@ -69,10 +76,12 @@ std::int64_t window_end(const MatrixView& matrix, std::int64_t first_row) {
 Tally forecast(const MatrixView& matrix) {
   const std::int64_t windows = std::clamp<std::int64_t>(matrix.rows / (kWindowRows * kSparsity), 1, kWindows);
   const std::int64_t last_start = std::max<std::int64_t>(matrix.rows - kWindowRows, 0);
+  const std::int64_t most_entries =
+      std::min(std::ssize(matrix.column) / (kSparsity * windows), kWindowEntries);
   Tally seen;
   for (std::int64_t k = 0; k < windows; ++k) {
     const std::int64_t first_row = last_start * (2 * k + 1) / (2 * windows);
-    seen.add_window(matrix, first_row, window_end(matrix, first_row));
+    seen.add_window(matrix, first_row, window_end(matrix, first_row, most_entries));
   }
   const auto entries = static_cast<double>(matrix.column.size());
   const auto rows = static_cast<double>(matrix.rows);
@@ -85,16 +94,20 @@ Tally forecast(const MatrixView& matrix) {
           .diagonals = scale * seen.diagonals,
           .loose_entries = scale * seen.loose_entries + unseen,
           .loose_rows = scale * seen.loose_rows,
-          .bytes = scale * seen.bytes + unseen * loose_bytes};
+          .bytes = scale * seen.bytes + unseen * loose_bytes,
+          .line_bytes = scale * seen.line_bytes};
 }
 
 }  // namespace
 
-Cost estimate(const MatrixView& matrix, int /*threads*/) {
+Cost estimate(const MatrixView& matrix, int threads) {
   const Survey sample = survey(matrix);
-  const Tally all = forecast(matrix);
+  Tally all = forecast(matrix);
+  const double twin_bytes = all.line_bytes * twin_share(matrix, threads) / 2;
   const double work = all.rows * kRunPerRow + all.diagonals * kRunPerDiagonal + all.bytes * kRunPerByte +
                       all.loose_entries * kRunPerLooseEntry + all.loose_rows * kRunPerLooseRow;
+  // A mirrored line saves the memory's time, not the processor's.
+  all.bytes -= twin_bytes;
   const double run = product_time(matrix, work, all.bytes) + miss_time(matrix, sample);
   const double pack = kPackOnce + all.rows * kPackPerRow + all.entries * kPackPerEntry +
                       all.loose_entries * kPackPerLooseEntry + all.bytes * kPackPerByte;

@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
 
 // Far enough to hide the memory's latency, near enough to stay in the first-level cache.
-constexpr std::uint32_t kLinesAhead = 16;
+constexpr std::size_t kLinesAhead = 4 * LineBanks<float>::kBanks;
 
 // Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
 template <class L>
@@ -67,20 +67,22 @@ class Sums {
   }
 
   HWY_INLINE void add_with_lines(std::span<const Diagonal> diagonals, const std::uint32_t* number,
-                                 const Values<T>& values) {
-    const LineBanks<T>& lines = values.lines;
+                                 const LineBanks<T>& lines) {
+    for (const Diagonal diagonal : diagonals) add(diagonal, take_line(lines, *number++));
+  }
+
+  // `place` is that of the slice in the carry.
+  HWY_INLINE void add_with_twins(std::span<const Diagonal> diagonals, const std::uint32_t* number,
+                                 const LaneMask* twins, const Values<T>& values, std::int64_t main_offset,
+                                 std::size_t place) {
     for (const Diagonal diagonal : diagonals) {
-      const std::uint32_t first = *number & ~kMirrored;
-      if ((*number++ & kMirrored) == 0) {
-        // The hardware prefetches the banks better, unless mirrored diagonals confuse it.
-        if (values.has_mirrors) prefetch(lines, first + kLinesAhead);
-        add(diagonal, WholeLine{lines[first]});
-      } else {
-        const std::uint32_t second = *number++;
-        // The next slice will probably want the line that is as far on again.
-        prefetch(lines, 2 * second - first);
-        add(diagonal, TwoLines{{lines[first], lines[second] - kSliceRows}, mirror_shift(diagonal)});
-      }
+      const LaneMask mirrored = *twins++;
+      const std::int64_t distance = diagonal.offset - main_offset;
+      if (mirrored != 0 && distance < 0) continue;
+      const WholeLine line = take_line(values.lines, *number++);
+      add(diagonal, line);
+      if (mirrored != 0)
+        add_to_twins(mirrored, line, source_ + (first_row_ + main_offset), values.carry.at(place + distance));
     }
   }
 
@@ -99,22 +101,27 @@ class Sums {
     HWY_INLINE Vector at(std::size_t lane) const { return L::load(line + lane); }
     const T* line;
   };
-  // Only the vector that lies across the cut loads from both, so no other cache line is fetched.
-  struct TwoLines {
-    HWY_INLINE Vector at(std::size_t lane) const {
-      const std::size_t k = shift + lane;
-      return L::splice(kWidth - shift % kWidth, L::load(origin[k / kSliceRows] + k),
-                       L::load(origin[(k + kWidth) / kSliceRows] + k));
-    }
-    const T* origin[2];
-    std::size_t shift;
-  };
 
-  // The line need not exist.
-  HWY_INLINE void prefetch(const LineBanks<T>& lines, std::uint32_t number) const {
+  HWY_INLINE WholeLine take_line(const LineBanks<T>& lines, std::uint32_t number) const {
     QUARTET_UNROLL
     for (std::size_t k = 0; k < kRows; k += simd::kCacheLine / sizeof(T)) {
-      lanes::prefetch(lines.bank_of(number), lines.start_of(number) + first_lane_ + k);
+      lanes::prefetch(lines.bank_of(number), lines.start_of(number + kLinesAhead) + first_lane_ + k);
+    }
+    return {lines[number]};
+  }
+
+  HWY_INLINE void add_to_twins(LaneMask mirrored, WholeLine line, const T* source, T* totals) const {
+    const auto with_terms = [&](std::size_t lane) HWY_ATTR {
+      return lanes::add_product<kSemiring, L>(L::load(totals + lane), line.at(lane), L::load(source + lane));
+    };
+    if (mirrored == kAllLanes) {
+      QUARTET_UNROLL
+      for (std::size_t lane = first_lane_; lane < first_lane_ + kRows; lane += kWidth)
+        L::store(with_terms(lane), totals + lane);
+    } else {
+      QUARTET_UNROLL
+      for (std::size_t lane = first_lane_; lane < first_lane_ + kRows; lane += kWidth)
+        L::store(select<L>(mirrored, lane, with_terms(lane), L::load(totals + lane)), totals + lane);
     }
   }
 
@@ -150,7 +157,7 @@ class Sums {
 
 template <class T, Semiring kSemiring>
 HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, std::size_t slice,
-                               const T* source, T* results) {
+                               const T* source, T* results, std::size_t place) {
   const auto diagonals = pattern.diagonals_of(slice);
   const std::int64_t first_row = pattern.first_row_of(slice);
   if (!diagonals.empty()) {
@@ -163,8 +170,12 @@ HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, 
       sums.add_without_values(diagonals);
     } else if (const SliceValues list = values.slices[slice]; list.are_scalars) {
       sums.add_with_scalars(diagonals, values.scalars.data() + list.first);
+    } else if (!values.carry.is_used()) {
+      sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values.lines);
     } else {
-      sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values);
+      sums.add_with_twins(diagonals, values.line_numbers.data() + list.first,
+                          values.twin_masks.data() + values.first_twin_mask[slice], values,
+                          pattern.main_offset, place);
     }
     sums.store(results);
   }
@@ -196,12 +207,19 @@ template <class T, Semiring kSemiring>
 void multiply_strip(const Pattern& pattern, const Values<T>& values, std::size_t strip, const T* source,
                     T* results) {
   const std::size_t rows = std::min(kStripRows, pattern.rows - strip * kStripRows);
+  const Carry<T>& carry = values.carry;
+  const std::size_t place = carry.is_used() ? carry.place_of(strip) : 0;
+  if (strip == 0) lanes::clear<kSemiring>(carry.all().data(), carry.all().size());
   std::size_t row = 0;
   for (; row + kSliceRows <= rows; row += kSliceRows) {
     multiply_slice<T, kSemiring>(pattern, values, (strip * kStripRows + row) / kSliceRows, source,
-                                 results + row);
+                                 results + row, place + row);
   }
-  std::fill(results + row, results + rows, simd::empty_sum<T>(kSemiring));
+  lanes::clear<kSemiring>(results + row, rows - row);
+  if (carry.is_used()) {
+    if (place == 0) lanes::move_terms<kSemiring>(carry.overflow(), carry.at(0), kSliceRows);
+    lanes::move_terms<kSemiring>(carry.at(place), results, rows);
+  }
   add_loose<T, kSemiring>(pattern, values, strip, source, results);
 }
 

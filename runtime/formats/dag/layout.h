@@ -9,6 +9,9 @@
 //      or \-> line numbers      7            7            2
 //                               \------------\------------\--> lines
 //
+// A diagonal below the main one has no line if all its entries have twins (see twins.h). A part with such
+// diagonals gives each slice a third list, of the lanes in each diagonal that have twins.
+//
 // Entries that are on no well-filled diagonal are *loose*, and are kept as compressed rows. Each part has
 // pools of its own, so threads share nothing.
 #pragma once
@@ -49,16 +52,6 @@ struct SliceValues {
 // Dead lanes repeat the first live one.
 template <class T>
 using Line = std::array<T, kSliceRows>;
-
-// In a symmetric matrix, a diagonal below the main one repeats the values of one above it in earlier rows.
-// These seldom start a slice, so a *mirrored* diagonal takes the end of one line and the start of another. It
-// has two line numbers, of which the first carries this flag.
-inline constexpr std::uint32_t kMirrored = std::uint32_t{1} << 31;
-
-// The lane of its first line at which a mirrored diagonal starts.
-constexpr std::size_t mirror_shift(Diagonal diagonal) {
-  return static_cast<std::uint32_t>(diagonal.offset) % kSliceRows;
-}
 
 struct LooseRow {
   std::uint64_t row : 16;  // within the strip

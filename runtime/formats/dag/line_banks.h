@@ -18,29 +18,28 @@ class LineBanks {
   static constexpr std::size_t kBanks = 4;
 
   const T* operator[](std::size_t number) const { return bank_of(number) + start_of(number); }
-  const T* bank_of(std::size_t number) const { return banks_[number % kBanks].lines.data()->data(); }
+  const T* bank_of(std::size_t number) const {
+    return reinterpret_cast<const T*>(banks_[number % kBanks].lines.data());
+  }
   static std::size_t start_of(std::size_t number) { return number / kBanks * kSliceRows; }
 
   // Forgets all lines. Room that no line takes is never touched, so it costs only addresses.
   void open(std::size_t most_lines) {
     for (Bank& bank : banks_) {
-      bank.lines.assign(1, {});
-      bank.lines.reserve(most_lines / kBanks + 3);
+      bank.lines.clear();
+      bank.lines.reserve(most_lines / kBanks + 1);
     }
-    size_ = kBanks;
+    size_ = 0;
   }
 
   std::uint32_t add(const Line<T>& line) {
-    if (size_ == kMirrored) throw std::bad_array_new_length();
+    if (size_ == UINT32_MAX) throw std::bad_array_new_length();
     banks_[size_ % kBanks].lines.push_back(line);
     return size_++;
   }
 
-  // Each bank then starts and ends with a blank line, so a vector may be loaded across either end of any
-  // other.
   void close() {
     for (Bank& bank : banks_) {
-      bank.lines.emplace_back();
       if (bank.lines.size() < bank.lines.capacity() / 4) bank.lines.shrink_to_fit();
     }
   }

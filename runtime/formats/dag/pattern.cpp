@@ -30,6 +30,8 @@ Pattern pack_pattern(const MatrixView& matrix, std::int64_t first_row, std::int6
   Pattern pattern;
   pattern.first_row = first_row;
   pattern.rows = end_row - first_row;
+  pattern.main_offset = matrix.diagonal;
+  pattern.readable = readable;
   const std::size_t slices = (pattern.rows + kSliceRows - 1) / kSliceRows;
   pattern.slices.reserve(slices);
   pattern.first_place.reserve(slices);

@@ -5,12 +5,15 @@
 #include <vector>
 
 #include "runtime/formats/dag/slicer.h"
+#include "runtime/formats/survey.h"
 
 namespace quartet::formats::dag {
 
 struct Pattern {
   std::int64_t first_row = 0;
   std::size_t rows = 0;
+  std::int64_t main_offset = 0;  // of the main diagonal
+  detail::Span readable;
   std::vector<Slice> slices;
   std::vector<Diagonal> diagonals;
   std::vector<LooseStart> loose_starts;  // of each strip, then the totals

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <new>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "runtime/formats/value_coding.h"
 #include "runtime/support/hash.h"
 
 namespace quartet::formats::dag {
@@ -59,11 +59,6 @@ class ContentIndex {
   std::uint32_t tag_ = 0;
 };
 
-template <class T>
-bool have_same_bits(const T* left, const T* right, std::size_t count) {
-  return std::memcmp(left, right, count * sizeof(T)) == 0;
-}
-
 // Appends lists to `items`, which outlives it.
 template <class T>
 class Pool {
@@ -88,10 +83,5 @@ class Pool {
   std::vector<T>& items_;
   ContentIndex index_;
 };
-
-template <class... Vectors>
-std::size_t bytes_of(const Vectors&... vectors) {
-  return (std::span(vectors).size_bytes() + ...);
-}
 
 }  // namespace quartet::formats::dag

@@ -88,9 +88,8 @@ void Slicer::elect() {
     const auto [offset, live, number] = candidates_[k];
     // Most candidates of an irregular slice have one lane.
     if ((live & (live - 1)) == 0 || std::popcount(live) < kLeastLive) continue;
-    const std::int64_t first = first_row_ + offset;
-    const bool is_readable = first >= readable_.low && first + std::int64_t{kSliceRows} - 1 <= readable_.high;
-    if (is_readable && std::in_range<std::int32_t>(offset)) elected_.push_back(static_cast<Place>(k));
+    if (is_readable(first_row_ + offset, readable_) && std::in_range<std::int32_t>(offset))
+      elected_.push_back(static_cast<Place>(k));
   }
   std::ranges::sort(elected_, {}, [&](Place k) { return candidates_[k].offset; });
   for (auto k = elected_.rbegin(); k != elected_.rend(); ++k) {

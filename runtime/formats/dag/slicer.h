@@ -42,6 +42,11 @@ void follow(const Place* placement, const std::int64_t* offsets, std::size_t row
   }
 }
 
+// Whether a diagonal may start at this column.
+inline bool is_readable(std::int64_t first_column, detail::Span readable) {
+  return first_column >= readable.low && first_column + std::int64_t{kSliceRows} - 1 <= readable.high;
+}
+
 class Slicer {
  public:
   // No diagonal will reach outside the columns of `readable`.

@@ -3,8 +3,10 @@
 #include <bit>
 #include <complex>
 #include <functional>
+#include <utility>
 
 #include "runtime/formats/dag/pool.h"
+#include "runtime/formats/twins.h"
 
 namespace quartet::formats::dag {
 namespace {
@@ -26,16 +28,13 @@ void fill_dead_lanes(Line<T>& line, LaneMask live) {
   for (LaneMask dead = ~live; dead != 0; dead &= dead - 1) line[std::countr_zero(dead)] = first;
 }
 
-// Whether the live lanes of `line` are those of `head` from `shift` on, followed by those of `tail`.
+// Whether the k-th of `upper` and of `lower` have the same bits, for each lane k of `lanes`.
 template <class T>
-bool is_spliced_from(const Line<T>& line, LaneMask live, const T* head, const T* tail, std::size_t shift) {
-  const std::size_t cut = kSliceRows - shift;
-  if (live == kAllLanes) {
-    return have_same_bits(line.data(), head + shift, cut) && have_same_bits(line.data() + cut, tail, shift);
-  }
-  for (; live != 0; live &= live - 1) {
-    const std::size_t lane = std::countr_zero(live);
-    if (!have_same_bits(&line[lane], lane < cut ? &head[lane + shift] : &tail[lane - cut], 1)) return false;
+bool lanes_agree(const T* upper, const T* lower, LaneMask lanes) {
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    if (!have_same_bits(upper + first, lower + first, std::countr_one(lanes >> first))) return false;
+    lanes &= lanes + (LaneMask{1} << first);
   }
   return true;
 }
@@ -49,10 +48,13 @@ class ValuePacker {
         values_(values),
         scalar_pool_(values.scalars, pattern.slices.size()),
         number_pool_(values.line_numbers, pattern.slices.size()),
-        line_index_(pattern.diagonal_uses) {}
+        line_index_(pattern.diagonal_uses) {
+    first_use_.reserve(pattern.slices.size() + 1);
+  }
 
   void add_slice() {
     const auto diagonals = pattern_.diagonals_of(slice());
+    first_use_.push_back(twins_.size());
     transpose(diagonals);
     if (std::ranges::all_of(lines_, is_one_value<T>)) {
       scalars_.clear();
@@ -64,7 +66,25 @@ class ValuePacker {
     }
   }
 
+  // A slice's twins are known only once the slices within reach below it have been added.
+  void list_twins() {
+    if (reach_ == 0) return;
+    values_.carry = Carry<T>(reach_);
+    first_use_.push_back(twins_.size());
+    Pool<LaneMask> pool(values_.twin_masks, pattern_.slices.size());
+    for (std::size_t k = 0; k < pattern_.slices.size(); ++k) {
+      values_.first_twin_mask.push_back(
+          pool.intern({twins_.data() + first_use_[k], twins_.data() + first_use_[k + 1]}));
+    }
+  }
+
  private:
+  // Some lanes of a diagonal above the main one.
+  struct Twins {
+    std::size_t use = 0;
+    LaneMask lanes = 0;
+  };
+
   std::size_t slice() const { return values_.slices.size(); }
 
   void transpose(std::span<const Diagonal> diagonals) {
@@ -86,10 +106,13 @@ class ValuePacker {
 
   void number_lines(std::span<const Diagonal> diagonals) {
     numbers_.clear();
+    twins_.resize(twins_.size() + lines_.size());
     seems_symmetric_ = true;
     const bool looks_up = misses_ < kPatience || slice() / kStretch % kRest == 0;
     for (std::size_t k = 0; k < lines_.size(); ++k) {
-      if ((looks_up && add_as_known(lines_[k])) || add_as_mirrored(diagonals[k], lines_[k])) continue;
+      // Where lines repeat, they are in cache, and cheaper than the carry.
+      if (misses_ > 0 && leave_to_twins(k, diagonals[k])) continue;
+      if (looks_up && add_as_known(lines_[k])) continue;
       numbers_.push_back(values_.lines.add(lines_[k]));
       if (looks_up) line_index_.remember(numbers_.back());
     }
@@ -105,33 +128,45 @@ class ValuePacker {
   }
 
   // Only values are compared, so any amount of symmetry is found, and none is assumed.
-  bool add_as_mirrored(Diagonal diagonal, const Line<T>& line) {
-    const std::int64_t mirror_row = pattern_.first_row_of(slice()) + diagonal.offset - pattern_.first_row;
-    if (diagonal.offset >= 0 || mirror_row < 0 || !seems_symmetric_) return false;
-    const std::size_t shift = mirror_shift(diagonal);
-    const std::int64_t offset = -std::int64_t{diagonal.offset};
-    const auto head = line_above(mirror_row / kSliceRows, offset);
-    const auto tail = shift == 0 ? head : line_above(mirror_row / kSliceRows + 1, offset);
-    if (!head || !tail) return false;
-    seems_symmetric_ =
-        is_spliced_from(line, diagonal.live, values_.lines[*head], values_.lines[*tail], shift);
-    if (!seems_symmetric_) return false;
-    numbers_.push_back(*head | kMirrored);
-    numbers_.push_back(*tail);
-    values_.has_mirrors = true;
+  // The twins seldom start a slice, so they are at the end of one line and the start of another.
+  bool leave_to_twins(std::size_t k, Diagonal diagonal) {
+    const std::int64_t distance = pattern_.main_offset - diagonal.offset;
+    if (distance <= 0 || distance > kLongestReach || !seems_symmetric_) return false;
+    const auto later_slice = static_cast<std::int64_t>(slice() - distance / kSliceRows);
+    const std::size_t cut = distance % kSliceRows;
+    const LaneMask before_cut = diagonal.live & ((LaneMask{1} << cut) - 1);
+    const T* const line = lines_[k].data();
+    const auto earlier = find_twins(later_slice - 1, distance, kSliceRows - cut, line, before_cut);
+    const auto later =
+        earlier ? find_twins(later_slice, distance, 0, line + cut, diagonal.live >> cut) : earlier;
+    if (!later) return false;
+    for (const Twins twins : {*earlier, *later, Twins{first_use_.back() + k, diagonal.live}})
+      twins_[twins.use] |= twins.lanes;
+    reach_ = std::max<std::size_t>(reach_, distance);
     return true;
   }
 
-  // The line of a diagonal above the main one. These come first in a slice, and have one number each.
-  std::optional<std::uint32_t> line_above(std::size_t in_slice, std::int64_t offset) const {
+  // For those of `lower` that `lanes` names, `shift` lanes further on. Diagonals above the main one come
+  // first in a slice, and have a line each.
+  std::optional<Twins> find_twins(std::int64_t in_slice, std::int64_t distance, std::size_t shift,
+                                  const T* lower, LaneMask lanes) {
+    if (lanes == 0) return Twins();
+    const bool is_in_hand = std::cmp_equal(in_slice, slice());
+    if (in_slice < 0 || (!is_in_hand && values_.slices[in_slice].are_scalars) ||
+        !is_readable(pattern_.first_row_of(in_slice) + pattern_.main_offset, pattern_.readable)) {
+      return std::nullopt;
+    }
     const auto diagonals = pattern_.diagonals_of(in_slice);
+    const std::int64_t offset = pattern_.main_offset + distance;
     const auto found = std::ranges::lower_bound(diagonals, offset, std::greater(), &Diagonal::offset);
-    if (found == diagonals.end() || found->offset != offset) return std::nullopt;
+    if (found == diagonals.end() || found->offset != offset || (lanes << shift & ~found->live) != 0)
+      return std::nullopt;
     const std::size_t k = found - diagonals.begin();
-    if (in_slice == slice()) return numbers_[k];
-    const SliceValues list = values_.slices[in_slice];
-    if (list.are_scalars) return std::nullopt;
-    return values_.line_numbers[list.first + k];
+    const std::uint32_t number =
+        is_in_hand ? numbers_[k] : values_.line_numbers[values_.slices[in_slice].first + k];
+    seems_symmetric_ = lanes_agree(values_.lines[number] + shift, lower, lanes);
+    if (!seems_symmetric_) return std::nullopt;
+    return Twins{first_use_[in_slice] + k, lanes << shift};
   }
 
   const MatrixView& matrix_;
@@ -141,6 +176,10 @@ class ValuePacker {
   Pool<std::uint32_t> number_pool_;
   ContentIndex line_index_;
   std::size_t misses_ = 0;
+  // A *use* is a diagonal of a slice with lines.
+  std::vector<LaneMask> twins_;         // of each use
+  std::vector<std::size_t> first_use_;  // of each slice
+  std::size_t reach_ = 0;
   // Of the slice in hand.
   std::vector<Line<T>> lines_;
   std::vector<T> scalars_;
@@ -156,19 +195,23 @@ void Values<T>::pack(const MatrixView& matrix, const Pattern& pattern) {
   scalars.clear();
   line_numbers.clear();
   loose.clear();
-  has_mirrors = false;
+  first_twin_mask.clear();
+  twin_masks.clear();
+  carry = {};
   if (matrix.values == nullptr) return;
   slices.reserve(pattern.slices.size());
   loose.reserve(pattern.loose_columns.size());
   lines.open(pattern.diagonal_uses);
   ValuePacker<T> packer(matrix, pattern, *this);
   while (slices.size() < pattern.slices.size()) packer.add_slice();
+  packer.list_twins();
   lines.close();
 }
 
 template <class T>
 std::size_t Values<T>::bytes() const {
-  return bytes_of(slices, scalars, line_numbers, loose) + lines.bytes();
+  return bytes_of(slices, scalars, line_numbers, loose, first_twin_mask, twin_masks) + lines.bytes() +
+         carry.bytes();
 }
 
 template struct Values<float>;

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/formats/dag/carry.h"
 #include "runtime/formats/dag/line_banks.h"
 #include "runtime/formats/dag/pattern.h"
 
@@ -15,7 +16,10 @@ struct Values {
   std::vector<std::uint32_t> line_numbers;
   LineBanks<T> lines;
   std::vector<T> loose;
-  bool has_mirrors = false;
+  // Empty unless some entries have twins.
+  std::vector<std::uint32_t> first_twin_mask;  // of each slice
+  std::vector<LaneMask> twin_masks;
+  Carry<T> carry;
 
   // Replaces the contents, and uses their memory again.
   void pack(const MatrixView& matrix, const Pattern& pattern);

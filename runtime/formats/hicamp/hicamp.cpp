@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/formats/cost_model.h"
 #include "runtime/formats/hicamp/compressed.h"
 #include "runtime/formats/hicamp/dense.h"
 #include "runtime/simd/semiring.h"
@@ -25,18 +26,14 @@ std::unique_ptr<Encoding> encode(Scheme scheme, Store& store, const MatrixView& 
   return scheme == Scheme::hcsr ? encode_hcsr(store, matrix, cuts) : encode_hcoo(store, matrix, cuts);
 }
 
-class PackedMatrix final : public Packed {
+class PackedMatrix final : public CutMatrix {
  public:
   PackedMatrix(std::shared_ptr<Store> store, Scheme scheme, const MatrixView& matrix, const Team& team)
-      : store_(std::move(store)),
+      : CutMatrix(aligned_cuts(matrix.offsets, strip_height(matrix, team), team.threads())),
+        store_(std::move(store)),
         scalar_(matrix.scalar),
         semiring_(matrix.semiring),
-        cuts_(aligned_cuts(matrix.offsets, strip_height(matrix, team), team.threads())),
         encoding_(encode(scheme, *store_, matrix, cuts_, team)) {}
-
-  std::span<const std::int64_t> strip_rows() const override { return cuts_.strip_rows; }
-  std::span<const std::int64_t> part_strips() const override { return cuts_.part_strips; }
-  std::span<const std::uint32_t> column_order() const override { return {}; }
 
   void multiply(std::int64_t strip, const void* source, void* results) const override {
     const std::int64_t first_row = cuts_.strip_rows[strip];
@@ -59,16 +56,11 @@ class PackedMatrix final : public Packed {
   std::shared_ptr<Store> store_;
   Scalar scalar_;
   Semiring semiring_;
-  Cuts cuts_;
   std::unique_ptr<Encoding> encoding_;
 };
 
-// Walking a tree at best draws level with CSR, so `auto` need not look at the matrix. These are typical
-// figures where little repeats.
-Cost estimate(const MatrixView& matrix, int /*threads*/) {
-  constexpr std::size_t kBytesPerEntry = 32;
-  return {.pack = 500, .run = 4, .bytes = kBytesPerEntry * matrix.column.size()};
-}
+// Walking a tree at best draws level with CSR, so `auto` need not look at the matrix.
+Cost estimate(const MatrixView& matrix, int /*threads*/) { return unpromising_cost(matrix); }
 
 template <Scheme kScheme>
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {

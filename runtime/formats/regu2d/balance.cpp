@@ -29,7 +29,7 @@ Cuts balance(Offsets offsets, const Tuning& tuning, int parts) {
     while (cuts.strip_rows.back() < part_end) {
       cuts.strip_rows.push_back(strip_end(offsets, cuts.strip_rows.back(), part_end, tuning.strip_rows));
     }
-    cuts.part_strips.push_back(std::ssize(cuts.strip_rows) - 1);
+    cuts.end_part();
   }
   return cuts;
 }

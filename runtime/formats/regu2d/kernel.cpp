@@ -24,7 +24,8 @@ class StripProduct {
                   void* results) {
     StripProduct product(strip, values, static_cast<const T*>(table), static_cast<const T*>(source),
                          static_cast<T*>(results));
-    if (!strip.first_block_has_all_rows) product.clear(strip.end_row - strip.first_row);
+    if (!strip.first_block_has_all_rows)
+      lanes::clear<kSemiring>(product.results_, strip.end_row - strip.first_row);
     const Run* run = strip.runs;
     for (const Block& block : strip.blocks) {
       product.enter(block);
@@ -62,11 +63,6 @@ class StripProduct {
     return sums;
   }
 
-  // May run into the slack behind the results.
-  HWY_INLINE void clear(std::size_t rows) {
-    for (std::size_t row = 0; row < rows; row += kWidth) L::store(L::broadcast(kEmpty), results_ + row);
-  }
-
   HWY_INLINE void enter(const Block& block) {
     source_ = whole_source_ + block.first_column;
     cold_ = block.cold;
@@ -83,9 +79,10 @@ class StripProduct {
       for (std::uint32_t step = 0; step < run.shortest; ++step) add_step(sums);
       for (std::uint32_t step = run.shortest; step < run.longest; ++step)
         add_padded_step(sums, *live_lanes_++);
+      const auto rows = lanes::load_indices<kLanes>(rows_);
       QUARTET_UNROLL
       for (std::size_t v = 0; v < kVectors; ++v)
-        lanes::scatter<L>(sums.vector[v], results_, rows_ + v * kWidth);
+        lanes::scatter<L>(sums.vector[v], results_, &rows[v * kWidth]);
       lanes::prefetch_stream<kLanes>(rows_);
       rows_ += kLanes;
       prefetch_for_next_strip();

@@ -4,9 +4,9 @@
 #include <functional>
 #include <numeric>
 
+#include "runtime/formats/new_lines.h"
 #include "runtime/formats/regu2d/arrangement.h"
 #include "runtime/formats/regu2d/interleave.h"
-#include "runtime/formats/regu2d/new_lines.h"
 #include "runtime/formats/regu2d/partition.h"
 #include "runtime/support/parts.h"
 

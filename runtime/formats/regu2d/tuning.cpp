@@ -1,10 +1,11 @@
 #include "runtime/formats/regu2d/tuning.h"
 
+#include "runtime/formats/cost_model.h"
+#include "runtime/formats/cuts.h"
+
 namespace quartet::formats::regu2d {
 namespace {
 
-// A smaller source stays near enough in cache that blocks and prefetching cost more than they save.
-constexpr std::size_t kCachedSourceBytes = std::size_t{3} << 19;
 // Each miss stalls the product for tens of entries, so a few are enough. Fewer than this can be prefetched.
 constexpr double kScatteredMissRate = 0.06;
 // Reordering the columns destroys what locality they had.
@@ -26,9 +27,6 @@ constexpr std::int64_t kAlwaysMerge = std::int64_t{1} << 32;
 // Prefetching the source doubles a step's loads, and pays where a cache line serves only a few entries.
 constexpr std::int64_t kColdBelow = 1;
 
-// Storing a result, and the statements that then use it.
-constexpr std::int64_t kRowWeight = 2;
-
 }  // namespace
 
 bool is_scattered(const MatrixView& matrix, const Survey& sample) {
@@ -45,7 +43,8 @@ Tuning tune(const MatrixView& matrix, const Survey& sample) {
     tuning.strip_rows = static_cast<std::int64_t>(kTallStripBytes / scalar_bytes(matrix.scalar));
     tuning.merge_below = kScatteredMergeBelow;
     tuning.cold_below = kColdBelow;
-    tuning.try_reordering = tuning.features.reordering && sample.miss_rate > kReorderingMissRate;
+    tuning.try_reordering =
+        tuning.features.reordering && matrix.share == 1 && sample.miss_rate > kReorderingMissRate;
   } else {
     tuning.prefetch_new_lines = source_bytes(matrix) > kCachedSourceBytes;
   }

@@ -68,16 +68,18 @@ TEST(Dag, StillGainsWhereSomeEntriesStray) {
 // In a band whose values depend only on row + column, mirrored diagonals meet every scalar and semiring.
 TEST(Dag, MirrorsInEveryAlgebra) {
   const Pattern band = make_pattern(
-      300, 300, [](std::int64_t row) { return row >= 37 && row < 263 ? 5 : 0; },
+      1500, 1500, [](std::int64_t row) { return row >= 37 && row < 1463 ? 5 : 0; },
       [](std::int64_t row, std::int64_t entry) { return row + std::array{-37, -3, 0, 3, 37}[entry]; });
   for (const auto& [scalar, semiring] : supported_algebras(kDag)) {
     const auto symmetric = Problem::make(band, scalar, semiring, Values::symmetric);
+    const auto special = Problem::make(band, scalar, semiring, Values::special);
     const auto general = Problem::make(band, scalar, semiring, Values::integers);
     for (const simd::Isa isa : simd::supported_isas()) {
       const simd::ScopedIsa scope(isa);
       const auto packed = kDag.pack(symmetric->view(), Team());
       EXPECT_TRUE(symmetric->is_solved_by(*packed));
       EXPECT_LT(packed->bytes(), kDag.pack(general->view(), Team())->bytes());
+      EXPECT_TRUE(special->is_solved_by(*kDag.pack(special->view(), openmp_team(2))));
     }
   }
 }

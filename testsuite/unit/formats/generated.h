@@ -10,7 +10,8 @@ namespace quartet::test {
 
 class Generated {
  public:
-  explicit Generated(const std::string& spec) : matrix(load_matrix(spec)), product_(matrix) {}
+  explicit Generated(Matrix made) : matrix(std::move(made)), product_(matrix) {}
+  explicit Generated(const std::string& spec) : Generated(load_matrix(spec)) {}
 
   formats::MatrixView view() const { return product_.view(); }
   double csr_bytes() const { return static_cast<double>(matrix::csr_bytes(matrix)); }

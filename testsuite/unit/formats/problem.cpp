@@ -61,7 +61,8 @@ class TypedProblem final : public Problem {
       : pattern_(pattern), scalar_(scalar), semiring_(semiring), has_values_(values != Values::absent) {
     for (std::int64_t row = 0; row < pattern.rows(); ++row) {
       for (std::int64_t entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
-        const std::int64_t seed = values == Values::symmetric ? row + pattern.column[entry] : entry;
+        const bool is_symmetric = values == Values::symmetric || values == Values::special;
+        const std::int64_t seed = is_symmetric ? row + pattern.column[entry] : entry;
         values_.push_back(
             make_scalar<T>(~seed, [&](std::uint32_t bits) { return value_number(values, bits); }));
       }

@@ -17,7 +17,7 @@ enum class Values : std::uint8_t {
   few,
   integers,
   fractions,  // too long for a float, where the scalar is a double
-  special,    // zeros of both signs, infinities and NaNs, in the source too
+  special,    // zeros of both signs, infinities and NaNs, in the source too; symmetric as well
   symmetric,  // integers that depend only on row + column
 };
 inline constexpr Values kAllValues[] = {Values::absent,   Values::same,      Values::few,

@@ -53,6 +53,27 @@ Pattern power_law(Int rows, Int columns, Int mean_length) {
   });
 }
 
+Pattern mesh(Int nodes, const RowLength& height, Int band, Int degree) {
+  std::vector<Int> first_rows = {0};
+  for (Int node = 0; node < nodes; ++node) first_rows.push_back(first_rows.back() + height(node));
+  Pattern pattern;
+  pattern.columns = first_rows.back();
+  for (Int node = 0; node < nodes; ++node) {
+    std::vector<std::uint32_t> columns;
+    for (Int other = std::max<Int>(node - band, 0); other < std::min(node + band + 1, nodes); ++other) {
+      const std::uint32_t draw = scramble(std::min(node, other), std::max(node, other));
+      if (other == node ? draw % 4 == 0 : draw % (2 * band) >= degree) continue;
+      for (Int column = first_rows[other]; column < first_rows[other + 1]; ++column)
+        columns.push_back(static_cast<std::uint32_t>(column));
+    }
+    for (Int row = first_rows[node]; row < first_rows[node + 1]; ++row) {
+      pattern.column.insert(pattern.column.end(), columns.begin(), columns.end());
+      pattern.offsets.push_back(std::ssize(pattern.column));
+    }
+  }
+  return pattern;
+}
+
 std::span<const Shape> edge_shapes() {
   constexpr Int kAllColumns = Int{1} << 32;
   static const std::vector<Shape> shapes = {
@@ -79,6 +100,8 @@ std::span<const Shape> edge_shapes() {
       shape("dense", 35, 35, always(35), from_the_left),
       shape(
           "triangle", 70, 70, [](Int row) { return row; }, from_the_left),
+      {"symmetric_graph", [] { return mesh(400, always(1), 30, 5); }},
+      {"nodes_of_every_height", [] { return mesh(40, [](Int node) { return 1 + node / 5; }, 3, 3); }},
       shape("one_column", 100, 1, below(3), anywhere_in(0, 1)),
       shape("duplicates", 50, 3, below(20), anywhere_in(0, 3)),
       shape("ragged", 300, 300, below(14), anywhere_in(0, 300)),

@@ -27,6 +27,10 @@ Pattern make_pattern(std::int64_t rows, std::int64_t columns, const RowLength& l
 // Scattered columns whose degrees follow a power law. Some are not in use.
 Pattern power_law(std::int64_t rows, std::int64_t columns, std::int64_t mean_length);
 
+// Symmetric, with sorted columns. The k-th node has `height(k)` rows, and meets about `degree` other nodes up
+// to `band` away, in dense blocks. Some nodes do not meet themselves.
+Pattern mesh(std::int64_t nodes, const RowLength& height, std::int64_t band, std::int64_t degree);
+
 struct Shape {
   std::string name;
   std::function<Pattern()> make;

@@ -9,7 +9,7 @@
 
 #include "runtime/simd/buffer.h"
 
-namespace quartet::formats::regu2d {
+namespace quartet::formats {
 
 // Simulates a direct-mapped second-level cache over the strips of one part.
 class NewLineFinder {
@@ -41,4 +41,4 @@ class NewLineFinder {
   std::vector<std::uint32_t> found_;
 };
 
-}  // namespace quartet::formats::regu2d
+}  // namespace quartet::formats

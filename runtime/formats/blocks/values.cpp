@@ -1,0 +1,110 @@
+#include "runtime/formats/blocks/values.h"
+
+#include "runtime/formats/blocks/nodes.h"
+
+namespace quartet::formats::blocks {
+namespace {
+
+// Walks a pattern's arrays once, from start to end.
+template <class T>
+class ValuePacker {
+ public:
+  ValuePacker(const MatrixView& matrix, const Pattern& pattern, bool checks_twins, T* values)
+      : offsets_(matrix.offsets.data()),
+        given_(static_cast<const T*>(matrix.values)),
+        checks_twins_(checks_twins),
+        narrow_(pattern.narrow.data()),
+        wide_(pattern.wide.data()),
+        origin_(pattern.origins.data()),
+        next_(values) {}
+
+  // Sorting by shape hides the order of the entries from the hardware, so those of the next strip, which end
+  // at `ahead_end`, are prefetched along the way.
+  bool add_strip(detail::Range rows, std::int64_t ahead_end, std::span<const Run> runs) {
+    ahead_ = offsets_[rows.end];
+    ahead_end_ = ahead_end;
+    bool twins_hold = true;
+    for (Run run : runs) {
+      const Shape group = {1, run.shape.mirrored * kGroup, 0, run.shape.singles * kGroup};
+      twins_hold &= add_run<1>(rows.first, {group, run.groups()}, kGroup);
+      run.nodes -= run.groups() * kGroup;
+      twins_hold &= visit_height<tallest_node(Semiring::plus_times, simd::kIsComplex<T>)>(
+          run.shape.height, [&](auto height) { return add_run<height()>(rows.first, run, 1); });
+    }
+    return twins_hold;
+  }
+
+ private:
+  template <std::int64_t kHeight>
+  bool add_run(std::int64_t first_row, const Run run, std::size_t listed_rows) {
+    const std::int64_t* const offsets = offsets_ + first_row;
+    const std::int64_t first_entry = *offsets;
+    const Shape shape = run.shape;
+    const auto entries = static_cast<std::int64_t>(shape.values() + shape.mirrored * kHeight * kHeight);
+    bool twins_hold = true;
+    for (std::uint32_t node = 0; node < run.nodes; ++node) {
+      prefetch(entries);
+      const std::int64_t* const own = offsets + *narrow_;
+      narrow_ += listed_rows;
+      const std::int64_t stride = kHeight == 1 ? 0 : own[1] - own[0];
+      for (std::uint32_t k = 0; k < shape.mirrored; ++k, origin_ += 2) {
+        copy<kHeight, kHeight>(first_entry + origin_[0], stride, 1);
+        const std::int64_t* const twin = offsets + (kHeight == 1 ? *narrow_++ : *wide_++);
+        if (!checks_twins_) continue;
+        twins_hold &= are_twins<T>(given_, {first_entry + origin_[0], stride},
+                                   {first_entry + origin_[1], kHeight == 1 ? 0 : twin[1] - twin[0]}, kHeight);
+      }
+      for (std::uint32_t k = 0; k < shape.blocks; ++k)
+        copy<block_width(kHeight), kHeight>(first_entry + *origin_++, 1, stride);
+      for (std::uint32_t k = 0; k < shape.singles; ++k) copy<1, kHeight>(first_entry + *origin_++, 1, stride);
+      wide_ += std::size_t{shape.blocks} + shape.singles;
+    }
+    return twins_hold;
+  }
+
+  template <std::int64_t kOuter, std::int64_t kInner>
+  void copy(std::int64_t entry, std::int64_t outer_stride, std::int64_t inner_stride) {
+    for (std::int64_t outer = 0; outer < kOuter; ++outer) {
+#pragma GCC unroll 6
+      for (std::int64_t inner = 0; inner < kInner; ++inner)
+        *next_++ = given_[entry + outer * outer_stride + inner * inner_stride];
+    }
+  }
+
+  void prefetch(std::int64_t entries) {
+    const std::int64_t end = std::min(ahead_ + entries, ahead_end_);
+    for (; ahead_ < end; ahead_ += simd::kCacheLine / sizeof(T)) __builtin_prefetch(given_ + ahead_, 0, 2);
+  }
+
+  const std::int64_t* offsets_;
+  const T* given_;
+  bool checks_twins_;
+  const NarrowIndex* narrow_;
+  const std::uint32_t* wide_;
+  const std::uint32_t* origin_;
+  T* next_;
+  std::int64_t ahead_ = 0;
+  std::int64_t ahead_end_ = 0;
+};
+
+}  // namespace
+
+template <class T>
+bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_twins, T* values) {
+  ValuePacker<T> packer(matrix, pattern, checks_twins, values);
+  for (std::size_t strip = 0; strip < pattern.strips(); ++strip) {
+    const Start& start = pattern.starts[strip];
+    const Start& end = pattern.starts[strip + 1];
+    const std::int64_t ahead_end = matrix.offsets[pattern.starts[std::min(strip + 2, pattern.strips())].row];
+    const auto runs = std::span(pattern.runs).subspan(start.run, end.run - start.run);
+    if (!packer.add_strip({start.row, end.row}, ahead_end, runs)) return false;
+  }
+  return true;
+}
+
+template bool pack_values(const MatrixView&, const Pattern&, bool, float*);
+template bool pack_values(const MatrixView&, const Pattern&, bool, double*);
+template bool pack_values(const MatrixView&, const Pattern&, bool, std::complex<float>*);
+template bool pack_values(const MatrixView&, const Pattern&, bool, std::complex<double>*);
+
+}  // namespace quartet::formats::blocks
