@@ -12,6 +12,7 @@ struct Choice {
   const formats::Format* format = nullptr;  // null if no copy would beat the user's own arrays
   formats::Cost cost;
   std::string reason;
+  int threads = 1;  // for a copy
 
   std::string_view name() const { return format != nullptr ? format->name : "csr"; }
   // The time that a packed run saves, in in-place runs.

@@ -248,8 +248,9 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
   product_.reset();
   update_ledger();
   if (fits_budget(pinned == nullptr ? choice_->cost.bytes : 0)) {
-    product_ = std::make_unique<PackedProduct>(pinned != nullptr ? *pinned : *choice_->format, matrix,
-                                               job.loop.product, job.team);
+    product_ = std::make_unique<PackedProduct>(
+        pinned != nullptr ? *pinned : *choice_->format, matrix, job.loop.product,
+        pinned != nullptr ? job.team : job.team.at_most(choice_->threads));
     ++job.record.packs;
     product_is_current_ = fits_budget(product_->bytes());
   }

@@ -113,20 +113,21 @@ class Run {
     if (product == nullptr || !run_from(*product)) return false;
     if (pinned != nullptr) record_.explain(pinned->name, " was asked for");
     record_.format = product->format_name();
-    record_.threads = team().threads();
+    record_.threads = std::min(team().threads(), part_count(product->cuts()));
     return true;
   }
 
   bool run_from(const PackedProduct& product) {
+    const Cuts cuts = product.cuts();
+    const Crew crew = crew_.at_most(part_count(cuts));
     if (loop_.product.kind == ProductForm::Kind::transposed) {
-      if (run_transposed(crew_, product, checker())) return true;
+      if (run_transposed(crew, product, checker())) return true;
       record_.explain("a NaN or a zero makes the order of terms matter");
       return false;
     }
-    const Cuts cuts = product.cuts();
     if (part_count(cuts) > 1 && !admits({.parallel = true, .reads_ahead = true}, cuts)) return false;
     if (!provide_scatter_buffers(loop_, referee_.footprint(), cuts, team(), work_)) return false;
-    run_gather(crew_, product, checker());
+    run_gather(crew, product, checker());
     return true;
   }
 

@@ -8,7 +8,7 @@
 
 #include "runtime/formats/blocks/nodes.h"
 #include "runtime/formats/new_lines.h"
-#include "runtime/formats/survey.h"
+#include "runtime/formats/read_ahead.h"
 
 namespace quartet::formats::blocks {
 namespace {
@@ -40,7 +40,9 @@ class PatternPacker {
         heights_(rows.size()),
         guesses_(tuning.reach > 0 ? rows.size() : 0),
         taken_(matrix.offsets[rows.end] - matrix.offsets[rows.first]),
-        new_lines_(scalar_bytes(matrix.scalar)) {
+        new_lines_(scalar_bytes(matrix.scalar)),
+        columns_ahead_(matrix.column.data(), sizeof(std::uint32_t), first_entry_beyond_reach()),
+        values_ahead_(matrix.values, scalar_bytes(matrix.scalar), first_entry_beyond_reach()) {
     std::ranges::fill(taken_.span(), 0);
     for (std::int64_t row = rows.first; row < rows.end; row += height_at(row)) {
       heights_[row - rows.first] =
@@ -72,6 +74,10 @@ class PatternPacker {
 
   std::uint8_t height_at(std::int64_t row) const { return heights_[row - rows_.first]; }
 
+  std::int64_t first_entry_beyond_reach() const {
+    return matrix_.offsets[std::min(rows_.first + tuning_.reach, rows_.end)];
+  }
+
   MarkedRow marked(std::int64_t row) const {
     return {columns_of(matrix_, row), taken_.data() + (matrix_.offsets[row] - matrix_.offsets[rows_.first])};
   }
@@ -100,6 +106,11 @@ class PatternPacker {
     const std::uint32_t height = height_at(row);
     Node node = {static_cast<NarrowIndex>(row - first_row_), 0, count(mirrored_), count(blocks_),
                  count(singles_)};
+    if (tuning_.reach > 0) {
+      const std::size_t entries = height * columns_of(matrix_, row).size();
+      columns_ahead_.advance(entries);
+      values_ahead_.advance(entries);
+    }
     if (tuning_.reach > 0 && (height > 1 || tuning_.mirrors_rows)) find_mirrored(row, height);
     const auto origin = static_cast<std::uint32_t>(matrix_.offsets[row] - first_entry_);
     marked(row).split(
@@ -226,6 +237,7 @@ class PatternPacker {
   std::vector<std::uint32_t> guesses_;  // where each row's next twin is, if its columns are sorted
   simd::Buffer<std::uint8_t> taken_;
   NewLineFinder new_lines_;
+  ReadAhead columns_ahead_, values_ahead_;  // for twins
   std::size_t values_ = 0;
 
   // Of the strip in hand.

@@ -1,9 +1,16 @@
 #include "runtime/formats/blocks/values.h"
 
 #include "runtime/formats/blocks/nodes.h"
+#include "runtime/formats/read_ahead.h"
 
 namespace quartet::formats::blocks {
 namespace {
+
+// Beyond all that the first strip reads.
+std::int64_t first_row_ahead(const Pattern& pattern, bool checks_twins) {
+  const std::int64_t end = pattern.starts[std::min<std::size_t>(1, pattern.strips())].row;
+  return std::min<std::int64_t>(end + (checks_twins ? pattern.reach : 0), pattern.starts.back().row);
+}
 
 // Walks a pattern's arrays once, from start to end.
 template <class T>
@@ -16,20 +23,17 @@ class ValuePacker {
         narrow_(pattern.narrow.data()),
         wide_(pattern.wide.data()),
         origin_(pattern.origins.data()),
-        next_(values) {}
+        next_(values),
+        ahead_(given_, sizeof(T), offsets_[first_row_ahead(pattern, checks_twins)]) {}
 
-  // Sorting by shape hides the order of the entries from the hardware, so those of the next strip, which end
-  // at `ahead_end`, are prefetched along the way.
-  bool add_strip(detail::Range rows, std::int64_t ahead_end, std::span<const Run> runs) {
-    ahead_ = offsets_[rows.end];
-    ahead_end_ = ahead_end;
+  bool add_strip(std::int64_t first_row, std::span<const Run> runs) {
     bool twins_hold = true;
     for (Run run : runs) {
       const Shape group = {1, run.shape.mirrored * kGroup, 0, run.shape.singles * kGroup};
-      twins_hold &= add_run<1>(rows.first, {group, run.groups()}, kGroup);
+      twins_hold &= add_run<1>(first_row, {group, run.groups()}, kGroup);
       run.nodes -= run.groups() * kGroup;
       twins_hold &= visit_height<tallest_node(Semiring::plus_times, simd::kIsComplex<T>)>(
-          run.shape.height, [&](auto height) { return add_run<height()>(rows.first, run, 1); });
+          run.shape.height, [&](auto height) { return add_run<height()>(first_row, run, 1); });
     }
     return twins_hold;
   }
@@ -40,10 +44,10 @@ class ValuePacker {
     const std::int64_t* const offsets = offsets_ + first_row;
     const std::int64_t first_entry = *offsets;
     const Shape shape = run.shape;
-    const auto entries = static_cast<std::int64_t>(shape.values() + shape.mirrored * kHeight * kHeight);
+    const std::size_t entries = shape.values() + shape.mirrored * kHeight * kHeight;
     bool twins_hold = true;
     for (std::uint32_t node = 0; node < run.nodes; ++node) {
-      prefetch(entries);
+      ahead_.advance(entries);
       const std::int64_t* const own = offsets + *narrow_;
       narrow_ += listed_rows;
       const std::int64_t stride = kHeight == 1 ? 0 : own[1] - own[0];
@@ -71,11 +75,6 @@ class ValuePacker {
     }
   }
 
-  void prefetch(std::int64_t entries) {
-    const std::int64_t end = std::min(ahead_ + entries, ahead_end_);
-    for (; ahead_ < end; ahead_ += simd::kCacheLine / sizeof(T)) __builtin_prefetch(given_ + ahead_, 0, 2);
-  }
-
   const std::int64_t* offsets_;
   const T* given_;
   bool checks_twins_;
@@ -83,8 +82,7 @@ class ValuePacker {
   const std::uint32_t* wide_;
   const std::uint32_t* origin_;
   T* next_;
-  std::int64_t ahead_ = 0;
-  std::int64_t ahead_end_ = 0;
+  ReadAhead ahead_;
 };
 
 }  // namespace
@@ -95,9 +93,8 @@ bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_t
   for (std::size_t strip = 0; strip < pattern.strips(); ++strip) {
     const Start& start = pattern.starts[strip];
     const Start& end = pattern.starts[strip + 1];
-    const std::int64_t ahead_end = matrix.offsets[pattern.starts[std::min(strip + 2, pattern.strips())].row];
     const auto runs = std::span(pattern.runs).subspan(start.run, end.run - start.run);
-    if (!packer.add_strip({start.row, end.row}, ahead_end, runs)) return false;
+    if (!packer.add_strip(start.row, runs)) return false;
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/formats/dag/pool.h"
+#include "runtime/formats/read_ahead.h"
 #include "runtime/formats/twins.h"
 
 namespace quartet::formats::dag {
@@ -16,6 +17,8 @@ namespace {
 constexpr std::size_t kPatience = 4096;
 constexpr std::size_t kStretch = 256;
 constexpr std::size_t kRest = 16;
+// More than most slices have.
+constexpr std::size_t kBytesAhead = 16 << 10;
 
 template <class T>
 bool is_one_value(const Line<T>& line) {
@@ -48,7 +51,8 @@ class ValuePacker {
         values_(values),
         scalar_pool_(values.scalars, pattern.slices.size()),
         number_pool_(values.line_numbers, pattern.slices.size()),
-        line_index_(pattern.diagonal_uses) {
+        line_index_(pattern.diagonal_uses),
+        ahead_(matrix.values, sizeof(T), matrix.offsets[pattern.first_row] + kBytesAhead / sizeof(T)) {
     first_use_.reserve(pattern.slices.size() + 1);
   }
 
@@ -94,11 +98,13 @@ class ValuePacker {
         &pattern_.placements[pattern_.first_place[slice()]], &matrix_.offsets[pattern_.first_row_of(slice())],
         pattern_.rows_of(slice()),
         [&](Place number, std::size_t lane, std::size_t lanes, std::int64_t entry, std::size_t stride) {
+          ahead_.advance(lanes);
           T* const to = &lines_[number][lane];
 #pragma GCC unroll 4
           for (std::size_t k = 0; k < lanes; ++k) to[k] = given[entry + k * stride];
         },
         [&](std::size_t /*lane*/, std::int64_t entry, std::int64_t end) {
+          ahead_.advance(end - entry);
           values_.loose.insert(values_.loose.end(), given + entry, given + end);
         });
     for (std::size_t k = 0; k < lines_.size(); ++k) fill_dead_lanes(lines_[k], diagonals[k].live);
@@ -175,6 +181,7 @@ class ValuePacker {
   Pool<T> scalar_pool_;
   Pool<std::uint32_t> number_pool_;
   ContentIndex line_index_;
+  ReadAhead ahead_;
   std::size_t misses_ = 0;
   // A *use* is a diagonal of a slice with lines.
   std::vector<LaneMask> twins_;         // of each use

@@ -1,7 +1,7 @@
 // What `blocks` makes of meshes. formats_test.cpp checks its results on odd shapes.
 #include "runtime/formats/blocks/blocks.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "quartet/openmp.h"
 #include "runtime/formats/blocks/layout.h"
@@ -110,8 +110,19 @@ TEST(Blocks, RefreshesOnlyWhileEveryTwinHolds) {
     for (double& value : matrix.val) value *= 3;
     ASSERT_TRUE(packed->refresh(generated.view(), Team()));
     EXPECT_TRUE(generated.is_solved_by(*packed));
-    matrix.val[matrix.row[matrix.rows / 2]] += 1;
-    EXPECT_FALSE(packed->refresh(generated.view(), Team())) << spec;
+    constexpr int kTrials = 20;
+    int refusals = 0;
+    for (int trial = 0; trial < kTrials; ++trial) {
+      double& value = matrix.val[scramble(trial) % matrix.entries()];
+      const double before = std::exchange(value, 77);
+      if (packed->refresh(generated.view(), Team())) {
+        EXPECT_TRUE(generated.is_solved_by(*packed)) << spec;
+      } else {
+        ++refusals;
+      }
+      value = before;
+    }
+    EXPECT_GT(refusals, kTrials * 2 / 3) << spec;
   }
 }
 
