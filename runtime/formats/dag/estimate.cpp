@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "runtime/formats/cost_model.h"
+#include "runtime/formats/cuts.h"
 #include "runtime/formats/dag/values.h"
 #include "runtime/formats/twins.h"
 #include "runtime/simd/semiring.h"
@@ -12,10 +13,11 @@ namespace quartet::formats::dag {
 namespace {
 
 // More and taller windows see more of the matrix and more of its repeats, and cost more.
-constexpr std::int64_t kWindows = 7;
+constexpr std::int64_t kWindows = 11;
 constexpr std::int64_t kWindowRows = 8 * kSliceRows;
 constexpr std::int64_t kWindowEntries = 1 << 15;
-// The windows cover at most one row, and one entry, in this many, but each has a slice.
+constexpr std::int64_t kLeastWindowEntries = 1 << 11;
+// The windows cover at most one entry in this many, but each has a slice.
 constexpr std::int64_t kSparsity = 48;
 // The windows stand for rows up to this much longer than their own. Further entries are taken to be loose.
 constexpr double kLengthSlack = 1.5;
@@ -74,13 +76,15 @@ std::int64_t window_end(const MatrixView& matrix, std::int64_t first_row, std::i
 }
 
 Tally forecast(const MatrixView& matrix) {
-  const std::int64_t windows = std::clamp<std::int64_t>(matrix.rows / (kWindowRows * kSparsity), 1, kWindows);
+  const auto windows = static_cast<int>(
+      std::clamp<std::int64_t>(std::ssize(matrix.column) / (kLeastWindowEntries * kSparsity), 1, kWindows));
   const std::int64_t last_start = std::max<std::int64_t>(matrix.rows - kWindowRows, 0);
   const std::int64_t most_entries =
       std::min(std::ssize(matrix.column) / (kSparsity * windows), kWindowEntries);
   Tally seen;
-  for (std::int64_t k = 0; k < windows; ++k) {
-    const std::int64_t first_row = last_start * (2 * k + 1) / (2 * windows);
+  for (int k = 0; k < windows; ++k) {
+    const std::int64_t first_row =
+        std::min(last_start, first_row_of_part(matrix.offsets, 0, 2 * k + 1, 2 * windows));
     seen.add_window(matrix, first_row, window_end(matrix, first_row, most_entries));
   }
   const auto entries = static_cast<double>(matrix.column.size());
