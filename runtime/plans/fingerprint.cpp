@@ -12,8 +12,11 @@
 namespace quartet::detail {
 namespace {
 
-// The longest input that xxHash takes with no set-up. Larger blocks would make a sample dearer.
-constexpr std::size_t kBlockBytes = 240;
+// The longest input that xxHash takes with no set-up. Larger blocks make a sample dearer, and hash twice as
+// fast.
+constexpr std::size_t kSmallBlockBytes = 240;
+constexpr std::size_t kLargeBlockBytes = 1024;
+constexpr std::size_t kLargeArrayBytes = std::size_t{4} << 20;
 // A run samples one block in this many, within these limits: a larger sample finds a small edit sooner.
 constexpr std::size_t kBlocksPerSample = 16384;
 constexpr std::size_t kLargestSample = 16;
@@ -27,7 +30,8 @@ constexpr std::size_t kBytesAhead = 2048;
 Fingerprint::Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, const Team& team)
     : cover_(std::move(cover)),
       may_vanish_(may_vanish),
-      hashes_((cover_->size() + kBlockBytes - 1) / kBlockBytes) {
+      block_bytes_(cover_->size() < kLargeArrayBytes ? kSmallBlockBytes : kLargeBlockBytes),
+      hashes_((cover_->size() + block_bytes_ - 1) / block_bytes_) {
   for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
     for (long block = blocks.first; block < blocks.end; ++block) hashes_[block] = hash_of(block, true);
   });
@@ -43,7 +47,7 @@ bool Fingerprint::sample_matches() {
   for (std::size_t k = 0; k < blocks; ++k) {
     const std::size_t block = next_sample_;
     next_sample_ = (next_sample_ + sample_step_) % hashes_.size();
-    if (probe && !cover_->is_mapped(block * kBlockBytes, block_size(block))) return false;
+    if (probe && !cover_->is_mapped(block * block_bytes_, block_size(block))) return false;
     if (hash_of(block, false) != hashes_[block]) return false;
   }
   return true;
@@ -67,15 +71,15 @@ std::uint64_t Fingerprint::hash(std::uint64_t seed) const {
 }
 
 std::size_t Fingerprint::block_size(std::size_t block) const {
-  return std::min(kBlockBytes, cover_->size() - block * kBlockBytes);
+  return std::min(block_bytes_, cover_->size() - block * block_bytes_);
 }
 
 std::uint32_t Fingerprint::hash_of(std::size_t block, bool in_order) const {
-  std::array<std::byte, kBlockBytes> buffer;
+  std::array<std::byte, kLargeBlockBytes> buffer;
   const std::size_t size = block_size(block);
-  const void* const bytes = cover_->read(block * kBlockBytes, size, buffer.data());
+  const void* const bytes = cover_->read(block * block_bytes_, size, buffer.data());
   // Most covers are one stretch of memory.
-  for (std::size_t k = 0; in_order && k < kBlockBytes; k += simd::kCacheLine)
+  for (std::size_t k = 0; in_order && k < block_bytes_; k += simd::kCacheLine)
     __builtin_prefetch(pointer_to<const void>(address_of(bytes) + kBytesAhead + k));
   return static_cast<std::uint32_t>(hash_bytes(bytes, size));
 }

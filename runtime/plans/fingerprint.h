@@ -31,6 +31,7 @@ class Fingerprint {
 
   std::shared_ptr<const Cover> cover_;
   bool may_vanish_;
+  std::size_t block_bytes_;
   std::vector<std::uint32_t> hashes_;
   std::size_t next_sample_ = 0;
   std::size_t sample_step_ = 1;

@@ -61,6 +61,13 @@ InspectedMatrix::InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team,
   view_.offsets = offsets_.span();
 }
 
+// In the view's numbers, or 0 if that is too far for any row to meet the view's columns from there.
+std::int64_t InspectedMatrix::near_column(long column) const {
+  long distance = 0;
+  const bool overflows = __builtin_sub_overflow(column, column_base_, &distance);
+  return !overflows && distance > -view_.rows && distance < view_.columns ? distance : 0;
+}
+
 bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t entries) {
   if (entries == 0) {
     obstacle_ = "the matrix has no entries";
@@ -74,6 +81,9 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
                            fits_32_bits({0, columns.high});
     column_base_ = near_zero ? 0 : columns.low;
     view_.columns = columns.high - column_base_ + 1;
+    // A square matrix may count its columns from 1, and a section may leave out its first rows.
+    const bool is_square = columns.high - columns.low + 1 == view_.rows;
+    view_.diagonal = near_column(is_square ? columns.low : loop.rows.first());
   }
   return obstacle_ == nullptr;
 }
@@ -131,6 +141,7 @@ void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
     }
     target_base_ = all.target_span.low;
     view_.rows = all.target_span.high - target_base_ + 1;
+    view_.diagonal = near_column(target_base_);
     targets = simd::Buffer<std::uint32_t>(all.count);
   } else {
     offsets_[0] = 0;

@@ -35,6 +35,7 @@ class InspectedMatrix {
  private:
   bool borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns);
   void copy(const Loop& loop, Cuts cuts, const Team& team);
+  std::int64_t near_column(long column) const;
   bool place_columns(const Loop& loop, Span columns, std::int64_t entries);
   void transpose(const simd::Buffer<std::uint32_t>& targets, const Team& team);
 

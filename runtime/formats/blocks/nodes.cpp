@@ -30,8 +30,11 @@ std::size_t node_height(const MatrixView& matrix, std::int64_t row, std::int64_t
   return tallest;
 }
 
-TwinTest twin_test(Scalar scalar) {
-  return simd::visit_scalar(scalar, []<class T>(T) { return &are_twins<T>; });
+TwinTest twin_test(Scalar scalar, std::size_t height) {
+  return simd::visit_scalar(scalar, [height]<class T>(T) {
+    return visit_height<tallest_node(Semiring::plus_times, simd::kIsComplex<T>)>(
+        height, [](auto constant) { return &are_twins<T, constant.value>; });
+  });
 }
 
 }  // namespace quartet::formats::blocks

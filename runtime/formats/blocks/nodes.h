@@ -68,12 +68,14 @@ struct Square {
 };
 
 // Whether one square is the other transposed, bit for bit.
-template <class T>
-bool are_twins(const void* values, Square upper, Square lower, std::int64_t height) {
+template <class T, std::int64_t kHeight>
+bool are_twins(const void* values, Square upper, Square lower) {
   const T* const value = static_cast<const T*>(values);
   bool same = true;
-  for (std::int64_t row = 0; row < height; ++row) {
-    for (std::int64_t column = 0; column < height; ++column) {
+#pragma GCC unroll 3
+  for (std::int64_t row = 0; row < kHeight; ++row) {
+#pragma GCC unroll 6
+    for (std::int64_t column = 0; column < kHeight; ++column) {
       same &= have_same_bits(value + upper.entry + row * upper.stride + column,
                              value + lower.entry + column * lower.stride + row, 1);
     }
@@ -81,7 +83,7 @@ bool are_twins(const void* values, Square upper, Square lower, std::int64_t heig
   return same;
 }
 
-using TwinTest = decltype(&are_twins<float>);
-TwinTest twin_test(Scalar scalar);
+using TwinTest = decltype(&are_twins<float, 1>);
+TwinTest twin_test(Scalar scalar, std::size_t height);
 
 }  // namespace quartet::formats::blocks

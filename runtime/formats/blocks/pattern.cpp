@@ -36,7 +36,6 @@ class PatternPacker {
         rows_(rows),
         tuning_(tuning),
         pattern_(pattern),
-        are_twins_(twin_test(matrix.scalar)),
         heights_(rows.size()),
         guesses_(tuning.reach > 0 ? rows.size() : 0),
         taken_(matrix.offsets[rows.end] - matrix.offsets[rows.first]),
@@ -140,6 +139,7 @@ class PatternPacker {
   // Only values are compared, so any amount of symmetry is found, and none is assumed.
   void find_mirrored(std::int64_t row, std::uint32_t height) {
     const MarkedRow upper = marked(row);
+    const TwinTest are_twins = twin_test(matrix_.scalar, height);
     const std::int64_t most = height == 1 ? std::numeric_limits<NarrowIndex>::max() : UINT32_MAX;
     const std::int64_t last_row = std::min({rows_.end - 1, row + tuning_.reach, first_row_ + most});
     const std::int64_t first_entry = matrix_.offsets[row];
@@ -155,7 +155,7 @@ class PatternPacker {
       const Square own = {first_entry + static_cast<std::int64_t>(k), std::ssize(upper.columns)};
       const Square twin = {matrix_.offsets[twin_row] + static_cast<std::int64_t>(*found),
                            std::ssize(lower.columns)};
-      if (twin.entry - first_entry_ > UINT32_MAX || !are_twins_(matrix_.values, own, twin, height)) continue;
+      if (twin.entry - first_entry_ > UINT32_MAX || !are_twins(matrix_.values, own, twin)) continue;
       upper.take(k, height);
       lower.take(*found, height);
       mirrored_.push_back(static_cast<std::uint32_t>(own.entry - first_entry_));
@@ -232,7 +232,6 @@ class PatternPacker {
   detail::Range rows_;
   const Tuning& tuning_;
   Pattern& pattern_;
-  TwinTest are_twins_;
   std::vector<std::uint8_t> heights_;   // 0 inside a node
   std::vector<std::uint32_t> guesses_;  // where each row's next twin is, if its columns are sorted
   simd::Buffer<std::uint8_t> taken_;

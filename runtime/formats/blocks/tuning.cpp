@@ -66,7 +66,7 @@ std::int64_t node_of_row(const MatrixView& matrix, std::int64_t row, std::size_t
 class Sampler {
  public:
   Sampler(const MatrixView& matrix, int threads, std::size_t tallest)
-      : matrix_(matrix), threads_(threads), tallest_(tallest), are_twins_(twin_test(matrix.scalar)) {}
+      : matrix_(matrix), threads_(threads), tallest_(tallest) {}
 
   std::vector<SampledNode> sample() {
     const std::int64_t entries = std::ssize(matrix_.column);
@@ -113,14 +113,12 @@ class Sampler {
       return Square{matrix_.offsets[in_row] + static_cast<std::int64_t>(at),
                     std::ssize(columns_of(matrix_, in_row))};
     };
-    return are_twins_(matrix_.values, square(row, k), square(other, first + *found),
-                      static_cast<std::int64_t>(height));
+    return twin_test(matrix_.scalar, height)(matrix_.values, square(row, k), square(other, first + *found));
   }
 
   const MatrixView& matrix_;
   int threads_;
   std::size_t tallest_;
-  TwinTest are_twins_;
   std::array<std::uint8_t, kLongestLook> none_taken_{};
   int failures_ = 0;
 };

@@ -55,8 +55,8 @@ class ValuePacker {
         copy<kHeight, kHeight>(first_entry + origin_[0], stride, 1);
         const std::int64_t* const twin = offsets + (kHeight == 1 ? *narrow_++ : *wide_++);
         if (!checks_twins_) continue;
-        twins_hold &= are_twins<T>(given_, {first_entry + origin_[0], stride},
-                                   {first_entry + origin_[1], kHeight == 1 ? 0 : twin[1] - twin[0]}, kHeight);
+        twins_hold &= are_twins<T, kHeight>(given_, {first_entry + origin_[0], stride},
+                                            {first_entry + origin_[1], kHeight == 1 ? 0 : twin[1] - twin[0]});
       }
       for (std::uint32_t k = 0; k < shape.blocks; ++k)
         copy<block_width(kHeight), kHeight>(first_entry + *origin_++, 1, stride);
