@@ -22,9 +22,9 @@ struct MatrixView {
   const void* values = nullptr;  // one `scalar` an entry; null if a term is just source[column]
   Scalar scalar = Scalar::float64;
   Semiring semiring = Semiring::plus_times;
-  // For some rows of a larger matrix, whose copy then has no column_order().
   std::int64_t diagonal = 0;  // the column at which the main diagonal meets row 0
-  double share = 1;           // of that matrix's entries
+  // Below 1 if these are only that share of a larger matrix's entries. The copy then has no column_order().
+  double share = 1;
 };
 
 // A packed copy. Its rows are cut into *strips*, whose results fit in cache together, and consecutive strips

@@ -156,7 +156,7 @@ class LevelCopy::Packer {
     view.offsets = offsets;
     view.column = {reinterpret_cast<const std::uint32_t*>(far.columns.data()), far.columns.size()};
     if (view.values != nullptr) view.values = far.values.data();
-    view.may_reorder = false;
+    view.share = static_cast<double>(view.column.size()) / static_cast<double>(view_.column.size() + 1);
     return use(view);
   }
 
