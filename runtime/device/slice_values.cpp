@@ -123,7 +123,7 @@ class ValueLayer {
         [&](std::size_t diagonal, std::size_t /*lane*/, std::int64_t entry) {
           if (!seen[diagonal]) scalars[diagonal] = value(entry);
           seen[diagonal] = true;
-          are_constant &= formats::dag::have_same_bits(&scalars[diagonal], &value(entry), 1);
+          are_constant &= formats::have_same_bits(&scalars[diagonal], &value(entry), 1);
         },
         [](auto... /*on_step*/) {});
     if (!are_constant) return;
