@@ -209,7 +209,7 @@ class KernelWriter {
     if (input.variable) {
       const bool is_self = input.variable->op == Op::self;
       given.push_back(
-          call("quartet::address_of",
+          call("reinterpret_cast<quartet::device::Word>",
                {is_self ? "this" : call("__builtin_addressof", {input.variable->variable->name})}));
     } else {
       place = {to_string(input.parent), to_string(input.offset)};

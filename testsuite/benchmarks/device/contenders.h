@@ -15,7 +15,6 @@ inline constexpr int kSteps = 50;
 struct DeviceJob {
   const Matrix& a;
   std::vector<double> input, output;  // x and y of a product; b and x of a solve
-  bool wants_output = false;          // on the host, after the next run
 };
 
 Contender translated_products(DeviceJob& job);

@@ -38,10 +38,17 @@ DeviceArray<T> upload(const std::vector<T>& host) {
   return array;
 }
 
-void finish(DeviceJob& job, const double* output) {
-  if (job.wants_output)
+// A run ends when the GPU has done all that it queued.
+void take_part(const Use& use, DeviceJob& job, const double* output, const Run& queue) {
+  const auto collect = [&] {
     check(cudaMemcpy(job.output.data(), output, job.output.size() * sizeof(double), cudaMemcpyDeviceToHost));
-  check(cudaDeviceSynchronize());
+  };
+  use(
+      [&] {
+        queue();
+        check(cudaDeviceSynchronize());
+      },
+      collect);
 }
 
 // y = A x, with the analysis done beforehand.
@@ -89,9 +96,8 @@ class Product {
 void enter_products(DeviceJob& job, cusparseSpMVAlg_t algorithm, const Use& use) {
   const DeviceArray<double> x = upload(job.input), y = upload(job.output);
   const Product product(job.a, x.get(), y.get(), algorithm);
-  use([&] {
+  take_part(use, job, y.get(), [&] {
     for (int k = 0; k < kProducts; ++k) product.run();
-    finish(job, y.get());
   });
 }
 
@@ -108,7 +114,7 @@ void enter_cg(DeviceJob& job, cusparseSpMVAlg_t algorithm, const Use& use) {
     check(cublasDdot(blas, n, u.get(), 1, v.get(), 1, &result));
     return result;
   };
-  use([&] {
+  take_part(use, job, x.get(), [&] {
     check(cudaMemsetAsync(x.get(), 0, n * sizeof(double)));
     check(cublasDcopy(blas, n, b.get(), 1, r.get(), 1));
     check(cublasDcopy(blas, n, b.get(), 1, p.get(), 1));
@@ -124,7 +130,6 @@ void enter_cg(DeviceJob& job, cusparseSpMVAlg_t algorithm, const Use& use) {
       check(cublasDgeam(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, &kOne, r.get(), n, &beta, p.get(), n, p.get(),
                         n));
     }
-    finish(job, x.get());
   });
 }
 

@@ -60,10 +60,7 @@ void add_row(Table& table, const Suite& suite, const std::string& input) {
   const Vector wanted = suite.plain(a, job.input);
   std::vector<Contender> contenders = suite.peers(job);
   contenders.push_back(suite.translated(job));
-  const auto spoil = [&] {
-    job.wants_output = true;
-    std::ranges::fill(job.output, NAN);
-  };
+  const auto spoil = [&] { std::ranges::fill(job.output, NAN); };
   const auto is_right = [&] {
     Vector error(a.rows);
     std::ranges::transform(job.output, wanted, error.begin(), std::minus());

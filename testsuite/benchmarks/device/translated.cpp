@@ -53,10 +53,7 @@ void solve(const Matrix& a, const Vector& b, Vector& x, Vector& r, Vector& p, Ve
 void stay_on_device(DeviceJob& job, const Use& use, const Run& run) {
   const Hold hold;
   const Resident region;
-  use([&] {
-    run();
-    if (job.wants_output) OnHost().writes(job.output);
-  });
+  use(run, [&] { OnHost().writes(job.output); });
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ void helpers_and_globals(const Vec& x, Vec& y) {
 }
 
 // As in GMRES and multigrid, an index picks the vectors.
-void picked_vectors(Array<Vec>& basis, const double* h) {
+void picked_vectors(Array<Vec>& basis, const double* __restrict h) {
   for (int k = 1; k < 3; ++k) {
 #pragma sparse forall
     for (int i = 0; i < kRows; ++i) basis[k][i] -= h[k] * basis[k - 1][i];
