@@ -118,7 +118,6 @@ class Grouper {
 
 std::set<const Directive*> group_foralls(const std::vector<const clang::FunctionDecl*>& functions,
                                          const CallGraph& calls, Unit& unit) {
-  if (unit.targets_device) return {};
   Findings found;
   Insertions insertions(unit);
   for (const clang::FunctionDecl* function : functions) {
