@@ -1,12 +1,18 @@
 #include "runtime/support/hash.h"
 
+#include "runtime/simd/isa.h"
+
 // Compiled in, so that users' programs need not link xxHash.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace quartet::detail {
 
+std::uint64_t hash_bytes_avx2(const void* data, std::size_t bytes, std::uint64_t seed);
+
 std::uint64_t hash_bytes(const void* data, std::size_t bytes, std::uint64_t seed) {
+  if (bytes > XXH3_MIDSIZE_MAX && simd::active_isa() != simd::Isa::baseline)
+    return hash_bytes_avx2(data, bytes, seed);
   return XXH3_64bits_withSeed(data, bytes, seed);
 }
 

@@ -1,11 +1,12 @@
 // Finds nodes, and the pieces of one node.
 #pragma once
 
+#include <bit>
 #include <optional>
+#include <utility>
 
 #include "runtime/formats/blocks/layout.h"
 #include "runtime/formats/survey.h"
-#include "runtime/formats/value_coding.h"
 
 namespace quartet::formats::blocks {
 
@@ -67,6 +68,16 @@ struct Square {
   std::int64_t stride;  // the length of its rows
 };
 
+// As integers, so that comparing them needs no call.
+template <class T>
+auto bits_of(T value) {
+  if constexpr (simd::kIsComplex<T>) {
+    return std::pair(bits_of(value.real()), bits_of(value.imag()));
+  } else {
+    return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
+  }
+}
+
 // Whether one square is the other transposed, bit for bit.
 template <class T, std::int64_t kHeight>
 bool are_twins(const void* values, Square upper, Square lower) {
@@ -76,8 +87,8 @@ bool are_twins(const void* values, Square upper, Square lower) {
   for (std::int64_t row = 0; row < kHeight; ++row) {
 #pragma GCC unroll 6
     for (std::int64_t column = 0; column < kHeight; ++column) {
-      same &= have_same_bits(value + upper.entry + row * upper.stride + column,
-                             value + lower.entry + column * lower.stride + row, 1);
+      same &= bits_of(value[upper.entry + row * upper.stride + column]) ==
+              bits_of(value[lower.entry + column * lower.stride + row]);
     }
   }
   return same;

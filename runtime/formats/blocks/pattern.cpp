@@ -136,6 +136,23 @@ class PatternPacker {
     nodes_.push_back(node);
   }
 
+  // Tall nodes have long rows, so their twins have left the near caches. Asking for all at once overlaps the
+  // waits.
+  [[gnu::always_inline]] void prefetch_twins(std::int64_t row, std::uint32_t height,
+                                             std::int64_t last_row) const {
+    const auto columns = columns_of(matrix_, row);
+    const auto size = static_cast<std::int64_t>(scalar_bytes(matrix_.scalar));
+    for (std::size_t k = 0; k < columns.size(); k += height) {
+      const std::int64_t twin_row = columns[k] - matrix_.diagonal;
+      if (twin_row <= row || twin_row > last_row || height_at(twin_row) != height) continue;
+      const std::int64_t guess = guesses_[twin_row - rows_.first];
+      __builtin_prefetch(matrix_.column.data() + matrix_.offsets[twin_row] + guess);
+      __builtin_prefetch(marked(twin_row).taken + guess);
+      for (const std::int64_t start : matrix_.offsets.subspan(twin_row, height))
+        __builtin_prefetch(static_cast<const std::byte*>(matrix_.values) + (start + guess) * size);
+    }
+  }
+
   // Only values are compared, so any amount of symmetry is found, and none is assumed.
   void find_mirrored(std::int64_t row, std::uint32_t height) {
     const MarkedRow upper = marked(row);
@@ -143,6 +160,7 @@ class PatternPacker {
     const std::int64_t most = height == 1 ? std::numeric_limits<NarrowIndex>::max() : UINT32_MAX;
     const std::int64_t last_row = std::min({rows_.end - 1, row + tuning_.reach, first_row_ + most});
     const std::int64_t first_entry = matrix_.offsets[row];
+    if (height > 1) prefetch_twins(row, height, last_row);
     for (std::size_t k = 0; k < upper.columns.size(); ++k) {
       const std::int64_t twin_row = upper.columns[k] - matrix_.diagonal;
       if (twin_row <= row || twin_row > last_row) continue;
