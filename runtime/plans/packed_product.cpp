@@ -10,6 +10,9 @@
 namespace quartet::detail {
 namespace {
 
+// Without it, one core's prefetcher runs on into the next part's results and takes their cache lines away,
+// after every strip.
+constexpr std::size_t kGapBetweenResults = 8192;
 // How many elements ahead a reordered source is fetched.
 constexpr long kPrefetchColumns = 32;
 // A *window* of this many columns stays in the second cache, even if the source is made from a few vectors.
@@ -70,7 +73,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
     longest = std::max(longest, rows[strip + 1] - rows[strip]);
   }
   const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
-  result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine;
+  result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine + kGapBetweenResults;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
   make_source_buffer(matrix.view(), form);
 }
