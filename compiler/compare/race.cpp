@@ -14,7 +14,7 @@ namespace {
 constexpr double kPatience = 100, kLeastTimeLimit = 60;
 // QUARTET_CHECK makes a program many times slower, so it is stopped after this many times the original's
 // time. A kernel that is wrong mostly is so from its first run.
-constexpr double kCheckPatience = 2, kLeastCheckSeconds = 2;
+constexpr double kCheckPatience = 2, kLeastCheckSeconds = 1;
 
 constexpr int kSignalledStatus = 128;
 

@@ -156,7 +156,7 @@ Words take_options(Command command, const Words& words, Settings& settings) {
 }
 
 std::string describe_options(Command command) {
-  constexpr std::size_t kHelpColumn = 20;
+  constexpr std::size_t kHelpColumn = 22;
   std::string text = "Options:\n";
   for (const Option& option : options_of(command)) {
     std::string usage = "  " + option.name;
