@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # omp.h, and users' programs are compiled, and linked to what the matrix readers need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${LLVM_VERSION_MAJOR})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${llvm}-dev, libomp-${llvm}-dev, clang-${llvm}, clang-tools-${llvm}, g++, libarchive-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${llvm}-dev, libomp-${llvm}-dev, g++, libarchive-dev, zlib1g-dev")
 # For --mpi, and for --offload.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev, openmpi-bin, clang-${llvm}, clang-tools-${llvm}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf")

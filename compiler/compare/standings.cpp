@@ -202,8 +202,10 @@ Standings rank(Race race, bool is_built_in) {
     if (runner.status == Status::ok) standing.figures = judge.figures_of(runner);
   }
   compare_with_original(standings.list);
-  std::ranges::stable_sort(standings.list, {}, [](const Standing& standing) {
-    return std::pair(standing.runner.status, standing.figures ? standing.figures->seconds : 0);
+  std::ranges::sort(standings.list, {}, [](const Standing& standing) {
+    const Variant& variant = standing.runner.variant;
+    return std::tuple(standing.runner.status, standing.figures ? standing.figures->seconds : 0,
+                      variant.name(), variant.hardware.ranks, variant.hardware.threads);
   });
   advise(standings, judge);
   return standings;

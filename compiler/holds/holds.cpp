@@ -1,6 +1,7 @@
 #include "compiler/holds/holds.h"
 
 #include "clang/AST/Decl.h"
+#include "clang/AST/Stmt.h"
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/printer.h"
 #include "compiler/holds/written_extents.h"
