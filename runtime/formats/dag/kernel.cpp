@@ -39,15 +39,15 @@ HWY_INLINE typename L::Vector select(LaneMask live, std::size_t first, typename 
   }
 }
 
-// The sums of as many of a slice's rows as the registers hold: all of them, for real vectors.
+// The sums of as many of a slice's rows as the registers hold.
 template <class T, Semiring kSemiring>
 class Sums {
   using L = lanes::Lanes<T, kSliceRows>;
   using Vector = typename L::Vector;
   static constexpr std::size_t kWidth = L::kCount;
-  static constexpr std::size_t kVectors = std::min<std::size_t>(kSliceRows / kWidth, simd::kIsComplex<T> ? 1
-                                                                                     : kWidth == 1       ? 4
-                                                                                                         : 8);
+  // A complex vector takes two registers.
+  static constexpr std::size_t kMostVectors = (kWidth == 1 ? 4 : 8) / (simd::kIsComplex<T> ? 2 : 1);
+  static constexpr std::size_t kVectors = std::min(kSliceRows / kWidth, kMostVectors);
 
  public:
   static constexpr std::size_t kRows = kVectors * kWidth;
