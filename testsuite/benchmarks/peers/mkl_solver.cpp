@@ -12,7 +12,7 @@ namespace {
 using mkl::check;
 using mkl::kPlain;
 
-constexpr int kTrialRuns = 4;
+constexpr int kTrialRuns = 12;
 
 // One way for MKL to compute q = A p, and p . q.
 struct Option {
@@ -51,8 +51,10 @@ Option fastest_option(const LinearSystem& system) {
   for (const Option& option : options) {
     const mkl::Handle handle = option.optimised();
     const Run product = [&] { option.multiply(handle, system.b, q); };
-    product();
-    seconds.push_back(seconds_for(product, kTrialRuns));
+    // The best run, so that a disturbance cannot saddle MKL with a slower option.
+    double least = seconds_for(product);
+    for (int run = 1; run < kTrialRuns; ++run) least = std::min(least, seconds_for(product));
+    seconds.push_back(least);
   }
   return options[std::ranges::min_element(seconds) - seconds.begin()];
 }
