@@ -1,6 +1,7 @@
 #include "runtime/threads/in_place.h"
 
 #include "runtime/formats/csr/gait.h"
+#include "runtime/formats/survey.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail {
@@ -36,12 +37,21 @@ Span InPlaceStrips::multiply(Range strip, void* results) const {
                           {output_.first + strip.first * output_.stride, output_.stride});
 }
 
+void InPlaceStrips::store_sums(Range rows) const {
+  for (long first = rows.first; first < rows.end; first += rows_per_strip_) {
+    const long count = std::min(rows.end - first, rows_per_strip_);
+    const Address output = loop_.product.output + first * formats::scalar_bytes(loop_.product.scalar);
+    kernel_.multiply(first, static_cast<int>(count), pointer_to<void>(output), {}, true);
+  }
+}
+
 void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
   crew.reset_partials(0, part_count(cuts));
   crew.run([&](const Crew::Worker& worker) {
     worker.for_own_parts(part_count(cuts), [&](int part) {
       clear_scatter_buffers(loop_, part);
       if (!kernel_) return worker.run_rows(part, rows_of(cuts, part));
+      if (loop_.product.output != 0 && checker_ == nullptr) return store_sums(rows_of(cuts, part));
       OpenGate gate;
       run(worker, part, rows_of(cuts, part), gate);
     });

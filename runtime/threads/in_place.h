@@ -42,6 +42,8 @@ class InPlaceStrips {
   static constexpr long kMostRows = formats::csr::Kernel::kMostRows;
 
   Span multiply(Range strip, void* results) const;
+  // For a loop that does nothing else with them.
+  void store_sums(Range rows) const;
 
   const Loop& loop_;
   formats::csr::Kernel kernel_;

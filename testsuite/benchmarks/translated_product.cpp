@@ -14,11 +14,12 @@ struct Csr {
 namespace {
 
 template <class T>
-void multiply(const Csr<T>& a, const std::vector<T>& x, std::vector<T>& y) {
+void multiply(int rows, const std::vector<int>& row, const std::vector<int>& col, const std::vector<T>& val,
+              const std::vector<T>& x, std::vector<T>& y) {
 #pragma sparse forall
-  for (int i = 0; i < a.rows; ++i) {
+  for (int i = 0; i < rows; ++i) {
     T sum = 0;
-    for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * x[a.col[j]];
+    for (int j = row[i]; j < row[i + 1]; ++j) sum += val[j] * x[col[j]];
     y[i] = sum;
   }
 }
@@ -67,7 +68,7 @@ Contender held_in(const char* format, ProductOf<T>& product) {
               if (product.width > 1)
                 return use([&] { multiply_block(a, product.width, product.x, product.y); });
             }
-            use([&] { multiply(a, product.x, product.y); });
+            use([&] { multiply(a.rows, a.row, a.col, a.val, product.x, product.y); });
           }};
 }
 
@@ -85,10 +86,10 @@ Contender held_transposed(Product& product) {
           }};
 }
 
+// On the very arrays that the peers read, since where pages lie can be worth a tenth.
 Contender unheld_on_vectors(Product& product) {
-  return {"vectors", [&product](const Use& use) {
-            const Csr<double> a = copy_of(product);
-            use([&] { multiply(a, product.x, product.y); });
+  return {"vectors", [&product, &a = product.a](const Use& use) {
+            use([&] { multiply(a.rows, a.row, a.col, product.values, product.x, product.y); });
           }};
 }
 

@@ -54,9 +54,10 @@ detail::Span multiply([[maybe_unused]] const Strip& strip) {
   const std::span bounds = strip.bounds;
   const long rows = std::ssize(bounds) - 1;
   auto* const results = static_cast<T*>(strip.results);
+  const T start = strip.adds_zero ? T() : -T();
   const auto filled = std::ranges::adjacent_find(bounds, std::less());
   if (filled == bounds.end()) {
-    std::fill_n(results, rows, simd::empty_sum<T>(kSemiring));
+    std::fill_n(results, rows, start + simd::empty_sum<T>(kSemiring));
     return {};
   }
   Terms<T, Column, kSemiring, kHasValues> terms(strip, *filled);
@@ -65,7 +66,8 @@ detail::Span multiply([[maybe_unused]] const Strip& strip) {
     prefetch(strip.output, first);
     prefetch(strip.next_bounds, first);
     const long end = std::min(rows, first + kGroup);
-    for (long k = first; k < end; ++k) results[k] = multiplier.multiply(terms, bounds[k], bounds[k + 1]);
+    for (long k = first; k < end; ++k)
+      results[k] = start + multiplier.multiply(terms, bounds[k], bounds[k + 1]);
   }
   return terms.columns_read();
 #endif
@@ -156,14 +158,14 @@ Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& produ
   }
 }
 
-detail::Span Kernel::multiply(long first_row, int rows, void* results, Stream output) const {
+detail::Span Kernel::multiply(long first_row, int rows, void* results, Stream output, bool adds_zero) const {
   std::array<long, kMostRows + 1> storage;
   const std::span bounds(storage.data(), rows + 1);
   read_bounds(*matrix_, first_row, bounds);
   const long size = matrix_->starts.size;
-  const Stream next_bounds = {address_of(matrix_->starts.data) + (first_row + rows + kMostRows) * size, size};
+  const Stream next_bounds = {address_of(matrix_->starts.data) + (first_row + 2L * rows) * size, size};
   return multiply_({bounds, readable_, matrix_->columns.data, matrix_->values, matrix_->options.negated,
-                    source_, results, output, next_bounds});
+                    source_, results, output, next_bounds, adds_zero});
 }
 
 }  // namespace quartet::formats::csr

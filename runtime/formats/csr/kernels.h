@@ -55,6 +55,7 @@ struct Strip {
   const void* source = nullptr;
   void* results = nullptr;  // set as by Packed::multiply()
   Stream output = {}, next_bounds = {};
+  bool adds_zero = false;  // to each sum, which turns -0 into +0
 };
 
 // How a kernel goes through the entries.
@@ -74,7 +75,7 @@ StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArr
 // A StripKernel on the arrays that a loop has described.
 class Kernel {
  public:
-  static constexpr int kMostRows = 256;
+  static constexpr int kMostRows = 1024;
 
   // Empty if none serves them.
   Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows, Gait gait);
@@ -82,7 +83,7 @@ class Kernel {
 
   explicit operator bool() const { return multiply_ != nullptr; }
 
-  detail::Span multiply(long first_row, int rows, void* results, Stream output) const;
+  detail::Span multiply(long first_row, int rows, void* results, Stream output, bool adds_zero = false) const;
 
  private:
   const detail::CsrArrays* matrix_ = nullptr;

@@ -76,6 +76,12 @@ class Terms {
     return kSemiring == Semiring::min_plus ? hn::Add(value, source) : hn::Mul(value, source);
   }
 
+  // With the value's own sign.
+  HWY_INLINE T stored_product(long entry) const {
+    const T source = source_[columns_[entry]];
+    return kHasValues ? values_[entry] * source : source;
+  }
+
   template <class Width>
   static HWY_INLINE auto add(typename Width::Vector sum, typename Width::Vector term) {
     return lanes::add<kSemiring, Width>(sum, term);
@@ -168,45 +174,43 @@ class Multiplier<Terms, Gait::grouped> {
   long last_bound_;
 };
 
+// Only for sums. In plain numbers, a term takes three instructions.
 template <class Terms>
 class Multiplier<Terms, Gait::streamed> {
  public:
   using T = typename Terms::Element;
 
-  HWY_INLINE explicit Multiplier(const Strip& strip) : last_bound_(strip.bounds.back()) {}
+  HWY_INLINE explicit Multiplier(const Strip& strip)
+      : last_bound_(strip.bounds.back()), negated_(strip.negated) {}
 
   HWY_INLINE T multiply(Terms& terms, long start, long end) const {
-    auto sum = One::broadcast(Terms::kEmpty), other = sum;
-    for (; start + kGroup <= end; start += kGroup) {
-      terms.prefetch_matrix(start);
-      terms.note_group(start);
-      QUARTET_UNROLL
-      for (long k = 0; k < kGroup; k += 2) {
-        sum = with_term(sum, terms, start + k);
-        other = with_term(other, terms, start + k + 1);
-      }
-    }
-    sum = Terms::template add<One>(sum, other);
-    if (HWY_UNLIKELY(start + kGroup > last_bound_))
-      return terms.finish(Terms::template total<One>(sum), start, end);
-    terms.prefetch_matrix(start);
-    terms.note_group(start);
-    QUARTET_UNROLL
-    for (long k = 0; k < kGroup - 1; ++k) {
-      if (start + k >= end) break;
-      sum = with_term(sum, terms, start + k);
-    }
-    return Terms::template total<One>(sum);
+    return negated_ ? sum_of<true>(terms, start, end) : sum_of<false>(terms, start, end);
   }
 
  private:
-  using One = typename Terms::One;
+  template <bool kNegated>
+  HWY_INLINE T sum_of(Terms& terms, long start, long end) const {
+    T sums[] = {Terms::kEmpty, Terms::kEmpty};
+    for (; start + kGroup <= end; start += kGroup) add_group<kNegated>(terms, start, kGroup, sums);
+    if (HWY_UNLIKELY(start + kGroup > last_bound_)) return terms.finish(sums[0] + sums[1], start, end);
+    add_group<kNegated>(terms, start, end - start, sums);
+    return sums[0] + sums[1];
+  }
 
-  static HWY_INLINE auto with_term(typename One::Vector sum, const Terms& terms, long entry) {
-    return Terms::template add<One>(sum, terms.template from<One>(entry));
+  template <bool kNegated>
+  static HWY_INLINE void add_group(Terms& terms, long first, long count, T* sums) {
+    terms.prefetch_matrix(first);
+    terms.note_group(first);
+    QUARTET_UNROLL
+    for (long k = 0; k < kGroup; ++k) {
+      if (k >= count) break;
+      const T term = terms.stored_product(first + k);
+      sums[k % 2] += kNegated ? -term : term;
+    }
   }
 
   long last_bound_;
+  bool negated_;
 };
 
 template <class Terms>

@@ -20,8 +20,22 @@ void relax(const Csr& a, const double* x, double* y) {
   }
 }
 
+// The kernel stores these sums itself, and those of empty rows must be +0.
+void multiply(const Csr& a, const Vec& x, Vec& y) {
+#pragma sparse forall
+  for (int i = 2; i < a.rows; ++i) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
+    y[i] = s;
+  }
+}
+
 int main() {
   for (const Csr& a : {stencil(660), irregular(340'000, 340'000, 3)}) {
+    Vec sums = numbers(a.rows, 2);
+    multiply(a, numbers(a.rows, 3), sums);
+    for (double& sum : sums) sum += std::copysign(1, sum);
+    digest("sums", sums);
     for (const auto loop : {subtract, relax}) {
       // The output follows the source, and then meets its last or its first few elements.
       for (const auto& [x, y] : {std::pair(0, a.rows), std::pair(0, a.rows - 9), std::pair(a.rows - 9, 0)}) {
