@@ -77,6 +77,9 @@ std::vector<Suite> suites(const std::string& real_folder) {
                          "random:1800000,seed=7"};
   const Inputs regular = {"stencil7:137", "stencil7:137,distinct", "stencil27:87", "stencil27:87,distinct",
                           "fem:130000,seed=7"};
+  const Inputs stencils = {"stencil5:1801",         "stencil7:137",          "stencil27:87",
+                           "stencil7:137,layered",  "stencil7:137,variable", "stencil27:87,variable",
+                           "stencil7:137,distinct", "stencil27:87,distinct"};
   const Inputs assorted = {
       "stencil5:301", "stencil7:45,layered", "stencil27:29", "stencil27:29,variable", "fem:5000",
       "rmat:15",      "geometric:100000"};
@@ -109,6 +112,7 @@ std::vector<Suite> suites(const std::string& real_folder) {
        {"stencil7:100,variable", "geometric:700000,degree=10"},
        false},
       {"ablation", "Regu2D with its parts turned on one by one", ablate_regu2d, graphs, false},
+      {"packing", "what dag takes to pack and to refresh", time_dag_packing, stencils, false},
       {"sizes", "the HICAMP paper's Table 2: compaction by format and degree", tabulate_compaction, assorted,
        false},
       {"hcoo", "its Table 3: hcoo beside threaded CSR", compare_hcoo, regular, false},

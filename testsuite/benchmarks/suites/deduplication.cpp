@@ -1,4 +1,4 @@
-// The deduplicated formats: Tables 2 and 3 of the HICAMP paper.
+// The deduplicated formats: Tables 2 and 3 of the HICAMP paper, and what `dag` takes to pack.
 #include <algorithm>
 #include <iostream>
 
@@ -103,6 +103,27 @@ void compare_qts(const Inputs& inputs) {
                                  }};
     table.add_row(label_of(input), {triangle / 1e6, triangle / line_bytes(hicamp::Scheme::qts, product.a),
                                     speed_up(symmetric, held_in("qts", product), product)});
+  }
+  table.add_geometric_means();
+}
+
+void time_dag_packing(const Inputs& inputs) {
+  std::cout << "The time that dag takes to pack and to take new values, in threaded CSR products.\n\n";
+  Table table("Matrix", {{"Pack", 1}, {"Refresh", 1}, {"Bytes an entry"}});
+  for (const std::string& input : inputs) {
+    Product product(load_real(input));
+    const matrix::ProductView source(product.a);
+    const auto pack = [&] { return formats::dag::format().pack(source.view(), openmp_team()); };
+    const auto packed = pack();
+    const auto refresh = [&] { packed->refresh(source.view(), openmp_team()); };
+    const std::array contenders = {plain_openmp(product.operands()),
+                                   Contender{"pack", [&](const Use& use) { use(pack); }},
+                                   Contender{"refresh", [&](const Use& use) { use(refresh); }}};
+    // Packing has no result. The suites that time products verify the copies.
+    const auto timings = race(contenders, {.spoil = [] {}, .is_right = [] { return true; }});
+    table.add_row(label_of(input), {timings[1].run_seconds / timings[0].run_seconds,
+                                    timings[2].run_seconds / timings[0].run_seconds,
+                                    static_cast<double>(packed->bytes()) / product.a.entries()});
   }
   table.add_geometric_means();
 }
