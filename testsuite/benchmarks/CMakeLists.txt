@@ -60,7 +60,9 @@ find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
   add_peer(petsc HEADER petscmat.h LIBRARIES petsc_real HINTS /usr/include/petsc)
   target_link_libraries(quartet_bench PRIVATE MPI::MPI_C)
+  add_subdirectory(ranks)
 endif()
+target_sources(quartet_bench PRIVATE suites/ranks.cpp)
 
 # A conda prefix has an OpenMP library of its own beside MKL. All contenders must share the compiler's.
 list(GET OpenMP_CXX_LIBRARIES 0 openmp_library)

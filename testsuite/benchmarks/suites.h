@@ -22,6 +22,8 @@ void compare_sweeps(const Inputs& inputs);
 void compare_conjugate_gradients(const Inputs& inputs);
 void compare_pagerank(const Inputs& inputs);
 void compare_shortest_paths(const Inputs& inputs);
+void compare_ranks(const Inputs& inputs);
+void tabulate_volumes(const Inputs& inputs);
 void measure_set_up(const Inputs& inputs);
 void measure_overhead(const Inputs& inputs);
 void ablate_regu2d(const Inputs& inputs);
