@@ -33,6 +33,7 @@ struct Settings {
   Comparison comparison;
   std::string picture;  // where to write a spy plot
   bool json = false;
+  bool all_trees = false;
   bool help = false;
   bool version = false;
 };

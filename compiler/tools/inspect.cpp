@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "compiler/driver/failure.h"
@@ -25,8 +26,8 @@ namespace {
 
 namespace hicamp = formats::hicamp;
 
-// Fifteen trees take some microseconds for each entry.
-constexpr int kMostEntriesInTrees = 10'000'000;
+// A tree takes some 200 ns for each entry, and there are five for each degree.
+constexpr int kMostEntriesAtAllDegrees = 500'000, kMostEntriesInTrees = 10'000'000;
 
 struct Size {
   llvm::StringRef format;
@@ -48,7 +49,13 @@ bool is_tree(const formats::Format& format) {
                              [&](auto scheme) { return hicamp::format(scheme).name == format.name; });
 }
 
-Findings examine(const std::string& name) {
+std::span<const int> affordable_degrees(const Matrix& matrix) {
+  if (matrix.entries() <= kMostEntriesAtAllDegrees) return hicamp::kDegrees;
+  if (matrix.entries() <= kMostEntriesInTrees) return {&hicamp::kDefaultDegree, 1};
+  return {};
+}
+
+Findings examine(const std::string& name, bool wants_all_trees) {
   const Team team = openmp_team();
   Findings findings;
   findings.name = name;
@@ -61,8 +68,8 @@ Findings examine(const std::string& name) {
     if (format.supports(view.semiring, view.scalar) && !is_tree(format))
       findings.sizes.push_back({format.name, format.pack(view, team)->bytes()});
   }
-  if (findings.matrix.entries() <= kMostEntriesInTrees)
-    findings.trees = hicamp::measure_footprints(view, team);
+  findings.trees = hicamp::measure_footprints(
+      view, team, wants_all_trees ? hicamp::kDegrees : affordable_degrees(findings.matrix));
   for (const hicamp::Footprint& tree : findings.trees) {
     if (tree.degree == hicamp::kDefaultDegree) findings.sizes.push_back({tree.format, tree.bytes});
   }
@@ -132,18 +139,19 @@ void print_sizes(const Findings& findings, llvm::raw_ostream& out) {
 }
 
 void print_trees(const Findings& findings, llvm::raw_ostream& out) {
-  if (findings.trees.empty()) {
-    out << llvm::formatv("\n  The HICAMP formats are measured only up to {0:N} entries.\n",
-                         kMostEntriesInTrees);
-    return;
+  const std::span trees = findings.trees;
+  const std::size_t degrees = trees.size() / hicamp::kSchemes.size();
+  if (degrees > 0) {
+    out << llvm::formatv("\n  {0,-10}", "lines only");
+    for (const hicamp::Footprint& tree : trees.first(degrees))
+      out << llvm::formatv("{0,26}", "degree " + std::to_string(tree.degree));
   }
-  out << llvm::formatv("\n  {0,-10}", "lines only");
-  for (const int degree : hicamp::kDegrees)
-    out << llvm::formatv("{0,26}", "degree " + std::to_string(degree));
-  for (const hicamp::Footprint& tree : findings.trees) {
-    if (tree.degree == hicamp::kDegrees.front()) out << llvm::formatv("\n  {0,-10}", tree.format);
+  for (const hicamp::Footprint& tree : trees) {
+    if (tree.degree == trees.front().degree) out << llvm::formatv("\n  {0,-10}", tree.format);
     out << llvm::formatv("{0,16:N} {1,8:F2}x", tree.line_bytes, compaction(findings, tree.line_bytes));
   }
+  if (degrees < hicamp::kDegrees.size())
+    out << "\n  For a matrix this large, only --all-trees measures the HICAMP formats at every degree.";
   out << "\n";
 }
 
@@ -189,7 +197,7 @@ int inspect(const driver::Settings& settings, const std::string& matrix) {
   } else if (mapping.is_given()) {
     throw driver::Failure("--distribute and --onto colour the spy plot of --svg=FILE, which is missing");
   }
-  const Findings findings = examine(matrix);
+  const Findings findings = examine(matrix, settings.all_trees);
   if (!settings.picture.empty()) driver::write_atomically(settings.picture, draw(findings, mapping));
   if (settings.picture == "-") return 0;
 

@@ -85,13 +85,14 @@ std::unique_ptr<Packed> pack_into(std::shared_ptr<Store> store, Scheme scheme, c
   return std::make_unique<PackedMatrix>(std::move(store), scheme, matrix, team);
 }
 
-std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& team) {
+std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& team,
+                                          std::span<const int> degrees) {
   // One thread fills each store, and a store may be several times the size of the matrix.
   constexpr int kStoresAtOnce = 4;
-  std::vector<Footprint> footprints(kSchemes.size() * kDegrees.size());
+  std::vector<Footprint> footprints(kSchemes.size() * degrees.size());
   try_each(team.at_most(kStoresAtOnce), std::ssize(footprints), [&](std::size_t k) {
-    const Scheme scheme = kSchemes[k / kDegrees.size()];
-    const auto store = std::make_shared<Store>(kDegrees[k % kDegrees.size()]);
+    const Scheme scheme = kSchemes[k / degrees.size()];
+    const auto store = std::make_shared<Store>(degrees[k % degrees.size()]);
     const PackedMatrix packed(store, scheme, matrix, Team());
     footprints[k] = {format(scheme).name, store->degree(), store->line_bytes(), packed.bytes()};
   });

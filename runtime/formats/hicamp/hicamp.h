@@ -33,6 +33,7 @@ struct Footprint {
 };
 
 // Packs the matrix in each scheme at each degree. The degree changes fastest.
-std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& team);
+std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& team,
+                                          std::span<const int> degrees = kDegrees);
 
 }  // namespace quartet::formats::hicamp

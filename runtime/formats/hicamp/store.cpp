@@ -21,7 +21,7 @@ Store::Store(int degree)
       buckets_(1) {}
 
 Plid Store::intern(const Line& line, LineKind kind) {
-  if (line == Line{}) return 0;
+  if (std::ranges::all_of(line, [](Word word) { return word == 0; })) return 0;
   for (Plid plid = bucket_of(line.data()); plid != 0; plid = records_[plid].next) {
     if (!std::equal(line.begin(), line.begin() + degree(), read(plid), [](Word a, Word b) { return a == b; }))
       continue;
