@@ -40,18 +40,31 @@ class ChangeInserter {
           calls_.runs_forall(*function) && held_.insert(function).second)
         find_held_functions(*function->getBody(), true);
     }
-    std::set<clang::SourceLocation> held_text;
-    for (const FunctionDecl* function : held_) held_text.insert(function->getBody()->getBeginLoc());
     for (const FunctionDecl* function : functions) {
       function_ = function;
-      const bool is_held = held_text.contains(function->getBody()->getBeginLoc());
-      if (is_held) held_.insert(function);
       if (calls_.runs_forall(*function)) insert_lifetimes(*function, calls_, tokens_, insertions_);
-      visit(*function->getBody(), is_held);
+      visit(*function->getBody(), held_.contains(function));
     }
+    consult_unheld_instantiations(functions);
   }
 
  private:
+  // They share the text of a held one, so they must agree with what it needs, but need nothing themselves.
+  void consult_unheld_instantiations(const std::vector<const FunctionDecl*>& functions) {
+    std::set<clang::SourceLocation> held_text;
+    for (const FunctionDecl* function : held_) held_text.insert(function->getBody()->getBeginLoc());
+    Insertions opinions = insertions_.blank();
+    ChangeInserter consulted(calls_, tokens_, opinions);
+    consulted.held_ = held_;
+    for (const FunctionDecl* function : functions)
+      if (held_text.contains(function->getBody()->getBeginLoc())) consulted.held_.insert(function);
+    for (const FunctionDecl* function : consulted.held_) {
+      consulted.function_ = function;
+      if (!held_.contains(function)) consulted.visit(*function->getBody(), true);
+    }
+    insertions_.add_where_wanted(opinions);
+  }
+
   void find_held_functions(const Stmt& statement, bool is_held) {
     is_held = is_held || calls_.hold_at(statement);
     if (!is_held) {

@@ -30,6 +30,12 @@ void Insertions::add(const clang::FunctionDecl& function, const Insertion& inser
       if (!llvm::is_contained(known->second.*list, extent)) (known->second.*list).push_back(extent);
 }
 
+void Insertions::add_where_wanted(const Insertions& others) {
+  for (const auto& [place, by_function] : others.wanted_)
+    if (wanted_.contains(place))
+      for (const auto& [function, insertion] : by_function) add(*function, insertion);
+}
+
 void Insertions::apply() {
   for (const auto& [place, by_function] : wanted_) {
     Insertion insertion = by_function.begin()->second;

@@ -45,6 +45,9 @@ class Insertions {
   // Every function that is searched must be announced, whether or not it needs anything.
   void search(const clang::FunctionDecl& function);
   void add(const clang::FunctionDecl& function, const Insertion& insertion);
+  Insertions blank() const { return Insertions(unit_); }
+  // Takes over only those that are at a place where one is wanted already.
+  void add_where_wanted(const Insertions& others);
   void apply();
 
  private:
