@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/model/steps.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -31,6 +32,29 @@ bool is_scratch_array(const Variable& variable) {
                                }));
 }
 
+// As a complex number has.
+bool has_parts(const Access& access) {
+  const Type* const element = access.address->type->element;
+  return !access.count || !access.count->is(1) || !element->is_scalar() ||
+         element->kind == Type::Kind::complex;
+}
+
+// A compiler gathers the accesses to an element's parts at one place, so a later access to that element under
+// another name may overtake the store. The runtime cannot tell such an element from a single number.
+bool store_may_be_overtaken(const Analysis& analysis) {
+  const std::vector<Access>& accesses = analysis.summary.accesses;
+  for (auto store = accesses.begin(); store != accesses.end(); ++store) {
+    const auto may_overtake = [&](const Access& later) {
+      return later.address->level > 0 && later.address != store->address &&
+             may_overlap(store->address, later.address, analysis.options.strict_aliasing);
+    };
+    if (store->is_write && store->address->level > 0 && has_parts(*store) &&
+        std::any_of(store + 1, accesses.end(), may_overtake))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string find_lanes(Analysis& analysis) {
@@ -40,7 +64,8 @@ std::string find_lanes(Analysis& analysis) {
                     !analysis.options.wants_nest && !model.has_opaque_calls && !model.is_ordered &&
                     model.scatters.empty() && std::ranges::all_of(model.reductions, fits_lanes) &&
                     std::ranges::none_of(model.arrays, is_conditional_store) &&
-                    std::ranges::none_of(analysis.terms.variables(), is_scratch_array);
+                    std::ranges::none_of(analysis.terms.variables(), is_scratch_array) &&
+                    !store_may_be_overtaken(analysis);
   return {};
 }
 

@@ -3,6 +3,8 @@
 // RUN: %qcxx -O2 -S %s -o - | FileCheck %s
 // RUN: env QUARTET_CXX=%clangxx %qcxx -O2 -S %s -o - | FileCheck %s
 // REQUIRES: x86
+#include <complex>
+
 #include "../translator/Inputs/problem.h"
 
 // Only these two bodies divide, and in these types.
@@ -80,6 +82,37 @@ void dependent_rows(Problem& p) {
   }
 }
 
+using Complex = std::complex<double>;
+
+[[gnu::noinline]] double reads_around_a_store(int n, const Complex* x, Complex* y, const double* z) {
+  double sum = 0;
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) {
+    sum += x[i].real();
+    y[i] = Complex(z[i], -z[i]);
+    sum += x[i].imag();
+  }
+  return sum;
+}
+
+[[gnu::noinline]] double stores_around_a_read(int n, const Complex* x, Complex* y, const double* z) {
+  double sum = 0;
+#pragma sparse forall
+  for (int i = 0; i < n; ++i) {
+    y[i].real(z[i] + 3);
+    sum += x[i].real() * x[i].imag();
+    y[i].imag(z[i] + 1);
+  }
+  return sum;
+}
+
+// The two parts of one element keep their order, though it has two names.
+void parts_of_an_element(Problem& p) {
+  std::vector<Complex> v(p.n, Complex(5, 9));
+  std::printf("%.2f\n", reads_around_a_store(p.n, v.data(), v.data(), p.z.data()));
+  std::printf("%.2f\n", stores_around_a_read(p.n, v.data(), v.data(), p.z.data()));
+}
+
 // Long enough to be prefetched.
 void long_vectors() {
   const int n = 4'000'037;
@@ -96,5 +129,6 @@ int main() {
   RUN(signs_of_zeros);
   RUN(integers);
   RUN(dependent_rows);
+  RUN(parts_of_an_element);
   long_vectors();
 }
