@@ -199,7 +199,9 @@ class InputFinder {
       return kNone;
     }
     DeviceInput& pointer = inputs_[place.pointer];
-    (use.is_write ? pointer.is_written : pointer.is_read) = true;
+    pointer.is_written = pointer.is_written || use.is_write;
+    // A block may be written from what it held, as by a sort.
+    pointer.is_read = pointer.is_read || !use.is_write || (!use.value && !use.is_clearing);
     pointer.is_used_outside_entries = pointer.is_used_outside_entries || !is_replaced || use.is_write;
     const std::int64_t bytes =
         use.count && use.count->op == Op::constant ? use.count->number * pointee_bytes(address) : 0;

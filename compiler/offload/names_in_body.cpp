@@ -34,6 +34,14 @@ bool is_implicit_member(const Stmt& node) {
   return member && member->isImplicitAccess();
 }
 
+// The summary has such a constant's value in place of its name, so no input brings it.
+bool is_known_number(const clang::DeclRefExpr& name, const clang::ASTContext& ast) {
+  const clang::QualType type = name.getType();
+  if (!type->isArithmeticType() && !type->isEnumeralType()) return false;
+  return !name.getDecl()->getType()->isReferenceType() ||
+         (!name.isValueDependent() && name.isEvaluatable(ast));
+}
+
 class NameFinder {
  public:
   NameFinder(ItemRange items, const Summary& summary, const Tokens& tokens)
@@ -135,13 +143,9 @@ class NameFinder {
     const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
     const bool is_constant = variable && variable->isUsableInConstantExpressions(variable->getASTContext());
     const bool is_reference = declaration.getType()->isReferenceType();
-    if (is_new) {
-      found_.variables.push_back({spelling_of(*use),
-                                  variable_of(declaration),
-                                  is_constant && declaration.getType()->isArithmeticType(),
-                                  {}});
-    }
-    if ((is_constant && !is_reference) || (variable && variable->hasGlobalStorage()))
+    const bool is_number = is_constant && is_known_number(name, variable->getASTContext());
+    if (is_new) found_.variables.push_back({spelling_of(*use), variable_of(declaration), is_number, {}});
+    if (is_number || (is_constant && !is_reference) || (variable && variable->hasGlobalStorage()))
       found_.variables[known->second].renamed_uses.insert(*use);
     else if (!is_reference)
       hidden_objects_.insert(declaration.getNameAsString());

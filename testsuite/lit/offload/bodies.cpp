@@ -118,6 +118,23 @@ void partial_writes(const Array<int>& order, const Vec& x) {
   digest("particles", seen);
 }
 
+enum class Sign { plus, minus };
+constexpr Sign kSign = Sign::minus;
+
+double with(const Sign& sign, double value) { return sign == Sign::minus ? -value : value; }
+
+void constants_by_reference(const Vec& x, Vec& y) {
+  const double& weight = kWeights[1];
+#pragma sparse forall
+  for (int i = 0; i < kRows; ++i) y[i] = with(kSign, x[i]) + weight;
+  digest("constants", y);
+}
+
+void sort_blocks(double* blocks) {
+#pragma sparse forall
+  for (int i = 0; i < kRows / 4; ++i) std::sort(blocks + 4 * i, blocks + 4 * i + 4);
+}
+
 int main() {
   const Csr& a = mixed_matrix(kRows);
   const Vec& x = numbers(kRows);
@@ -133,4 +150,7 @@ int main() {
   for (int k = 0; k < kRows / 2; ++k) order.push_back(k * 7 % kRows);
   listed_product(a, order, x, y);
   partial_writes(order, x);
+  constants_by_reference(x, y);
+  sort_blocks(y.data());
+  digest("sorted", y);
 }
