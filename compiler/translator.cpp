@@ -61,7 +61,7 @@ void insert_unasked(const Functions& functions, const std::vector<Placed>& place
                     const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
   Insertions insertions(unit);
   std::optional<HostNeedsFinder> needs;
-  if (unit.options.mpi || unit.targets_device) needs.emplace(placed, calls);
+  if (unit.options.mpi || unit.targets_device) needs.emplace(placed, calls, unit.targets_device);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
     if (!calls.runs_forall(*function)) continue;

@@ -40,6 +40,20 @@ long local_vectors(const Summary& summary) {
   });
 }
 
+// As in `if (i + k < n) s += x[i + k]`, where `x` is a bare pointer.
+bool may_skip_past_end(const Summary& forall, const Access& access) {
+  const auto is_loaded_index = [](Term part) { return part->op == Op::load && part->level > 0; };
+  const auto is_choice = [&](Term condition) {
+    return std::ranges::count(forall.loops, condition, &Loop::condition) == 0;
+  };
+  return Region(access.address).root->op != Op::data && !contains(access.address, is_loaded_index) &&
+         std::ranges::any_of(access.context.guard, is_choice);
+}
+
+bool may_reallocate(const Access& use) {
+  return use.is_write && is_kind(use.address->type->element, Type::Kind::vector);
+}
+
 void add(std::vector<std::string>& extents, const std::vector<std::string>& more) {
   for (const std::string& extent : more)
     if (!llvm::is_contained(extents, extent)) extents.push_back(extent);
@@ -50,7 +64,8 @@ void add(std::vector<std::string>& extents, const std::vector<std::string>& more
 
 HostNeeds HostNeeds::everything() { return {{}, {kAnywhere}}; }
 
-HostNeedsFinder::HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls) : calls_(calls) {
+HostNeedsFinder::HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool for_device)
+    : calls_(calls), for_device_(for_device) {
   for (const Placed& each : placed) {
     if (each.directive->kind != Directive::Kind::forall) continue;
     forall_starts_.insert(each.statement->getBeginLoc());
@@ -65,6 +80,7 @@ void HostNeedsFinder::survey(const Summary& forall) {
     if (access.address->op == Op::member || !type->is_scalar() ||
         std::ranges::any_of(Region(access.address).path, [](const Field* field) { return field; }))
       (access.is_write ? writes_structs_ : reads_structs_) = true;
+    skips_elements_ |= may_skip_past_end(forall, access);
     uses_characters_ |= type->bytes == 1 && Region(access.address).root->op != Op::data;
   }
 }
@@ -99,13 +115,13 @@ bool HostNeedsFinder::may_outdate_extents(const Summary& summary, const std::vec
            (!region.path.empty() || !is_automatic(region.variable()));
   };
   const auto is_used_anew = [&](const Access& use) {
-    return use.is_write && is_kind(use.address->type->element, Type::Kind::vector) &&
-           (uses.size() > 1 || use.context.loop != kNoLoop);
+    return may_reallocate(use) && (uses.size() > 1 || use.context.loop != kNoLoop);
   };
   const auto is_in_forall = [&](const Access& access) {
     return calls_.forall_around(summary, access.context.loop);
   };
   return std::ranges::any_of(summary.accesses, redirects) ||
+         (may_cover_free_memory() && std::ranges::any_of(uses, may_reallocate)) ||
          (std::ranges::any_of(uses, is_used_anew) && std::ranges::any_of(summary.accesses, is_in_forall));
 }
 

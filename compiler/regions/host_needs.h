@@ -20,10 +20,12 @@ struct HostNeeds {
 
 class HostNeedsFinder {
  public:
-  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls);
+  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool for_device);
 
   // `kept_vectors` is how many std::vectors the statement declares for the code after it.
   HostNeeds find(const Summary& summary, long kept_vectors = 0) const;
+  // Whether a device may keep a copy of bytes past the end of an array, where new storage may later lie.
+  bool may_cover_free_memory() const { return for_device_ && skips_elements_; }
 
  private:
   void survey(const Summary& forall);
@@ -32,6 +34,8 @@ class HostNeedsFinder {
   bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
 
   const CallGraph& calls_;
+  bool for_device_;
+  bool skips_elements_ = false;  // some forall does, of an array whose end is unknown
   std::set<clang::SourceLocation> forall_starts_;
   // Only if some forall goes through an array of structs can a member beside the vectors be away. Likewise
   // a string, if one goes through bare characters.

@@ -151,7 +151,9 @@ class RegionBuilder {
         freed.emplace_back(kAnywhere);
       }
     }
-    const HostNeeds needs = needs_.find(summarize(statement, function_), vectors);
+    const HostNeeds needs = !freed.empty() && needs_.may_cover_free_memory()
+                                ? HostNeeds::everything()
+                                : needs_.find(summarize(statement, function_), vectors);
     if (!needs.empty() || !freed.empty())
       add({Kind::on_host_in_declaration, {}, needs.written, needs.read, {}, freed},
           tokens_.find(statement.getSourceRange()));
