@@ -60,10 +60,11 @@ Words with_offloading(Arguments arguments, const std::string& architecture) {
   });
   const std::string libraries = llvm_folder() + "/lib";
   // Without CUDA mode, a local variable whose address is taken may be moved to memory that threads share.
-  Words words = is_gpu(architecture)
-                    ? Words{"--offload-arch=" + architecture, "-fopenmp-cuda-mode",
-                            "--libomptarget-nvptx-bc-path=" + libraries, "-Wno-unknown-cuda-version"}
-                    : Words{"-fopenmp-targets=x86_64-pc-linux-gnu"};
+  // LLVM leaves CUDA's sqrtf approximate, so the one that rounds correctly takes its place.
+  Words words = is_gpu(architecture) ? Words{"--offload-arch=" + architecture, "-fopenmp-cuda-mode",
+                                             "--libomptarget-nvptx-bc-path=" + libraries,
+                                             "-Wno-unknown-cuda-version", "-D__nv_sqrtf=__nv_fsqrt_rn"}
+                                     : Words{"-fopenmp-targets=x86_64-pc-linux-gnu"};
   if (arguments.links()) words.push_back("-Wl,-rpath," + libraries);
   return words + arguments.all();
 }

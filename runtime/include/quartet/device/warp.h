@@ -29,12 +29,15 @@ struct PerLane {
   T own;
 };
 
-// Calls `work(warp)` for this thread's share of the warps.
+// Calls `work(warp)` for this thread's share of the warps. OMP_NUM_TEAMS may leave fewer blocks than were
+// asked for.
 template <class Work>
 QUARTET_DEVICE_INLINE void each_warp(long warps, const Work& work) {
-  const long warp = long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerBlock +
-                    static_cast<unsigned>(__nvvm_read_ptx_sreg_tid_x()) / kLanes;
-  if (warp < warps) work(warp);
+  const long first = long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerBlock +
+                     static_cast<unsigned>(__nvvm_read_ptx_sreg_tid_x()) / kLanes;
+#pragma nounroll
+  for (long warp = first; warp < warps; warp += long{__nvvm_read_ptx_sreg_nctaid_x()} * kWarpsPerBlock)
+    work(warp);
 }
 
 // Calls `work(lane)` for each lane. No lane may use what another writes meanwhile.
