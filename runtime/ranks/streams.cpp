@@ -59,8 +59,9 @@ void hide_output() {
   std::signal(SIGABRT, on_abort);
 }
 
-// The program's standard input becomes a pipe. Rank 0 reads the real one only as fast as its own program
-// does, and sends each block to all; an empty block is the end.
+// The program's standard input becomes a pipe. Rank 0 reads the real one and sends each block to all; an
+// empty block is the end. It reads only as fast as its own program does, or that of rank 1, which it may be
+// waiting for. So rank 1 sends a receipt for each block that it has passed on, and an empty one at the end.
 class Relay {
  public:
   Relay() : source_(world.rank == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : -1) {
@@ -82,20 +83,31 @@ class Relay {
   void serve() {
     for (std::string error; !stops_;) {
       if (try_receive(MPI_ANY_SOURCE, kErrorTag, error)) end_job(error);
-      if (has_ended_ || !unread_.empty()) {
-        feed_or_sleep();
-      } else if (pollfd input = {source_, POLLIN, 0}; source_ < 0 || poll(&input, 1, kIdleMilliseconds) > 0) {
+      take_receipts();
+      const bool wants_more = !has_ended_ && (unread_.empty() || receipts_due_ == 0);
+      if (feed_or_sleep(wants_more ? source_ : -1) || (wants_more && source_ < 0)) {
         std::string block(kInputBlockBytes, '\0');
         block.resize(std::max<ssize_t>(read(source_, block.data(), block.size()), 0));
         send_to_all(std::move(block));
       }
     }
     if (!has_ended_) send_to_all({});
+    while (!has_last_receipt_) take_receipts();
+  }
+
+  void take_receipts() {
+    for (std::string receipt; try_receive(1, kReceiptTag, receipt); --receipts_due_)
+      has_last_receipt_ = receipt.empty();
+  }
+
+  void send_receipt() const {
+    if (world.rank == 1) MPI_Send("", has_ended_ ? 0 : 1, MPI_CHAR, 0, kReceiptTag, world.control);
   }
 
   void send_to_all(std::string block) {
     for (int rank = 1; rank < world.size; ++rank)
       MPI_Send(block.data(), static_cast<int>(block.size()), MPI_CHAR, rank, kInputTag, world.control);
+    ++receipts_due_;
     take(std::move(block));
   }
 
@@ -104,28 +116,38 @@ class Relay {
       if (std::string block; !has_ended_ && try_receive(0, kInputTag, block)) {
         take(std::move(block));
       } else {
-        feed_or_sleep();
+        feed_or_sleep(-1);
       }
     }
   }
 
   void take(std::string block) {
     has_ended_ = block.empty();
-    if (!has_ended_) unread_.push_back(std::move(block));
+    if (has_ended_) return send_receipt();
+    unread_.push_back(std::move(block));
   }
 
-  void feed_or_sleep() {
+  // True if `source`, which may be -1, is ready to be read.
+  bool feed_or_sleep(int source) {
     if (has_ended_ && unread_.empty() && sink_ >= 0) close(std::exchange(sink_, -1));
-    pollfd output = {unread_.empty() ? -1 : sink_, POLLOUT, 0};
-    if (poll(&output, 1, kIdleMilliseconds) <= 0) return;
+    std::array ends = {pollfd{source, POLLIN, 0}, pollfd{unread_.empty() ? -1 : sink_, POLLOUT, 0}};
+    poll(ends.data(), ends.size(), kIdleMilliseconds);
+    if (ends[1].revents != 0) feed();
+    return ends[0].revents != 0;
+  }
+
+  void feed() {
     std::string& block = unread_.front();
     block.erase(0, std::max<ssize_t>(write(sink_, block.data(), block.size()), 0));
-    if (block.empty()) unread_.pop_front();
+    if (!block.empty()) return;
+    unread_.pop_front();
+    if (!has_ended_) send_receipt();
   }
 
   int source_, sink_ = -1;
   std::deque<std::string> unread_;
-  bool has_ended_ = false;
+  long receipts_due_ = 0;
+  bool has_ended_ = false, has_last_receipt_ = false;
   std::atomic<bool> stops_ = false;
   std::thread thread_;
 };

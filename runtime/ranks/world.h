@@ -14,7 +14,7 @@ struct World {
   int largest_tag = 0;
 };
 
-enum ControlTag : int { kErrorTag, kInputTag, kProbeTag };
+enum ControlTag : int { kErrorTag, kInputTag, kReceiptTag, kProbeTag };
 
 // Before MPI starts and after it has finished, there is one rank.
 inline constinit World world;

@@ -1,13 +1,16 @@
 // The input reaches every rank, and each line of output is shown once.
 // RUN: %qcxx --mpi -O1 %s -o %t
-// RUN: seq 200000 | %mpirun 3 %t %t.txt 2> %t.errors | FileCheck %s --implicit-check-not=sum
+// RUN: seq 200000 | %mpirun 3 %t %t.txt 2> %t.errors \
+// RUN:   | FileCheck %s --check-prefixes=SHOWN,CHECK --implicit-check-not=sum
 // RUN: grep -c reading %t.errors | grep -x 1
 // RUN: FileCheck %s < %t.txt
+// SHOWN: 99999
 // CHECK: sum 20000100000
 //
 // A program that reads nothing ends, though its input does not.
 // RUN: mkfifo %t.$$ && exec 3<> %t.$$ && rm %t.$$ && %mpirun 2 %t <&3 | grep -x 'sum 0'
 #include <quartet/ranks.h>
+#include <quartet/vector.h>
 
 #include <fstream>
 #include <iostream>
@@ -16,6 +19,12 @@
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   std::cerr << "reading\n";
+  // The root waits here for ranks that have gone on to read.
+  quartet::Vector<int> spread(100000);
+#pragma sparse forall
+  for (int i = 0; i < 100000; ++i) spread[i] = i;
+  if (quartet::is_root()) std::cout << spread.back() << '\n';
+
   std::vector<long> numbers;
   for (long number = 0; argc > 1 && std::cin >> number;) numbers.push_back(number);
   long sum = 0;
