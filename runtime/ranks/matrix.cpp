@@ -128,6 +128,10 @@ inline namespace on_ranks {
 
 Matrix load_matrix(const std::string& spec, const Team& team) {
   using namespace detail::ranks;
+  // The root may still be writing the file.
+  rendezvous();
+  note(nullptr, "the loading of a quartet::Matrix");
+  on_any_rank(0);
   return join(make_together([&](matrix::Window window) { return matrix::load_window(spec, window, team); }));
 }
 

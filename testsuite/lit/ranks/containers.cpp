@@ -1,7 +1,7 @@
 // However code outside foralls touches a quartet::Vector or Matrix, it sees what it sees without --mpi.
 // RUN: %qcxx -O1 %s -o %t.threads && %qcxx --mpi -O1 -Wall -Wextra -Werror %s -o %t
 // RUN: %t.threads %t.mtx > %t.wanted
-// RUN: env OMP_NUM_THREADS=2 %mpirun 3 %t %t.mtx | diff %t.wanted -
+// RUN: rm %t.mtx && env OMP_NUM_THREADS=2 %mpirun 3 %t %t.mtx | diff %t.wanted -
 // RUN: %mpirun 1 %t %t.mtx | diff %t.wanted -
 //
 // Each reader and generator makes the same matrix in shares.
@@ -87,4 +87,5 @@ int main(int argc, char** argv) {
   });
   touch_vectors(a);
   if (quartet::is_root()) quartet::save_matrix(a, argv[1]);
+  show("read back", quartet::load_matrix(argv[1]).val);
 }
