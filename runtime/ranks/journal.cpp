@@ -68,7 +68,7 @@ std::string own_text() {
   for (const auto& [site, what, stamp] : journal().chapter) {
     add(std::to_string(stamp));
     add(site != nullptr ? "the loop at " + location(site->file, site->line) : what);
-    add(what);
+    add(site != nullptr ? what : "what they use");
   }
   return text;
 }

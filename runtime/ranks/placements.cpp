@@ -37,7 +37,7 @@ class OrdinaryArray final : public RankPlacement {
   void bring_home() override {
     if (shards().is_whole()) return;
     rendezvous();
-    note(nullptr, "code outside foralls that uses their results", shards().bytes().bytes());
+    note(nullptr, "code outside foralls that uses their results", shards().last_write());
     shards().make_whole();
   }
 };

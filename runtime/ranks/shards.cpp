@@ -12,6 +12,7 @@ constexpr std::size_t kKeptDeliveries = 16;
 void Shards::give(RankExtents written, bool is_floating) {
   is_floating_ = is_floating && (is_floating_ || is_whole());
   owners_.give(written);
+  last_write_ = ++writes_;
   delivered_.clear();
   row_cuts.clear();
   account_ = Charge::present();

@@ -18,6 +18,8 @@ class Shards {
   bool is_whole() const { return owners_.empty(); }
   // Unless it is known to hold floating-point numbers, it may hold indices.
   bool is_floating() const { return is_floating_; }
+  // Names its contents in the same way on all ranks.
+  long last_write() const { return last_write_; }
 
   // Each rank has written its extent. What making it whole costs is booked on the present account.
   void give(RankExtents written, bool is_floating);
@@ -35,9 +37,12 @@ class Shards {
   std::vector<long> row_cuts;
 
  private:
+  static inline long writes_ = 0;
+
   Extent bytes_;
   Ownership owners_;
   bool is_floating_ = true;
+  long last_write_ = 0;
   std::vector<std::uint64_t> delivered_;
   Account* account_ = nullptr;
 };

@@ -7,6 +7,7 @@
 // RUN: not %mpirun 4 %t scalar 2>&1 | %{one} --check-prefix=SCALAR
 // RUN: not %mpirun 3 %t matrix 2>&1 | %{one} --check-prefix=MATRIX
 // RUN: not %mpirun 2 %t vector 2>&1 | %{one} --check-prefix=VECTOR
+// RUN: not %mpirun 2 %t fetch 2>&1 | %{one} --check-prefix=FETCH
 // RUN: not %mpirun 6 %t exit 2>&1 | %{one} --check-prefix=EXIT
 // RUN: not %mpirun 2 %t status 2>&1 | %{one} --check-prefix=STATUS
 // RUN: not %mpirun 2 %t abort 2>&1 | FileCheck %s --check-prefix=ABORT
@@ -34,6 +35,8 @@ int main(int /*argc*/, char** argv) {
   const double scale = strays("scalar") ? 0.25 : 0.125;
   // STEPS: quartet: error: the ranks have diverged: rank 0 has come to the loop at {{.*}}, but rank [[#]] to
   const int steps = strays("steps") ? 4 : 5;
+  // FETCH: quartet: error: the ranks have diverged: at code outside foralls {{.*}} differ in what they use
+  const double* const shown = strays("fetch") ? y.data() : x.data();
 
   double sum = 0;
 #pragma sparse hold
@@ -43,6 +46,7 @@ int main(int /*argc*/, char** argv) {
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i] += a.val[j] * x[a.col[j]];
 #pragma sparse forall
     for (int i = 0; i < n; ++i) x[i] = scale * y[i];
+    if (step == 2) std::printf("%g\n", shown[n / 2]);
   }
 
   // EXIT: quartet: error: the ranks have diverged: {{.*}} to the end of the program
