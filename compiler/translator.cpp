@@ -61,12 +61,13 @@ void insert_unasked(const Functions& functions, const std::vector<Placed>& place
                     const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
   Insertions insertions(unit);
   std::optional<HostNeedsFinder> needs;
-  if (unit.options.mpi || unit.targets_device) needs.emplace(placed, calls, unit.targets_device);
+  if (unit.options.mpi || unit.targets_device)
+    needs.emplace(placed, calls, unit.options.mpi, unit.targets_device);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
     if (!calls.runs_forall(*function)) continue;
     insert_holds(*function, calls, matrix_reads, unit, insertions);
-    if (needs) insert_regions(*function, calls, *needs, unit.tokens, unit.options.mpi, insertions);
+    if (needs) insert_regions(*function, calls, *needs, unit.tokens, insertions);
   }
   insert_changes(functions, calls, unit.tokens, insertions);
   insertions.apply();

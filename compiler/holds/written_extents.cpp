@@ -53,7 +53,7 @@ bool is_known_ahead(const Foresight& foresight, Term term, const Guard& assumed)
 }
 
 // Whether only matrices matter, or every byte.
-enum class Reach : std::uint8_t { matrices, bytes };
+enum class Reach : std::uint8_t { matrices, bytes, bytes_on_all_ranks };
 
 class ExtentFinder {
  public:
@@ -80,7 +80,7 @@ class ExtentFinder {
     const Term object = whole ? whole : write.address;
     const bool is_object = whole || (type && !type->is_scalar() && write.count && write.count->is(1));
     // What was seen of a vector's three pointers leaves its elements alone.
-    if (reach_ == Reach::bytes && !(is_object && write.is_guess()))
+    if (reach_ != Reach::matrices && !(is_object && write.is_guess()))
       return add_elements({.context = write.context, .address = object, .count = write.count});
     if (is_object && exists(object)) add_owned(written_, terms_, object, true);
     if (is_object && !exists(object) && (whole || type->kind == Type::Kind::vector || !type->owned.empty()))
@@ -143,7 +143,7 @@ class ExtentFinder {
   }
 
   void add_unknown(Term address) {
-    if (reach_ == Reach::bytes) return add(written_, kAnywhere);
+    if (reach_ != Reach::matrices) return add(written_, kAnywhere);
     Term root = Region(address).root;
     while (root->op == Op::convert) root = Region((*root)[0]).root;
     while (root->op == Op::unknown && root->operands.size() == 1) root = (*root)[0];
@@ -176,10 +176,10 @@ WrittenExtents extents_if_reached(const Summary& summary, const Access& write, R
   const Foresight foresight(summary);
   Guard assumed, tests;
   for (Term condition : write.context.guard) {
-    Term test = condition;
+    Term test = reach == Reach::bytes_on_all_ranks ? nullptr : condition;
     for (const Loop& loop : summary.loops)
       if (loop.condition == condition) test = is_entered(loop, terms);
-    if (!is_known_ahead(foresight, test, assumed)) continue;
+    if (!test || !is_known_ahead(foresight, test, assumed)) continue;
     assumed.push_back(condition);
     extend(tests, test);
   }
@@ -212,8 +212,9 @@ WrittenExtents find_written_extents(const Summary& summary,
   return all;
 }
 
-std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access) {
-  const WrittenExtents touched = closest_extents(summary, access, Reach::bytes);
+std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks) {
+  const WrittenExtents touched =
+      closest_extents(summary, access, on_ranks ? Reach::bytes_on_all_ranks : Reach::bytes);
   return touched.is_complete ? touched.extents : std::vector<std::string>{kAnywhere};
 }
 

@@ -22,8 +22,9 @@ struct WrittenExtents {
 WrittenExtents find_written_extents(const Summary& summary,
                                     const std::function<bool(const Access&)>& is_wanted = {});
 
-// Every byte that a read or a write may touch, whether or not it could be part of a matrix.
-std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access);
+// Every byte that a read or a write may touch, whether or not it could be part of a matrix. On ranks they
+// depend on no branch, as only the root may take it.
+std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks);
 
 // The storage that an object owns: its vectors, its arrays, and what its pointers lead to if `with_pointers`.
 WrittenExtents find_owned_extents(Terms& terms, Term object, bool with_pointers);

@@ -65,14 +65,6 @@ bool singles_out_root(const Expr* condition, bool value, int depth = 0) {
   return singles_out_root(definition_of(bare), value, depth + 1);
 }
 
-bool always_leaves(const Stmt& statement) {
-  if (const auto* block = dyn_cast<clang::CompoundStmt>(&statement))
-    return !block->body_empty() && always_leaves(*block->body_back());
-  const auto* call = dyn_cast<clang::CallExpr>(&statement);
-  return isa<clang::ReturnStmt, clang::ContinueStmt, clang::BreakStmt, clang::GotoStmt>(statement) ||
-         (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
-}
-
 // As in `if (!quartet::is_root()) return;`.
 bool sends_others_away(const Stmt& statement) {
   const auto* choice = dyn_cast<clang::IfStmt>(&statement);
@@ -171,6 +163,14 @@ class Checker {
 };
 
 }  // namespace
+
+bool always_leaves(const Stmt& statement) {
+  if (const auto* block = dyn_cast<clang::CompoundStmt>(&statement))
+    return !block->body_empty() && always_leaves(*block->body_back());
+  const auto* call = dyn_cast<clang::CallExpr>(&statement);
+  return isa<clang::ReturnStmt, clang::ContinueStmt, clang::BreakStmt, clang::GotoStmt>(statement) ||
+         (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
+}
 
 void check_side_effects(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed,
                         Diagnostics& diagnostics) {

@@ -64,8 +64,9 @@ void add(std::vector<std::string>& extents, const std::vector<std::string>& more
 
 HostNeeds HostNeeds::everything() { return {{}, {kAnywhere}}; }
 
-HostNeedsFinder::HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool for_device)
-    : calls_(calls), for_device_(for_device) {
+HostNeedsFinder::HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks,
+                                 bool for_device)
+    : calls_(calls), on_ranks_(on_ranks), for_device_(for_device) {
   for (const Placed& each : placed) {
     if (each.directive->kind != Directive::Kind::forall) continue;
     forall_starts_.insert(each.statement->getBeginLoc());
@@ -140,7 +141,7 @@ HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const
 
   HostNeeds needs;
   for (const Access& use : uses)
-    add(use.is_write ? needs.written : needs.read, find_touched_extents(summary, use));
+    add(use.is_write ? needs.written : needs.read, find_touched_extents(summary, use, on_ranks_));
   return llvm::is_contained(needs.written, kAnywhere) ? HostNeeds::everything() : needs;
 }
 

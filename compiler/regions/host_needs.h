@@ -20,7 +20,9 @@ struct HostNeeds {
 
 class HostNeedsFinder {
  public:
-  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool for_device);
+  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks, bool for_device);
+
+  bool on_ranks() const { return on_ranks_; }
 
   // `kept_vectors` is how many std::vectors the statement declares for the code after it.
   HostNeeds find(const Summary& summary, long kept_vectors = 0) const;
@@ -34,7 +36,7 @@ class HostNeedsFinder {
   bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
 
   const CallGraph& calls_;
-  bool for_device_;
+  bool on_ranks_, for_device_;
   bool skips_elements_ = false;  // some forall does, of an array whose end is unknown
   std::set<clang::SourceLocation> forall_starts_;
   // Only if some forall goes through an array of structs can a member beside the vectors be away. Likewise

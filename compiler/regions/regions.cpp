@@ -4,6 +4,7 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "compiler/holds/written_extents.h"
+#include "compiler/ranks/side_effects.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/declarations.h"
@@ -24,12 +25,17 @@ const Stmt* condition_variable(const Stmt& statement) {
   return cases ? cases->getConditionVariableDeclStmt() : nullptr;
 }
 
+bool may_continue(const Stmt* statement) {
+  return isa<clang::ContinueStmt>(statement) ||
+         (!loop_body(*statement) && std::ranges::any_of(substatements(*statement), may_continue));
+}
+
 // Collects the insertions of one region.
 class RegionBuilder {
  public:
   RegionBuilder(const clang::FunctionDecl& function, const CallGraph& calls, const HostNeedsFinder& needs,
-                const Tokens& tokens, bool on_ranks)
-      : function_(function), calls_(calls), needs_(needs), tokens_(tokens), on_ranks_(on_ranks) {}
+                const Tokens& tokens)
+      : function_(function), calls_(calls), needs_(needs), tokens_(tokens) {}
 
   // Empty if some use cannot be guarded.
   std::vector<Insertion> build(const Stmt& loop) {
@@ -71,8 +77,24 @@ class RegionBuilder {
     const std::vector<const Stmt*> inner = substatements(statement);
     const std::size_t outer_counters = counters_.size();
     guard_header(statement, inner);
-    for (const Stmt* child : inner) visit(*child, isa<clang::CompoundStmt, clang::SwitchCase>(statement));
+    std::vector<std::size_t> found_after;
+    for (const Stmt* child : inner) {
+      visit(*child, isa<clang::CompoundStmt, clang::SwitchCase>(statement));
+      found_after.push_back(found_.size());
+    }
+    if (needs_.on_ranks() && isa<clang::CompoundStmt>(statement)) guard_partings(inner, found_after);
     counters_.resize(outer_counters);
+  }
+
+  // After `if (!is_root) continue;` one rank may be alone for the rest of a block, and cannot fetch there.
+  void guard_partings(const std::vector<const Stmt*>& block, const std::vector<std::size_t>& found_after) {
+    for (std::size_t place = block.size(); place-- > 0 && !calls_.runs_forall(*block[place]);) {
+      const Stmt& statement = *block[place];
+      const bool may_part =
+          may_continue(&statement) || (isa<clang::IfStmt>(statement) && always_leaves(*block.back()));
+      if (may_part && found_after[place] < found_after.back() && !is_entered(statement))
+        guard(Kind::on_host_in_statement, items_of(statement), HostNeeds::everything());
+    }
   }
 
   // Whether its parts get guards of their own, so that nothing is fetched for a branch that is not taken.
@@ -84,7 +106,7 @@ class RegionBuilder {
         calls_.runs_forall(statement))
       return true;
     const auto* choice = dyn_cast<clang::IfStmt>(&statement);
-    return choice && choice->getCond() && (!on_ranks_ || is_same_on_all_ranks(*choice->getCond()));
+    return choice && choice->getCond() && (!needs_.on_ranks() || is_same_on_all_ranks(*choice->getCond()));
   }
 
   // Any flag may come from quartet::is_root(). A test of a residual or of a step's number does not.
@@ -163,7 +185,6 @@ class RegionBuilder {
   const CallGraph& calls_;
   const HostNeedsFinder& needs_;
   const Tokens& tokens_;
-  bool on_ranks_;
   bool is_possible_ = true;
   std::vector<const clang::ValueDecl*> counters_;  // what the headers of the loops around a statement name
   std::vector<Insertion> found_;
@@ -172,10 +193,10 @@ class RegionBuilder {
 }  // namespace
 
 void insert_regions(const clang::FunctionDecl& function, const CallGraph& calls, const HostNeedsFinder& needs,
-                    const Tokens& tokens, bool on_ranks, Insertions& insertions) {
+                    const Tokens& tokens, Insertions& insertions) {
   calls.descend_to_foralls(function, [&](const Stmt& loop) {
     if (!loop_body(loop)) return true;
-    const std::vector<Insertion> region = RegionBuilder(function, calls, needs, tokens, on_ranks).build(loop);
+    const std::vector<Insertion> region = RegionBuilder(function, calls, needs, tokens).build(loop);
     for (const Insertion& insertion : region) insertions.add(function, insertion);
     return region.empty();
   });

@@ -51,6 +51,32 @@ static void gathers(const Csr& a) {
   digest("history", history);
 }
 
+// The root is alone for a while, and reads what other ranks have written.
+static void root_alone(int n) {
+  std::vector<Vec> kept(2, numbers(n, 5));
+  Vec x = numbers(n, 1), y(n);
+  std::FILE* const log = is_root() ? stdout : nullptr;
+  for (int step = 0;; ++step) {
+#pragma sparse forall
+    for (int i = 0; i < n; ++i) y[i] = bounded(x[i] + x[n - 1 - i] + 1);
+#pragma sparse forall
+    for (int i = 0; i < n; ++i) x[i] = bounded(y[i] + i);
+    if (step == kSteps) {
+      if (!is_root()) break;
+      std::printf("%g\n", x[n - 1]);
+      break;
+    }
+    if (!is_root()) continue;
+    std::printf("%g\n", x[n - 2]);
+  }
+  for (int step = 0; step < kSteps; ++step) {
+    double* const out = kept[step % 2].data();
+#pragma sparse forall
+    for (int i = 0; i < n; ++i) out[i] += x[i];
+    if (log != nullptr) std::fprintf(log, "%g\n", kept[step % 2][n - 1]);
+  }
+}
+
 // Of zeros with both signs, the first must win.
 static void scatters(const Csr& a) {
   const int n = a.rows;
@@ -147,6 +173,7 @@ int main() {
     scatters(a);
     sweeps_and_changes(a);
   }
+  root_alone(1000);
   Vec masked(500);
   odd_writes(1000, numbers(1000, 4).data(), masked.data());
   digest("masked", masked);
