@@ -3,8 +3,7 @@
 //   quartet-c++ --mpi -O3 distributed_cg.cpp -o cg && mpirun -n 4 ./cg [MATRIX]
 //
 // Only foralls touch the elements of the matrix and the vectors, so each rank keeps just its own rows.
-// Without
-// --mpi the same source runs on threads.
+// Without --mpi the same source runs on threads.
 #include <quartet/matrix.h>
 #include <quartet/vector.h>
 
