@@ -19,14 +19,14 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   forall.cpp
   directives/directive.cpp
   emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
-  emit/walk_writer.cpp
+  emit/ranks.cpp emit/walk_writer.cpp
   fusion/conflicts.cpp
   holds/written_extents.cpp
   model/csr.cpp model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
   model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
   model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/lanes.cpp model/mesh_strategy.cpp model/nest.cpp
-  offload/inputs.cpp offload/kernel.cpp offload/offload.cpp
-  ranks/emit.cpp ranks/facts.cpp
+  model/device_inputs.cpp model/rank_facts.cpp
+  offload/kernel.cpp offload/offload.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE

@@ -7,9 +7,9 @@
 #include "compiler/emit/description.h"
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
+#include "compiler/emit/ranks.h"
 #include "compiler/holds/written_extents.h"
 #include "compiler/offload/kernel.h"
-#include "compiler/ranks/emit.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -347,7 +347,8 @@ std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> inst
       if (!had_kernel) translator.give_up(reason);
     frame = merged();
   }
-  unit.edits.wrap(instances[0].items, frame->open, frame->close);
+  // What is put around the loop later must hold for the generated code too.
+  unit.edits.wrap(instances[0].items, frame->open, frame->close, Edits::Depth::innermost);
 
   std::vector<clang::SourceLocation> matrix_reads;
   for (const ForallTranslator& translator : translators) {

@@ -1,10 +1,10 @@
 // What every step needs of the translation unit.
 #pragma once
 
+#include "compiler/directives/options.h"
 #include "compiler/emit/names.h"
 #include "compiler/source/diagnostics.h"
 #include "compiler/source/edits.h"
-#include "compiler/translator.h"
 
 namespace quartet::compiler {
 

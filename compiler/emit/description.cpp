@@ -1,9 +1,9 @@
 #include "compiler/emit/description.h"
 
 #include "compiler/emit/printer.h"
+#include "compiler/emit/ranks.h"
 #include "compiler/emit/walk_writer.h"
 #include "compiler/model/steps.h"
-#include "compiler/ranks/emit.h"
 
 namespace quartet::compiler {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "compiler/model/block_terms.h"
+#include "compiler/model/device_inputs.h"
 #include "compiler/model/matrix.h"
+#include "compiler/model/rank_facts.h"
 #include "compiler/model/walk.h"
-#include "compiler/offload/inputs.h"
-#include "compiler/ranks/facts.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/model/rank_facts.h"
 #include "compiler/model/steps.h"
-#include "compiler/ranks/facts.h"
 
 namespace quartet::compiler {
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "compiler/directives/forall_syntax.h"
+#include "compiler/directives/options.h"
 #include "compiler/model/loop_model.h"
 #include "compiler/source/loop_text.h"
-#include "compiler/translator.h"
 
 namespace quartet::compiler {
 

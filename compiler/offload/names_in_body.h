@@ -8,15 +8,9 @@
 #include <vector>
 
 #include "compiler/directives/placement.h"
-#include "compiler/summary/summary.h"
+#include "compiler/model/device_inputs.h"
 
 namespace quartet::compiler {
-
-// Why a loop stays on the host, as a clause after "because".
-struct HostOnly {
-  std::string reason;
-  clang::SourceRange where = {};  // invalid for the loop as a whole
-};
 
 struct OuterName {
   std::string text;                    // as the loop spells it

@@ -4,8 +4,9 @@
 #include <optional>
 #include <variant>
 
+#include "compiler/model/device_inputs.h"
 #include "compiler/model/mesh_strategy.h"
-#include "compiler/offload/inputs.h"
+#include "compiler/offload/names_in_body.h"
 #include "compiler/unit.h"
 
 namespace quartet::compiler {

@@ -9,11 +9,12 @@
 
 namespace quartet::compiler {
 
-void Edits::wrap(ItemRange range, std::string open, std::string close) {
+void Edits::wrap(ItemRange range, std::string open, std::string close, Depth depth) {
   const auto is_inner = [&](const Wrap& other) {
-    return other.range.end - other.range.first < range.end - range.first;
+    const std::size_t length = range.end - range.first, other_length = other.range.end - other.range.first;
+    return other_length < length || (other_length == length && other.depth == Depth::innermost);
   };
-  wraps_.insert(std::ranges::find_if(wraps_, is_inner), {range, std::move(open), std::move(close)});
+  wraps_.insert(std::ranges::find_if(wraps_, is_inner), {range, std::move(open), std::move(close), depth});
 }
 
 void Edits::replace(ItemRange range, std::string text) {

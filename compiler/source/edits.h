@@ -2,12 +2,13 @@
 // inside it; all else keeps its spelling, comments and line numbers.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "compiler/source/text_edit.h"
 #include "compiler/source/tokens.h"
-#include "compiler/translator.h"
 
 namespace quartet::compiler {
 
@@ -15,8 +16,11 @@ class Edits {
  public:
   explicit Edits(const Tokens& tokens) : tokens_(tokens) {}
 
-  // Wraps nest as their ranges do. Of two around the same range, the first made is outside.
-  void wrap(ItemRange range, std::string open, std::string close);
+  // Among the wraps of one range: inside those made before, or inside all.
+  enum class Depth : std::uint8_t { in_order, innermost };
+
+  // Wraps nest as their ranges do.
+  void wrap(ItemRange range, std::string open, std::string close, Depth depth = Depth::in_order);
   void replace(ItemRange range, std::string text);
 
   // The edited text of a range, to be put somewhere else.
@@ -32,6 +36,7 @@ class Edits {
   struct Wrap {
     ItemRange range;
     std::string open, close;
+    Depth depth;
   };
 
   ItemRange invocation_of(std::size_t item) const;

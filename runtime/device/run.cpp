@@ -6,13 +6,13 @@
 #include "quartet/generated.h"
 #include "runtime/device/binding.h"
 #include "runtime/device/rows_apart.h"
+#include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/check.h"
 #include "runtime/plans/holds.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/support/fatal.h"
 #include "runtime/threads/partition.h"
-#include "runtime/threads/run.h"
 
 namespace quartet::detail {
 namespace {

@@ -1,9 +1,9 @@
 #include "runtime/ranks/slice.h"
 
+#include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/ranks/exchange.h"
-#include "runtime/threads/run.h"
 
 namespace quartet::detail::ranks {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/ranks/emit.h"
+#include "compiler/emit/ranks.h"
 
 #include "compiler/emit/printer.h"
 #include "compiler/source/writer.h"

@@ -1,4 +1,4 @@
-#include "runtime/threads/run.h"
+#include "runtime/engine/run.h"
 
 #include <algorithm>
 #include <array>

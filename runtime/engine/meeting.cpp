@@ -1,4 +1,4 @@
-#include "runtime/threads/meeting.h"
+#include "runtime/engine/meeting.h"
 
 #include <algorithm>
 #include <atomic>

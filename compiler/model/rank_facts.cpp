@@ -1,4 +1,4 @@
-#include "compiler/ranks/facts.h"
+#include "compiler/model/rank_facts.h"
 
 #include <algorithm>
 

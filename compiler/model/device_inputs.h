@@ -4,13 +4,19 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "compiler/model/loop_model.h"
-#include "compiler/offload/names_in_body.h"
 #include "quartet/device/task.h"
 
 namespace quartet::compiler {
+
+// Why a loop stays on the host, as a clause after "because".
+struct HostOnly {
+  std::string reason;
+  clang::SourceRange where = {};  // invalid for the loop as a whole
+};
 
 struct DeviceInput {
   using Kind = device::Input::Kind;

@@ -5,14 +5,14 @@
 
 #include "quartet/generated.h"
 #include "quartet/hold.h"
+#include "runtime/engine/meeting.h"
+#include "runtime/engine/original.h"
+#include "runtime/engine/run.h"
 #include "runtime/fusion/group.h"
 #include "runtime/fusion/postponed.h"
 #include "runtime/fusion/wide.h"
 #include "runtime/plans/watch.h"
 #include "runtime/residency/residency.h"
-#include "runtime/threads/meeting.h"
-#include "runtime/threads/original.h"
-#include "runtime/threads/run.h"
 
 namespace quartet::detail {
 namespace {

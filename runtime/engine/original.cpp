@@ -1,4 +1,4 @@
-#include "runtime/threads/original.h"
+#include "runtime/engine/original.h"
 
 #include <cfenv>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "compiler/offload/inputs.h"
+#include "compiler/model/device_inputs.h"
 
 #include <algorithm>
 

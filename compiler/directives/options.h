@@ -1,0 +1,24 @@
+// What the command line says for all of a source's directives.
+#pragma once
+
+#include <string>
+
+#include "compiler/directives/mapping.h"
+
+namespace quartet::compiler {
+
+struct Options {
+  bool explain = false;
+  bool mpi = false;
+  bool offload = false;  // `device` is the default target
+  // The format of loops with no format clause; empty for `auto`.
+  std::string format;
+  // For what a loop's clauses leave open.
+  Mapping mapping;
+  bool groups_indirections = true;
+  bool interchanges_loops = true;
+  // False under -fno-strict-aliasing, where arrays of different types may overlap too.
+  bool strict_aliasing = true;
+};
+
+}  // namespace quartet::compiler

@@ -1,0 +1,1 @@
+target_sources(quartet_runtime PRIVATE loop.cpp meeting.cpp original.cpp run.cpp)

@@ -1,0 +1,45 @@
+"""Takes the examples out of the manual's pages, so that what is tested is what readers see."""
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+
+def blocks(page: Path) -> list[tuple[str, str]]:
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def follow_tutorial(page: Path, sections: set[str]) -> None:
+    """Saves the program, runs the commands of these sections, and expects the output that the page shows."""
+    found = blocks(page)
+    Path("cg.cpp").write_text(next(text for language, text in found if language == "cpp"))
+    shown = next(text for language, text in found if language == "text")
+    for section in page.read_text().split("\n## "):
+        if section.split("\n")[0] not in sections:
+            continue
+        sections.remove(section.split("\n")[0])
+        for commands in re.findall(r"^```sh\n(.*?)^```$", section, re.MULTILINE | re.DOTALL):
+            script = commands.replace("mpirun -n", os.environ["MPIRUN"])
+            printed = subprocess.run(["bash", "-euxc", script], stdout=subprocess.PIPE, text=True, check=True).stdout
+            if "./cg" in commands and printed != shown:
+                sys.exit(f"the page shows\n{shown}but this printed\n{printed}")
+    if sections:
+        sys.exit(f"the page has no section {sections}")
+
+
+def print_fragments(pages: list[Path]) -> None:
+    """Prints one program that runs every C++ fragment, in the setting of context.h."""
+    print('#include "context.h"\nint main() {')
+    for page in pages:
+        for language, text in blocks(page):
+            if language == "cpp" and "int main" not in text:
+                code = re.sub(r"^ *(#include.*|\.\.\.)$", "", text, flags=re.MULTILINE)
+                print(f'{{\n{code}}}\nshow("{page.name}");')
+    print("}")
+
+
+if sys.argv[1] == "tutorial":
+    follow_tutorial(Path(sys.argv[2]), set(sys.argv[3:]))
+else:
+    print_fragments([Path(name) for name in sys.argv[2:]])
