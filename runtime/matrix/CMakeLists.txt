@@ -13,6 +13,8 @@ add_library(quartet_matrix STATIC
   harwell_boeing.cpp
   listing.cpp
   load.cpp
+  market_form.cpp
+  market_writer.cpp
   matrix_market.cpp
   save.cpp
   structure.cpp

@@ -11,23 +11,11 @@
 
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/listing.h"
+#include "runtime/matrix/market_form.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
 namespace {
-
-enum class Layout : std::uint8_t { coordinate, array };
-
-template <class Value>
-Value choose(const std::string& what, std::string_view word,
-             std::initializer_list<std::pair<std::string_view, Value>> choices) {
-  std::string names;
-  for (const auto& [name, value] : choices) {
-    if (name == word) return value;
-    names += (names.empty() ? "" : ", ") + std::string(name);
-  }
-  throw Fault("the banner's " + what + " is " + quote(word) + ", but must be one of: " + names);
-}
 
 Layout read_banner(TextFile& file, Header& header) {
   const std::string example = "'%%MatrixMarket matrix coordinate real general'";
@@ -44,28 +32,7 @@ Layout read_banner(TextFile& file, Header& header) {
   if (words.size() < 5)
     throw Fault("the banner " + quote(banner) + " must have five words, as in " + example);
   if (words[1] != "matrix") throw Fault("the file holds a " + quote(words[1]) + ", not a matrix");
-  const auto layout =
-      choose<Layout>("format", words[2], {{"coordinate", Layout::coordinate}, {"array", Layout::array}});
-  header.field = choose<Field>("field", words[3],
-                               {{"real", Field::real},
-                                {"double", Field::real},
-                                {"integer", Field::integer},
-                                {"unsigned-integer", Field::integer},
-                                {"complex", Field::complex},
-                                {"pattern", Field::pattern}});
-  header.symmetry = choose<Symmetry>("symmetry", words[4],
-                                     {{"general", Symmetry::general},
-                                      {"symmetric", Symmetry::symmetric},
-                                      {"skew-symmetric", Symmetry::skew},
-                                      {"hermitian", Symmetry::hermitian}});
-  if (layout == Layout::array && header.field == Field::pattern) throw Fault("an array cannot be a pattern");
-  return layout;
-}
-
-// An array lists its columns in turn, each from this row down.
-std::int64_t first_listed_row(Symmetry symmetry, std::int64_t column) {
-  if (symmetry == Symmetry::general) return 0;
-  return symmetry == Symmetry::skew ? column + 1 : column;
+  return parse_form(std::span(words).subspan<2, 3>(), header);
 }
 
 void read_sizes(TextFile& file, Layout layout, Header& header) {

@@ -1,9 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -11,13 +9,13 @@
 #include <system_error>
 
 #include "quartet/matrix.h"
+#include "runtime/matrix/fault.h"
+#include "runtime/matrix/market_writer.h"
 
 namespace quartet {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
 
 bool is_well_formed(const Matrix& matrix) {
   const auto in_range = [&](int column) { return column >= 0 && column < matrix.columns; };
@@ -32,35 +30,9 @@ void check(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category());
 }
 
-// In the fewest digits that read back as the same number.
-template <class Number>
-void append(std::string& text, Number number, char after) {
-  std::array<char, 32> digits{};
-  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-  text += after;
-}
-
-void write_text(const Matrix& matrix, std::FILE* file) {
-  const bool complex = !matrix.imag.empty();
-  std::string text =
-      std::string("%%MatrixMarket matrix coordinate ") + (complex ? "complex" : "real") + " general\n";
-  const auto flush = [&] {
-    check(std::fwrite(text.data(), 1, text.size(), file) == text.size());
-    text.clear();
-  };
-  append(text, matrix.rows, ' ');
-  append(text, matrix.columns, ' ');
-  append(text, matrix.entries(), '\n');
-  for (int i = 0; i < matrix.rows; ++i) {
-    for (int j = matrix.row[i]; j < matrix.row[i + 1]; ++j) {
-      append(text, i + 1, ' ');
-      append(text, matrix.col[j] + 1, ' ');
-      append(text, matrix.val[j], complex ? ' ' : '\n');
-      if (complex) append(text, matrix.imag[j], '\n');
-      if (text.size() >= kBufferBytes) flush();
-    }
-  }
-  flush();
+void write_text(const matrix::MarketWriter& writer, std::FILE* file) {
+  writer.write(
+      [&](std::string_view text) { check(std::fwrite(text.data(), 1, text.size(), file) == text.size()); });
   check(std::fflush(file) == 0);
 }
 
@@ -73,12 +45,12 @@ File open_file(const fs::path& path, const char* mode) {
 }
 
 // Writes beside the target and then renames, so that a failure leaves the old file as it was.
-void replace_file(const Matrix& matrix, const fs::path& target) {
+void replace_file(const matrix::MarketWriter& writer, const fs::path& target) {
   const fs::path draft = target.parent_path() / (".quartet-" + std::to_string(std::random_device()()));
   const File file = open_file(draft, "wx");
   try {
     if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
-    write_text(matrix, file.get());
+    write_text(writer, file.get());
     check(fsync(fileno(file.get())) == 0);
     fs::rename(draft, target);
   } catch (...) {
@@ -89,13 +61,16 @@ void replace_file(const Matrix& matrix, const fs::path& target) {
 
 }  // namespace
 
-void save_matrix(const Matrix& matrix, const std::string& path) {
+void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form) {
   if (!is_well_formed(matrix))
     throw MatrixError(path + ": not written, because the matrix's sizes, row offsets and columns disagree");
   try {
+    const matrix::MarketWriter writer(matrix, form);
     // A pipe or a device must stay what it is, and a link must keep pointing at the file.
-    if (fs::is_other(path)) return write_text(matrix, open_file(path, "w").get());
-    replace_file(matrix, fs::weakly_canonical(path));
+    if (fs::is_other(path)) return write_text(writer, open_file(path, "w").get());
+    replace_file(writer, fs::weakly_canonical(path));
+  } catch (const matrix::Fault& fault) {
+    throw MatrixError(path + ": not written, because " + fault.what());
   } catch (const std::system_error& error) {
     throw MatrixError(path + ": cannot write the file: " + error.code().message());
   }

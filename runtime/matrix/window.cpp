@@ -42,8 +42,8 @@ Arrays assemble_window(int rows, int columns, Window window, const RowMaker& mak
   return arrays;
 }
 
-void save_arrays(Arrays arrays, const std::string& path) {
-  save_matrix(moved_into<Matrix>(std::move(arrays)), path);
+void save_arrays(Arrays arrays, const std::string& path, const std::string& form) {
+  save_matrix(moved_into<Matrix>(std::move(arrays)), path, form);
 }
 
 }  // namespace matrix

@@ -27,6 +27,6 @@ struct Arrays {
 // As load_matrix(), assemble_matrix() and save_matrix().
 Arrays load_window(const std::string& spec, Window window, const Team& team);
 Arrays assemble_window(int rows, int columns, Window window, const RowMaker& make_row);
-void save_arrays(Arrays arrays, const std::string& path);
+void save_arrays(Arrays arrays, const std::string& path, const std::string& form);
 
 }  // namespace quartet::matrix

@@ -141,13 +141,13 @@ Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row) {
       [&](matrix::Window window) { return matrix::assemble_window(rows, columns, window, make_row); }));
 }
 
-void save_matrix(const Matrix& matrix, const std::string& path) {
+void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form) {
   const auto whole = []<class T>(const Vector<T>& spread) {
     return std::vector<T>(spread.begin(), spread.end());
   };
   matrix::save_arrays({matrix.rows, matrix.columns, whole(matrix.row), whole(matrix.col), whole(matrix.val),
                        whole(matrix.imag)},
-                      path);
+                      path, form);
 }
 
 }  // namespace on_ranks

@@ -59,9 +59,10 @@ Matrix load_matrix(const std::string& spec, const Team& team = Team());
 // Entries keep the order in which they are given. Throws MatrixError.
 Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row);
 
-// Writes a Matrix Market file whose values read back exactly. The file appears whole or not at all. Throws
-// MatrixError.
-void save_matrix(const Matrix& matrix, const std::string& path);
+// Writes a Matrix Market file whose values read back exactly. `form` is the end of its banner, such as
+// "coordinate pattern symmetric"; by default it is general coordinates. The file appears whole or not at all.
+// Throws MatrixError, also if the form would lose anything.
+void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form = {});
 
 #ifdef _QUARTET_MPI
 }  // namespace on_ranks

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <limits>
 #include <locale>
 #include <random>
+#include <sstream>
 
 #include "testsuite/unit/matrix/support.h"
 
@@ -209,6 +211,40 @@ TEST_F(Saving, ReadsBackExactly) {
     const Matrix copy = load_matrix(folder / "saved.mtx");
     EXPECT_TRUE(identical(copy, matrix));
     EXPECT_TRUE(std::signbit(copy.val[0]));
+  }
+}
+
+TEST_F(Saving, WritesEveryForm) {
+  for (const auto& [form, entries] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"coordinate pattern symmetric", "3 3 2\n1 1\n3 2\n"},
+           {"coordinate integer skew-symmetric", "3 3 2\n2 1 1000000000000000000\n3 1 -4\n"},
+           {"coordinate complex hermitian", "2 2 2\n1 1 1 0\n2 1 0.5 -2\n"},
+           {"array real general", "2 3\n1\n0\n3\n4\n5.5\n6\n"},
+           {"array integer symmetric", "2 2\n1\n2\n3\n"},
+           {"array complex skew-symmetric", "2 2\n1 -1\n"}}) {
+    const std::string text = "%%MatrixMarket matrix " + std::string(form) + "\n" + entries;
+    save_matrix(load_matrix(write(text)), folder / "saved", form);
+    std::ostringstream saved;
+    saved << std::ifstream(folder / "saved").rdbuf();
+    EXPECT_EQ(saved.str(), text);
+  }
+}
+
+TEST_F(Saving, RefusesAFormThatWouldLoseSomething) {
+  for (const auto& [form, text] : std::initializer_list<std::pair<const char*, std::string>>{
+           {"coordinate pattern general", one_value("2")},
+           {"coordinate integer general", one_value("1.5")},
+           {"coordinate integer general", one_value("inf")},
+           {"coordinate real skew-symmetric", one_value("1")},
+           {"coordinate real symmetric", real_file("2 2 2\n1 2 1\n2 1 2\n")},
+           {"coordinate real symmetric", real_file("2 1 0\n")},
+           {"array real general", real_file("1 1 2\n1 1 1\n1 1 1\n")},
+           {"coordinate real general", banner("coordinate complex general") + "1 1 1\n1 1 1 1\n"},
+           {"coordinate real", one_value("1")},
+           {"coordinate real lopsided", one_value("1")}}) {
+    const Matrix matrix = load_matrix(write(text));
+    EXPECT_THROW(save_matrix(matrix, folder / "saved", form), MatrixError) << form;
+    EXPECT_FALSE(std::filesystem::exists(folder / "saved"));
   }
 }
 
