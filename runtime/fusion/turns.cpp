@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/formats/cost_model.h"
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/simd/buffer.h"
@@ -25,7 +26,9 @@ constexpr std::size_t kWidestStream = 32;
 void Turns::add(const Loop& member) {
   for (const Access& access : std::span(member.accesses, member.access_count)) add_stream(member, access);
   members_[member_count_++] = {&member, stream_count_};
-  prefetches_ = outgrows_cache(row_bytes_ * member.rows.count());
+  // A group takes turns anyway. A lone loop would pay for them, so its vectors must surely be in main memory.
+  const std::size_t bytes = row_bytes_ * member.rows.count();
+  prefetches_ = member_count_ > 1 ? outgrows_cache(bytes) : bytes > formats::kLastCacheBytes;
 }
 
 void Turns::add_stream(const Loop& member, const Access& access) {
