@@ -200,7 +200,8 @@ class LevelFinder {
     for (const Levels::Step& level : open_steps_) {
       const std::ranges::subrange rows(std::exchange(level_start, levels_.rows.begin() + level.first),
                                        levels_.rows.begin() + level.first);
-      if (!std::ranges::is_sorted(rows, {}, links_of)) std::ranges::stable_sort(rows, {}, links_of);
+      if (!std::ranges::is_sorted(rows, {}, links_of))
+        std::ranges::sort(rows, {}, [&](std::int32_t row) { return std::pair(links_of(row), row); });
     }
     previous_first_step_ = block.first_step;
     const auto middle =

@@ -47,7 +47,7 @@ std::vector<Range> pieces_by_window(std::span<const std::uint32_t> order) {
     if (first == 0 || window(first - 1) != window(first))
       pieces.push_back({first, std::exchange(end, first)});
   }
-  std::ranges::stable_sort(pieces, {}, [&](Range piece) { return window(piece.first); });
+  std::ranges::sort(pieces, {}, [&](Range piece) { return std::pair(window(piece.first), -piece.first); });
   return pieces;
 }
 

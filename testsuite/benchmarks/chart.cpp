@@ -37,7 +37,7 @@ class Chart {
     text(8, "font-weight='bold'") << escaped(score.target.work) << ": speed over the fastest peer</text>\n";
     const int top = bottom_ + kLine - kBar;
     std::vector<Score::Figure> figures = score.figures;
-    std::ranges::stable_sort(figures, std::greater(), &Score::Figure::value);
+    std::ranges::sort(figures, std::greater(), &Score::Figure::value);
     for (const Score::Figure& figure : figures) add_bar(figure);
     add_axis(top);
   }
