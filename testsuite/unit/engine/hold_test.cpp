@@ -163,8 +163,10 @@ TEST_F(HoldTest, AutoPacksOnlyWhenRunsRepayIt) {
 
 TEST_F(HoldTest, ACopyBeyondTheBudgetIsNotKept) {
   detail::settings().plan_bytes = 1000;
+  // Of a size of its own, or it could share a line of the report with an earlier test's packed matrix.
+  const Csr matrix = irregular(4000, 1);
   const Hold hold;
-  run(b_, 3);
+  run(matrix, 3);
   EXPECT_EQ(reported("packed_runs"), 0);
   EXPECT_NE(detail::report_text().find("QUARTET_PLAN_BYTES"), std::string::npos);
 }
