@@ -12,7 +12,7 @@ namespace quartet::bench {
 namespace {
 
 // In pixels. Labels stand to the left of the bars, and figures to their right.
-constexpr int kWidth = 780, kLeft = 250, kLongestBar = 480, kLine = 18, kBar = 12;
+constexpr int kWidth = 810, kLeft = 280, kLongestBar = 480, kLine = 18, kBar = 12;
 
 std::string escaped(std::string_view text) {
   std::string markup;
