@@ -107,6 +107,7 @@ TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
   for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
   const Site site("file", 1, Shape::dense, nullptr, "");
   Loop loop(site, Rows());
+  loop.back_end = [](Loop& /*loop*/, const Crew& /*crew*/, RunRecord& /*record*/) { return false; };
   loop.accesses[loop.access_count++] = Access::strided("read", Use::read, &read[3], read.data());
   loop.accesses[loop.access_count++] = Access::within("written", Use::write, extent(written));
   Residency::present()->fetch_for(loop);
@@ -114,6 +115,11 @@ TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
   EXPECT_TRUE(is_placed(read));
   EXPECT_FALSE(is_placed(written));
   EXPECT_EQ(other[0], 0);
+
+  // A loop that was translated for no back end may read more than it lists.
+  loop.back_end = nullptr;
+  Residency::present()->fetch_for(loop);
+  EXPECT_EQ(other[0], 1);
 }
 
 }  // namespace
