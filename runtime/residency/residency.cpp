@@ -6,6 +6,7 @@
 #include <span>
 
 #include "quartet/generated.h"
+#include "runtime/overlap/touches.h"
 #include "runtime/support/thread_state.h"
 
 namespace quartet {
@@ -27,12 +28,6 @@ Extent own_stack() {
 
 // Under `ulimit -s unlimited` the stack's room reaches down to the heap, so only the part in use counts.
 Extent used_part(Extent stack) { return {address_of(__builtin_frame_address(0)), stack.end}; }
-
-Extent reach_of(const Access& access) {
-  if (access.kind == Access::Kind::walked) return kAnywhere;
-  if (access.kind == Access::Kind::within) return {access.base, access.last};
-  return {std::min(access.base, access.last), std::max(access.base, access.last) + access.width};
-}
 
 }  // namespace
 
@@ -78,7 +73,7 @@ void Residency::fetch_for(const Loop& loop) {
   // Only a loop that was translated for a back end lists the reads that can overlap no write.
   if (loop.back_end == nullptr) bring_home(kAnywhere);
   for (const Access& access : std::span(loop.accesses, loop.access_count))
-    honour({reach_of(access), access.use != Use::read});
+    honour({described_extent(loop, access), access.use != Use::read});
 }
 
 void Residency::settle() {

@@ -106,7 +106,7 @@ TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
   const Resident region;
   for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
   const Site site("file", 1, Shape::dense, nullptr, "");
-  Loop loop(site, Rows());
+  Loop loop(site, Rows::below(0, 4, 1));
   loop.back_end = [](Loop& /*loop*/, const Crew& /*crew*/, RunRecord& /*record*/) { return false; };
   loop.accesses[loop.access_count++] = Access::strided("read", Use::read, &read[3], read.data());
   loop.accesses[loop.access_count++] = Access::within("written", Use::write, extent(written));
