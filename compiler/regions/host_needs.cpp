@@ -78,11 +78,11 @@ void HostNeedsFinder::survey(const Summary& forall) {
   for (const Access& access : forall.accesses) {
     const Type* type = access.address->type->element;
     if (access.address->level == 0 || !type || type->kind == Type::Kind::pointer) continue;
-    if (access.address->op == Op::member || !type->is_scalar() ||
-        std::ranges::any_of(Region(access.address).path, [](const Field* field) { return field; }))
+    const Region region(access.address);
+    if (!type->is_scalar() || std::ranges::any_of(region.path, [](const Field* field) { return field; }))
       (access.is_write ? writes_structs_ : reads_structs_) = true;
     skips_elements_ |= may_skip_past_end(forall, access);
-    uses_characters_ |= type->bytes == 1 && Region(access.address).root->op != Op::data;
+    uses_characters_ |= type->bytes == 1 && region.root->op != Op::data;
   }
 }
 
