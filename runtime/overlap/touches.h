@@ -45,6 +45,16 @@ inline bool is_walked(const Loop& loop, const Access& access) {
 // Leaves the same bytes as the fewest extents, in rising order.
 void sort_and_join(std::vector<Extent>& runs);
 
+// Appends a run. Rows may touch the same runs over and over, so a full list is first joined, and then given
+// room for as many again and `spare` more.
+inline void add_run(std::vector<Extent>& runs, Extent run, std::size_t spare) {
+  if (runs.size() == runs.capacity()) {
+    sort_and_join(runs);
+    runs.reserve(2 * runs.size() + spare);
+  }
+  runs.push_back(run);
+}
+
 // Bytes from one row of a strided access to the next.
 long stride_of(const Loop& loop, const Access& access);
 

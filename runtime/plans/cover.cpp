@@ -156,12 +156,7 @@ std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, co
   std::vector<Sighting> second =
       survey(loop, scattered, cuts, team, [&](Sighting& seen, int access, Extent run) {
         if (maps[access]) return maps[access]->mark(run);
-        if (seen.runs.size() == seen.runs.capacity()) {
-          // Rows may touch the same runs over and over.
-          sort_and_join(seen.runs);
-          seen.runs.reserve(2 * seen.runs.size() + kRunsWorthSorting);
-        }
-        seen.runs.push_back(run);
+        add_run(seen.runs, run, kRunsWorthSorting);
       });
   for_each_access(scattered, [&](int access) {
     covers[access] = cover_of(second[access].runs);

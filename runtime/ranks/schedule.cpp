@@ -24,12 +24,7 @@ Extent clipped(const Access& access, Extent extent) {
 Runs runs_of(const Loop& loop, int access, Range rows) {
   Runs runs;
   for_each_run(loop, only(access), rows, [&](int /*access*/, Extent run) {
-    if (runs.size() == runs.capacity()) {
-      // Rows may touch the same runs over and over.
-      sort_and_join(runs);
-      runs.reserve(2 * runs.size() + 1);
-    }
-    if (const Extent inside = clipped(loop.accesses[access], run); !inside.empty()) runs.push_back(inside);
+    if (const Extent inside = clipped(loop.accesses[access], run); !inside.empty()) add_run(runs, inside, 1);
   });
   sort_and_join(runs);
   return runs;
