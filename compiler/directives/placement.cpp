@@ -8,7 +8,6 @@
 namespace quartet::compiler {
 namespace {
 
-using clang::dyn_cast;
 using clang::isa;
 using clang::Stmt;
 
@@ -116,18 +115,6 @@ class Placer {
 };
 
 }  // namespace
-
-std::vector<const Stmt*> substatements(const Stmt& statement) {
-  if (isa<clang::CompoundStmt, clang::CXXTryStmt>(statement)) return children_of(statement);
-  std::vector<const Stmt*> found{loop_body(statement)};
-  if (const auto* choice = dyn_cast<clang::IfStmt>(&statement))
-    found = {choice->getThen(), choice->getElse()};
-  if (const auto* cases = dyn_cast<clang::SwitchStmt>(&statement)) found = {cases->getBody()};
-  if (const auto* handler = dyn_cast<clang::CXXCatchStmt>(&statement)) found = {handler->getHandlerBlock()};
-  if (&innermost(statement) != &statement) found = {children_of(statement).back()};
-  std::erase(found, nullptr);
-  return found;
-}
 
 std::vector<Placed> place_directives(const std::vector<Directive>& directives,
                                      const std::vector<const clang::FunctionDecl*>& functions,

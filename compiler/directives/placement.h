@@ -26,7 +26,4 @@ std::vector<Placed> place_directives(const std::vector<Directive>& directives,
                                      const std::vector<const clang::FunctionDecl*>& functions,
                                      const Tokens& tokens, Diagnostics& diagnostics);
 
-// The statements directly under one: a block's, a loop's body, the arms of an `if`.
-std::vector<const clang::Stmt*> substatements(const clang::Stmt& statement);
-
 }  // namespace quartet::compiler

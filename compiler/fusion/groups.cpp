@@ -7,7 +7,6 @@
 #include "clang/Basic/SourceManager.h"
 #include "compiler/fusion/conflicts.h"
 #include "compiler/holds/insertions.h"
-#include "compiler/holds/lifetimes.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {

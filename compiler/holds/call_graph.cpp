@@ -1,6 +1,5 @@
 #include "compiler/holds/call_graph.h"
 
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "compiler/source/syntax.h"
 
@@ -8,19 +7,6 @@ namespace quartet::compiler {
 
 using clang::FunctionDecl;
 using clang::Stmt;
-
-void for_each_node(const Stmt& statement, const std::function<void(const Stmt&)>& visit) {
-  visit(statement);
-  for (const Stmt* child : children_of(statement)) for_each_node(*child, visit);
-}
-
-const FunctionDecl* callee_of(const Stmt& node) {
-  const FunctionDecl* callee = nullptr;
-  if (const auto* call = clang::dyn_cast<clang::CallExpr>(&node)) callee = call->getDirectCallee();
-  if (const auto* construction = clang::dyn_cast<clang::CXXConstructExpr>(&node))
-    callee = construction->getConstructor();
-  return callee ? callee->getDefinition() : nullptr;
-}
 
 CallGraph::CallGraph(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed) {
   std::vector<const FunctionDecl*> pending;
@@ -33,10 +19,9 @@ CallGraph::CallGraph(const std::vector<const FunctionDecl*>& functions, const st
   }
   std::multimap<const FunctionDecl*, const FunctionDecl*> callers;
   for (const FunctionDecl* function : functions)
-    if (!function->isDependentContext())
-      for_each_node(*function->getBody(), [&](const Stmt& node) {
-        if (const FunctionDecl* callee = callee_of(node)) callers.emplace(callee, function);
-      });
+    for_each_node(*function->getBody(), [&](const Stmt& node) {
+      if (const FunctionDecl* callee = callee_of(node)) callers.emplace(callee, function);
+    });
   while (!pending.empty()) {
     const FunctionDecl* function = pending.back();
     pending.pop_back();

@@ -1,6 +1,7 @@
 // Which of the unit's functions run a forall, themselves or through functions whose bodies are visible.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <vector>
@@ -33,10 +34,5 @@ class CallGraph {
   std::set<clang::SourceLocation> forall_loops_;
   std::set<const clang::FunctionDecl*> running_;
 };
-
-// Calls `visit` on a statement and on all below it.
-void for_each_node(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
-// The definition that a node calls or constructs with, or null.
-const clang::FunctionDecl* callee_of(const clang::Stmt& node);
 
 }  // namespace quartet::compiler

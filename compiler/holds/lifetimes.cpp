@@ -18,16 +18,6 @@ bool owns_indices(const Type& type) {
   return std::ranges::any_of(type.owned, [](const Field* field) { return owns_indices(*field->type); });
 }
 
-bool extends_temporary(const VarDecl& reference) {
-  bool found = false;
-  if (reference.hasInit())
-    for_each_node(*reference.getInit(), [&](const Stmt& node) {
-      const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&node);
-      found = found || (temporary && temporary->getExtendingDecl() == &reference);
-    });
-  return found;
-}
-
 std::vector<std::string> owned_by(const FunctionDecl& function,
                                   const std::vector<const VarDecl*>& variables) {
   Terms terms;
@@ -92,13 +82,6 @@ std::set<const clang::ValueDecl*> find_reaching(const FunctionDecl& function, co
 }
 
 }  // namespace
-
-bool can_take_guards(const Stmt& statement) {
-  const auto is_label = [](const Stmt* child) {
-    return clang::isa<clang::SwitchCase, clang::LabelStmt>(child);
-  };
-  return clang::isa<clang::CompoundStmt>(statement) && llvm::none_of(statement.children(), is_label);
-}
 
 void insert_lifetime_of_element(const FunctionDecl& function, const Stmt& statement, const Tokens& tokens,
                                 Insertions& insertions) {

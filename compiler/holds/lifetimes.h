@@ -6,9 +6,6 @@
 
 namespace quartet::compiler {
 
-// Whether it is a block in which a guard may be declared: no jump may pass a constructor.
-bool can_take_guards(const clang::Stmt& statement);
-
 // For the variable of a range-for, if the statement is one.
 void insert_lifetime_of_element(const clang::FunctionDecl& function, const clang::Stmt& statement,
                                 const Tokens& tokens, Insertions& insertions);

@@ -5,7 +5,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
-#include "compiler/holds/call_graph.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
@@ -163,14 +162,6 @@ class Checker {
 };
 
 }  // namespace
-
-bool always_leaves(const Stmt& statement) {
-  if (const auto* block = dyn_cast<clang::CompoundStmt>(&statement))
-    return !block->body_empty() && always_leaves(*block->body_back());
-  const auto* call = dyn_cast<clang::CallExpr>(&statement);
-  return isa<clang::ReturnStmt, clang::ContinueStmt, clang::BreakStmt, clang::GotoStmt>(statement) ||
-         (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
-}
 
 void check_side_effects(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed,
                         Diagnostics& diagnostics) {

@@ -13,7 +13,4 @@ namespace quartet::compiler {
 void check_side_effects(const std::vector<const clang::FunctionDecl*>& functions,
                         const std::vector<Placed>& placed, Diagnostics& diagnostics);
 
-// Whether it ends with a jump, or with a call that does not return.
-bool always_leaves(const clang::Stmt& statement);
-
 }  // namespace quartet::compiler

@@ -4,7 +4,6 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "compiler/holds/written_extents.h"
-#include "compiler/ranks/side_effects.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/declarations.h"
@@ -164,12 +163,10 @@ class RegionBuilder {
       const auto* variable = dyn_cast<clang::VarDecl>(declaration);
       if (!variable || !variable->hasLocalStorage()) continue;
       const Type* type = declarations.type(variable->getType());
-      const bool keeps_temporary = variable->getType()->isReferenceType() && variable->hasInit() &&
-                                   isa<clang::ExprWithCleanups>(variable->getInit());
       if (type->kind == Type::Kind::vector && type->element->is_number() && variable->getIdentifier()) {
         freed.push_back(call("quartet::extent", {variable->getNameAsString()}));
         ++vectors;
-      } else if (keeps_temporary || variable->getType().isDestructedType()) {
+      } else if (extends_temporary(*variable) || variable->getType().isDestructedType()) {
         freed.emplace_back(kAnywhere);
       }
     }

@@ -7,7 +7,6 @@
 namespace quartet::compiler {
 
 // Makes a region of each outermost loop that runs foralls, and has the statements in it fetch what they use.
-// `on_ranks` says that fetching needs every rank to take part.
 void insert_regions(const clang::FunctionDecl& function, const CallGraph& calls, const HostNeedsFinder& needs,
                     const Tokens& tokens, Insertions& insertions);
 

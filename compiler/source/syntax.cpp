@@ -4,6 +4,7 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
@@ -78,6 +79,52 @@ const Stmt* loop_body(const Stmt& statement) {
   if (const auto* loop = dyn_cast<WhileStmt>(&statement)) return loop->getBody();
   if (const auto* loop = dyn_cast<DoStmt>(&statement)) return loop->getBody();
   return nullptr;
+}
+
+void for_each_node(const Stmt& statement, const std::function<void(const Stmt&)>& visit) {
+  visit(statement);
+  for (const Stmt* child : children_of(statement)) for_each_node(*child, visit);
+}
+
+const FunctionDecl* callee_of(const Stmt& node) {
+  const FunctionDecl* callee = nullptr;
+  if (const auto* call = dyn_cast<CallExpr>(&node)) callee = call->getDirectCallee();
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&node)) callee = construction->getConstructor();
+  return callee ? callee->getDefinition() : nullptr;
+}
+
+std::vector<const Stmt*> substatements(const Stmt& statement) {
+  if (isa<CompoundStmt, CXXTryStmt>(statement)) return children_of(statement);
+  std::vector<const Stmt*> found{loop_body(statement)};
+  if (const auto* choice = dyn_cast<IfStmt>(&statement)) found = {choice->getThen(), choice->getElse()};
+  if (const auto* cases = dyn_cast<SwitchStmt>(&statement)) found = {cases->getBody()};
+  if (const auto* handler = dyn_cast<CXXCatchStmt>(&statement)) found = {handler->getHandlerBlock()};
+  if (&innermost(statement) != &statement) found = {children_of(statement).back()};
+  std::erase(found, nullptr);
+  return found;
+}
+
+bool always_leaves(const Stmt& statement) {
+  if (const auto* block = dyn_cast<CompoundStmt>(&statement))
+    return !block->body_empty() && always_leaves(*block->body_back());
+  const auto* call = dyn_cast<CallExpr>(&statement);
+  return isa<ReturnStmt, ContinueStmt, BreakStmt, GotoStmt>(statement) ||
+         (call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn());
+}
+
+bool can_take_guards(const Stmt& statement) {
+  const auto is_label = [](const Stmt* child) { return isa<SwitchCase, LabelStmt>(child); };
+  return isa<CompoundStmt>(statement) && llvm::none_of(statement.children(), is_label);
+}
+
+bool extends_temporary(const VarDecl& reference) {
+  bool found = false;
+  if (reference.hasInit())
+    for_each_node(*reference.getInit(), [&](const Stmt& node) {
+      const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&node);
+      found = found || (temporary && temporary->getExtendingDecl() == &reference);
+    });
+  return found;
 }
 
 bool must_stay_constexpr(const FunctionDecl& function) {

@@ -1,6 +1,7 @@
 // Small views of Clang's statements.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "clang/Basic/SourceLocation.h"
@@ -9,6 +10,7 @@ namespace clang {
 class ASTContext;
 class FunctionDecl;
 class Stmt;
+class VarDecl;
 }  // namespace clang
 
 namespace quartet::compiler {
@@ -24,6 +26,23 @@ clang::SourceRange full_range(const clang::Stmt& statement);
 
 // Null if the statement is not a loop.
 const clang::Stmt* loop_body(const clang::Stmt& statement);
+
+// Calls `visit` on a statement and on all below it.
+void for_each_node(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
+// The definition that a node calls or constructs with, or null.
+const clang::FunctionDecl* callee_of(const clang::Stmt& node);
+
+// The statements directly under one: a block's, a loop's body, the arms of an `if`.
+std::vector<const clang::Stmt*> substatements(const clang::Stmt& statement);
+
+// Whether it ends with a jump, or with a call that does not return.
+bool always_leaves(const clang::Stmt& statement);
+
+// Whether it is a block in which a guard may be declared: no jump may pass a constructor.
+bool can_take_guards(const clang::Stmt& statement);
+
+// Whether a reference keeps a temporary alive.
+bool extends_temporary(const clang::VarDecl& reference);
 
 // Declared so by the user. A lambda is constexpr only as long as it can be.
 bool must_stay_constexpr(const clang::FunctionDecl& function);
