@@ -25,7 +25,7 @@ void Insertions::search(const clang::FunctionDecl& function) {
 void Insertions::add(const clang::FunctionDecl& function, const Insertion& insertion) {
   const auto [known, is_new] = wanted_[{insertion.items, insertion.kind}].try_emplace(&function, insertion);
   if (is_new) return;
-  for (const auto list : {&Insertion::written, &Insertion::arguments})
+  for (const auto list : {&Insertion::written, &Insertion::read})
     for (const std::string& extent : insertion.*list)
       if (!llvm::is_contained(known->second.*list, extent)) (known->second.*list).push_back(extent);
 }
@@ -46,7 +46,9 @@ void Insertions::apply() {
                              insertion.kind == Insertion::Kind::region ||
                              insertion.kind == Insertion::Kind::postponed;
     if (!all_agree && is_optional) continue;
-    if (!all_agree) insertion = {insertion.kind, insertion.items, {kAnywhere}, {}, {}, {kAnywhere}};
+    if (!all_agree)
+      insertion = {
+          .kind = insertion.kind, .items = insertion.items, .written = {kAnywhere}, .freed = {kAnywhere}};
     apply(insertion);
   }
 }
@@ -113,7 +115,7 @@ void Insertions::apply(const Insertion& insertion) {
 
 void Insertions::apply_on_host(const Insertion& insertion, clang::SourceLocation where) {
   const std::string name = unit_.names("on_host_" + std::to_string(insertion.items.first));
-  const std::string fetch = calls_of("reads", insertion.arguments) + calls_of("writes", insertion.written);
+  const std::string fetch = calls_of("reads", insertion.read) + calls_of("writes", insertion.written);
   const std::string begin =
       kMark + ("quartet::OnHost " + name + "; ") + (fetch.empty() ? "" : name + fetch + "; ");
   if (insertion.kind == Insertion::Kind::on_host_in_statement) {
@@ -128,7 +130,7 @@ void Insertions::apply_on_host(const Insertion& insertion, clang::SourceLocation
     unit_.edits.wrap(insertion.items, begin,
                      " " + (kMark + name) + ".release();" + (insertion.freed.empty() ? "" : again));
   }
-  std::vector<std::string> all = insertion.arguments;
+  std::vector<std::string> all = insertion.read;
   llvm::append_range(all, insertion.written);
   llvm::append_range(all, insertion.freed);
   unit_.diagnostics.remark(

@@ -19,7 +19,7 @@ struct Insertion {
     hold,       // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
     region,     // around a loop
     postponed,  // a statement that waits for the next forall
-    on_host_in_statement,  // these three fetch what is `written`, and the `arguments`, which are only read
+    on_host_in_statement,  // these three fetch what is `read` or `written`
     on_host_in_expression,
     on_host_in_declaration,
     around_statement,  // the rest announce `written` as changed
@@ -33,6 +33,7 @@ struct Insertion {
   std::vector<std::string> written;
   std::vector<std::string> arguments = {};
   std::string remark = {};
+  std::vector<std::string> read = {};
   std::vector<std::string> freed = {};  // when the variables of a declaration die
 
   bool operator==(const Insertion&) const = default;
@@ -57,8 +58,8 @@ class Insertions {
   Unit& unit_;
   int postponed_ = 0;
   std::map<std::pair<ItemRange, Insertion::Kind>, std::map<const clang::FunctionDecl*, Insertion>> wanted_;
-  std::map<clang::SourceLocation, std::set<const clang::FunctionDecl*>>
-      instances_;  // by where their bodies start
+  // By where their bodies start.
+  std::map<clang::SourceLocation, std::set<const clang::FunctionDecl*>> instances_;
 };
 
 }  // namespace quartet::compiler

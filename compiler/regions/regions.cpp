@@ -55,7 +55,7 @@ class RegionBuilder {
   }
 
   void guard(Kind kind, std::optional<ItemRange> items, const HostNeeds& needs) {
-    if (!needs.empty()) add({kind, {}, needs.written, needs.read}, items);
+    if (!needs.empty()) add({.kind = kind, .items = {}, .written = needs.written, .read = needs.read}, items);
   }
 
   std::optional<ItemRange> items_of(const Stmt& statement) const {
@@ -174,7 +174,11 @@ class RegionBuilder {
                                 ? HostNeeds::everything()
                                 : needs_.find(summarize(statement, function_), vectors);
     if (!needs.empty() || !freed.empty())
-      add({Kind::on_host_in_declaration, {}, needs.written, needs.read, {}, freed},
+      add({.kind = Kind::on_host_in_declaration,
+           .items = {},
+           .written = needs.written,
+           .read = needs.read,
+           .freed = freed},
           tokens_.find(statement.getSourceRange()));
   }
 
