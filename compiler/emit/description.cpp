@@ -3,7 +3,7 @@
 #include "compiler/emit/printer.h"
 #include "compiler/emit/ranks.h"
 #include "compiler/emit/walk_writer.h"
-#include "compiler/model/steps.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "clang/Basic/SourceManager.h"
 #include "compiler/emit/printer.h"
+#include "compiler/model/foresight.h"
 
 namespace quartet::compiler {
 namespace {
@@ -60,9 +61,8 @@ std::string open_rows(Loops& code, Rows rows) {
     case Rows::local:
       code.line("long $i = $rows.g2l($rows.global($course, $offsets.first));");
       code.open(
-          "for (long $offset = $offsets.first; $offset <= $offsets.last; $offset += $rows.triplet.stride, $i "
-          "+= "
-          "$rows.triplet.stride)");
+          "for (long $offset = $offsets.first; $offset <= $offsets.last; $offset += $rows.triplet.stride, "
+          "$i += $rows.triplet.stride)");
       return "$rows.global($course, $offset)";
     case Rows::dense_table:
       code.open("for (long $io = 0; $io < $rows.nlr; ++$io)");
@@ -229,7 +229,7 @@ class EnumerationWriter {
   std::string take_dense_header() {
     const Loop& dense = loop(strategy_.dense_loop);
     const std::string header = body_.edits.copy(strategy_.dense_text.header);
-    const Term runs = source_.summary.terms->substitute(dense.condition, dense.counter, dense.start);
+    const Term runs = is_entered(dense, *source_.summary.terms);
     const bool needs_test = strategy_.interchange == Interchange::inside_entries && !runs->is(1);
     edits_.replace(strategy_.dense_text.header, needs_test ? "if (" + printer_.value(runs) + ")" : "");
     return header;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/model/steps.h"
 #include "compiler/source/writer.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {

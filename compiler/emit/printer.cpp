@@ -25,17 +25,17 @@ bool is_already_long(Term term) {
          (term->op == Op::binary && term->type->is_signed && term->type->kind == Type::Kind::integer);
 }
 
-std::string at_offset(const Type* type, const std::string& pointer, std::int64_t offset) {
-  return call("quartet::field<" + type_text(type) + ">", {pointer, number(offset)});
-}
-
-}  // namespace
-
 std::string type_text(const Type* type) {
   if (type->kind == Type::Kind::pointer) return type_text(type->element) + " const*";
   return type->is_number() ? type->name
                            : "quartet::Bytes<" + number(std::max<std::int64_t>(type->bytes, 1)) + ">";
 }
+
+std::string at_offset(const Type* type, const std::string& pointer, std::int64_t offset) {
+  return call("quartet::field<" + type_text(type) + ">", {pointer, number(offset)});
+}
+
+}  // namespace
 
 std::string Printer::value(Term term) const {
   if (term->type->kind == Type::Kind::pointer) return pointer(term);

@@ -38,6 +38,4 @@ class Printer {
   std::map<Term, std::string> names_;
 };
 
-std::string type_text(const Type* type);
-
 }  // namespace quartet::compiler

@@ -1,6 +1,6 @@
 #include "compiler/fusion/conflicts.h"
 
-#include "compiler/model/steps.h"
+#include "compiler/model/foresight.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {

@@ -5,7 +5,7 @@
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/printer.h"
 #include "compiler/holds/written_extents.h"
-#include "compiler/model/steps.h"
+#include "compiler/model/foresight.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/region.h"

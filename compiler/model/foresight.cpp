@@ -25,6 +25,8 @@ bool is_load(Term term) { return term->op == Op::load || term->op == Op::data ||
 
 bool reads_memory(Term term) { return is_load(term) || term->op == Op::reload; }
 
+bool is_store(const Access& access) { return access.is_write && !(is_cell(access.address) && access.value); }
+
 Term loaded_by(const Access& read) {
   if (read.is_write || !read.value) return nullptr;
   if (read.value->op == Op::load) return (*read.value)[0] == read.address ? read.value : nullptr;
@@ -114,8 +116,7 @@ bool Foresight::knows_load(Term load, const Guard& guard) const {
   // A cell is copied for each thread, so its original stays as it is until the loop has run.
   const Region region(address);
   return std::ranges::none_of(summary_->accesses, [&](const Access& access) {
-    return access.is_write && !(is_cell(access.address) && access.value) &&
-           Region(access.address).overlaps(region);
+    return is_store(access) && Region(access.address).overlaps(region);
   });
 }
 

@@ -40,6 +40,8 @@ class Foresight {
 bool is_load(Term term);
 // Also from memory that the statement writes.
 bool reads_memory(Term term);
+// Whether an access writes memory, rather than a variable that the summary follows.
+bool is_store(const Access& access);
 // The load, data or size that a read yields. Null for a block, or for a cell that the statement has set.
 Term loaded_by(const Access& read);
 

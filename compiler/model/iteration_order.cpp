@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/model/steps.h"
 #include "compiler/model/updates.h"
 #include "compiler/summary/region.h"
 

@@ -7,22 +7,6 @@
 
 namespace quartet::compiler {
 
-std::string name_of(Term address) {
-  if (address->op == Op::address)
-    return address->variable->name.empty() ? "a hidden variable" : address->variable->name;
-  if (address->op == Op::self) return "*this";
-  if (address->operands.empty() || address->op == Op::select || address->op == Op::unknown) return "an array";
-  const std::string owner = name_of((*address)[0]);
-  if (address->op != Op::member || address->field->name.empty() || address->field->name[0] == '_')
-    return owner;
-  return owner == "*this" ? address->field->name : owner + "." + address->field->name;
-}
-
-std::string quoted(Term address) {
-  const std::string name = name_of(address);
-  return name.find(' ') == std::string::npos ? "'" + name + "'" : name;
-}
-
 bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range) {
   if (range.isValid() && std::ranges::count(ranges, range) == 0) ranges.push_back(range);
   return range.isValid();

@@ -87,8 +87,8 @@ struct CsrArrays {
   Term base = nullptr;
   Term column = nullptr;    // as the entry loop reads it
   Term position = nullptr;  // its index
-  bool gives_terms =
-      false;  // the product takes every entry with its stored value; otherwise they only bound the loop
+  // The product takes every entry with its stored value; otherwise they only bound the loop.
+  bool gives_terms = false;
   bool is_negated = false;
   Term premise = nullptr;  // unless it holds, the loop reads no column
 };
@@ -153,8 +153,8 @@ struct Array {
   quartet::Access::Kind kind = quartet::Access::Kind::walked;
   quartet::Use use = quartet::Use::read;
   Role role = Role::none;
-  Term address =
-      nullptr;  // strided: in terms of the row counter; within: the owner; walked: the base, or null
+  // Strided: in terms of the row counter; within: the owner; walked: the base, or null.
+  Term address = nullptr;
   Term elements = nullptr;  // strided: of each row; by column: of each block
   Term spacing = nullptr;   // of those blocks, if a column picks more than one element
   Term named_by = nullptr;  // the first address in it
@@ -214,8 +214,8 @@ struct LoopModel {
   std::vector<Private> privates;
   std::vector<Reduction> reductions;
   std::vector<Scatter> scatters;
-  std::vector<const Variable*>
-      hot_scalars;  // only read, but a compiler would load them again after each store
+  // Only read, but a compiler would load them again after each store.
+  std::vector<const Variable*> hot_scalars;
 
   std::optional<Product> product;
   std::string no_product;             // why a sparse loop has none

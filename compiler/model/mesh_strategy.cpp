@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/model/foresight.h"
 #include "compiler/model/iteration_order.h"
-#include "compiler/model/steps.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/region.h"
 
@@ -19,6 +19,8 @@ bool has_ties(Combine combine, Term address) {
 }
 
 bool is_other_constant(Term term, std::int64_t value) { return term->op == Op::constant && !term->is(value); }
+
+bool is_only_started(const Carried& cell) { return cell.is_set_by_start && !cell.is_set_by_advance; }
 
 class StrategyChooser {
  public:
@@ -144,7 +146,7 @@ class StrategyChooser {
   bool only_entries_matter() const {
     const Loop& entries = summary_.loops[model_.nest->loop];
     const auto is_scattered_by_entry = [&](const Access& access) {
-      return !access.is_write || (is_cell(access.address) && access.value) ||
+      return !is_store(access) ||
              (summary_.is_inside(access.context.loop, model_.nest->loop) &&
               std::ranges::count(model_.scatters, array_base(access.address), &Scatter::base) > 0);
     };
@@ -176,9 +178,7 @@ class StrategyChooser {
            dense.leaves->is(0) && !dense.has_jump_out && !dense.header_writes_memory &&
            !dense.condition_has_effects && !model_.has_opaque_calls && syntax_.range.end == 0 &&
            std::ranges::all_of(dense.carried, is_own_counter) &&
-           std::ranges::none_of(
-               dense.carried,
-               [](const Carried& cell) { return cell.is_set_by_start && !cell.is_set_by_advance; }) &&
+           std::ranges::none_of(dense.carried, is_only_started) &&
            std::ranges::none_of(model_.advancing, is_named) &&
            std::ranges::none_of(model_.nest->advancing, is_named);
   }
@@ -203,9 +203,6 @@ class StrategyChooser {
 
   bool can_go_inside_entries(const Loop& dense) const {
     const Loop& entries = summary_.loops[model_.nest->loop];
-    const auto is_started = [](const Carried& cell) {
-      return cell.is_set_by_start && !cell.is_set_by_advance;
-    };
     const auto is_declared_too = [&](const Term cell) {
       const Variable* variable = Region(cell).variable();
       return variable->level == entries.depth - 1 && variable->is_local &&
@@ -213,7 +210,7 @@ class StrategyChooser {
     };
     return holds_only(tokens_, made_.dense_text.body(), made_.entry_text.whole) &&
            !mentions(tokens_, made_.entry_text.header, dense.counter_name) &&
-           model_.nest->fixed_order.empty() && std::ranges::none_of(entries.carried, is_started) &&
+           model_.nest->fixed_order.empty() && std::ranges::none_of(entries.carried, is_only_started) &&
            std::ranges::none_of(entries.written, is_declared_too) &&
            why_order_matters(summary_, model_, made_.dense_loop).empty();
   }

@@ -92,7 +92,7 @@ class NestFinder {
       if (std::ranges::count(in_row, condition) > 0) continue;
       for (int id = loop_.context.loop; id != analysis_.model.row_loop; id = summary_.loops[id].context.loop)
         if (const Loop& around = summary_.loops[id]; condition == around.condition)
-          condition = analysis_.terms.substitute(condition, around.counter, around.start);
+          condition = is_entered(around, analysis_.terms);
       if (!condition->is(1)) nest_.guard.push_back(condition);
     }
     return std::ranges::all_of(nest_.guard, [&](Term term) { return needs_only_row_and_entry(term); });

@@ -268,8 +268,6 @@ std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
 
 }  // namespace
 
-bool is_store(const Access& access) { return access.is_write && !(is_cell(access.address) && access.value); }
-
 bool is_positive_zero(Term term) {
   while (term->op == Op::convert) term = (*term)[0];
   return term->is(0) || (term->op == Op::literal && (term->text == "0.0" || term->text == "0.0f"));

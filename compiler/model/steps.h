@@ -36,17 +36,11 @@ std::string find_lanes(Analysis& analysis);          // lanes.cpp
 // The arrays whose entries a loop runs over in every row, with no values as yet.
 std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);
 
-// Whether an access writes memory, rather than a variable that the summary follows.
-bool is_store(const Access& access);
 bool is_positive_zero(Term term);
 bool has_real_kernel(const Type* type);
 
 // The pointer p, known ahead, for which an address is &p[index]; or null.
 Term shifted_base(const Analysis& analysis, Term address, Term index);
-
-// How a remark names the variable or array at an address, in quotes.
-std::string quoted(Term address);
-std::string name_of(Term address);
 
 // Adds a range unless it is there already. False if the access has no text of its own.
 bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range);

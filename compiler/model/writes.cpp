@@ -144,9 +144,7 @@ std::string classify_writes(Analysis& analysis) {
   std::vector<Region> done;
   for (const Access& access : analysis.summary.accesses) {
     const Region region(access.address);
-    if (!access.is_write || access.is_guess() || (is_cell(access.address) && access.value) ||
-        std::ranges::count(done, region) > 0)
-      continue;
+    if (!is_store(access) || access.is_guess() || std::ranges::count(done, region) > 0) continue;
     done.push_back(region);
     if (std::string reason = RegionClassifier(analysis, region).run(); !reason.empty()) return reason;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/model/steps.h"
+#include "compiler/model/foresight.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {

@@ -109,4 +109,20 @@ bool may_overlap(Term a, Term b, bool strict_aliasing) {
   return !is_shielded_from(first, second) && !is_shielded_from(second, first);
 }
 
+std::string name_of(Term address) {
+  if (address->op == Op::address)
+    return address->variable->name.empty() ? "a hidden variable" : address->variable->name;
+  if (address->op == Op::self) return "*this";
+  if (address->operands.empty() || address->op == Op::select || address->op == Op::unknown) return "an array";
+  const std::string owner = name_of((*address)[0]);
+  if (address->op != Op::member || address->field->name.empty() || address->field->name[0] == '_')
+    return owner;
+  return owner == "*this" ? address->field->name : owner + "." + address->field->name;
+}
+
+std::string quoted(Term address) {
+  const std::string name = name_of(address);
+  return name.find(' ') == std::string::npos ? "'" + name + "'" : name;
+}
+
 }  // namespace quartet::compiler

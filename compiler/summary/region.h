@@ -1,6 +1,7 @@
 // Regions: which array an address lies in, whatever its indices.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "compiler/summary/term.h"
@@ -33,5 +34,9 @@ Term array_base(Term address);
 bool types_may_alias(const Type* a, const Type* b);
 // False if C++ promises that the two addresses differ.
 bool may_overlap(Term a, Term b, bool strict_aliasing);
+
+// How a remark names the variable or array at an address, without and with quotes.
+std::string name_of(Term address);
+std::string quoted(Term address);
 
 }  // namespace quartet::compiler

@@ -116,11 +116,10 @@ struct Obstacle {
     unseen_call,  // `independent` vouches for it
     may_throw,
     jump,
-    unsupported,
     serial,  // understood, but only the original order is known to be right
   };
 
-  Kind kind = Kind::unsupported;
+  Kind kind = Kind::serial;
   clang::SourceRange where;
   std::string reason;
   bool touches_only_arguments = false;  // a library function, such as printf or std::sort
