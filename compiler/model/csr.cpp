@@ -1,7 +1,7 @@
 // Recognises plain CSR arrays, which the runtime can scan and multiply without the walk.
 #include <algorithm>
 
-#include "compiler/model/matrix.h"
+#include "compiler/model/steps.h"
 
 namespace quartet::compiler {
 namespace {
@@ -72,10 +72,9 @@ std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
   if (!analysis.rows().step->is(1) || loop.context.guard != body_guard(loops[loop.context.loop]))
     return std::nullopt;
 
-  const MatrixLoads matrix(analysis);
   std::set<Term> columns;
   for (const Access& access : analysis.summary.accesses)
-    if (const Term load = loaded_by(access); load && load->level > 1 && matrix.is_pattern(load))
+    if (const Term load = loaded_by(access); load && load->level > 1 && analysis.matrix.is_pattern(load))
       columns.insert(load);
   if (columns.size() != 1) return std::nullopt;
   CsrArrays csr{.column = *columns.begin()};

@@ -4,7 +4,6 @@
 
 #include "compiler/model/block_terms.h"
 #include "compiler/model/device_inputs.h"
-#include "compiler/model/matrix.h"
 #include "compiler/model/rank_facts.h"
 #include "compiler/model/walk.h"
 #include "compiler/summary/region.h"
@@ -25,11 +24,7 @@ Term unwrapped(Term index) {
 class FootprintTracer {
  public:
   explicit FootprintTracer(Analysis& analysis)
-      : analysis_(analysis),
-        summary_(analysis.summary),
-        terms_(analysis.terms),
-        model_(analysis.model),
-        matrix_(analysis) {}
+      : analysis_(analysis), summary_(analysis.summary), terms_(analysis.terms), model_(analysis.model) {}
 
   std::string run() {
     for (const Access& access : summary_.accesses)
@@ -256,8 +251,8 @@ class FootprintTracer {
   void add_copied_matrix(std::set<Term>& done) {
     for (const Access& access : summary_.accesses) {
       const Term load = copied_.contains(&access) ? loaded_by(access) : nullptr;
-      if (load && (matrix_.is_pattern(load) || matrix_.is_by_entry(load)) && !done.contains(load) &&
-          add_load(load))
+      if (load && (analysis_.matrix.is_pattern(load) || analysis_.matrix.is_by_entry(load)) &&
+          !done.contains(load) && add_load(load))
         done.insert(load);
     }
     add_copied();
@@ -282,8 +277,8 @@ class FootprintTracer {
   }
 
   Role role_of(Term load) const {
-    if (matrix_.is_pattern(load)) return Role::pattern;
-    if (!matrix_.is_by_entry(load)) return Role::selection;
+    if (analysis_.matrix.is_pattern(load)) return Role::pattern;
+    if (!analysis_.matrix.is_by_entry(load)) return Role::selection;
     // Values that decide which entries count are part of the pattern.
     bool is_value = model_.product.has_value();
     for (Term term : walk_terms(analysis_, false)) is_value = is_value && !contains(term, load);
@@ -400,7 +395,6 @@ class FootprintTracer {
   const Summary& summary_;
   Terms& terms_;
   LoopModel& model_;
-  const MatrixLoads matrix_;
   std::set<const Access*> walked_, copied_, listed_;
 };
 

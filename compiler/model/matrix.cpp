@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/model/steps.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -30,28 +31,25 @@ bool differs_by_row(Term address, const Loop& loop) {
 
 }  // namespace
 
-MatrixLoads::MatrixLoads(const Analysis& analysis) {
-  const bool is_flat =
-      std::ranges::none_of(analysis.summary.loops, [](const Loop& loop) { return loop.depth > 1; });
-  for (const Loop& loop : analysis.summary.loops)
-    if (loop.depth > 1 || (is_flat && !loop.is_in_helper && !analysis.model.scatters.empty()))
-      add_loop(analysis, loop);
+MatrixLoads::MatrixLoads(const Summary& summary, bool scatters) {
+  const bool is_flat = std::ranges::none_of(summary.loops, [](const Loop& loop) { return loop.depth > 1; });
+  for (const Loop& loop : summary.loops)
+    if (loop.depth > 1 || (is_flat && !loop.is_in_helper && scatters)) add_loop(summary, loop);
 }
 
-void MatrixLoads::add_loop(const Analysis& analysis, const Loop& loop) {
+void MatrixLoads::add_loop(const Summary& summary, const Loop& loop) {
   std::multimap<Term, Term, TermOrder> at_position;
-  for (const Access& access : analysis.summary.accesses)
+  for (const Access& access : summary.accesses)
     if (const Term load = loaded_by(access);
         load && load->op == Op::load && contains(load, loop.counter) && load->level == loop.depth)
-      if (const Term where = position(access.address, loop, analysis.terms);
+      if (const Term where = position(access.address, loop, *summary.terms);
           where && differs_by_row(access.address, loop))
         at_position.emplace(where, load);
 
   std::set<Term> columns;
   for (const auto& [where, load] : at_position) {
     const auto picks = [&](const Access& access) { return contains(access.address, load); };
-    if (load->type->is_integer() && std::ranges::any_of(analysis.summary.accesses, picks))
-      columns.insert(load);
+    if (load->type->is_integer() && std::ranges::any_of(summary.accesses, picks)) columns.insert(load);
   }
   // A flat loop with one index array is a list of rows, which may change. With two it is a list of entries.
   if (columns.size() < (loop.depth == 1 ? 2U : 1U)) return;
@@ -83,6 +81,11 @@ void MatrixLoads::add_bounds(Term term, int depth) {
 
 bool MatrixLoads::is_by_column(Term term) const {
   return reads_memory(term) && contains((*term)[0], [&](Term part) { return is_by_entry(part); });
+}
+
+std::string find_matrix(Analysis& analysis) {
+  analysis.matrix = MatrixLoads(analysis.summary, !analysis.model.scatters.empty());
+  return {};
 }
 
 }  // namespace quartet::compiler

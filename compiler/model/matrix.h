@@ -3,13 +3,15 @@
 
 #include <set>
 
-#include "compiler/model/steps.h"
+#include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
 
 class MatrixLoads {
  public:
-  explicit MatrixLoads(const Analysis& analysis);
+  MatrixLoads() = default;
+  // A loop with no inner loop has a matrix only if it scatters.
+  MatrixLoads(const Summary& summary, bool scatters);
 
   bool is_pattern(Term load) const { return pattern_.contains(load); }
   // Columns are indexed by entry too.
@@ -18,7 +20,7 @@ class MatrixLoads {
   bool is_by_column(Term term) const;
 
  private:
-  void add_loop(const Analysis& analysis, const Loop& loop);
+  void add_loop(const Summary& summary, const Loop& loop);
   void add_bounds(Term term, int depth);
 
   std::set<Term> pattern_, by_entry_;

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/model/iteration_order.h"
-#include "compiler/model/matrix.h"
+#include "compiler/model/steps.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -47,10 +47,9 @@ Nest with_section(const Analysis& analysis, int id) {
 
 class NestFinder {
  public:
-  NestFinder(Analysis& analysis, const MatrixLoads& matrix, int id)
+  NestFinder(Analysis& analysis, int id)
       : analysis_(analysis),
         summary_(analysis.summary),
-        matrix_(matrix),
         loop_(summary_.loops[id]),
         nest_(with_section(analysis, id)) {}
 
@@ -58,7 +57,7 @@ class NestFinder {
     for (const Access& access : summary_.accesses) {
       const Term load = loaded_by(access);
       if (!load || load->level != loop_.depth || !contains(load, loop_.counter) ||
-          !matrix_.is_pattern(load) || !matrix_.is_by_entry(load))
+          !analysis_.matrix.is_pattern(load) || !analysis_.matrix.is_by_entry(load))
         continue;
       nest_.column = load;
       return true;
@@ -122,7 +121,6 @@ class NestFinder {
 
   Analysis& analysis_;
   const Summary& summary_;
-  const MatrixLoads& matrix_;
   const Loop& loop_;
   Nest nest_;
 };
@@ -140,10 +138,9 @@ std::string find_nest(Analysis& analysis) {
   if (model.product) model.no_product = "a distributed scatter runs the user's own statements";
   model.product.reset();
 
-  const MatrixLoads matrix(analysis);
   for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.nest; ++id) {
     if (id == model.row_loop || !analysis.summary.is_inside(id, model.row_loop)) continue;
-    NestFinder finder(analysis, matrix, id);
+    NestFinder finder(analysis, id);
     if (!finder.find_column()) continue;
     const std::string reason = finder.run();
     if (model.no_nest.empty()) model.no_nest = reason;

@@ -5,7 +5,7 @@
 
 #include "compiler/model/factors.h"
 #include "compiler/model/iteration_order.h"
-#include "compiler/model/matrix.h"
+#include "compiler/model/steps.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -43,8 +43,8 @@ bool has_side_effects(const Summary& summary, int loop) {
 
 class GatherFinder {
  public:
-  GatherFinder(Analysis& analysis, const MatrixLoads& matrix, int loop)
-      : analysis_(analysis), summary_(analysis.summary), matrix_(matrix), loop_(summary_.loops[loop]) {
+  GatherFinder(Analysis& analysis, int loop)
+      : analysis_(analysis), summary_(analysis.summary), loop_(summary_.loops[loop]) {
     product_.loop = loop;
   }
 
@@ -156,7 +156,7 @@ class GatherFinder {
     product_.scalar = is_flag ? single_precision() : old_->type;
 
     const Contribution& part = update_->contributions[0];
-    const auto is_source = [&](Term term) { return matrix_.is_by_column(term); };
+    const auto is_source = [&](Term term) { return analysis_.matrix.is_by_column(term); };
     if (is_flag) analysis_.foresight.disregard({analysis_.terms.logical_not(old_)});
     if (std::string reason = add_entry(analysis_, product_, product_.loop, part, is_source); !reason.empty())
       return reason;
@@ -224,14 +224,13 @@ class GatherFinder {
 
   Analysis& analysis_;
   const Summary& summary_;
-  const MatrixLoads& matrix_;
   const Loop& loop_;
   Product product_;
   std::optional<Update> update_;
   Term old_ = nullptr;
 };
 
-std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
+std::string find_transposed(Analysis& analysis) {
   const LoopModel& model = analysis.model;
   const Scatter& scatter = model.scatters[0];
   if (model.scatters.size() > 1 || !model.reductions.empty() ||
@@ -245,7 +244,8 @@ std::string find_transposed(Analysis& analysis, const MatrixLoads& matrix) {
   product.semiring = *semiring;
 
   const auto is_source = [&](Term term) {
-    return is_load(term) && term->level > 0 && !matrix.is_by_entry(term) && !matrix.is_pattern(term);
+    return is_load(term) && term->level > 0 && !analysis.matrix.is_by_entry(term) &&
+           !analysis.matrix.is_pattern(term);
   };
   for (const Access& write : analysis.summary.accesses) {
     if (!write.is_write || is_cell(write.address)) continue;
@@ -280,14 +280,13 @@ bool has_real_kernel(const Type* type) {
 std::string find_product(Analysis& analysis) {
   LoopModel& model = analysis.model;
   if (!model.is_sparse) return {};
-  const MatrixLoads matrix(analysis);
   model.no_product = "it has no entry loop";
-  if (!model.scatters.empty()) model.no_product = find_transposed(analysis, matrix);
+  if (!model.scatters.empty()) model.no_product = find_transposed(analysis);
   bool is_first = model.scatters.empty();
   for (int loop = 0; loop < std::ssize(analysis.summary.loops) && !model.product; ++loop) {
     if (analysis.summary.loops[loop].context.loop != model.row_loop) continue;
     const Foresight before = analysis.foresight;
-    const std::string reason = GatherFinder(analysis, matrix, loop).run();
+    const std::string reason = GatherFinder(analysis, loop).run();
     if (!model.product) analysis.foresight = before;
     if (std::exchange(is_first, false) || model.product) model.no_product = reason;
   }

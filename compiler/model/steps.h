@@ -6,6 +6,7 @@
 
 #include "compiler/model/foresight.h"
 #include "compiler/model/loop_model.h"
+#include "compiler/model/matrix.h"
 
 namespace quartet::compiler {
 
@@ -14,7 +15,8 @@ struct Analysis {
   const ModelOptions& options;
   Terms& terms;
   Foresight foresight;
-  LoopModel model;
+  LoopModel model = {};
+  MatrixLoads matrix = {};
 
   const Loop& rows() const { return summary.loops[model.row_loop]; }
   bool is_in_rows(const Context& context) const { return summary.is_inside(context.loop, model.row_loop); }
@@ -25,6 +27,7 @@ struct Analysis {
 std::string count_rows(Analysis& analysis);          // rows.cpp
 std::string classify_variables(Analysis& analysis);  // variables.cpp
 std::string classify_writes(Analysis& analysis);     // writes.cpp
+std::string find_matrix(Analysis& analysis);         // matrix.cpp
 std::string find_product(Analysis& analysis);        // product.cpp
 std::string find_csr(Analysis& analysis);            // csr.cpp
 std::string find_block_product(Analysis& analysis);  // block.cpp
