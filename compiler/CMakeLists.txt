@@ -22,10 +22,10 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   emit/ranks.cpp emit/walk_writer.cpp
   fusion/conflicts.cpp
   holds/written_extents.cpp
-  model/csr.cpp model/factors.cpp model/footprint.cpp model/foresight.cpp model/key.cpp model/loop_model.cpp model/matrix.cpp
-  model/product.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
-  model/block.cpp model/block_terms.cpp model/iteration_order.cpp model/lanes.cpp model/mesh_strategy.cpp model/nest.cpp
-  model/device_inputs.cpp model/rank_facts.cpp
+  model/arrays.cpp model/block.cpp model/block_terms.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
+  model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
+  model/loop_model.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
+  model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
   offload/kernel.cpp offload/offload.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)

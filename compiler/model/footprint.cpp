@@ -2,7 +2,7 @@
 // what cannot be told from a formula.
 #include <algorithm>
 
-#include "compiler/model/block_terms.h"
+#include "compiler/model/arrays.h"
 #include "compiler/model/device_inputs.h"
 #include "compiler/model/rank_facts.h"
 #include "compiler/model/walk.h"
@@ -13,22 +13,14 @@ namespace {
 
 using Kind = quartet::Access::Kind;
 
-// Wrapping at 32 bits would put an index far outside any array.
-Term unwrapped(Term index) {
-  return index->op == Op::convert && index->type->kind == Type::Kind::integer && index->type->bytes == 4 &&
-                 (*index)[0]->type->is_integer()
-             ? (*index)[0]
-             : index;
-}
-
 class FootprintTracer {
  public:
   explicit FootprintTracer(Analysis& analysis)
-      : analysis_(analysis), summary_(analysis.summary), terms_(analysis.terms), model_(analysis.model) {}
+      : analysis_(analysis), summary_(analysis.summary), model_(analysis.model) {}
 
   std::string run() {
     for (const Access& access : summary_.accesses)
-      if (is_tested(access) && !add(access, Role::none))
+      if (is_tested(analysis_, access) && !add(access, Role::none))
         return "which elements of " + quoted(access.address) + " it " +
                (access.is_write ? "writes" : "reads") +
                " cannot be known before it runs, and they may overlap " +
@@ -41,7 +33,8 @@ class FootprintTracer {
     }
     // Only a walk can follow a product's source, and the walk is about to be settled.
     for (const Access& access : summary_.accesses)
-      if (analysis_.options.may_fuse && !is_tested(access) && is_source(access)) add(access, Role::none);
+      if (analysis_.options.may_fuse && !is_tested(analysis_, access) && is_source(analysis_, access))
+        add(access, Role::none);
     add_remote_reads(false);
     if (analysis_.options.for_device) copied_ = copied_accesses(summary_, model_);
     if (model_.product || model_.nest || !model_.walk.touches.empty() ||
@@ -52,7 +45,6 @@ class FootprintTracer {
       return "which elements of " + quoted(unknown->address) + " it reads cannot be known before it runs";
     plan_walk(analysis_);
     mark_steering();
-    find_hot_scalars();
     if (analysis_.options.may_fuse) {
       model_.no_fusion = obstacle_to_fusion();
       model_.may_fuse = model_.no_fusion.empty();
@@ -62,122 +54,6 @@ class FootprintTracer {
   }
 
  private:
-  // Writes to a variable that nothing can point at need no test.
-  static bool is_shared_write(const Access& access) {
-    const Variable* variable = Region(access.address).variable();
-    return access.is_write && !access.is_guess() &&
-           !(is_cell(access.address) && !variable->is_reference && !variable->may_be_aliased);
-  }
-
-  bool is_tested(const Access& access) const {
-    if (access.is_write) return is_shared_write(access);
-    return std::ranges::any_of(summary_.accesses, [&](const Access& write) {
-      return is_shared_write(write) &&
-             may_overlap(access.address, write.address, analysis_.options.strict_aliasing);
-    });
-  }
-
-  quartet::Use use_of(const Access& access) const {
-    const auto writes_it = [&](const Access& other) {
-      return is_shared_write(other) && other.address == access.address;
-    };
-    if (std::ranges::none_of(summary_.accesses, writes_it)) return quartet::Use::read;
-    if (is_cell(access.address) ||
-        std::ranges::count(model_.reductions, access.address, &Reduction::address) > 0)
-      return quartet::Use::reduce;
-    return std::ranges::count(model_.scatters, array_base(access.address), &Scatter::base) > 0
-               ? quartet::Use::scatter
-               : quartet::Use::write;
-  }
-
-  bool is_affine(Term address) const {
-    if (address->level == 0) return true;
-    if (address->op == Op::member || address->op == Op::first) return is_affine((*address)[0]);
-    if (address->op != Op::element || !is_affine((*address)[0])) return false;
-    const Term counter = analysis_.rows().counter;
-    return std::ranges::all_of(Linear(unwrapped((*address)[1])).parts, [&](const auto& scaled) {
-      const std::vector<Term> factors =
-          scaled.first->op == Op::product ? scaled.first->operands : std::vector{scaled.first};
-      return std::ranges::count(factors, counter) <= 1 && std::ranges::all_of(factors, [&](Term factor) {
-               return factor == counter || factor->level == 0;
-             });
-    });
-  }
-
-  // One element for each row, or a window that an inner loop of fixed length sweeps.
-  bool make_strided(const Access& access, Array& array) const {
-    Touch touch{access.context, 0, access.address, access.count};
-    while (touch.address->level > 1 && widen_to_run(analysis_, touch, false)) {
-    }
-    if (!touch.count || !is_affine(touch.address) || !analysis_.knows_ahead(touch.count) ||
-        !analysis_.foresight.knows(touch.address, body_guard(analysis_.rows())))
-      return false;
-    array.kind = Kind::strided;
-    array.address = touch.address;
-    array.elements = touch.count;
-    array.is_in_every_row = touch.context.guard == body_guard(analysis_.rows());
-    return true;
-  }
-
-  // The std::vector or array that an address lies in.
-  Term owner_of(Term address) const {
-    const Term base = array_base(address);
-    const bool is_owned =
-        base->op == Op::data || (base->op == Op::first && (*base)[0]->type->element->bytes > 0);
-    return is_owned && analysis_.knows_ahead(base) ? (*base)[0] : nullptr;
-  }
-
-  // Beside CSR arrays, the runtime can bound what is indexed by entry or by column without the walk.
-  void set_base(const Access& access, Array& array) const {
-    const Term base = array_base(access.address);
-    array.address = analysis_.knows_ahead(base) ? base : nullptr;
-    if (array.is_per_column && model_.product->source_pointer) array.address = model_.product->source_pointer;
-    if (!model_.csr || array.use != quartet::Use::read || !access.count || !access.count->is(1)) return;
-    const Term by_entry = shifted_base(analysis_, access.address, model_.csr->position);
-    const Term by_column = shifted_base(analysis_, access.address, model_.csr->column);
-    if (by_entry || by_column) array.address = by_entry ? by_entry : by_column;
-    array.is_by_entry = by_entry != nullptr;
-    array.is_by_column = by_column != nullptr;
-    if (!by_entry && !by_column && !model_.is_ordered) set_block_base(access, array);
-  }
-
-  // As in x[column * ld + k], for a few k.
-  void set_block_base(const Access& access, Array& array) const {
-    const auto set = [&](const DenseBlock& block, Term width) {
-      if (!analysis_.knows_ahead(block.base) || !analysis_.knows_ahead(block.spacing) ||
-          !analysis_.knows_ahead(width) || block.spacing->is(0))
-        return;
-      array.address = block.base;
-      array.is_by_column = true;
-      array.spacing = block.spacing;
-      array.elements = width;
-    };
-    if (model_.block && model_.block->source_element == access.address)
-      return set(model_.block->source, model_.block->width);
-    Touch run{access.context, 0, access.address, access.count};
-    if (!widen_to_run(analysis_, run, false) || run.address->op != Op::element) return;
-    const Term column = model_.csr->column;
-    if (const Term spacing = spacing_of(terms_, run.address, column, run.address->type->element))
-      set({terms_.substitute(run.address, column, terms_.constant(0)), spacing}, run.count);
-  }
-
-  bool is_source(const Access& access) const {
-    const std::optional<Product>& product = model_.product;
-    if (!product || access.is_write || access.address->level == 0) return false;
-    return std::ranges::any_of(product->entries, [&](const Entry& entry) {
-      return contains(product->source, [&](Term part) {
-        return reads_memory(part) &&
-               terms_.substitute((*part)[0], product->column_symbol, entry.column) == access.address;
-      });
-    });
-  }
-
-  bool is_written(const Region& region) const {
-    return std::ranges::any_of(summary_.accesses, [&](const Access& write) {
-      return is_shared_write(write) && Region(write.address).overlaps(region);
-    });
-  }
-
   // Another loop of the group may write any element that this one reads.
   std::string obstacle_to_fusion() {
     if (model_.has_opaque_calls) return "it makes calls whose effects are unknown";
@@ -186,37 +62,18 @@ class FootprintTracer {
     if (model_.block) return "a kernel does all of its work";
     if (model_.is_ordered) return "its rows may depend on one another";
     for (const Access& access : summary_.accesses)
-      if (access.address->level > 0 && !is_tested(access) && !walked_.contains(&access) &&
+      if (access.address->level > 0 && !is_tested(analysis_, access) && !walked_.contains(&access) &&
           (model_.arrays.size() >= kMaxAccesses || !add(access, Role::none, false)))
         return "which elements of " + quoted(access.address) + " it reads cannot be known before it runs";
     return {};
   }
 
   bool add(const Access& access, Role role, bool may_walk = true) {
-    Array array{.use = use_of(access), .role = role, .named_by = access.address};
-    array.is_apart = !is_tested(access);
-    array.is_per_column = is_source(access);
-    const bool may_stride = role == Role::none && array.use != quartet::Use::scatter &&
-                            !(array.is_per_column && !model_.product->target) &&
-                            !needs_walk_on_ranks(access, array.use);
-    const bool on_ranks = analysis_.options.on_ranks;
-    if (!may_stride || !make_strided(access, array)) {
-      const Term at_column = on_ranks && array.is_per_column ? base_at_column(analysis_, access) : nullptr;
-      const Term owner = at_column ? nullptr : owner_of(access.address);
-      array.kind = owner ? Kind::within : Kind::walked;
-      array.address = owner;
-      if (!owner) set_base(access, array);
-      if (at_column && std::exchange(array.address, at_column) != at_column) array.is_by_column = false;
-      // A read that cannot be followed may still be cleared by its container.
-      const bool needs_walk = on_ranks || !owner || role != Role::none || is_written(Region(access.address));
-      array.is_walked = may_walk && needs_walk && can_touch(analysis_, access);
-      if (!array.is_walked && (!owner || array.use != quartet::Use::read || role != Role::none)) return false;
-    }
-    array.is_in_every_row = array.is_in_every_row && (access.is_write || array.use == quartet::Use::read);
-    if (on_ranks) array.on_ranks = describe_for_ranks(analysis_, access, array, owner_of(access.address));
-    const int id = merge(array);
+    const std::optional<Array> array = array_of(analysis_, access, role, may_walk);
+    if (!array) return false;
+    const int id = merge(*array);
     listed_.insert(&access);
-    if (!array.is_walked) return true;
+    if (!array->is_walked) return true;
     add_touch(analysis_, access, id);
     walked_.insert(&access);
     return true;
@@ -225,19 +82,11 @@ class FootprintTracer {
   // Those that need the walk come before the matrix, which has all that the walk reads.
   void add_remote_reads(bool strided) {
     for (const Access& access : summary_.accesses) {
-      if (!analysis_.options.on_ranks || is_tested(access) || !may_be_remote(access)) continue;
-      Array probe;
-      if (strided != (!is_source(access) && make_strided(access, probe))) continue;
+      if (!analysis_.options.on_ranks || is_tested(analysis_, access) || !may_be_remote(access)) continue;
+      if (strided != (!is_source(analysis_, access) && is_strided(analysis_, access))) continue;
       if (model_.arrays.size() >= kMaxAccesses / 2 || !add(access, Role::none))
         model_.has_unlisted_reads = true;
     }
-  }
-
-  // Ranks exchange what a write names, so one that some rows skip is better followed by the walk.
-  bool needs_walk_on_ranks(const Access& access, quartet::Use use) const {
-    return analysis_.options.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
-           !owner_of(access.address) && !exists_in_every_row(analysis_, access) &&
-           can_touch(analysis_, access);
   }
 
   // Lists the rest of what a device would copy. Returns an access that cannot be listed, or null.
@@ -372,28 +221,8 @@ class FootprintTracer {
     }
   }
 
-  void find_hot_scalars() {
-    for (const Access& read : summary_.accesses) {
-      const Variable* variable = read.address->variable;
-      if (read.is_write || !variable || !variable->type->is_number() || variable->is_reference ||
-          !variable->is_shadowable || variable->may_be_aliased ||
-          std::ranges::count(model_.hot_scalars, variable) > 0 || !analysis_.is_in_rows(read.context))
-        continue;
-      const auto writes = [&](const std::function<bool(const Access&)>& matters) {
-        return std::ranges::any_of(summary_.accesses,
-                                   [&](const Access& write) { return write.is_write && matters(write); });
-      };
-      if (!writes([&](const Access& write) { return write.address == read.address; }) &&
-          writes([&](const Access& write) {
-            return !is_cell(write.address) && types_may_alias(write.address->type->element, variable->type);
-          }))
-        model_.hot_scalars.push_back(variable);
-    }
-  }
-
   Analysis& analysis_;
   const Summary& summary_;
-  Terms& terms_;
   LoopModel& model_;
   std::set<const Access*> walked_, copied_, listed_;
 };

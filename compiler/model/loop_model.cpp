@@ -20,8 +20,8 @@ LoopModel build_model(const Summary& summary, const ModelOptions& options) {
   }
   // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
   for (const auto step :
-       {count_rows, classify_variables, classify_writes, find_matrix, find_product, find_csr,
-        find_block_product, find_nest, trace_footprint, find_key, find_lanes, find_rank_facts})
+       {count_rows, classify_variables, find_hot_scalars, classify_writes, find_matrix, find_product,
+        find_csr, find_block_product, find_nest, trace_footprint, find_key, find_lanes, find_rank_facts})
     if (analysis.model.as_written.empty()) analysis.model.as_written = step(analysis);
   return std::move(analysis.model);
 }

@@ -1,4 +1,4 @@
-// The variables that rows write: each advances, is private, or is a reduction.
+// The variables that rows use. One that they write advances, is private, or is a reduction.
 #include <algorithm>
 
 #include "compiler/model/steps.h"
@@ -183,6 +183,26 @@ std::string classify_variables(Analysis& analysis) {
       note(access.address);
   for (Variable* variable : written)
     if (std::string reason = VariableClassifier(analysis, *variable).run(); !reason.empty()) return reason;
+  return {};
+}
+
+std::string find_hot_scalars(Analysis& analysis) {
+  for (const Access& read : analysis.summary.accesses) {
+    const Variable* variable = read.address->variable;
+    if (read.is_write || !variable || !variable->type->is_number() || variable->is_reference ||
+        !variable->is_shadowable || variable->may_be_aliased ||
+        std::ranges::count(analysis.model.hot_scalars, variable) > 0 || !analysis.is_in_rows(read.context))
+      continue;
+    const auto writes = [&](const std::function<bool(const Access&)>& matters) {
+      return std::ranges::any_of(analysis.summary.accesses,
+                                 [&](const Access& write) { return write.is_write && matters(write); });
+    };
+    if (!writes([&](const Access& write) { return write.address == read.address; }) &&
+        writes([&](const Access& write) {
+          return !is_cell(write.address) && types_may_alias(write.address->type->element, variable->type);
+        }))
+      analysis.model.hot_scalars.push_back(variable);
+  }
   return {};
 }
 
