@@ -10,7 +10,6 @@
 #include "compiler/emit/ranks.h"
 #include "compiler/holds/written_extents.h"
 #include "compiler/offload/kernel.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -113,12 +112,12 @@ class ForallTranslator {
   }
 
   void build(bool wants_nest, bool for_device = false) {
-    model_ = {};
-    model_.as_written = syntax_.as_written;
-    if (model_.as_written.empty())
-      model_ = build_model(summary_, {unit_.options.strict_aliasing, syntax_.openmp.is_present, wants_nest,
-                                      unit_.grouped.contains(&directive_), unit_.options.mpi, for_device});
-    if (model_.as_written.empty()) model_.as_written = disagreement_with_openmp();
+    model_ = build_model(summary_, syntax_,
+                         {.strict_aliasing = unit_.options.strict_aliasing,
+                          .wants_nest = wants_nest,
+                          .may_fuse = unit_.grouped.contains(&directive_),
+                          .on_ranks = unit_.options.mpi,
+                          .for_device = for_device});
   }
 
   bool has_packed_format_clause() const { return directive_.format && directive_.format->text != "csr"; }
@@ -178,28 +177,6 @@ class ForallTranslator {
       if (obstacle.kind == Obstacle::Kind::jump)
         refuse("set a flag in the loop and act on it afterwards, or remove the forall");
     }
-  }
-
-  std::string disagreement_with_openmp() const {
-    const auto is_reduced = [&](const void* declaration) {
-      return std::ranges::any_of(model_.reductions, [&](const Reduction& r) {
-        return Region(r.address).variable() && Region(r.address).variable()->declaration == declaration;
-      });
-    };
-    const auto is_written = [&](const void* declaration) {
-      return std::ranges::any_of(summary_.accesses, [&](const Access& access) {
-        const Variable* variable = Region(access.address).variable();
-        return access.is_write && variable && variable->declaration == declaration;
-      });
-    };
-    const auto is_misused = [&](const void* declaration) {
-      return is_written(declaration) && !is_reduced(declaration);
-    };
-    if (std::ranges::any_of(syntax_.openmp.must_be_reduced, is_misused))
-      return "a variable in its OpenMP reduction clause is not only combined into";
-    if (std::ranges::any_of(syntax_.openmp.must_be_unwritten, is_written))
-      return "it writes a firstprivate variable";
-    return {};
   }
 
   std::string wanted_format() const {

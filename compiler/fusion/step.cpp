@@ -138,12 +138,8 @@ class StepReader {
 
   void read_model(const ForallSyntax& syntax, const Summary& own) {
     const OpenMpClauses& openmp = syntax.openmp;
-    LoopModel model;
-    model.as_written = syntax.as_written;
-    if (model.as_written.empty())
-      model = build_model(own, {.strict_aliasing = unit_.options.strict_aliasing,
-                                .has_openmp = openmp.is_present,
-                                .may_fuse = true});
+    const LoopModel model =
+        build_model(own, syntax, {.strict_aliasing = unit_.options.strict_aliasing, .may_fuse = true});
     if (!model.as_written.empty())
       step_.is_fixed = "it runs as written";
     else if (step_.forall->directive->mapping.is_given() ||

@@ -234,13 +234,14 @@ struct LoopModel {
 
 struct ModelOptions {
   bool strict_aliasing = true;
-  bool has_openmp = false;
   bool wants_nest = false;
   bool may_fuse = false;
   bool on_ranks = false;    // the arrays then include all that another rank may have written
   bool for_device = false;  // the arrays then include all that a device would copy
 };
 
-LoopModel build_model(const Summary& summary, const ModelOptions& options);
+struct ForallSyntax;
+
+LoopModel build_model(const Summary& summary, const ForallSyntax& syntax, const ModelOptions& options);
 
 }  // namespace quartet::compiler

@@ -112,6 +112,7 @@ void add_to(Array& array, const ArrayOnRanks& more) {
   facts.is_at_column = facts.is_at_column && more.is_at_column;
 }
 
+// Whether the loop can be split, and which scalars ranks compare.
 std::string find_rank_facts(Analysis& analysis) {
   if (!analysis.options.on_ranks) return {};
   LoopModel& model = analysis.model;

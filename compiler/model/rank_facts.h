@@ -20,7 +20,4 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
 // For another access that the array stands for.
 void add_to(Array& array, const ArrayOnRanks& more);
 
-// A step of the model: whether the loop can be split, and which scalars ranks compare.
-std::string find_rank_facts(Analysis& analysis);
-
 }  // namespace quartet::compiler

@@ -10,8 +10,11 @@
 
 namespace quartet::compiler {
 
+struct OpenMpClauses;
+
 struct Analysis {
   const Summary& summary;
+  const OpenMpClauses& openmp;
   const ModelOptions& options;
   Terms& terms;
   Foresight foresight;
@@ -36,6 +39,8 @@ std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
 std::string find_key(Analysis& analysis);            // key.cpp
 std::string find_lanes(Analysis& analysis);          // lanes.cpp
+std::string find_rank_facts(Analysis& analysis);     // rank_facts.cpp
+std::string check_openmp(Analysis& analysis);        // variables.cpp
 
 // The arrays whose entries a loop runs over in every row, with no values as yet.
 std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);

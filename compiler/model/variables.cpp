@@ -1,6 +1,7 @@
 // The variables that rows use. One that they write advances, is private, or is a reduction.
 #include <algorithm>
 
+#include "compiler/directives/forall_syntax.h"
 #include "compiler/model/steps.h"
 #include "compiler/model/updates.h"
 #include "compiler/summary/region.h"
@@ -60,8 +61,8 @@ class VariableClassifier {
     if (!step || !analysis_.knows_ahead(step)) return false;
     const bool is_counter = is_whole(cell) && cell.head == analysis_.rows().counter;
     // OpenMP makes the counter private, and other members of a team must not each move a shared variable.
-    const bool is_kept = !variable_.is_local && !(is_counter && analysis_.options.has_openmp);
-    if (is_kept && analysis_.options.has_openmp) return false;
+    const bool is_kept = !variable_.is_local && !(is_counter && analysis_.openmp.is_present);
+    if (is_kept && analysis_.openmp.is_present) return false;
     model_.advancing.push_back({&variable_, step, is_counter, is_kept});
     return true;
   }
@@ -123,7 +124,7 @@ class VariableClassifier {
     if (!cell.step)
       return is_used_elsewhere(cell) ? std::nullopt : match_update(summary_, cell.last, cell.head);
     const bool is_only_counted =
-        cell.head->type->is_integer() && !cell.is_set_by_advance && analysis_.options.has_openmp;
+        cell.head->type->is_integer() && !cell.is_set_by_advance && analysis_.openmp.is_present;
     const auto is_its_value = [&](Term part) { return part == cell.initial; };
     if (!is_only_counted || !is_load(cell.initial) ||
         is_observed(summary_, is_its_value, [](const Access&) { return false; }))
@@ -203,6 +204,28 @@ std::string find_hot_scalars(Analysis& analysis) {
         }))
       analysis.model.hot_scalars.push_back(variable);
   }
+  return {};
+}
+
+std::string check_openmp(Analysis& analysis) {
+  const auto is_reduced = [&](const void* declaration) {
+    return std::ranges::any_of(analysis.model.reductions, [&](const Reduction& r) {
+      return Region(r.address).variable() && Region(r.address).variable()->declaration == declaration;
+    });
+  };
+  const auto is_written = [&](const void* declaration) {
+    return std::ranges::any_of(analysis.summary.accesses, [&](const Access& access) {
+      const Variable* variable = Region(access.address).variable();
+      return access.is_write && variable && variable->declaration == declaration;
+    });
+  };
+  const auto is_misused = [&](const void* declaration) {
+    return is_written(declaration) && !is_reduced(declaration);
+  };
+  if (std::ranges::any_of(analysis.openmp.must_be_reduced, is_misused))
+    return "a variable in its OpenMP reduction clause is not only combined into";
+  if (std::ranges::any_of(analysis.openmp.must_be_unwritten, is_written))
+    return "it writes a firstprivate variable";
   return {};
 }
 
