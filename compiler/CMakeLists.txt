@@ -16,7 +16,7 @@ target_precompile_headers(quartet_syntax PRIVATE
 
 # The others see only the summary and the loop model.
 add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
-  forall.cpp
+  forall.cpp frame.cpp
   directives/directive.cpp
   emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
   emit/ranks.cpp emit/walk_writer.cpp

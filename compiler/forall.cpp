@@ -1,24 +1,14 @@
 #include "compiler/forall.h"
 
 #include <algorithm>
+#include <deque>
 
-#include "compiler/directives/instances.h"
-#include "compiler/emit/body.h"
-#include "compiler/emit/description.h"
-#include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
 #include "compiler/emit/ranks.h"
-#include "compiler/holds/written_extents.h"
-#include "compiler/offload/kernel.h"
+#include "compiler/frame.h"
 
 namespace quartet::compiler {
 namespace {
-
-// What goes around the user's loop, which stays where it is for the runs that need it.
-struct Frame {
-  std::string open, close;
-  bool operator==(const Frame&) const = default;
-};
 
 class ForallTranslator {
  public:
@@ -26,7 +16,6 @@ class ForallTranslator {
       : forall_(forall),
         directive_(*forall.directive),
         unit_(unit),
-        names_(unit.names),
         syntax_(read_forall(forall, unit.tokens)),
         request_(device_request(directive_, unit)),
         summary_(summary_for(request_.has_value())) {
@@ -52,7 +41,10 @@ class ForallTranslator {
   }
   const LoopModel& model() const { return model_; }
 
-  Frame frame() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
+  Frame frame() const {
+    return write_frame({forall_, source(), model_, mesh_, offload_, pinned_format(), reason(), has_given_up_},
+                       unit_);
+  }
 
   void report() const {
     if (offload_)
@@ -60,6 +52,9 @@ class ForallTranslator {
     else
       report_host();
   }
+
+ private:
+  LoopSource source() const { return {summary_, syntax_, unit_.tokens}; }
 
   void report_host() const {
     const std::string format = pinned_format();
@@ -77,9 +72,6 @@ class ForallTranslator {
                             "format(" + directive_.format->text + ") cannot serve this loop, because " + why,
                             "remove the clause, and the loop runs in the best way that it can");
   }
-
- private:
-  LoopSource source() const { return {summary_, syntax_, unit_.tokens}; }
 
   Summary summary_for(bool device) const {
     return summarize(*syntax_.loop, *forall_.function,
@@ -191,89 +183,20 @@ class ForallTranslator {
     return can_serve && wanted != "auto" ? wanted : "";
   }
 
-  void write_site(Writer& out, const std::string& shape, const std::string& heading) const {
-    std::string reason = describe(model_);
+  // For the report.
+  std::string reason() const {
+    std::string text = describe(model_);
     if (model_.as_written.empty() && model_.is_sparse && !model_.product && !model_.block)
-      reason += "; not packed because " + model_.no_product;
-    if (!unserved_.empty()) reason += "; left on auto: " + unserved_;
-    if (unit_.options.mpi && !model_.as_written.empty()) reason += "; runs on every rank";
-    if (host_only_) reason += "; on the host, because " + host_only_->reason;
-    out.open("{  // Quartet: " + heading);
-    out.line("static quartet::Site " +
-             call(names_("site"), {names_.place(directive_.location), "quartet::Shape::" + shape,
-                                   format_argument(pinned_format()), string_literal(reason)}) +
-             ";");
-  }
-
-  Frame as_written() const {
-    Writer out(names_.indentation(forall_.items.first));
-    write_site(out, "original", "runs as written, because " + model_.as_written);
-    out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
-    const std::vector<std::string> written =
-        has_given_up_ ? std::vector<std::string>{kAnywhere} : find_written_extents(summary_).extents;
-    if (!written.empty()) out.line("const quartet::Change " + call(names_("change"), written) + ";");
-    return {out.text(), " }"};
-  }
-
-  // A macro such as `#define first 1` would change the generated code. Then the copies of the user's text are
-  // made with their macros expanded, so that those in the way can be set aside.
-  Frame translated_around_macros() const {
-    const Tokens& tokens = unit_.tokens;
-    Frame as_spelt = translated(unit_.copy_edits);
-    if (tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
-    Edits expanded = unit_.copy_edits;
-    for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
-      if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
-        expanded.replace({item, item + 1}, tokens.spelling(item));
-    Frame frame = translated(expanded);
-    const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
-    if (clashes.empty()) return as_spelt;
-    for (const std::string& name : clashes) {
-      frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
-      frame.open += "#pragma pop_macro(\"" + name + "\")\n";
-    }
-    return frame;
-  }
-
-  Frame translated(const Edits& copy_edits) const {
-    const std::string loop = names_("loop");
-    Writer out(names_.indentation(forall_.items.first));
-    write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
-    out.line("QUARTET_BEGIN_GENERATED");
-    out.line("quartet::Forall " + call(loop, {names_("site"), rows_expression(summary_, model_)}) + ";");
-    const OpenMpClauses& openmp = syntax_.openmp;
-    if (!openmp.threads.empty()) out.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
-    if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
-    if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
-    if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
-    if (model_.may_fuse) out.line(loop + ".may_fuse();");
-    if (mesh_) write_mesh(out, *mesh_, names_);
-    // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
-    std::vector<std::string> bindings;
-    for (const Variable& variable : summary_.terms->variables())
-      if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
-        bindings.push_back(variable.name);
-    for (const std::string& name : bindings)
-      out.line("auto& " + names_(name + "_bound") + " = " + name + ";");
-    out.open("if (" + loop + ".has_rows()) {");
-    for (const std::string& name : bindings)
-      out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
-    write_description(out, summary_, model_, names_);
-    if (unit_.options.mpi) out.line(rank_statement(model_, loop));
-    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
-      if (mesh_) write_enumeration(out, *mesh_, source(), model_, names_, body);
-      if (offload_) write_kernel(out, *offload_, forall_, source(), model_, names_, copy_edits);
-    });
-    out.close();
-    out.line("QUARTET_END_GENERATED");
-    out.line("if (" + loop + ".runs_as_written()) {");
-    return {out.text(), " } }"};
+      text += "; not packed because " + model_.no_product;
+    if (!unserved_.empty()) text += "; left on auto: " + unserved_;
+    if (unit_.options.mpi && !model_.as_written.empty()) text += "; runs on every rank";
+    if (host_only_) text += "; on the host, because " + host_only_->reason;
+    return text;
   }
 
   const Placed& forall_;
   const Directive& directive_;
   Unit& unit_;
-  const Names& names_;
   const ForallSyntax syntax_;
   const std::optional<device::Request> request_;
   Summary summary_;
@@ -285,24 +208,6 @@ class ForallTranslator {
   bool has_given_up_ = false;
 };
 
-// Instantiations that need different code each get a branch of an `if constexpr`.
-std::optional<Frame> merge(const std::vector<Frame>& frames, std::span<const Placed> instances,
-                           const Unit& unit) {
-  std::vector<std::size_t> variants;
-  for (const Frame& frame : frames) variants.push_back(std::ranges::find(frames, frame) - frames.begin());
-  if (std::ranges::count(variants, 0) == std::ssize(variants)) return frames[0];
-  const std::optional<std::map<std::size_t, std::string>> tests =
-      tell_apart(instances, variants, unit.tokens);
-  if (!tests) return std::nullopt;
-
-  std::string open = "{ ";
-  for (const auto& [variant, test] : *tests)
-    if (variant != 0)
-      open += "if constexpr (" + test + ") " + frames[variant].open +
-              unit.copy_edits.copy_with_lines(instances[0].items) + frames[variant].close + "\nelse ";
-  return Frame{open + frames[0].open, frames[0].close + " }"};
-}
-
 }  // namespace
 
 std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> instances, Unit& unit) {
@@ -311,7 +216,7 @@ std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> inst
   const auto merged = [&] {
     std::vector<Frame> frames;
     std::ranges::transform(translators, std::back_inserter(frames), &ForallTranslator::frame);
-    return merge(frames, instances, unit);
+    return merge_frames(frames, instances, unit);
   };
   if (unit.diagnostics.has_errors()) return {};
 

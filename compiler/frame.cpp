@@ -1,0 +1,129 @@
+#include "compiler/frame.h"
+
+#include <algorithm>
+
+#include "compiler/directives/instances.h"
+#include "compiler/emit/body.h"
+#include "compiler/emit/description.h"
+#include "compiler/emit/enumeration.h"
+#include "compiler/emit/explain.h"
+#include "compiler/emit/ranks.h"
+#include "compiler/holds/written_extents.h"
+#include "compiler/offload/kernel.h"
+
+namespace quartet::compiler {
+namespace {
+
+class FrameWriter {
+ public:
+  FrameWriter(const Decision& decision, const Unit& unit) : decision_(decision), unit_(unit) {}
+
+  Frame run() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
+
+ private:
+  void write_site(Writer& out, const std::string& shape, const std::string& heading) const {
+    out.open("{  // Quartet: " + heading);
+    out.line("static quartet::Site " +
+             call(names_("site"), {names_.place(forall_.directive->location), "quartet::Shape::" + shape,
+                                   format_argument(decision_.format), string_literal(decision_.reason)}) +
+             ";");
+  }
+
+  Frame as_written() const {
+    Writer out(names_.indentation(forall_.items.first));
+    write_site(out, "original", "runs as written, because " + model_.as_written);
+    out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
+    const std::vector<std::string> written = decision_.may_write_anywhere
+                                                 ? std::vector<std::string>{kAnywhere}
+                                                 : find_written_extents(summary_).extents;
+    if (!written.empty()) out.line("const quartet::Change " + call(names_("change"), written) + ";");
+    return {out.text(), " }"};
+  }
+
+  // A macro such as `#define first 1` would change the generated code. Then the copies of the user's text are
+  // made with their macros expanded, so that those in the way can be set aside.
+  Frame translated_around_macros() const {
+    const Tokens& tokens = unit_.tokens;
+    Frame as_spelt = translated(unit_.copy_edits);
+    if (tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
+    Edits expanded = unit_.copy_edits;
+    for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
+      if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
+        expanded.replace({item, item + 1}, tokens.spelling(item));
+    Frame frame = translated(expanded);
+    const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
+    if (clashes.empty()) return as_spelt;
+    for (const std::string& name : clashes) {
+      frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
+      frame.open += "#pragma pop_macro(\"" + name + "\")\n";
+    }
+    return frame;
+  }
+
+  Frame translated(const Edits& copy_edits) const {
+    const std::string loop = names_("loop");
+    Writer out(names_.indentation(forall_.items.first));
+    write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
+    out.line("QUARTET_BEGIN_GENERATED");
+    out.line("quartet::Forall " + call(loop, {names_("site"), rows_expression(summary_, model_)}) + ";");
+    const OpenMpClauses& openmp = syntax_.openmp;
+    if (!openmp.threads.empty()) out.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
+    if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
+    if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
+    if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    if (model_.may_fuse) out.line(loop + ".may_fuse();");
+    if (decision_.mesh) write_mesh(out, *decision_.mesh, names_);
+    // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
+    std::vector<std::string> bindings;
+    for (const Variable& variable : summary_.terms->variables())
+      if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
+        bindings.push_back(variable.name);
+    for (const std::string& name : bindings)
+      out.line("auto& " + names_(name + "_bound") + " = " + name + ";");
+    out.open("if (" + loop + ".has_rows()) {");
+    for (const std::string& name : bindings)
+      out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
+    write_description(out, summary_, model_, names_);
+    if (unit_.options.mpi) out.line(rank_statement(model_, loop));
+    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
+      if (decision_.mesh) write_enumeration(out, *decision_.mesh, decision_.source, model_, names_, body);
+      if (decision_.offload)
+        write_kernel(out, *decision_.offload, forall_, decision_.source, model_, names_, copy_edits);
+    });
+    out.close();
+    out.line("QUARTET_END_GENERATED");
+    out.line("if (" + loop + ".runs_as_written()) {");
+    return {out.text(), " } }"};
+  }
+
+  const Decision& decision_;
+  const Unit& unit_;
+  const Placed& forall_ = decision_.forall;
+  const Summary& summary_ = decision_.source.summary;
+  const ForallSyntax& syntax_ = decision_.source.syntax;
+  const LoopModel& model_ = decision_.model;
+  const Names& names_ = unit_.names;
+};
+
+}  // namespace
+
+Frame write_frame(const Decision& decision, const Unit& unit) { return FrameWriter(decision, unit).run(); }
+
+std::optional<Frame> merge_frames(const std::vector<Frame>& frames, std::span<const Placed> instances,
+                                  const Unit& unit) {
+  std::vector<std::size_t> variants;
+  for (const Frame& frame : frames) variants.push_back(std::ranges::find(frames, frame) - frames.begin());
+  if (std::ranges::count(variants, 0) == std::ssize(variants)) return frames[0];
+  const std::optional<std::map<std::size_t, std::string>> tests =
+      tell_apart(instances, variants, unit.tokens);
+  if (!tests) return std::nullopt;
+
+  std::string open = "{ ";
+  for (const auto& [variant, test] : *tests)
+    if (variant != 0)
+      open += "if constexpr (" + test + ") " + frames[variant].open +
+              unit.copy_edits.copy_with_lines(instances[0].items) + frames[variant].close + "\nelse ";
+  return Frame{open + frames[0].open, frames[0].close + " }"};
+}
+
+}  // namespace quartet::compiler
