@@ -16,9 +16,7 @@
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -170,10 +168,7 @@ Workshop::Workshop() {
   const rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
   replace_handlers(SIG_DFL, note_signal);
-  llvm::SmallString<128> folder;
-  if (const auto error = llvm::sys::fs::createUniqueDirectory("quartet", folder))
-    throw Failure("cannot make a temporary folder (see TMPDIR): " + error.message());
-  folder_ = driver::real_path(folder.str().str());
+  folder_ = driver::make_temporary_folder();
 }
 
 Workshop::~Workshop() {

@@ -70,6 +70,13 @@ void require_different(const std::string& source, const std::string& output) {
     throw Failure("the output '" + output + "' is the source itself");
 }
 
+std::string make_temporary_folder() {
+  llvm::SmallString<128> folder;
+  if (const auto error = llvm::sys::fs::createUniqueDirectory("quartet", folder))
+    throw Failure("cannot make a temporary folder (see TMPDIR): " + error.message());
+  return real_path(folder.str().str());
+}
+
 std::string real_path(const std::string& path) {
   llvm::SmallString<256> real;
   return llvm::sys::fs::real_path(path, real) ? path : real.str().str();

@@ -21,6 +21,9 @@ void require_writable(const std::string& path);
 // Refuses an output that would overwrite the source.
 void require_different(const std::string& source, const std::string& output);
 
+// The absolute path of a new folder under TMPDIR. The caller removes it.
+std::string make_temporary_folder();
+
 // The absolute path with links resolved; the path itself if there is no such file.
 std::string real_path(const std::string& path);
 

@@ -8,8 +8,7 @@
 
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -102,11 +101,8 @@ int run(const Words& command, const Redirects& redirects) {
 std::string temporary_path(const std::string& name) {
   const SignalsBlocked blocked;
   catch_fatal_signals();
-  llvm::SmallString<128> folder;
-  if (const auto error = llvm::sys::fs::createUniqueDirectory("quartet", folder))
-    throw Failure("cannot make a temporary folder (see TMPDIR): " + error.message());
-  const std::string absolute = real_path(folder.str().str());
-  temporaries.push_front({absolute, absolute + "/" + name});
+  const std::string folder = make_temporary_folder();
+  temporaries.push_front({folder, folder + "/" + name});
   return temporaries.front().file;
 }
 
