@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 #include "compiler/source/writer.h"
 
@@ -23,6 +24,30 @@ bool is_already_long(Term term) {
   return std::ranges::count(kLong, term->op) > 0 ||
          (term->op == Op::select && term->type->kind == Type::Kind::integer) ||
          (term->op == Op::binary && term->type->is_signed && term->type->kind == Type::Kind::integer);
+}
+
+// About the most that an integer term can be. Counters and signed numbers are taken to count things.
+double magnitude(Term term) {
+  if (term->op == Op::constant || term->op == Op::sum) {
+    double total = std::abs(static_cast<double>(term->number));
+    for (std::size_t k = 0; k < term->operands.size(); ++k)
+      total += std::abs(static_cast<double>(term->factors[k])) * magnitude((*term)[k]);
+    return total;
+  }
+  if (term->op == Op::product) {
+    double total = 1;
+    for (Term factor : term->operands) total *= magnitude(factor);
+    return total;
+  }
+  if (term->op == Op::counter || term->op == Op::exit || term->op == Op::symbol) return 0x1p31;
+  // A bit operation may set any bit.
+  const double most = std::ldexp(term->type->is_signed ? 0.5 : 1, 8 * static_cast<int>(term->type->bytes));
+  return term->type->is_signed && term->op != Op::binary ? std::min(most, 0x1p60) : most;
+}
+
+// As the user's unsigned arithmetic may, in a hash for instance.
+bool may_wrap(Term term) {
+  return (term->op == Op::sum || term->op == Op::product) && magnitude(term) >= 0x1p63;
 }
 
 std::string type_text(const Type* type) {
@@ -51,12 +76,25 @@ std::string Printer::operand(Term term) const {
   static constexpr Op kCompound[] = {Op::sum,         Op::product, Op::distance, Op::binary,
                                      Op::negate,      Op::less,    Op::at_most,  Op::equal,
                                      Op::logical_not, Op::all,     Op::select};
+  if (may_wrap(term)) return wrapped(term);
   const std::string text = value(term);
   const bool is_compound = std::ranges::count(kCompound, term->op) > 0 || text[0] == '-' || text[0] == '+';
   return is_compound ? "(" + text + ")" : text;
 }
 
-std::string Printer::sum(Term term) const {
+// A compiler assumes that a sum of `long`s does not overflow.
+std::string Printer::wrapped(Term term) const {
+  if (!may_wrap(term)) return value(term);
+  const std::function<std::string(Term)> as_unsigned = [&](Term part) {
+    if (part->op != Op::product) return cast("std::size_t", natural(part));
+    std::vector<std::string> factors;
+    std::ranges::transform(part->operands, std::back_inserter(factors), as_unsigned);
+    return join(factors, " * ");
+  };
+  return cast("long", term->op == Op::sum ? sum(term, as_unsigned) : as_unsigned(term));
+}
+
+std::string Printer::sum(Term term, const std::function<std::string(Term)>& print) const {
   std::string text;
   const auto add = [&](std::int64_t factor, const std::string& part) {
     const bool subtracts = factor < 0 && factor != INT64_MIN;
@@ -65,22 +103,17 @@ std::string Printer::sum(Term term) const {
     text += part.empty() ? size : size == "1" ? part : size + " * " + part;
   };
   for (const bool wants_positive : {true, false})
-    for (std::size_t k = 0; k < term->operands.size(); ++k) {
-      const Term part = (*term)[k];
-      if ((term->factors[k] > 0) != wants_positive) continue;
-      add(term->factors[k], part->op == Op::product                   ? value(part)
-                            : part->type->kind == Type::Kind::boolean ? cast("long", value(part))
-                                                                      : operand(part));
-    }
+    for (std::size_t k = 0; k < term->operands.size(); ++k)
+      if ((term->factors[k] > 0) == wants_positive) add(term->factors[k], print((*term)[k]));
   if (term->number != 0) add(term->number, "");
   return text;
 }
 
 std::string Printer::comparison(Term term, bool is_negated) const {
   const auto side = [&](Term part) {
-    if (term->op == Op::less && term->number) return cast("std::size_t", value(part));
+    if (term->op == Op::less && term->number) return cast("std::size_t", wrapped(part));
     if (part->is(0) && (*term)[0]->type->kind == Type::Kind::pointer) return std::string("nullptr");
-    return part->op == Op::sum ? value(part) : operand(part);
+    return part->op == Op::sum ? wrapped(part) : operand(part);
   };
   const char* op = term->op == Op::equal     ? (is_negated ? " != " : " == ")
                    : term->op == Op::at_most ? " <= "
@@ -91,9 +124,9 @@ std::string Printer::comparison(Term term, bool is_negated) const {
 
 std::string Printer::conversion(Term term) const {
   const Term from = (*term)[0];
-  if (term->type->kind == Type::Kind::complex && from->type->is_integer())
-    return cast(term->type->name, cast(term->type->element->name, value(from)));
-  return cast(term->type->name, value(from));
+  const std::string text = term->number ? cast("std::size_t", wrapped(from)) : wrapped(from);
+  const bool needs_real = term->type->kind == Type::Kind::complex && from->type->is_integer();
+  return cast(term->type->name, needs_real ? cast(term->type->element->name, text) : text);
 }
 
 std::string Printer::load(Term term) const {
@@ -129,7 +162,10 @@ std::string Printer::natural(Term term) const {
                     : vector_pointer((*term)[0], 1) + " - " + vector_pointer((*term)[0], 0);
     }
     case Op::sum:
-      return sum(term);
+      return sum(term, [&](Term part) {
+        if (part->op == Op::product) return value(part);
+        return part->type->kind == Type::Kind::boolean ? cast("long", value(part)) : operand(part);
+      });
     case Op::distance:
       return call("quartet::distance", {pointer((*term)[0]), pointer((*term)[1])});
     case Op::product:
@@ -140,8 +176,10 @@ std::string Printer::natural(Term term) const {
       return conversion(term);
     case Op::binary:
       gather([&](Term part) {
-        if (!term->type->is_signed) return cast("std::size_t", value(part));
-        return part->op == Op::constant && part == (*term)[0] ? cast("long", value(part)) : operand(part);
+        if (!term->type->is_signed) return cast("std::size_t", wrapped(part));
+        const bool is_narrow =
+            part->op == Op::constant || (term->text == "<<" && part->type->kind == Type::Kind::boolean);
+        return is_narrow && part == (*term)[0] ? cast("long", value(part)) : operand(part);
       });
       return join(parts, " " + term->text + " ");
     case Op::negate:
@@ -149,7 +187,7 @@ std::string Printer::natural(Term term) const {
     case Op::call:
       gather([&](Term part) {
         return part->type->is_integer() && term->text.starts_with("std::") ? cast("int", value(part))
-                                                                           : value(part);
+                                                                           : wrapped(part);
       });
       return call(term->text, parts);
     case Op::less:

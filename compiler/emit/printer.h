@@ -1,6 +1,7 @@
 // Writes terms as C++, in the user's own names wherever they can be used.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,7 +28,8 @@ class Printer {
   std::string name_or(Term term, const std::string& own) const;
   std::string natural(Term term) const;
   std::string operand(Term term) const;
-  std::string sum(Term term) const;
+  std::string wrapped(Term term) const;
+  std::string sum(Term term, const std::function<std::string(Term)>& print) const;
   std::string comparison(Term term, bool is_negated) const;
   std::string conversion(Term term) const;
   std::string load(Term term) const;

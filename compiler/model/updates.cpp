@@ -136,8 +136,7 @@ class Matcher {
     const bool is_floating = best->type->is_floating();
     if (is_floating && comparison->op == Op::at_most) update_.has_tie_rule = false;
     // The runtime compares in the accumulator's type.
-    if (!is_floating && (comparison->number != 0) != (old_->type->bytes == 8 && !old_->type->is_signed))
-      return false;
+    if (!is_floating && (comparison->number != 0) != old_->type->is_wide_unsigned()) return false;
 
     Contribution contribution{guard, candidate};
     for (Term condition : conditions) extend(contribution.guard, condition);

@@ -261,9 +261,7 @@ Term Evaluator::convert(Term value, QualType from, QualType to) {
                       (target->is_signed && target->bytes > source->bytes);
     return fits ? value : terms_.convert(target, value);
   }
-  // Integer terms are signed, so a large unsigned one must be told apart before it becomes floating point.
-  if (source->is_integer() && !source->is_signed && source->bytes == 8) value = terms_.convert(source, value);
-  return terms_.convert(target, value);
+  return terms_.convert(target, value, source->is_wide_unsigned());
 }
 
 Term Evaluator::cast_class(const clang::CastExpr& expression, Term object) {

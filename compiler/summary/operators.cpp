@@ -98,7 +98,7 @@ Term Evaluator::integer_arithmetic(BinaryOperatorKind op, const Type* type, Term
   if (divides && is_safe && a->op == Op::constant && a->number >= 0)
     return terms_.constant(op == clang::BO_Div ? a->number / b->number : a->number % b->number);
   // The operator's own type says whether it works on all 64 bits as unsigned.
-  const bool is_unsigned = !type->is_signed && type->bytes == 8 && (divides || op == clang::BO_Shr);
+  const bool is_unsigned = type->is_wide_unsigned() && (divides || op == clang::BO_Shr);
   const Term result = terms_.binary(clang::BinaryOperator::getOpcodeStr(op).str(),
                                     is_unsigned ? type : terms_.integer(), a, b);
   if (divides && !is_safe) machine_.use(Use::Kind::division, result);
@@ -113,7 +113,7 @@ Term Evaluator::compare(BinaryOperatorKind op, const Type* type, Term a, Term b)
   if (op == clang::BO_EQ) return terms_.equal(a, b);
   if (op == clang::BO_NE) return terms_.logical_not(terms_.equal(a, b));
   if (op == clang::BO_GT || op == clang::BO_GE) std::swap(a, b);
-  const bool is_unsigned = type->is_integer() && !type->is_signed && type->bytes == 8;
+  const bool is_unsigned = type->is_wide_unsigned();
   if (op == clang::BO_LT || op == clang::BO_GT) return terms_.less(a, b, is_unsigned);
   if (!type->is_floating()) return terms_.logical_not(terms_.less(b, a, is_unsigned));
   return terms_.make({.op = Op::at_most, .type = terms_.boolean(), .operands = {a, b}});

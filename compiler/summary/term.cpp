@@ -160,12 +160,13 @@ Term Terms::binary(const std::string& op, const Type* type, Term a, Term b) {
   return make({.op = Op::binary, .type = type, .operands = {a, b}, .text = op});
 }
 
-Term Terms::convert(const Type* type, Term value) {
+Term Terms::convert(const Type* type, Term value, bool from_unsigned) {
   if (type->kind == Type::Kind::integer && value->op == Op::constant && type->bytes <= 8)
     return constant(wrapped(value->number, *type));
   if (type->kind == Type::Kind::integer && value->type->kind == Type::Kind::boolean) return value;
   if (value->type == type && type != integer_) return value;
-  return make({.op = Op::convert, .type = type, .operands = {value}});
+  if (value->op == Op::constant && value->number >= 0) from_unsigned = false;
+  return make({.op = Op::convert, .type = type, .operands = {value}, .number = from_unsigned});
 }
 
 Term Terms::less(Term a, Term b, bool is_unsigned) {
@@ -233,7 +234,7 @@ Term Terms::rebuild(Term term, std::vector<Term> operands) {
       return total;
     }
     case Op::convert:
-      return convert(term->type, operands[0]);
+      return convert(term->type, operands[0], term->number != 0);
     case Op::less:
       return less(operands[0], operands[1], term->number != 0);
     case Op::equal:

@@ -27,6 +27,8 @@ struct Type {
   std::vector<const Field*> owned;  // the members of a record that are, contain or point to arrays
 
   bool is_integer() const { return kind == Kind::integer || kind == Kind::boolean; }
+  // Terms are signed, so what treats such a number in another way must be told.
+  bool is_wide_unsigned() const { return kind == Kind::integer && !is_signed && bytes == 8; }
   bool is_floating() const { return kind == Kind::real || kind == Kind::complex; }
   bool is_number() const { return is_integer() || is_floating(); }
   bool is_scalar() const { return is_number() || kind == Kind::pointer; }
@@ -84,8 +86,8 @@ enum class Op : std::uint8_t {
   sum,       // number + the operands times their factors
   product,   // of integers
   distance,  // pointer - pointer
-  convert,
-  binary,  // any other C++ operator: text
+  convert,   // number is 1 if the operand is unsigned and 64 bits wide
+  binary,    // any other C++ operator: text
   negate,
   call,     // a pure library function: text
   less,     // number is 1 if the operands are unsigned and 64 bits wide
@@ -153,7 +155,7 @@ class Terms {
   Term subtract(Term a, Term b) { return add(a, b, -1); }
   Term multiply(Term a, Term b);
   Term binary(const std::string& op, const Type* type, Term a, Term b);
-  Term convert(const Type* type, Term value);
+  Term convert(const Type* type, Term value, bool from_unsigned = false);
 
   Term less(Term a, Term b, bool is_unsigned = false);
   Term equal(Term a, Term b);

@@ -219,6 +219,23 @@ void overlaps(Problem& p) {
   for (int i = 1; i < p.n; ++i) p.z[i] += p.z[i - 1];
 }
 
+// The matrix part is computed when packing, where these must wrap and convert as they do in the loop.
+void unsigned_terms(Problem& p) {
+  std::vector<std::uint64_t> w(p.a.col.size());
+  for (std::uint64_t j = 0; j < w.size(); ++j) w[j] = j << 60;
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
+      const double weight = (w[j] * 0x1p5 + long(w[j]) * 0x1p4) / UINT64_MAX;
+      p.y[i] += (weight + ((std::uint64_t(p.val[j] > 0) << (32 + j % 2)) >> 32)) * p.x[p.col[j]];
+    }
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
+      if (long(p.col[j] * 0x9e3779b97f4a7c15u) < 0) p.z[i] += (j * 0x9e3779b97f4a7c15u >> 60) * p.x[p.col[j]];
+    }
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -232,4 +249,5 @@ int main() {
   RUN(scales_values);
   RUN(block_overlaps);
   RUN(overlaps);
+  RUN(unsigned_terms);
 }
