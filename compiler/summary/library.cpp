@@ -21,6 +21,17 @@ bool is_abort(const clang::FunctionDecl& function) {
              name_of(function));
 }
 
+// Others that take or make a complex number, such as std::make_pair or the `i` of `2i`, are entered.
+bool is_complex_function(const clang::FunctionDecl& function) {
+  return function.isInStdNamespace() &&
+         (function.isOverloadedOperator() ||
+          llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+              {"real", "imag",  "abs",  "arg",  "norm",  "conj",  "proj",  "polar", "exp",
+               "log",  "log10", "pow",  "sqrt", "sin",   "cos",   "tan",   "asin",  "acos",
+               "atan", "sinh",  "cosh", "tanh", "asinh", "acosh", "atanh", "fabs"},
+              name_of(function)));
+}
+
 // Numbers, text, streams and containers of numbers: through them a library function reaches no user code.
 bool is_plain_data(QualType type) {
   type = type.getNonReferenceType();
@@ -139,7 +150,8 @@ std::optional<Term> Evaluator::call_builtin(const Call& call) {
 
 std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
   const Builtin::Context& builtins = ast_.BuiltinInfo;
-  llvm::StringRef name = builtins.getName(builtin);
+  const std::string full_name(builtins.getName(builtin));  // a view in some versions of Clang
+  llvm::StringRef name = full_name;
   if (name.starts_with("__sync_") || name.starts_with("__atomic_")) {
     obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(), "it uses an atomic operation");
     return no_result(call);
@@ -194,7 +206,7 @@ bool Evaluator::is_complex_arithmetic(const Call& call) {
                              return is_complex(type_of(argument));
                            });
   if (method ? !is_complex(declarations_.type(type_declared_by(*method->getParent())))
-             : !has_complex || !callee.isInStdNamespace() || call.expression->isGLValue())
+             : !has_complex || !is_complex_function(callee) || call.expression->isGLValue())
     return false;
   return llvm::all_of(callee.parameters(), is_input);
 }

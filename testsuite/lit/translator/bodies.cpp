@@ -3,6 +3,7 @@
 // RUN: FileCheck --check-prefix=CODE %s < %t.cpp
 // RUN: %same-output %s
 #include <cassert>
+#include <complex>
 
 #include "Inputs/problem.h"
 
@@ -236,6 +237,20 @@ void unsigned_terms(Problem& p) {
     }
 }
 
+void complex_helpers(Problem& p) {
+  using namespace std::complex_literals;
+  const std::vector<std::complex<double>> x(p.x.begin(), p.x.end());
+  std::complex<double> total = 0;
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}}; sum in 'total'
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    std::complex<double> s = 0;
+    FOR_ENTRIES(j, i) s += 2i * p.val[j] * x[p.col[j]];
+    total = std::make_pair(total + s, i).first;
+  }
+  p.y[0] = total.imag();
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -250,4 +265,5 @@ int main() {
   RUN(block_overlaps);
   RUN(overlaps);
   RUN(unsigned_terms);
+  RUN(complex_helpers);
 }
