@@ -217,7 +217,7 @@ std::optional<std::string> Printer::member(Term address) const {
   const Field& field = *address->field;
   Term object = (*address)[0];
   while (field.is_named_directly && object->op == Op::member && object->field->name.empty() &&
-         !object->field->shares_storage)
+         !object->field->shares_storage && !object->field->is_partly_hidden)
     object = (*object)[0];
   if (!field.is_accessible) return std::nullopt;
   if (object->op == Op::self) return pointer(object) + "->" + field.name;

@@ -37,6 +37,16 @@ bool is_member_of(const clang::DeclContext* scope, const clang::RecordDecl* reco
   return false;
 }
 
+bool hides_member_of(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base) {
+  const auto is_hidden = [&](const clang::FieldDecl* member) {
+    return member->getIdentifier() && !derived.lookup(member->getDeclName()).empty();
+  };
+  return llvm::any_of(base.fields(), is_hidden) ||
+         llvm::any_of(base.bases(), [&](const clang::CXXBaseSpecifier& further) {
+           return hides_member_of(derived, *further.getType()->getAsCXXRecordDecl());
+         });
+}
+
 }  // namespace
 
 const Type* Declarations::type(QualType type) {
@@ -139,6 +149,7 @@ const Field* Declarations::base(const clang::CXXRecordDecl& derived, const clang
   known->offset = derived.isVirtuallyDerivedFrom(&base)
                       ? Field::kUnplaced
                       : ast_.getASTRecordLayout(&derived).getBaseClassOffset(&base).getQuantity();
+  known->is_partly_hidden = hides_member_of(derived, base);
   known->type = type(type_declared_by(base));
   return known;
 }

@@ -44,7 +44,8 @@ struct Field {
   bool is_accessible = false;
   bool is_named_directly = false;  // by the statement itself, so it is found through derived classes too
   bool is_reference = false;
-  bool shares_storage = false;  // with its siblings, as in a union
+  bool is_partly_hidden = false;  // a base class, by namesakes in the derived one
+  bool shares_storage = false;    // with its siblings, as in a union
 };
 
 struct Variable {

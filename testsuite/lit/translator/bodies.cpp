@@ -251,6 +251,23 @@ void complex_helpers(Problem& p) {
   p.y[0] = total.imag();
 }
 
+void hidden_members(Problem& p) {
+  struct Plain {
+    const double* val;
+  };
+  struct Scaled : Plain {
+    const double* val;
+  };
+  const Vec threes(p.a.val.size(), 3);
+  const Scaled a{{p.val}, threes.data()};
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    const Plain& plain = a;
+    FOR_ENTRIES(j, i) p.y[i] += plain.val[j] * p.x[p.col[j]];
+  }
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -266,4 +283,5 @@ int main() {
   RUN(overlaps);
   RUN(unsigned_terms);
   RUN(complex_helpers);
+  RUN(hidden_members);
 }
