@@ -75,6 +75,10 @@ void Evaluator::initialize(Term object, const Expr* expression) {
   } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(expression)) {
     initialize_closure(object, *lambda);
   } else if (const auto* list = dyn_cast<clang::InitListExpr>(expression)) {
+    // What fills the rest of an array is not run, so it must be a constant.
+    if (const Expr* filler = list->getArrayFiller();
+        filler && !type_of(filler)->is_number() && !filler->isEvaluatable(ast_))
+      unsupported(*filler);
     initialize_list(object, type, {list->getInits(), list->getNumInits()});
   } else if (clang::isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(expression)) {
     copy(object, nullptr, type, *expression);

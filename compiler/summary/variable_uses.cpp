@@ -14,8 +14,10 @@ class UseFinder {
  public:
   UseFinder(const ValueDecl& variable, const Stmt& statement) : variable_(variable), statement_(statement) {}
 
-  VariableUses run(const Stmt& body) {
-    visit(&body);
+  VariableUses run(const FunctionDecl& function) {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
+      for (const CXXCtorInitializer* initializer : constructor->inits()) visit_whole(*initializer->getInit());
+    visit_whole(*function.getBody());
     uses_.is_read_later = uses_.is_read_later || uses_.may_be_aliased;
     uses_.is_modified = uses_.is_modified || uses_.may_be_aliased;
     return uses_;
@@ -30,6 +32,26 @@ class UseFinder {
     }
     const auto* name = dyn_cast<DeclRefExpr>(expression);
     return name && name->getDecl() == &variable_;
+  }
+
+  void visit_whole(const Stmt& code) {
+    visit(&code);
+    uses_.may_be_aliased = uses_.may_be_aliased || hands_on_update(code, isa<Expr>(code));
+  }
+
+  // The result of `++k` or `k = 0` is the variable itself, which a reference may keep.
+  bool hands_on_update(const Stmt& node, bool may_be_kept) const {
+    const auto* unary = dyn_cast<UnaryOperator>(&node);
+    const auto* binary = dyn_cast<BinaryOperator>(&node);
+    if (may_be_kept && ((unary && unary->isPrefix() && is_variable(unary->getSubExpr())) ||
+                        (binary && binary->isAssignmentOp() && is_variable(binary->getLHS()))))
+      return true;
+    if (const auto* cast = dyn_cast<CastExpr>(&node))
+      may_be_kept = cast->getCastKind() != CK_LValueToRValue && cast->getCastKind() != CK_ToVoid;
+    else if (!isa<ParenExpr, FullExpr, ConditionalOperator>(node) && !(binary && binary->isCommaOp()))
+      may_be_kept = isa<Expr, DeclStmt, ReturnStmt>(node);
+    return llvm::any_of(children_of(node),
+                        [&](const Stmt* child) { return hands_on_update(*child, may_be_kept); });
   }
 
   void read() { uses_.is_read_later = uses_.is_read_later || (holds_result_ && !is_inside_); }
@@ -140,7 +162,7 @@ class UseFinder {
 VariableUses find_uses(const ValueDecl& variable, const FunctionDecl& function, const Stmt& statement) {
   const auto* local = dyn_cast<VarDecl>(&variable);
   if (!local || local->getParentFunctionOrMethod() != &function) return {};
-  const VariableUses uses = UseFinder(variable, statement).run(*function.getBody());
+  const VariableUses uses = UseFinder(variable, statement).run(function);
   const bool is_own_object = local->hasLocalStorage() && !local->getType()->isReferenceType();
   return is_own_object ? uses : VariableUses{.has_namesake = uses.has_namesake};
 }

@@ -268,6 +268,34 @@ void hidden_members(Problem& p) {
   }
 }
 
+// The rows use these variables in ways that their text does not show.
+void unnamed_uses(Problem& p) {
+  struct Running {
+    const double& so_far;
+    Running(double total, double other, Problem& p) : so_far(total) {
+      const double& other_so_far = other = 1;
+// CHECK: :[[@LINE+1]]:{{.*}} Each run tests 'total', 'p.y' for overlap
+#pragma sparse forall
+      for (int i = 0; i < p.n; ++i) total += p.x[i], p.y[i] = so_far;
+// CHECK: :[[@LINE+1]]:{{.*}} Each run tests 'other', 'p.z' for overlap
+#pragma sparse forall
+      for (int i = 0; i < p.n; ++i) other += p.x[i], p.z[i] = other_so_far;
+    }
+  };
+  Running(0, 0, p);
+
+  static int made;
+  struct Numbered {
+    int number = ++made;
+  };
+// CHECK: :[[@LINE+1]]:{{.*}} runs as written
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    const Numbered two[2] = {};
+    p.y[i] += two[1].number;
+  }
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -284,4 +312,5 @@ int main() {
   RUN(unsigned_terms);
   RUN(complex_helpers);
   RUN(hidden_members);
+  RUN(unnamed_uses);
 }
