@@ -119,6 +119,7 @@ class UseFinder {
     if (const auto* declarations = dyn_cast<DeclStmt>(node)) note_names(*declarations);
 
     const bool is_the_statement = node == &statement_;
+    if (is_the_statement) visit_start(*node);
     is_inside_ = is_inside_ || is_the_statement;
     const auto* binary = dyn_cast<BinaryOperator>(node);
     if (isa<CompoundStmt>(node) || (binary && binary->isCommaOp()))
@@ -129,6 +130,15 @@ class UseFinder {
       is_inside_ = false;
       holds_result_ = true;
       ++times_met_;
+    }
+  }
+
+  // What a loop reads before its first row may be what its last run left.
+  void visit_start(const Stmt& loop) {
+    if (const auto* counted = dyn_cast<ForStmt>(&loop)) visit(counted->getInit());
+    if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&loop)) {
+      visit(ranged->getInit());
+      visit(ranged->getRangeStmt());
     }
   }
 

@@ -137,6 +137,19 @@ void bound_is_overwritten(Problem& p) {
   digest("counts", counts);
 }
 
+// Nothing reads the variable but the next run's first clause.
+void resumed(Problem& p) {
+  int start = 0;
+  for (int pass = 1; pass < 4; ++pass) {
+// CHECK: :[[@LINE+1]]:{{.*}} 'start' keeps its last value
+#pragma sparse forall
+    for (int i = start; i < p.n; ++i) {
+      p.y[i] += 1;
+      if (i == 100 * pass) start = i;
+    }
+  }
+}
+
 int main() {
   RUN(downward);
   RUN(unsigned_downward);
@@ -148,4 +161,5 @@ int main() {
   RUN(changing_mask);
   RUN(uncounted);
   RUN(bound_is_overwritten);
+  RUN(resumed);
 }
