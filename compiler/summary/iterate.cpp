@@ -145,10 +145,13 @@ class Iteration {
   }
 
   // Whether a narrow counter reaches the loop's end before it could wrap.
-  bool stops_before_wrapping(const Carried& cell) {
+  bool stops_before_wrapping(const Carried& cell, const Type& type) {
     const bool is_negated = loop().condition->op == Op::logical_not;
     const Term comparison = is_negated ? (*loop().condition)[0] : loop().condition;
     const bool descends = cell.step->op == Op::constant && cell.step->number < 0;
+    // Only a row counter's range is tested at run time, and a short counter may go round a ring.
+    if (draft_.depth > 1 && type.bytes < 4)
+      return !is_negated && comparison->op == Op::less && (*comparison)[0] == cell.head && cell.step->is(1);
     if (comparison->op == Op::equal) return !descends || (*comparison)[1]->is(0);
     if (comparison->op != Op::less) return !descends;
     return !descends || contains((*comparison)[is_negated ? 0 : 1], cell.head);
@@ -167,7 +170,7 @@ class Iteration {
       if (!leader && contains(loop().condition, cell.head)) leader = &cell;
     }
     if (wraps_at.empty()) return false;
-    if (leader && wraps_at[leader] && stops_before_wrapping(*leader))
+    if (leader && wraps_at[leader] && stops_before_wrapping(*leader, *wraps_at[leader]))
       draft_.counter_type = std::exchange(wraps_at[leader], nullptr);
     if (leader && !leader->step->is(1) && !leader->step->is(-1) && wraps_at.size() > 1) leader = nullptr;
     follow(leader);

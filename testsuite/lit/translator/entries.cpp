@@ -192,6 +192,16 @@ void carried_pointer(Problem& p) {
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) p.y[i] += *v++ * p.x[p.col[j]];
 }
 
+// Some rows run past entry 255, and go on from 0.
+void ring(Problem& p) {
+  std::vector<unsigned char> head(p.n), tail(p.n);
+  for (int i = 0; i < p.n; ++i) head[i] = i, tail[i] = i + 9;
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    for (unsigned char j = head[i]; j != tail[i]; ++j) p.y[i] += p.val[j] * p.x[p.col[j]];
+}
+
 int main() {
   RUN(advancing_pointers);
   RUN(backwards);
@@ -204,4 +214,5 @@ int main() {
   RUN(helpers);
   RUN(block_rows);
   RUN(carried_pointer);
+  RUN(ring);
 }
