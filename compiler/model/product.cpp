@@ -87,6 +87,14 @@ class GatherFinder {
     return Update{.combine = Combine::logical_or, .contributions = {{guard, nullptr}}};
   }
 
+  // The kernel's result is added to it by name, where the entry loop stands.
+  bool may_be_hidden(const Variable& accumulator) const {
+    return accumulator.is_assigned_by_alias && !loop_.is_in_helper &&
+           std::ranges::any_of(analysis_.terms.variables(), [&](const Variable& other) {
+             return &other != &accumulator && other.name == accumulator.name;
+           });
+  }
+
   std::string find_accumulator() {
     std::vector<Term> cells;
     std::ranges::copy_if(loop_.written, std::back_inserter(cells),
@@ -100,7 +108,7 @@ class GatherFinder {
     if (stores.empty()) {
       const Carried* cell = loop_.find(cells[0]);
       if (!cell || cell->step || cell->is_set_by_start || cell->cell->op != Op::address ||
-          cell->cell->variable->name.empty())
+          cell->cell->variable->name.empty() || may_be_hidden(*cell->cell->variable))
         return "its entry loop's result is not in a plain variable";
       product_.accumulator = cell->cell->variable;
       old_ = cell->head;

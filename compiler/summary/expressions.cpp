@@ -235,7 +235,13 @@ Term Evaluator::variable_address(const clang::ValueDecl& variable, const Expr& u
              "generated code cannot share the variable-length array '" + variable.getNameAsString() + "'",
              true);
   Variable* outer = declarations_.outer(variable);
-  if (is_in_helper()) outer->is_shadowable = false;
+  if (is_in_helper()) {
+    outer->is_shadowable = false;
+    // Where the statement stands, the name of a local variable that a lambda uses may mean another.
+    if (variable.getParentFunctionOrMethod() &&
+        find_uses(variable, *frames_[0].function, statement_).has_namesake)
+      outer->name.clear();
+  }
   return terms_.address(outer);
 }
 

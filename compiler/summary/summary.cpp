@@ -86,6 +86,11 @@ Origin Evaluator::origin(Term address, const clang::Expr& lvalue, const clang::E
   Origin origin{lvalue.getExprLoc()};
   if (lvalue.getType().isVolatileQualified())
     obstruct(Obstacle::Kind::serial, lvalue.getSourceRange(), "it uses a volatile object");
+  if (Variable* variable = assignment ? address->variable : nullptr) {
+    const auto* name = clang::dyn_cast<clang::DeclRefExpr>(lvalue.IgnoreParenImpCasts());
+    if (is_in_helper() || !name || name->getDecl()->getNameAsString() != variable->name)
+      variable->is_assigned_by_alias = true;
+  }
   if (!is_in_helper()) {
     if (is_plain_lvalue(lvalue)) origin.lvalue = lvalue.getSourceRange();
     if (assignment) origin.assignment = assignment->getSourceRange();

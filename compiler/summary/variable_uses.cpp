@@ -154,9 +154,14 @@ class UseFinder {
   }
 
   void note_names(const DeclStmt& declarations) {
-    for (const Decl* declaration : declarations.decls())
-      if (const auto* named = dyn_cast<NamedDecl>(declaration); named && named != &variable_)
-        uses_.has_namesake = uses_.has_namesake || named->getDeclName() == variable_.getDeclName();
+    const auto is_namesake = [&](const NamedDecl* other) {
+      return other && other != &variable_ && other->getDeclName() == variable_.getDeclName();
+    };
+    for (const Decl* declaration : declarations.decls()) {
+      const auto* parts = dyn_cast<DecompositionDecl>(declaration);
+      uses_.has_namesake |= is_namesake(dyn_cast<NamedDecl>(declaration)) ||
+                            (parts && llvm::any_of(parts->bindings(), is_namesake));
+    }
   }
 
   const ValueDecl& variable_;

@@ -296,6 +296,26 @@ void unnamed_uses(Problem& p) {
   }
 }
 
+void hidden_variables(Problem& p) {
+  static double limit = 1;
+  const auto is_small = [](double value) { return value < limit; };
+  {
+    const double limit = p.n;
+#pragma sparse forall
+    for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) if (is_small(p.val[j])) p.y[i] += limit * p.x[p.col[j]];
+  }
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    double s = 0, &sum = s;
+    {
+      double s = 1;
+      FOR_ENTRIES(j, i) sum += p.val[j] * p.x[p.col[j]];
+      p.y[i] += s;
+    }
+    p.z[i] += s;
+  }
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -313,4 +333,5 @@ int main() {
   RUN(complex_helpers);
   RUN(hidden_members);
   RUN(unnamed_uses);
+  RUN(hidden_variables);
 }
