@@ -61,6 +61,8 @@ Term Evaluator::dispatch(const clang::CallExpr& expression, Term result) {
   } else if (!call.callee) {
     call.callee =
         dyn_cast_or_null<FunctionDecl>(declarations_.declaration_of(evaluate(expression.getCallee())));
+  } else if (expression.getCallee()->HasSideEffects(ast_)) {
+    evaluate(expression.getCallee());  // as in `next().static_method()`
   }
 
   // An assignment's right side is evaluated first.

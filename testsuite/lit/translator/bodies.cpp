@@ -294,6 +294,14 @@ void unnamed_uses(Problem& p) {
     const Numbered two[2] = {};
     p.y[i] += two[1].number;
   }
+
+  struct Unit {
+    static Unit make() { return ++made, Unit(); }
+    static double one() { return 1; }
+  };
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += Unit::make().one() * p.x[p.col[j]];
+  p.z[0] = made;
 }
 
 void hidden_variables(Problem& p) {
