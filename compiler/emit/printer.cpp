@@ -129,6 +129,16 @@ std::string Printer::conversion(Term term) const {
   return cast(term->type->name, needs_real ? cast(term->type->element->name, text) : text);
 }
 
+std::string Printer::binary(Term term) const {
+  const auto side = [&](Term part) {
+    if (!term->type->is_signed) return cast("std::size_t", wrapped(part));
+    const bool is_narrow =
+        part->op == Op::constant || (term->text == "<<" && part->type->kind == Type::Kind::boolean);
+    return is_narrow && part == (*term)[0] ? cast("long", value(part)) : operand(part);
+  };
+  return side((*term)[0]) + " " + term->text + " " + side((*term)[1]);
+}
+
 std::string Printer::load(Term term) const {
   const Term address = (*term)[0];
   if (address->op == Op::member && address->field->is_reference)
@@ -175,13 +185,7 @@ std::string Printer::natural(Term term) const {
     case Op::convert:
       return conversion(term);
     case Op::binary:
-      gather([&](Term part) {
-        if (!term->type->is_signed) return cast("std::size_t", wrapped(part));
-        const bool is_narrow =
-            part->op == Op::constant || (term->text == "<<" && part->type->kind == Type::Kind::boolean);
-        return is_narrow && part == (*term)[0] ? cast("long", value(part)) : operand(part);
-      });
-      return join(parts, " " + term->text + " ");
+      return binary(term);
     case Op::negate:
       return "-" + operand((*term)[0]);
     case Op::call:

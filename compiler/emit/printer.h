@@ -32,6 +32,7 @@ class Printer {
   std::string sum(Term term, const std::function<std::string(Term)>& print) const;
   std::string comparison(Term term, bool is_negated) const;
   std::string conversion(Term term) const;
+  std::string binary(Term term) const;
   std::string load(Term term) const;
   std::string vector_pointer(Term vector, int slot) const;
   std::optional<std::string> member(Term address) const;
