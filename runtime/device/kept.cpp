@@ -7,7 +7,7 @@
 #include "runtime/device/slice_values.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/inspector.h"
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail {
 namespace {

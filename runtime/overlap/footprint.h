@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/overlap/touches.h"
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail {
 

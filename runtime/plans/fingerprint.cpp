@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "runtime/simd/buffer.h"
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail {
 namespace {

@@ -10,8 +10,8 @@
 #include "runtime/formats/spans.h"
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
+#include "runtime/simd/hash.h"
 #include "runtime/simd/semiring.h"
-#include "runtime/support/hash.h"
 
 namespace quartet::detail {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "runtime/ranks/world.h"
+#include "runtime/simd/hash.h"
 #include "runtime/support/fatal.h"
-#include "runtime/support/hash.h"
 
 namespace quartet::detail::ranks {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail::ranks {
 

@@ -10,7 +10,7 @@
 #include "runtime/plans/fingerprint.h"
 #include "runtime/plans/watch.h"
 #include "runtime/ranks/transfer.h"
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail::ranks {
 

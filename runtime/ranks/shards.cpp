@@ -1,6 +1,6 @@
 #include "runtime/ranks/shards.h"
 
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::detail::ranks {
 namespace {

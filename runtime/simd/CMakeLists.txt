@@ -1,7 +1,10 @@
 # Only Highway's headers are used, so users' programs do not link it.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(quartet_runtime SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
-target_sources(quartet_runtime PRIVATE buffer.cpp isa.cpp)
+target_sources(quartet_runtime PRIVATE buffer.cpp hash.cpp hash_avx2.cpp isa.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(hash_avx2.cpp TARGET_DIRECTORY quartet_runtime PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 
 # Adds a file that Highway compiles for each target. With sanitizers it is left unoptimised: see dispatch.h.
 function(quartet_kernel_source source)

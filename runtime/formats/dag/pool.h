@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "runtime/formats/value_coding.h"
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::formats::dag {
 

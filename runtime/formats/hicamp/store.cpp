@@ -4,7 +4,7 @@
 #include <new>
 #include <span>
 
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 namespace quartet::formats::hicamp {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/support/hash.h"
+#include "runtime/simd/hash.h"
 
 #include "runtime/simd/isa.h"
 
