@@ -1,13 +1,10 @@
 #include "runtime/device/mirror.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/overlap/touches.h"
-#include "runtime/plans/cover.h"
+#include "runtime/support/pages.h"
 
 namespace quartet::detail {
 namespace {
@@ -52,13 +49,8 @@ bool is_readable(Extent bytes) {
   // Being mapped is not enough: guard pages are, and so is what an allocator holds in reserve. Only since
   // Linux 5.14 can they be told apart.
   static const bool can_populate = madvise(nullptr, 0, MADV_POPULATE_READ) == 0;
-  static const auto page = static_cast<Address>(sysconf(_SC_PAGESIZE));
-  const Address first_page = bytes.begin / page * page;
-  if (can_populate)
-    return madvise(pointer_to<void>(first_page), bytes.end - first_page, MADV_POPULATE_READ) == 0;
-  Cover cover;
-  cover.append(bytes);
-  return cover.is_mapped(0, bytes.bytes());
+  const Extent pages = pages_around(bytes);
+  return can_populate ? advise(pages, MADV_POPULATE_READ) : are_mapped(pages);
 }
 
 void require_readable(Extent bytes) {

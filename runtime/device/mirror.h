@@ -15,7 +15,6 @@ class Mirror final : public Placement {
   // Throws Unserved, as do need() and may_write().
   explicit Mirror(Extent covered) : covered_(covered), memory_(covered.bytes(), covered.begin) {}
 
-  Extent covered() const { return covered_; }
   // From an address on the host to that of its copy.
   Address shift() const { return memory_.address() - covered_.begin; }
 

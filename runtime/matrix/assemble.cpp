@@ -2,9 +2,6 @@
 // each band. Both write to few places at a time, so shuffled input misses the cache little more than sorted.
 #include "runtime/matrix/assemble.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <array>
 #include <bit>
 #include <memory>
@@ -12,6 +9,7 @@
 #include <utility>
 
 #include "runtime/matrix/fault.h"
+#include "runtime/support/pages.h"
 
 namespace quartet::matrix {
 namespace {
@@ -79,12 +77,11 @@ void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin
 template <class T>
 void resize_together(std::vector<T>& vector, std::size_t size, const Team& team) {
   vector.reserve(size);
-  char* const bytes = reinterpret_cast<char*>(vector.data());
-  const std::size_t total = size * sizeof(T);
-  const std::size_t to_page = -reinterpret_cast<std::uintptr_t>(bytes) % getpagesize();
-  if (total > to_page + kPopulateBytes) {
-    team.for_each(static_cast<std::int64_t>((total - to_page) / kPopulateBytes), [&](std::int64_t item) {
-      madvise(bytes + to_page + item * kPopulateBytes, kPopulateBytes, MADV_POPULATE_WRITE);
+  const Extent pages = detail::pages_within({vector.data(), vector.data() + size});
+  if (const auto calls = static_cast<std::int64_t>(pages.bytes() / kPopulateBytes); calls > 0) {
+    team.for_each(calls, [&](std::int64_t call) {
+      const Address first = pages.begin + call * kPopulateBytes;
+      detail::advise({first, first + kPopulateBytes}, MADV_POPULATE_WRITE);
     });
   }
   vector.resize(size);

@@ -1,14 +1,11 @@
 #include "runtime/plans/cover.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <optional>
 
 #include "runtime/overlap/address_map.h"
+#include "runtime/support/pages.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
@@ -53,11 +50,6 @@ Cover cover_of(std::vector<Extent>& runs) {
   Cover cover;
   for (const Extent& run : runs) cover.append(run);
   return cover;
-}
-
-bool pages_are_mapped(Extent pages) {
-  return pages.empty() || msync(pointer_to<void>(pages.begin), pages.bytes(), MS_ASYNC) == 0 ||
-         errno != ENOMEM;
 }
 
 }  // namespace
@@ -118,15 +110,14 @@ const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer
 }
 
 bool Cover::is_mapped(std::size_t offset, std::size_t bytes) const {
-  static const auto page = static_cast<Address>(sysconf(_SC_PAGESIZE));
   bool mapped = true;
   Extent pages;
   for_each_piece(offset, bytes, [&](Address begin, std::size_t size) {
-    const Address first_page = begin & ~(page - 1);
-    if (first_page > pages.end) mapped &= pages_are_mapped(std::exchange(pages, Extent()));
-    pages.add({first_page, (begin + size + page - 1) & ~(page - 1)});
+    const Extent next = pages_around({begin, begin + size});
+    if (next.begin > pages.end) mapped &= are_mapped(std::exchange(pages, Extent()));
+    pages.add(next);
   });
-  return mapped && pages_are_mapped(pages);
+  return mapped && are_mapped(pages);
 }
 
 std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work) {

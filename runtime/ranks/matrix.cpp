@@ -2,15 +2,13 @@
 // work is balanced. The row offsets are whole on every rank.
 #include "quartet/matrix.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <limits>
 
 #include "runtime/matrix/window.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/storage.h"
+#include "runtime/support/pages.h"
 
 namespace quartet {
 namespace detail::ranks {
@@ -19,11 +17,7 @@ namespace {
 // What is copied before its source is given back to the system.
 constexpr std::size_t kMovedAtOnce = std::size_t{1} << 20;
 
-void release(Extent bytes) {
-  const Address page = getpagesize(), first = (bytes.begin + page - 1) / page * page,
-                end = bytes.end / page * page;
-  if (!bytes.empty() && first < end) madvise(pointer_to<void>(first), end - first, MADV_DONTNEED);
-}
+void release(Extent bytes) { advise(pages_within(bytes), MADV_DONTNEED); }
 
 template <class T>
 void move_into(T* to, std::vector<T> from) {

@@ -1,8 +1,5 @@
 #include "runtime/ranks/storage.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <csignal>
 #include <cstring>
@@ -14,6 +11,7 @@
 #include "runtime/plans/holds.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/support/pages.h"
 
 namespace quartet::detail {
 namespace ranks {
@@ -36,7 +34,6 @@ Registry& registry() {
 }
 
 // There is a page to spare on each side, so that `x - 1` still tells which vector is meant.
-std::size_t page_bytes() { return getpagesize(); }
 Extent with_margins(Extent pages) { return {pages.begin - page_bytes(), pages.end + page_bytes()}; }
 
 void require(bool has_succeeded) {
@@ -231,7 +228,7 @@ void Storage::forget() {
 using ranks::Storage;
 
 void* reserve_pages(std::size_t bytes) {
-  const std::size_t page = ranks::page_bytes(), rounded = (bytes + page - 1) / page * page;
+  const std::size_t page = page_bytes(), rounded = page_start(bytes + page - 1);
   void* const mapped = mmap(nullptr, rounded + 2 * page, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();

@@ -1,0 +1,38 @@
+// The pages that an extent lies in, and what the system knows of them.
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "quartet/extent.h"
+
+namespace quartet::detail {
+
+inline Address page_bytes() {
+  static const auto bytes = static_cast<Address>(getpagesize());
+  return bytes;
+}
+
+inline Address page_start(Address address) { return address & -page_bytes(); }
+
+// Those that hold some of the bytes, and those that hold nothing else.
+inline Extent pages_around(Extent bytes) {
+  return bytes.empty() ? Extent() : Extent(page_start(bytes.begin), page_start(bytes.end - 1) + page_bytes());
+}
+inline Extent pages_within(Extent bytes) {
+  return bytes.empty() ? Extent() : Extent(page_start(bytes.begin - 1) + page_bytes(), page_start(bytes.end));
+}
+
+// Whether madvise() takes the advice.
+inline bool advise(Extent pages, int advice) {
+  return pages.empty() || madvise(pointer_to<void>(pages.begin), pages.bytes(), advice) == 0;
+}
+
+inline bool are_mapped(Extent pages) {
+  return pages.empty() || msync(pointer_to<void>(pages.begin), pages.bytes(), MS_ASYNC) == 0 ||
+         errno != ENOMEM;
+}
+
+}  // namespace quartet::detail
