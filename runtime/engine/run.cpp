@@ -259,12 +259,7 @@ void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& te
   loop.writes_unknown = !walk_is_safe(loop);
   if (loop.writes_unknown) return;
   footprint.measure_whole(unplaced, cuts, team);
-  for_each_access(written, [&](int access) {
-    const Extent hull = footprint.whole(access);
-    Address* const slot = loop.written[loop.written_count++];
-    slot[0] = hull.begin;
-    slot[1] = hull.end;
-  });
+  remember_hulls(loop, [&](int access) { return footprint.whole(access); });
 }
 
 void remember_writes(Loop& loop) {

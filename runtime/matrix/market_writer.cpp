@@ -8,16 +8,13 @@
 
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/text.h"
+#include "runtime/matrix/values.h"
 
 namespace quartet::matrix {
 namespace {
 
 constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
 constexpr int kNoEntry = -1;
-
-double imaginary_part(const Matrix& matrix, int entry) {
-  return matrix.imag.empty() ? 0 : matrix.imag[entry];
-}
 
 template <class Use>
 void for_each_entry(const Matrix& matrix, const Use& use) {
@@ -43,10 +40,9 @@ Matrix read_back(const Header& header, bool keeps_zeros, const List& list) {
 }
 
 bool are_equal(const Matrix& one, const Matrix& other) {
-  const auto is_same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   bool same = one.row == other.row && one.col == other.col;
   for (int j = 0; same && j < one.entries(); ++j)
-    same = is_same(one.val[j], other.val[j]) && is_same(imaginary_part(one, j), imaginary_part(other, j));
+    same = are_alike(one.val[j], other.val[j]) && are_alike(imaginary_part(one, j), imaginary_part(other, j));
   return same;
 }
 

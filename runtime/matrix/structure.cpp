@@ -7,12 +7,10 @@
 #include <unordered_set>
 #include <utility>
 
+#include "runtime/matrix/values.h"
+
 namespace quartet::matrix {
 namespace {
-
-double imaginary_part(const Matrix& matrix, int entry) {
-  return matrix.imag.empty() ? 0 : matrix.imag[entry];
-}
 
 void measure_rows(const Matrix& matrix, Structure& structure) {
   if (matrix.rows == 0) return;
@@ -50,7 +48,6 @@ void measure_entries(const Matrix& matrix, Structure& structure) {
 // As the rows go by in order, the entries of column c arrive in the order in which row c lists their mirrors.
 std::string_view find_symmetry(const Matrix& matrix) {
   if (matrix.rows != matrix.columns) return "general";
-  const auto equal = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   std::vector<int> next_mirror = matrix.row;
   bool real_same = true;
   bool real_negated = true;
@@ -61,10 +58,10 @@ std::string_view find_symmetry(const Matrix& matrix) {
       const int column = matrix.col[j];
       const int mirror = next_mirror[column]++;
       if (mirror == matrix.row[column + 1] || matrix.col[mirror] != i) return "general";
-      real_same &= equal(matrix.val[j], matrix.val[mirror]);
-      real_negated &= equal(matrix.val[j], -matrix.val[mirror]);
-      imaginary_same &= equal(imaginary_part(matrix, j), imaginary_part(matrix, mirror));
-      imaginary_negated &= equal(imaginary_part(matrix, j), -imaginary_part(matrix, mirror));
+      real_same &= are_alike(matrix.val[j], matrix.val[mirror]);
+      real_negated &= are_alike(matrix.val[j], -matrix.val[mirror]);
+      imaginary_same &= are_alike(imaginary_part(matrix, j), imaginary_part(matrix, mirror));
+      imaginary_negated &= are_alike(imaginary_part(matrix, j), -imaginary_part(matrix, mirror));
     }
   }
   if (real_same && imaginary_same) return "symmetric";

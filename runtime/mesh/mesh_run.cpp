@@ -12,9 +12,6 @@
 namespace quartet::detail {
 namespace {
 
-// Whose combined results stay in the first-level cache until the user's statements have used them.
-constexpr long kStripRows = 512;
-
 bool has_partial(const Loop& loop, bool (*wanted)(Partial::Kind)) {
   for (const Partial* partial = loop.partials; partial != nullptr; partial = partial->next) {
     if (wanted(partial->kind)) return true;
@@ -87,11 +84,11 @@ class MeshRun {
                            [&](int processor) { products.multiply(loop_, processor); });
       worker.wait_for_others();
       worker.for_own_parts(part_count(job_.cuts), [&](int part) {
-        alignas(std::complex<double>) std::array<std::byte, kStripRows * sizeof(std::complex<double>)>
+        alignas(std::complex<double>) std::array<std::byte, kMeshStripRows * sizeof(std::complex<double>)>
             results;  // NOLINT(*-member-init)
         const Range rows = rows_of(job_.cuts, part);
-        for (long first = rows.first; first < rows.end; first += kStripRows) {
-          const Range strip{first, std::min(rows.end, first + kStripRows)};
+        for (long first = rows.first; first < rows.end; first += kMeshStripRows) {
+          const Range strip{first, std::min(rows.end, first + kMeshStripRows)};
           products.combine(strip, results.data());
           worker.run_strip(part, strip, results.data(), mesh_job_.checker);
         }

@@ -7,6 +7,9 @@
 
 namespace quartet::detail {
 
+// The rows whose combined results stay in the first-level cache until the user's statements have used them.
+inline constexpr long kMeshStripRows = 512;
+
 struct MeshJob {
   const Job& job;
   const Crew& crew;

@@ -21,8 +21,6 @@ constexpr long kRunsWorthAMesh = 32;
 // Where a rank's reads span less of the source than this, on average, the matrix is a band and wants row
 // blocks.
 constexpr double kWideHull = 0.75;
-// Whose totals stay in the first cache until the user's statements have used them.
-constexpr long kStripRows = 512;
 // Totals are named to other ranks by their distances from here.
 constexpr Address kFirstTotal = Address{1} << 40;
 
@@ -296,8 +294,8 @@ void MeshProduct::run_statements(const Loop& loop, Range rows) const {
   crew.run([&](const Crew::Worker& worker) {
     worker.for_own_parts(parts, [&](int part) {
       const Range share = share_of(rows.size(), part, parts);
-      for (long first = share.first; first < share.end; first += kStripRows) {
-        worker.run_strip(part, {first, std::min(share.end, first + kStripRows)}, totals + first * size,
+      for (long first = share.first; first < share.end; first += kMeshStripRows) {
+        worker.run_strip(part, {first, std::min(share.end, first + kMeshStripRows)}, totals + first * size,
                          checker ? &*checker : nullptr);
       }
     });

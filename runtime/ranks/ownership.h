@@ -17,9 +17,6 @@ inline Extent common_part(Extent one, Extent other) {
   return one.overlaps(other) ? Extent(std::max(one.begin, other.begin), std::min(one.end, other.end))
                              : Extent();
 }
-inline bool contains(Extent outer, Extent inner) {
-  return inner.empty() || (outer.begin <= inner.begin && inner.end <= outer.end);
-}
 // The distance may wrap around.
 inline Extent moved(Extent extent, Address distance) {
   return extent.empty() ? Extent() : Extent(extent.begin + distance, extent.end + distance);

@@ -6,6 +6,7 @@
 
 #include "quartet/generated.h"
 #include "quartet/on_ranks.h"
+#include "runtime/engine/run.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/halos.h"
 #include "runtime/ranks/inspection.h"
@@ -62,7 +63,8 @@ class SplitRun {
         results_(loop, kPieces) {}
 
   void execute() {
-    remember_writes();
+    // Plans hear of all ranks' writes, so that they are out of date on all ranks or on none.
+    remember_hulls(loop_, [&](int access) { return schedule_.hull(loop_, access); });
     inspection_.writes.place();
     if (schedule_.mesh && !inspection_.rows_may_meet) {
       schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_);
@@ -78,16 +80,6 @@ class SplitRun {
   AccessSet read_accesses() const {
     return accesses_where(
         loop_, [](const Access& access) { return access.use == Use::read && !is_baseless(access); });
-  }
-
-  // Plans hear of all ranks' writes, so that they are out of date on all ranks or on none.
-  void remember_writes() const {
-    for_each_access(accesses_where(loop_, writes), [&](int access) {
-      const Extent hull = schedule_.hull(loop_, access);
-      Address* const slot = loop_.written[loop_.written_count++];
-      slot[0] = hull.begin;
-      slot[1] = hull.end;
-    });
   }
 
   void run_own_rows() {
