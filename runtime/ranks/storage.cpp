@@ -37,7 +37,8 @@ Registry& registry() {
 Extent with_margins(Extent pages) { return {pages.begin - page_bytes(), pages.end + page_bytes()}; }
 
 void require(bool has_succeeded) {
-  if (!has_succeeded) end_job(std::string("cannot protect a quartet::Vector: ") + std::strerror(errno));
+  if (!has_succeeded)
+    end_job(std::string("cannot manage the pages of a quartet::Vector: ") + std::strerror(errno));
 }
 
 // The fault is that of an instruction of the user's, so what a handler may call is not limited.
@@ -92,11 +93,16 @@ void Storage::fill(Extent bytes, Address distance) const {
     std::memcpy(first + done, first, std::min(done, bytes.bytes() - done));
 }
 
+bool Storage::lift_seal() {
+  if (!std::exchange(is_sealed_, false)) return false;
+  protect(false);
+  registry().sealed_and_spread.erase(number_);
+  return true;
+}
+
 void Storage::open() {
   const std::scoped_lock lock(registry().mutex);
-  const bool was_sealed = std::exchange(is_sealed_, false);
-  if (was_sealed) protect(false);
-  registry().sealed_and_spread.erase(number_);
+  const bool was_sealed = lift_seal();
   if (filled_count_ == 0) return;
   // Even if this rank has meanwhile filled all of it, as the others may not have.
   const std::vector<Extent> parts =
@@ -133,14 +139,14 @@ void Storage::unseal_after(const Work& work) {
   registry().sealed_and_spread.erase(number_);
 }
 
-// A copy that not all ranks make needs its source whole too.
+// A vector that not all ranks copy, or clear, must be whole too.
 bool Storage::serve(Wish own) {
   note(nullptr, "a use of a quartet::Vector");
   const std::vector<Wish> wishes = gather(own);
-  const bool all_copy =
-      std::ranges::all_of(wishes, [&](const Wish& wish) { return wish.copied == own.copied; });
+  const bool all_agree =
+      std::ranges::all_of(wishes, [&](const Wish& wish) { return wish.in_part == own.in_part; });
   long served = 0;
-  for (const Wish& wish : wishes) served = std::max({served, wish.wanted, all_copy ? 0 : wish.copied});
+  for (const Wish& wish : wishes) served = std::max({served, wish.wanted, all_agree ? 0 : wish.in_part});
   if (served == 0) return false;
   const auto found = registry().sealed_and_spread.find(served);
   if (found == registry().sealed_and_spread.end())
@@ -182,11 +188,10 @@ void Storage::fill_lazily(long count, std::span<const std::byte> value) {
 bool Storage::copy_own_part(Storage& from, std::size_t bytes) {
   const std::scoped_lock lock(registry().mutex);
   const bool is_lazy = from.filled_count_ > 0;
-  from.meet_while_sealed({.copied = from.number_});
+  from.meet_while_sealed({.in_part = from.number_});
   if (!is_lazy && !from.is_sealed_) return false;
   if (is_lazy) meet_while_sealed({});
-  if (std::exchange(is_sealed_, false)) protect(false);
-  registry().sealed_and_spread.erase(number_);
+  lift_seal();
   shards_.copy_owners(from.shards_);
   filled_count_ = from.filled_count_;
   filled_value_ = from.filled_value_;
@@ -210,6 +215,15 @@ bool Storage::copy_own_part(Storage& from, std::size_t bytes) {
   from.protect(true);
   seal();
   return true;
+}
+
+void Storage::clear() {
+  const std::scoped_lock lock(registry().mutex);
+  meet_while_sealed({.in_part = number_});
+  lift_seal();
+  filled_count_ = 0;
+  shards_ = Shards(shards_.bytes());
+  require(advise(shards_.bytes(), MADV_DONTNEED));
 }
 
 void Storage::forget() {
@@ -239,6 +253,8 @@ void* reserve_pages(std::size_t bytes) {
 }
 
 void release_pages(void* pages) noexcept { Storage::at(address_of(pages))->forget(); }
+
+void clear_pages(void* pages) { Storage::at(address_of(pages))->clear(); }
 
 void fill_pages(void* pages, std::size_t count, const void* value, std::size_t value_bytes) {
   const std::span bytes(static_cast<const std::byte*>(value), value_bytes);

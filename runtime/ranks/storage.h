@@ -39,20 +39,23 @@ class Storage {
   void fill_lazily(long count, std::span<const std::byte> value);
   // False if `from` is whole.
   bool copy_own_part(Storage& from, std::size_t bytes);
+  void clear();
   void forget();
 
  private:
   friend void rendezvous();
 
-  // The numbers of the vectors that a rank wants whole, and is about to copy; or 0.
+  // The numbers of the vectors that a rank wants whole, and of which it needs only its own part; or 0.
   struct Wish {
-    long wanted = 0, copied = 0;
+    long wanted = 0, in_part = 0;
   };
 
   // One round of a rendezvous. False if no rank needed anything.
   static bool serve(Wish own);
   void meet_while_sealed(Wish own) const;
   void protect(bool seals);
+  // Whether there was one.
+  bool lift_seal();
   void fill(Extent bytes, Address distance) const;
   template <class Work>
   void unseal_after(const Work& work);

@@ -32,6 +32,8 @@ inline constexpr std::size_t kLeastPagedBytes = std::size_t{1} << 18;
 // Zeroed pages, which take no memory until they are touched. Throws std::bad_alloc.
 void* reserve_pages(std::size_t bytes);
 void release_pages(void* pages) noexcept;
+// Makes them as they were when reserved.
+void clear_pages(void* pages);
 // Each acts on the elements at the start of such pages, and touches only this rank's part.
 void fill_pages(void* pages, std::size_t count, const void* value, std::size_t value_bytes);
 // False, with nothing done, if `from` is whole.
@@ -83,28 +85,17 @@ class Vector : public std::vector<T, detail::PageAllocator<T> > {
   using Base::operator=;
 
   Vector() = default;
-  explicit Vector(std::size_t count) {
-    if (!claim(count)) this->resize(count);
-  }
-  Vector(std::size_t count, const T& value) {
-    if (!claim(count)) {
-      this->assign(count, value);
-    } else if constexpr (kMayBePaged) {
-      detail::fill_pages(this->data(), count, &value, sizeof(T));
-    }
-  }
-  Vector(const Vector& other) : Base() {
-    claim(other.size());
-    *this = other;
-  }
+  explicit Vector(std::size_t count) { resize(count); }
+  Vector(std::size_t count, const T& value) { assign(count, value); }
+  Vector(const Vector& other) : Base() { *this = other; }
   Vector(Vector&&) noexcept = default;
   Vector& operator=(Vector&&) noexcept = default;
   ~Vector() = default;
 
   Vector& operator=(const Vector& other) {
     if constexpr (kMayBePaged) {
-      if (this->capacity() == 0) claim(other.size());
-      if (this != &other && this->size() == other.size() && detail::is_paged<T>(other.size()) &&
+      if (this->size() != other.size()) claim(other.size());
+      if (this != &other && detail::is_paged<T>(other.size()) &&
           detail::copy_pages(this->data(), other.data(), other.size() * sizeof(T)))
         return *this;
     }
@@ -112,14 +103,31 @@ class Vector : public std::vector<T, detail::PageAllocator<T> > {
     return *this;
   }
 
+  using Base::assign;
+  void assign(std::size_t count, const T& value) {
+    if constexpr (kMayBePaged) {
+      const T kept = value;  // it may be an element
+      if (claim(count)) return detail::fill_pages(this->data(), count, &kept, sizeof(T));
+    }
+    Base::assign(count, value);
+  }
+
+  void resize(std::size_t count) {
+    if (!this->empty() || !claim(count)) Base::resize(count);
+  }
+  void resize(std::size_t count, const T& value) {
+    this->empty() ? assign(count, value) : Base::resize(count, value);
+  }
+
  private:
-  // Gives an empty vector that many zeros on untouched pages. False, with nothing done, if they are too few.
+  // Makes it that many zeros on untouched pages. False, with nothing done, if they are too few.
   bool claim(std::size_t count) {
     if constexpr (kMayBePaged) {
       if (!detail::is_paged<T>(count)) return false;
-      this->reserve(count);
+      this->clear();
+      count <= this->capacity() ? detail::clear_pages(this->data()) : this->reserve(count);
       const auto* const untouched = reinterpret_cast<const detail::Untouched<T>*>(this->data());
-      this->assign(untouched, untouched + count);
+      Base::assign(untouched, untouched + count);
     }
     return kMayBePaged;
   }

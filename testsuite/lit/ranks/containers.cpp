@@ -1,7 +1,7 @@
 // However code outside foralls touches a quartet::Vector or Matrix, it sees what it sees without --mpi.
 // RUN: %qcxx -O1 %s -o %t.threads && %qcxx --mpi -O1 -Wall -Wextra -Werror %s -o %t
 // RUN: %t.threads %t.mtx > %t.wanted
-// RUN: rm %t.mtx && env OMP_NUM_THREADS=2 %mpirun 3 %t %t.mtx | diff %t.wanted -
+// RUN: rm %t.mtx && env SPREAD=1 OMP_NUM_THREADS=2 %mpirun 3 %t %t.mtx | diff %t.wanted -
 // RUN: %mpirun 1 %t %t.mtx | diff %t.wanted -
 //
 // Each reader and generator makes the same matrix in shares.
@@ -10,7 +10,10 @@
 // RUN: %t.threads - %{files} %{made} > %t.wanted
 // RUN: %mpirun 4 %t - %{files} %{made} | diff %t.wanted -
 #include <quartet/matrix.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <string>
 
 #include "../loops/fixture.h"
@@ -71,6 +74,45 @@ static void touch_vectors(const quartet::Matrix& a) {
   show("some rows", product(a, x, n / 3));
 }
 
+// With SPREAD set, aborts if this rank has the pages at both ends.
+static void require_spread([[maybe_unused]] Vector& x) {
+#ifdef _QUARTET_MPI
+  const auto is_present = [&](std::size_t index) {
+    const auto page = reinterpret_cast<std::uintptr_t>(x.data() + index) / getpagesize() * getpagesize();
+    unsigned char state = 0;
+    return mincore(reinterpret_cast<void*>(page), 1, &state) != 0 || (state & 1) != 0;
+  };
+  if (std::getenv("SPREAD") && is_present(0) && is_present(x.size() - 1)) std::abort();
+#endif
+}
+
+static void refill_vectors() {
+  constexpr int kSize = 1 << 20;  // its ends share no huge page
+  Vector x, y, z(9);
+  x.resize(kSize);
+  y.resize(kSize, 3);
+  const double* const place = x.data();
+  for (int step = 0; step < 4; ++step) {
+    double sum = 0;
+#pragma sparse forall
+    for (int i = 0; i < kSize; ++i) {
+      x[i] += i % 5;
+      y[i] += x[i];
+      sum += y[i];
+    }
+    std::printf("%.0f\n", sum);
+    z = y;
+    for (Vector* each : {&x, &y, &z}) require_spread(*each);
+    x.assign(kSize, step % 2);
+    if (step == 1 && quartet::is_root()) std::printf("%g\n", x[kSize - 1]);
+    if (step == 1) x.assign(kSize, 0);
+  }
+  if (quartet::is_root()) y.assign(kSize, 7);
+  x.resize(kSize - 1);
+  x.resize(kSize, 2);
+  std::printf("%d %g %g %g %g\n", x.data() == place, x[0], x.back(), y.back(), z.back());
+}
+
 int main(int argc, char** argv) {
   for (int k = 2; k < argc; ++k) {
     const quartet::Matrix a = quartet::load_matrix(argv[k]);
@@ -86,6 +128,7 @@ int main(int argc, char** argv) {
       entries.push_back({(row * 7 + k * 31) % kRows, k - 2.5});
   });
   touch_vectors(a);
+  refill_vectors();
   if (quartet::is_root()) quartet::save_matrix(a, argv[1]);
   show("read back", quartet::load_matrix(argv[1]).val);
 }
