@@ -30,6 +30,9 @@ QUARTET_WRAP(ssize_t, read, (int file, void* buffer, size_t bytes), (file, buffe
 QUARTET_WRAP(ssize_t, write, (int file, const void* buffer, size_t bytes), (file, buffer, bytes))
 QUARTET_WRAP(ssize_t, pread, (int file, void* buffer, size_t bytes, off_t at), (file, buffer, bytes, at))
 QUARTET_WRAP(ssize_t, pwrite, (int file, const void* buffer, size_t bytes, off_t at), (file, buffer, bytes, at))
+// What those two become under _FILE_OFFSET_BITS=64.
+QUARTET_WRAP(ssize_t, pread64, (int file, void* buffer, size_t bytes, off64_t at), (file, buffer, bytes, at))
+QUARTET_WRAP(ssize_t, pwrite64, (int file, const void* buffer, size_t bytes, off64_t at), (file, buffer, bytes, at))
 // std::istream::read and std::ostream::write.
 QUARTET_WRAP(std::istream*, _ZNSi4readEPcl, (std::istream* self, char* buffer, long bytes), (self, buffer, bytes))
 QUARTET_WRAP(std::ostream*, _ZNSo5writeEPKcl, (std::ostream* self, const char* buffer, long bytes), (self, buffer, bytes))

@@ -1,5 +1,6 @@
 // However code outside foralls touches a quartet::Vector or Matrix, it sees what it sees without --mpi.
-// RUN: %qcxx -O1 %s -o %t.threads && %qcxx --mpi -O1 -Wall -Wextra -Werror %s -o %t
+// RUN: %qcxx -O1 %s -o %t.threads
+// RUN: %qcxx --mpi -O1 -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror %s -o %t
 // RUN: %t.threads %t.mtx > %t.wanted
 // RUN: rm %t.mtx && env SPREAD=1 OMP_NUM_THREADS=2 %mpirun 3 %t %t.mtx | diff %t.wanted -
 // RUN: %mpirun 1 %t %t.mtx | diff %t.wanted -
@@ -65,9 +66,11 @@ static void touch_vectors(const quartet::Matrix& a) {
     x.swap(y);
     if (step == 1 && quartet::is_root()) std::printf("%g\n", x[n - 3]);
   }
+  copy = product(a, x, n);
   if (quartet::is_root()) {
     std::FILE* const file = std::tmpfile();
     std::printf("%zu\n", std::fwrite(y.data(), sizeof(double), n, file));
+    std::printf("%zd\n", pwrite(fileno(file), copy.data(), n * sizeof(double), 0));
     std::fclose(file);
   }
   if (quartet::is_root()) show("x", Vector(x));
