@@ -34,7 +34,7 @@ void report_accounts() {
   std::vector<Account> own;
   for (const auto& entry : books().in_order) own.push_back(entry->second);
   const std::vector<Account> all = gather_arrays<Account>(own);
-  for (std::size_t line = 0; line < own.size() && reporting(); ++line) {
+  for (std::size_t line = 0; line < own.size(); ++line) {
     Traffic traffic = {.seconds = own[line].waiting_seconds};
     for (std::size_t place = line; place < all.size(); place += own.size()) {
       traffic.messages += all[place].messages;

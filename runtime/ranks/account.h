@@ -33,7 +33,7 @@ class Charge {
   Account* outer_;
 };
 
-// On every rank, at exit.
+// On every rank, at exit, if there is a report.
 void report_accounts();
 
 }  // namespace quartet::detail::ranks

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 
 #include "quartet/ranks.h"
 #include "runtime/ranks/account.h"
@@ -12,6 +13,7 @@
 #include "runtime/ranks/storage.h"
 #include "runtime/ranks/streams.h"
 #include "runtime/support/fatal.h"
+#include "runtime/support/report.h"
 
 namespace quartet::detail::ranks {
 namespace {
@@ -39,7 +41,7 @@ void finish(int status, void* /*context*/) {
     rendezvous();
     note(nullptr, "the end of the program");
     compare_statuses(status);
-    report_accounts();
+    if (reporting()) report_accounts();
     close_journal();
     part_streams();
   }
@@ -50,6 +52,28 @@ void finish(int status, void* /*context*/) {
   // The report is rank 0's to write.
   std::fflush(nullptr);
   std::_Exit(EXIT_SUCCESS);
+}
+
+// mpirun hands its variables only to the ranks on its own machine, but all must choose alike.
+void take_settings_of_root() {
+  std::string variables;
+  std::vector<std::string> own_names;
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string_view variable = *each;
+    if (!variable.starts_with("QUARTET_")) continue;
+    variables.append(variable).push_back('\0');
+    own_names.emplace_back(variable.substr(0, variable.find('=')));
+  }
+  auto bytes = static_cast<int>(variables.size());
+  MPI_Bcast(&bytes, 1, MPI_INT, 0, world.control);
+  variables.resize(bytes);
+  MPI_Bcast(variables.data(), bytes, MPI_CHAR, 0, world.control);
+  if (world.rank == 0) return;
+
+  for (const std::string& name : own_names) unsetenv(name.c_str());
+  std::istringstream text(variables);
+  for (std::string name, value; std::getline(text, name, '=') && std::getline(text, value, '\0');)
+    setenv(name.c_str(), value.c_str(), 1);
 }
 
 void start() {
@@ -67,6 +91,7 @@ void start() {
   own_process = getpid();
   on_exit(finish, nullptr);
   if (world.size == 1) return;
+  take_settings_of_root();
   fatal_handler = end_job;
   join_streams();
 }

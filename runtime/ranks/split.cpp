@@ -37,8 +37,9 @@ const char* obstacle_of(const Loop& loop) {
 
 // Tells a loop's lines of the report apart, in the same way on all ranks.
 std::uint64_t plan_of(const Loop& loop) {
+  if (loop.key_words == 0 || !reporting()) return 1;
   const std::array words = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
-  return loop.key_words == 0 ? 1 : hash_bytes(words.data(), sizeof words);
+  return hash_bytes(words.data(), sizeof words);
 }
 
 // The length of a loop's last row is not on offer, so one more row is counted in.

@@ -2,6 +2,7 @@
 // RUN: %qcxx --mpi -O1 %s -o %t
 // DEFINE: %{one} = FileCheck %s --implicit-check-not='quartet: error'
 // RUN: %mpirun 3 %t none | grep -c 'sum' | grep -x 1
+// RUN: %mpirun 1 env QUARTET_ORIGINAL=1 %t none : -n 2 env QUARTET_FORMAT=none %t none | grep 'sum'
 // RUN: not %mpirun 3 %t steps 2>&1 | %{one} --check-prefix=STEPS
 // RUN: not %mpirun 2 %t bounds 2>&1 | %{one} --check-prefix=BOUNDS
 // RUN: not %mpirun 4 %t scalar 2>&1 | %{one} --check-prefix=SCALAR
