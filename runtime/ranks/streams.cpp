@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,7 +26,7 @@ namespace {
 constexpr int kIdleMilliseconds = 10;
 constexpr std::size_t kInputBlockBytes = 1 << 18;
 constexpr off_t kLastWordsBytes = 2048;
-// If rank 0 aborts too, the job should be gone before another rank repeats its message.
+// If rank 0 dies too, the job should be gone before another rank repeats its message.
 constexpr unsigned kSecondsBeforeLastWords = 3;
 
 int shown_errors = -1, kept_errors = -1;
@@ -35,18 +36,29 @@ int checked(int result) {
   return result;
 }
 
-std::size_t read_last_words(std::span<char, kLastWordsBytes> words) {
-  const off_t from = std::max<off_t>(lseek(kept_errors, 0, SEEK_END) - kLastWordsBytes, 0);
-  return std::max<ssize_t>(pread(kept_errors, words.data(), words.size(), from), 0);
+off_t start_of_last_words() {
+  struct stat status = {};
+  fstat(kept_errors, &status);
+  return std::max<off_t>(status.st_size - kLastWordsBytes, 0);
 }
 
-// As after a failed assertion or an uncaught exception.
-void on_abort(int /*signal*/) {
+std::size_t read_last_words(std::span<char, kLastWordsBytes> words) {
+  return std::max<ssize_t>(pread(kept_errors, words.data(), words.size(), start_of_last_words()), 0);
+}
+
+// They are kept in memory, which a program that logs for days would fill.
+void forget_earlier_words() {
+  if (const off_t bytes = start_of_last_words(); bytes > 0)
+    fallocate(kept_errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, bytes);
+}
+
+// As after a failed assertion, an uncaught exception or a crash.
+void on_death(int signal) {
   sleep(kSecondsBeforeLastWords);
   std::array<char, kLastWordsBytes> words;
   [[maybe_unused]] const ssize_t written = write(shown_errors, words.data(), read_last_words(words));
-  std::signal(SIGABRT, SIG_DFL);
-  std::raise(SIGABRT);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
 void hide_output() {
@@ -56,7 +68,7 @@ void hide_output() {
   shown_errors = checked(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
   kept_errors = checked(memfd_create("stderr", MFD_CLOEXEC));
   checked(dup2(kept_errors, STDERR_FILENO));
-  std::signal(SIGABRT, on_abort);
+  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) std::signal(signal, on_death);
 }
 
 // The program's standard input becomes a pipe. Rank 0 reads the real one and sends each block to all; an
@@ -112,7 +124,8 @@ class Relay {
   }
 
   void follow() {
-    while (!has_ended_ || (sink_ >= 0 && !stops_)) {
+    while (!has_ended_ || !stops_) {
+      forget_earlier_words();
       if (std::string block; !has_ended_ && try_receive(0, kInputTag, block)) {
         take(std::move(block));
       } else {

@@ -12,10 +12,12 @@
 // RUN: not %mpirun 6 %t exit 2>&1 | %{one} --check-prefix=EXIT
 // RUN: not %mpirun 2 %t status 2>&1 | %{one} --check-prefix=STATUS
 // RUN: not %mpirun 2 %t abort 2>&1 | FileCheck %s --check-prefix=ABORT
+// RUN: not %mpirun 2 %t crash 2>&1 | grep 'before the crash'
 // RUN: not env QUARTET_FORMAT=none %mpirun 3 %t none 2>&1 | %{one} --check-prefix=SETTING
 // SETTING: quartet: error: QUARTET_FORMAT is 'none'
 #include <quartet/ranks.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
@@ -58,6 +60,10 @@ int main(int /*argc*/, char** argv) {
   }
   // ABORT: what(): thrown on one rank
   if (strays("abort")) throw std::runtime_error("thrown on one rank");
+  if (strays("crash")) {
+    std::fputs("before the crash\n", stderr);
+    std::raise(SIGSEGV);
+  }
 #pragma sparse forall
   for (int i = 0; i < n; ++i) sum += x[i];
   std::printf("sum %g\n", sum);

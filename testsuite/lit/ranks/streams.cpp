@@ -11,9 +11,12 @@
 // RUN: mkfifo %t.$$ && exec 3<> %t.$$ && rm %t.$$ && %mpirun 2 %t <&3 | grep -x 'sum 0'
 #include <quartet/ranks.h>
 #include <quartet/vector.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <iostream>
+#include <string>
 #include <vector>
 
 int main(int argc, char** argv) {
@@ -31,5 +34,12 @@ int main(int argc, char** argv) {
 #pragma sparse forall
   for (const long number : numbers) sum += number;
   std::cout << "sum " << sum << '\n';
+
+  // What is hidden is not all kept, even once the input has ended.
+  if (!quartet::is_root()) {
+    std::cerr << std::string(1 << 23, '.');
+    for (struct stat kept = {}; fstat(STDERR_FILENO, &kept) != 0 || kept.st_blocks * 512 > 1 << 22;)
+      usleep(1000);
+  }
   if (argc > 1 && quartet::is_root()) std::ofstream(argv[1]) << "sum " << sum << '\n';
 }
