@@ -1,14 +1,17 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(quartet_bench chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp peers/peers.cpp
-                             peers/openmp_solvers.cpp)
-target_sources(quartet_bench PRIVATE suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp
-                                     suites/enumerations.cpp suites/products.cpp suites/solvers.cpp suites/sweeps.cpp)
+add_executable(quartet_bench
+  chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp
+  peers/openmp_solvers.cpp peers/peers.cpp
+  suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp suites/enumerations.cpp suites/products.cpp
+  suites/ranks.cpp suites/solvers.cpp suites/sweeps.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.
 target_compile_options(quartet_bench PRIVATE -O3 -march=native)
 target_link_libraries(quartet_bench PRIVATE quartet_runtime quartet_matrix OpenMP::OpenMP_CXX)
+# Without its compile options, which would turn optimisation off.
+target_link_libraries(quartet_bench PRIVATE $<LINK_ONLY:quartet_pictures>)
 
 function(add_translated source)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
@@ -62,7 +65,6 @@ if(MPI_C_FOUND)
   target_link_libraries(quartet_bench PRIVATE MPI::MPI_C)
   add_subdirectory(ranks)
 endif()
-target_sources(quartet_bench PRIVATE suites/ranks.cpp)
 
 # A conda prefix has an OpenMP library of its own beside MKL. All contenders must share the compiler's.
 list(GET OpenMP_CXX_LIBRARIES 0 openmp_library)

@@ -12,10 +12,7 @@ namespace {
 int width_of(const Column& column) { return std::max(5, static_cast<int>(column.title.size())); }
 
 std::string cell(double number, const Column& column) {
-  if (std::isnan(number)) return {};
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(column.decimals) << number;
-  return text.str();
+  return std::isnan(number) ? "" : with_decimals(number, column.decimals);
 }
 
 std::string escaped(const std::string& text) {
@@ -25,6 +22,12 @@ std::string escaped(const std::string& text) {
 }
 
 }  // namespace
+
+std::string with_decimals(double number, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << number;
+  return text.str();
+}
 
 double geometric_mean(std::span<const double> numbers) {
   double logarithms = 0, count = 0;

@@ -13,6 +13,8 @@ struct Column {
   bool has_mean = true;
 };
 
+std::string with_decimals(double number, int decimals);
+
 // Of those that are not NaN.
 double geometric_mean(std::span<const double> numbers);
 
