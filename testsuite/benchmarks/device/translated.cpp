@@ -3,6 +3,7 @@
 #include <quartet/resident.h>
 
 #include "testsuite/benchmarks/device/contenders.h"
+#include "testsuite/benchmarks/joined_cg.h"
 
 namespace quartet::bench {
 namespace {
@@ -27,27 +28,7 @@ void solve(const Matrix& a, const Vector& b, Vector& x, Vector& r, Vector& p, Ve
     r[i] = p[i] = b[i];
     rho += b[i] * b[i];
   }
-  for (int step = 0; step < kSteps; ++step) {
-    double curvature = 0, next_rho = 0;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) {
-      double sum = 0;
-      for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * p[a.col[j]];
-      q[i] = sum;
-      curvature += p[i] * sum;
-    }
-    const double alpha = rho / curvature;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) {
-      x[i] += alpha * p[i];
-      r[i] -= alpha * q[i];
-      next_rho += r[i] * r[i];
-    }
-    const double beta = next_rho / rho;
-    rho = next_rho;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) p[i] = r[i] + beta * p[i];
-  }
+  take_cg_steps(a, kSteps, rho, x, r, p, q);
 }
 
 void stay_on_device(DeviceJob& job, const Use& use, const Run& run) {

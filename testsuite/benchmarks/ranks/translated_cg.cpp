@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "testsuite/benchmarks/joined_cg.h"
 #include "testsuite/benchmarks/ranks/solve.h"
 
 namespace {
@@ -10,31 +11,7 @@ namespace {
 double solve(const quartet::Matrix& a, int steps) {
   const int n = a.rows;
   quartet::Vector<double> x(n), r(n, 1), p(n, 1), q(n);
-  double rho = n;
-#pragma sparse hold
-  for (int step = 0; step < steps; ++step) {
-    double curvature = 0;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) {
-      double sum = 0;
-      for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * p[a.col[j]];
-      q[i] = sum;
-      curvature += p[i] * sum;
-    }
-    const double alpha = rho / curvature;
-    double next_rho = 0;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) {
-      x[i] += alpha * p[i];
-      r[i] -= alpha * q[i];
-      next_rho += r[i] * r[i];
-    }
-    const double beta = next_rho / rho;
-    rho = next_rho;
-#pragma sparse forall
-    for (int i = 0; i < n; ++i) p[i] = r[i] + beta * p[i];
-  }
-  return std::sqrt(rho);
+  return std::sqrt(quartet::bench::take_cg_steps(a, steps, n, x, r, p, q));
 }
 
 }  // namespace

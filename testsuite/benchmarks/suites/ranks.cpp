@@ -74,9 +74,8 @@ std::vector<double> totals_of(std::span<const Forecast> ranks) {
 
 void compare_ranks(const Inputs& inputs) {
   const std::string mpirun =
-      "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 mpirun --allow-run-as-root --oversubscribe --mca btl "
-      "self,vader "
-      "--mca oob_tcp_if_include lo -n 2";
+      "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 mpirun --allow-run-as-root --oversubscribe "
+      "--mca btl self,vader --mca oob_tcp_if_include lo -n 2";
   Table table("Matrix", {{"2 ranks, s", 2, false},
                          {"PETSc, s", 2, false},
                          {"2 threads, s", 2, false},
