@@ -2,6 +2,8 @@
 add_library(quartet_runtime STATIC formats/registry.cpp)
 target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            PRIVATE ${PROJECT_SOURCE_DIR})
+target_precompile_headers(quartet_runtime PRIVATE
+  <algorithm> <array> <atomic> <complex> <functional> <map> <memory> <memory_resource> <optional> <span> <string> <vector>)
 add_subdirectory(support)
 add_subdirectory(simd)
 add_subdirectory(formats)

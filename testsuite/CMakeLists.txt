@@ -1,14 +1,18 @@
 find_package(GTest REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# One executable for each area of the runtime, in build/unit.
+add_custom_target(unit_tests)
+
+# One executable for each area of the runtime, in build/unit. Building them takes far longer than running them,
+# so they are hardly optimised.
 function(quartet_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${name} PRIVATE -O1)
+  target_compile_options(${name} PRIVATE -Og)
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main rapidcheck OpenMP::OpenMP_CXX)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
+  add_dependencies(unit_tests ${name})
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
