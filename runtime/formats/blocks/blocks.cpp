@@ -24,7 +24,7 @@ class PackedMatrix final : public CutMatrix {
       if (matrix.values == nullptr) return;
       // The last node of a strip may reach past its rows.
       if (part.pattern.reach > 0) part.carry = {part.pattern.reach, tuning.strip_rows + tuning.tallest};
-      part.values = simd::Buffer<T>(part.pattern.starts.back().value + kValueSlack);
+      part.values = simd::Buffer<T>(part.pattern.values() + kValueSlack);
       std::ranges::fill(part.values.span().last(kValueSlack), T());
       pack_values(matrix, part.pattern, /*checks_twins=*/false, part.values.data());
     });

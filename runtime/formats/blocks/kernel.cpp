@@ -19,7 +19,7 @@ namespace lanes = simd::HWY_NAMESPACE;
 // A position in a strip.
 template <class T>
 struct Cursor {
-  const T* value;
+  BankPositions<const T*> values;
   const NarrowIndex* narrow;
   const std::uint32_t* wide;
   const std::uint32_t *upcoming, *upcoming_end;
@@ -56,7 +56,7 @@ class RunProduct {
 
   HWY_INLINE void add_nodes(const Run run) {
     const Shape shape = run.shape;
-    for (std::uint32_t node = 0; node < run.nodes; ++node) {
+    for (std::uint32_t node = 0; node < run.nodes; ++node, at_.values.turn()) {
       const std::size_t row = *at_.narrow++;
       prefetch_for_node();
       if constexpr (kHeight == 1) {
@@ -91,14 +91,14 @@ class RunProduct {
 
   // A piece of one entry is too small to prefetch for itself.
   HWY_INLINE void prefetch_for_node() {
-    if constexpr (kHeight == 1) lanes::prefetch_stream<2 * simd::kCacheLine / sizeof(T)>(at_.value);
+    if constexpr (kHeight == 1) lanes::prefetch_stream<2 * simd::kCacheLine / sizeof(T)>(at_.values.here());
     at_.prefetch_for_next_strip();
   }
 
   template <std::size_t kValues>
   HWY_INLINE void pass_values() {
-    if constexpr (kValues > 1) lanes::prefetch_stream<kValues>(at_.value);
-    at_.value += kValues;
+    if constexpr (kValues > 1) lanes::prefetch_stream<kValues>(at_.values.here());
+    at_.values.here() += kValues;
   }
 
   // Each value is loaded once and used twice. The lanes of sums[k] add up to the total of the k-th row.
@@ -112,7 +112,7 @@ class RunProduct {
       Column twin_totals = Column::load(at_.totals + twin);
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kHeight; ++k) {
-        const Column values = Column::load_loosely(at_.value + k * kHeight);
+        const Column values = Column::load_loosely(at_.values.here() + k * kHeight);
         sums[k].add_product(values, source);
         twin_totals.add_product(values, own[k]);
       }
@@ -135,13 +135,13 @@ class RunProduct {
   HWY_INLINE T sum_of_flat_blocks(std::uint32_t count) {
     using Flat = Tuple<kWidth>;
     const auto add_next = [&](Flat& sum) HWY_ATTR {
-      sum.add_product(Flat::load(at_.value), Flat::load(at_.source + *at_.wide++));
-      at_.value += kWidth;
+      sum.add_product(Flat::load(at_.values.here()), Flat::load(at_.source + *at_.wide++));
+      at_.values.here() += kWidth;
     };
     Flat even = Flat::broadcast(kEmpty);
     Flat odd = even;
     for (; count >= 2; count -= 2) {
-      lanes::prefetch_stream<2 * kWidth>(at_.value);
+      lanes::prefetch_stream<2 * kWidth>(at_.values.here());
       add_next(even);
       add_next(odd);
     }
@@ -158,7 +158,7 @@ class RunProduct {
       const T* const source = at_.source + *at_.wide++;
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kWidth; ++k) {
-        chains[k % kChains].add_product(Column::load_loosely(at_.value + k * kHeight),
+        chains[k % kChains].add_product(Column::load_loosely(at_.values.here() + k * kHeight),
                                         Column::broadcast(source[k]));
       }
       pass_values<kHeight * kWidth>();
@@ -169,7 +169,7 @@ class RunProduct {
 
   HWY_INLINE void add_singles(std::uint32_t count, Column& sum) {
     for (; count != 0; --count) {
-      sum.add_product(Column::load_loosely(at_.value), Column::broadcast(at_.source[*at_.wide++]));
+      sum.add_product(Column::load_loosely(at_.values.here()), Column::broadcast(at_.source[*at_.wide++]));
       pass_values<kHeight>();
     }
   }
@@ -204,7 +204,7 @@ class GroupProduct {
     for (std::uint32_t step = 0; step < shape.singles; ++step, pass_values()) {
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kGroup; ++k)
-        sums[k].add_product(One::load(at_.value + k), One::load(at_.source + *at_.wide++));
+        sums[k].add_product(One::load(at_.values.here() + k), One::load(at_.source + *at_.wide++));
     }
     // Only now, since one row may be another's twin.
     const auto rows = lanes::load_indices<kGroup>(listed);
@@ -213,6 +213,7 @@ class GroupProduct {
       sums[k].add(One::load(at_.totals + rows[k]));
       sums[k].store(at_.totals + rows[k]);
     }
+    at_.values.turn();
   }
 
   HWY_INLINE void add_mirrored(std::uint32_t steps, const NarrowIndex* rows, One* sums) {
@@ -223,7 +224,7 @@ class GroupProduct {
       const auto twins = lanes::load_indices<kGroup>(std::exchange(at_.narrow, at_.narrow + kGroup));
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kGroup; ++k) {
-        const One value = One::load(at_.value + k);
+        const One value = One::load(at_.values.here() + k);
         sums[k].add_product(value, One::load(at_.own_source + twins[k]));
         One total = One::load(at_.totals + twins[k]);
         total.add_product(value, own[k]);
@@ -233,8 +234,8 @@ class GroupProduct {
   }
 
   HWY_INLINE void pass_values() {
-    lanes::prefetch_stream<kGroup>(at_.value);
-    at_.value += kGroup;
+    lanes::prefetch_stream<kGroup>(at_.values.here());
+    at_.values.here() += kGroup;
   }
 
   Cursor<T> at_;
@@ -270,7 +271,7 @@ void multiply_strip(const Pattern& pattern, const T* values, Carry<T>& carry, st
   using Window = typename Carry<T>::Window;
   const Window window = carry.is_used() ? carry.advance(strip == 0, rows) : Window{results, {results, rows}};
   lanes::clear<kSemiring>(window.fresh.data(), window.fresh.size());
-  Cursor<T> cursor = {values != nullptr ? values + start.value : nullptr,
+  Cursor<T> cursor = {values != nullptr ? start.value.in(values) : BankPositions<const T*>(),
                       pattern.narrow.data() + start.narrow,
                       pattern.wide.data() + start.wide,
                       pattern.upcoming.data() + start.upcoming,

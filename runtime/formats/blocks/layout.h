@@ -13,12 +13,14 @@
 // The digits give the order of the values. A strip's nodes are sorted by their *shape*, so that those in a
 // *run* take the same branches. Nodes of one row and no blocks are taken kGroup at a time while enough are
 // left. Such a *group* is stored like one node, with the k-th pieces of all its rows side by side.
+// The values of each node or group take one turn of the banks (see banks.h).
 #pragma once
 
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/formats/banks.h"
 #include "runtime/simd/semiring.h"
 
 namespace quartet::formats::blocks {
@@ -72,7 +74,8 @@ struct Run {
 // Where a strip starts in each array of its part.
 struct Start {
   std::int64_t row;
-  std::size_t run, narrow, wide, value, origin, upcoming;
+  std::size_t run, narrow, wide, origin, upcoming;
+  BankIndices value;
 };
 
 }  // namespace quartet::formats::blocks

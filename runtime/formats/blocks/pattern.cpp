@@ -62,6 +62,7 @@ class PatternPacker {
       if (tuning_.prefetches_source) prefetch_during_last_strip(nodes_before);
     }
     mark_start(rows_.end);
+    for (Start& start : pattern_.starts) values_.place(start.value);
   }
 
  private:
@@ -83,7 +84,7 @@ class PatternPacker {
 
   void mark_start(std::int64_t row) {
     pattern_.starts.push_back({row, pattern_.runs.size(), pattern_.narrow.size(), pattern_.wide.size(),
-                               values_, pattern_.origins.size(), pattern_.upcoming.size()});
+                               pattern_.origins.size(), pattern_.upcoming.size(), values_.begin_stretch()});
     first_row_ = row;
     first_entry_ = matrix_.offsets[row];
   }
@@ -191,10 +192,8 @@ class PatternPacker {
     std::ranges::sort(sorted_runs, {}, &Run::shape);
     next_place_.resize(runs_.size());
     std::uint32_t place = 0;
-    for (const Run& run : sorted_runs) {
+    for (const Run& run : sorted_runs)
       next_place_[run_of_shape_[run.shape]] = std::exchange(place, place + run.nodes);
-      values_ += run.nodes * run.shape.values();
-    }
     sorted_.resize(nodes_.size());
     for (const Node& node : nodes_) sorted_[next_place_[node.run]++] = node;
     const Node* next = sorted_.data();
@@ -210,6 +209,7 @@ class PatternPacker {
     const std::span<const Node, kCount> nodes(first, kCount);
     const std::uint32_t* const column = matrix_.column.data() + first_entry_;
     const std::int64_t own_column = first_row_ + matrix_.diagonal;
+    values_.deal(kCount * shape.values());
     for (const Node& node : nodes) pattern_.narrow.push_back(node.row);
     for (std::uint32_t k = 0; k < shape.mirrored; ++k) {
       for (const Node& node : nodes) {
@@ -255,7 +255,7 @@ class PatternPacker {
   simd::Buffer<std::uint8_t> taken_;
   NewLineFinder new_lines_;
   ReadAhead columns_ahead_, values_ahead_;  // for twins
-  std::size_t values_ = 0;
+  BankDealer values_;
 
   // Of the strip in hand.
   std::int64_t first_row_ = 0;

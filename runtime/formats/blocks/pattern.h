@@ -29,6 +29,7 @@ struct Pattern {
   std::size_t reach = 0;  // the most rows between twins
 
   std::size_t strips() const { return starts.size() - 1; }
+  std::size_t values() const { return starts.back().value.of.back(); }
   std::size_t bytes() const { return bytes_of(starts, runs, narrow, wide, upcoming, origins); }
 };
 

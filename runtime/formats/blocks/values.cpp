@@ -23,10 +23,12 @@ class ValuePacker {
         narrow_(pattern.narrow.data()),
         wide_(pattern.wide.data()),
         origin_(pattern.origins.data()),
-        next_(values),
+        values_(values),
         ahead_(given_, sizeof(T), offsets_[first_row_ahead(pattern, checks_twins)]) {}
 
-  bool add_strip(std::int64_t first_row, std::span<const Run> runs) {
+  bool add_strip(const Start& start, std::span<const Run> runs) {
+    const std::int64_t first_row = start.row;
+    next_ = start.value.in(values_);
     bool twins_hold = true;
     for (Run run : runs) {
       const Shape group = {1, run.shape.mirrored * kGroup, 0, run.shape.singles * kGroup};
@@ -46,7 +48,7 @@ class ValuePacker {
     const Shape shape = run.shape;
     const std::size_t entries = shape.values() + shape.mirrored * kHeight * kHeight;
     bool twins_hold = true;
-    for (std::uint32_t node = 0; node < run.nodes; ++node) {
+    for (std::uint32_t node = 0; node < run.nodes; ++node, next_.turn()) {
       ahead_.advance(entries);
       const std::int64_t* const own = offsets + *narrow_;
       narrow_ += listed_rows;
@@ -71,7 +73,7 @@ class ValuePacker {
     for (std::int64_t outer = 0; outer < kOuter; ++outer) {
 #pragma GCC unroll 6
       for (std::int64_t inner = 0; inner < kInner; ++inner)
-        *next_++ = given_[entry + outer * outer_stride + inner * inner_stride];
+        *next_.here()++ = given_[entry + outer * outer_stride + inner * inner_stride];
     }
   }
 
@@ -81,7 +83,8 @@ class ValuePacker {
   const NarrowIndex* narrow_;
   const std::uint32_t* wide_;
   const std::uint32_t* origin_;
-  T* next_;
+  T* values_;
+  BankPositions<T*> next_;
   ReadAhead ahead_;
 };
 
@@ -94,7 +97,7 @@ bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_t
     const Start& start = pattern.starts[strip];
     const Start& end = pattern.starts[strip + 1];
     const auto runs = std::span(pattern.runs).subspan(start.run, end.run - start.run);
-    if (!packer.add_strip(start.row, runs)) return false;
+    if (!packer.add_strip(start, runs)) return false;
   }
   return true;
 }

@@ -16,8 +16,9 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
 
-// Far enough to hide the memory's latency, near enough to stay in the first-level cache.
-constexpr std::size_t kLinesAhead = 4 * LineBanks<float>::kBanks;
+// Each prefetch takes one of the first-level cache's few slots for misses until it is served, so on older
+// processors it should not run ahead of the second level's own. Those with AVX-512 have more slots.
+constexpr std::size_t kLinesAhead = (HWY_TARGET == HWY_AVX3 ? 4 : 2) * kBanks;
 
 // Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
 template <class L>

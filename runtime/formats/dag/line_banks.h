@@ -5,18 +5,16 @@
 #include <new>
 #include <vector>
 
+#include "runtime/formats/banks.h"
 #include "runtime/formats/dag/layout.h"
 #include "runtime/simd/buffer.h"
 
 namespace quartet::formats::dag {
 
-// Lines are numbered in order of arrival, and dealt in turn to a few *banks*.
+// Lines are numbered in order of arrival, and each takes one turn of the banks.
 template <class T>
 class LineBanks {
  public:
-  // A core reads a few streams from memory faster than one, and faster than many.
-  static constexpr std::size_t kBanks = 4;
-
   const T* operator[](std::size_t number) const { return bank_of(number) + start_of(number); }
   const T* bank_of(std::size_t number) const {
     return reinterpret_cast<const T*>(banks_[number % kBanks].lines.data());
