@@ -12,6 +12,7 @@ namespace {
 // More and longer windows see more of the matrix, and cost more.
 constexpr std::int64_t kWindows = 12;
 constexpr std::int64_t kWindowEntries = 4096;
+constexpr std::int64_t kQuadWindowEntries = 512;
 constexpr std::int64_t kWindowRows = 256;
 // The windows cover at most one item in this many, but for the first.
 constexpr std::int64_t kSparsity = 8;
@@ -65,8 +66,14 @@ Survey survey(const MatrixView& matrix) {
     for (std::int64_t row = begin; row < end; ++row) changes += length(row) != length(row + 1) ? 1 : 0;
     return changes;
   };
+  const auto in_quads = [&](std::int64_t begin, std::int64_t end) {
+    std::int64_t entries = 0;
+    for_each_quad(matrix.column.subspan(begin, end - begin), [&](std::size_t /*k*/) { entries += kQuad; });
+    return entries;
+  };
   return {.miss_rate = sampled_share(std::ssize(matrix.column), kWindowEntries, misses),
-          .irregularity = sampled_share(matrix.rows - 1, kWindowRows, length_changes)};
+          .irregularity = sampled_share(matrix.rows - 1, kWindowRows, length_changes),
+          .quad_share = sampled_share(std::ssize(matrix.column), kQuadWindowEntries, in_quads)};
 }
 
 }  // namespace quartet::formats

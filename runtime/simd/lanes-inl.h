@@ -140,6 +140,9 @@ HWY_INLINE typename L::Vector gather(const typename L::Element* base, const Inde
     return L::load(base + *index);
   } else if constexpr (L::kCount == 2) {
     const auto pair = load_pair(index);
+    // Compiles to a load into the upper lane, which joining two halves does not.
+    if constexpr (std::is_same_v<typename L::Element, double>)
+      return hn::InsertLane(L::broadcast(base[pair[0]]), 1, base[pair[1]]);
     return L::join(Half::load(base + pair[0]), Half::load(base + pair[1]));
   } else {
     return L::join(gather<Half>(base, index), gather<Half>(base, index + Half::kCount));

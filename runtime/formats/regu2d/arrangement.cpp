@@ -59,7 +59,7 @@ std::span<const Segment> Arranger::sort_by_column(std::span<const Segment> segme
 }
 
 // Segments of one length keep their order, but for the few longest, which share the first bucket.
-void Arranger::sort_longest_first(std::span<const Segment> segments) {
+const std::vector<Segment>& Arranger::sort_longest_first(std::span<const Segment> segments) {
   const auto longest = static_cast<std::uint32_t>(std::min(segments.size(), kMostBuckets));
   const auto bucket = [longest](const Segment& segment) {
     return longest - std::min(segment.length, longest);
@@ -67,6 +67,7 @@ void Arranger::sort_longest_first(std::span<const Segment> segments) {
   counting_sort(segments, longest + 1, bucket, sorted_);
   std::ranges::sort(std::span(sorted_).first(bucket_ends_[0]), {},
                     [](const Segment& segment) { return std::pair(~segment.length, segment.row); });
+  return sorted_;
 }
 
 // The dynamic programme. best_[i] scores the segments from i on: segment i is either left over, or starts a

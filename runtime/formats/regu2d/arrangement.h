@@ -34,6 +34,9 @@ class Arranger {
   void add_block(std::span<const Segment> segments, Block& block);
   const Arrangement& arrangement() const { return arrangement_; }
 
+  // The result lasts until the next call of this or add_block().
+  const std::vector<Segment>& sort_longest_first(std::span<const Segment> segments);
+
  private:
   // Each group earns kGroupScore less its steps, so the most groups win, and among those the least padding.
   using Score = std::uint64_t;
@@ -43,7 +46,6 @@ class Arranger {
   void counting_sort(std::span<const Segment> segments, std::size_t buckets, const Bucket& bucket,
                      std::vector<Segment>& sorted);
   std::span<const Segment> sort_by_column(std::span<const Segment> segments, const Block& block);
-  void sort_longest_first(std::span<const Segment> segments);
   void score_suffixes();
   void add_group(std::span<const Segment> group, std::uint32_t& runs);
   void add_left_over(const Segment& segment, std::uint32_t& runs);

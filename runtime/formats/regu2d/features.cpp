@@ -18,13 +18,14 @@ struct Switch {
   bool Features::* feature;
 };
 
-constexpr std::array<Switch, 7> kSwitches = {{{"partitioning", &Features::partitioning},
+constexpr std::array<Switch, 8> kSwitches = {{{"partitioning", &Features::partitioning},
                                               {"arrangement", &Features::arrangement},
                                               {"merging", &Features::merging},
                                               {"balance", &Features::balance},
                                               {"compression", &Features::compression},
                                               {"values", &Features::values},
-                                              {"reordering", &Features::reordering}}};
+                                              {"reordering", &Features::reordering},
+                                              {"quads", &Features::quads}}};
 
 [[noreturn]] void reject(const std::string& name) {
   std::string known;

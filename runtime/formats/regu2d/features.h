@@ -13,6 +13,7 @@ struct Features {
   bool compression = true;  // of indices; needs partitioning
   bool values = true;       // their coding; needs compression
   bool reordering = true;   // hot columns first
+  bool quads = true;
 };
 
 // Reads QUARTET_REGU2D_OFF anew. A name that it does not know stops the program.

@@ -1,4 +1,4 @@
-// The product of one strip.
+// The product of one strip's blocks.
 #pragma once
 
 #include "runtime/formats/regu2d/layout.h"

@@ -12,10 +12,15 @@
 //   step 2   a2 b2 .. ..   2 live lanes
 //
 // Padding (..) repeats its segment's first entry, so it is safe to load, and is masked out of the sum.
+//
+// A row's quads (see survey.h) may be taken out first. They follow the blocks, row by row, with one index
+// each and no padding. Rows with the most quads come first.
 #pragma once
 
 #include <cstdint>
 #include <span>
+
+#include "runtime/formats/survey.h"
 
 namespace quartet::formats::regu2d {
 
@@ -54,12 +59,28 @@ struct Block {
   bool cold = false;
 };
 
+// Consecutive rows of `Quads` that have equally many.
+struct QuadRun {
+  std::uint32_t rows;
+  std::uint32_t quads;
+};
+
+struct Quads {
+  std::span<const QuadRun> runs;
+  const NarrowIndex* rows = nullptr;
+  const std::uint32_t* columns = nullptr;  // the first of each quad, counted from the matrix's
+  // Only packing reads these: the first entry of each quad, counted from the strip's and in the matrix's
+  // order, and where each of `rows` starts among them.
+  std::span<const std::uint32_t> entries;
+  const std::uint32_t* starts = nullptr;
+};
+
 // Each array runs through all of the blocks, in the order in which the kernel reads it.
 struct Strip {
   std::int64_t first_row = 0;
   std::int64_t end_row = 0;
   std::int64_t first_slot = 0;  // among all strips' values
-  std::int64_t slots = 0;
+  std::int64_t slots = 0;       // of its blocks
   bool first_block_has_all_rows = false;
   std::span<const Block> blocks;
   const Run* runs = nullptr;
@@ -70,6 +91,14 @@ struct Strip {
   std::span<const std::uint32_t> upcoming;
   // For each segment, where it starts once the strip's entries are sorted by block. Only packing reads it.
   const std::uint32_t* starts = nullptr;
+  Quads quads;
+
+  std::int64_t first_quad_slot() const { return first_slot + slots; }
+  // On a whole step, so that the next strip's values are aligned.
+  std::int64_t end_slot() const {
+    const auto values = static_cast<std::uint32_t>(quads.entries.size()) * kQuad;
+    return first_quad_slot() + values + padding_after(values);
+  }
 };
 
 }  // namespace quartet::formats::regu2d

@@ -8,6 +8,7 @@
 #include "runtime/formats/regu2d/arrangement.h"
 #include "runtime/formats/regu2d/interleave.h"
 #include "runtime/formats/regu2d/partition.h"
+#include "runtime/formats/regu2d/quads.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::formats::regu2d {
@@ -31,8 +32,12 @@ class StripPacker {
     Strip strip;
     strip.first_row = first_row;
     strip.end_row = end_row;
-    const auto offsets = matrix_.offsets.subspan(first_row, end_row - first_row + 1);
-    const auto columns = source_indices(matrix_, order_, strip, ranks_);
+    auto offsets = matrix_.offsets.subspan(first_row, end_row - first_row + 1);
+    if (tuning_.finds_quads && order_.empty()) {
+      strip.quads = take_quads(offsets, columns_of(matrix_, first_row, end_row));
+      offsets = quads_.offsets_left();
+    }
+    const auto columns = block_columns(matrix_, order_, strip, block_columns_);
     std::vector<Block> blocks = partitioner_.partition(columns, end_row - first_row, tuning_);
     sorted_columns_.ensure(columns.size());
     segments_.ensure(offsets.size());
@@ -47,13 +52,31 @@ class StripPacker {
   // Call for the strips of a part in order, once each is packed.
   void prefetch_during(Strip& previous, const Strip& strip) {
     const std::size_t limit = (previous.end_row - previous.first_row) / kLanes * kNewLinesPerGroup;
-    const auto& columns = new_lines_.find(source_indices(matrix_, order_, strip, ranks_), limit);
+    const auto& columns = new_lines_.find(columns_of(matrix_, strip.first_row, strip.end_row), limit);
     previous.upcoming = {keep<std::uint32_t>(columns), columns.size()};
   }
 
   std::size_t bytes() const { return bytes_; }
 
  private:
+  Quads take_quads(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns) {
+    quads_.find(offsets, columns);
+    const std::vector<Segment>& segments = arranger_.sort_longest_first(quads_.segments());
+    std::vector<QuadRun> runs;
+    for (const Segment& segment : segments) {
+      if (runs.empty() || runs.back().quads != segment.length) runs.push_back({0, segment.length});
+      ++runs.back().rows;
+    }
+    auto* first_column = allocate<std::uint32_t>(quads_.entries().size());
+    const Quads quads = {.runs = {keep<QuadRun>(runs), runs.size()},
+                         .rows = keep_rows<NarrowIndex>(segments),
+                         .columns = first_column,
+                         .entries = {keep<std::uint32_t>(quads_.entries()), quads_.entries().size()},
+                         .starts = keep<std::uint32_t>(segments, &Segment::start)};
+    for_each_stored_quad(quads, [&](std::uint32_t entry) { *first_column++ = columns[entry]; });
+    return quads;
+  }
+
   void arrange_whole_rows(std::span<const std::int64_t> offsets, std::span<const std::uint32_t> columns,
                           Block& block) {
     std::ranges::transform(
@@ -129,8 +152,7 @@ class StripPacker {
     strip.blocks = {keep<Block>(blocks), blocks.size()};
     strip.runs = keep<Run>(arranged.runs);
     strip.live_lanes = keep<std::uint8_t>(arranged.live_lanes);
-    strip.rows = keep<Index>(arranged.segments,
-                             [](const Segment& segment) { return static_cast<Index>(segment.row); });
+    strip.rows = keep_rows<Index>(arranged.segments);
     auto* columns = allocate<Index>(arranged.slots + kLookAhead);
     std::fill_n(columns + arranged.slots, kLookAhead, 0);
     strip.columns = columns;
@@ -151,6 +173,11 @@ class StripPacker {
     return kept;
   }
 
+  template <class Row>
+  const Row* keep_rows(const std::vector<Segment>& segments) {
+    return keep<Row>(segments, [](const Segment& segment) { return static_cast<Row>(segment.row); });
+  }
+
   const MatrixView& matrix_;
   const ColumnOrder& order_;
   const Tuning& tuning_;
@@ -158,10 +185,11 @@ class StripPacker {
   std::size_t bytes_ = 0;
   std::int64_t rows_in_first_block_ = 0;
 
+  QuadFinder quads_;
   Partitioner partitioner_;
   Arranger arranger_;
   NewLineFinder new_lines_;
-  simd::Buffer<std::uint32_t> ranks_;
+  simd::Buffer<std::uint32_t> block_columns_;
   simd::Buffer<Index> sorted_columns_;
   simd::Buffer<NarrowIndex> sorted_rows_;
   simd::Buffer<Segment> segments_;
@@ -190,10 +218,13 @@ std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, std::int64
 
 }  // namespace
 
-std::span<const std::uint32_t> source_indices(const MatrixView& matrix, const ColumnOrder& order,
-                                              const Strip& strip, simd::Buffer<std::uint32_t>& scratch) {
-  const std::int64_t first = matrix.offsets[strip.first_row];
-  const auto columns = matrix.column.subspan(first, matrix.offsets[strip.end_row] - first);
+std::span<const std::uint32_t> block_columns(const MatrixView& matrix, const ColumnOrder& order,
+                                             const Strip& strip, simd::Buffer<std::uint32_t>& scratch) {
+  const auto columns = columns_of(matrix, strip.first_row, strip.end_row);
+  if (!strip.quads.entries.empty()) {
+    std::uint32_t* const left = scratch.ensure(columns.size());
+    return {left, copy_without_quads(columns, strip.quads.entries, left)};
+  }
   if (order.empty()) return columns;
   std::ranges::transform(columns, scratch.ensure(columns.size()),
                          [rank = order.rank.data()](std::uint32_t column) { return rank[column]; });
@@ -216,7 +247,7 @@ Pattern pack_pattern(const MatrixView& matrix, const Team& team) {
 
   for (Strip& strip : pattern.strips) {
     strip.first_slot = pattern.slots;
-    pattern.slots += strip.slots;
+    pattern.slots = strip.end_slot();
   }
   pattern.bytes =
       std::reduce(bytes.begin(), bytes.end(), pattern.order.bytes() + pattern.strips.size() * sizeof(Strip));

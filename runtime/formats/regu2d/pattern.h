@@ -26,8 +26,8 @@ struct Pattern {
 
 Pattern pack_pattern(const MatrixView& matrix, const Team& team);
 
-// The columns of the strip's entries, or their ranks, kept in `scratch`, if the source is reordered.
-std::span<const std::uint32_t> source_indices(const MatrixView& matrix, const ColumnOrder& order,
-                                              const Strip& strip, simd::Buffer<std::uint32_t>& scratch);
+// The columns of the strip's entries that are in no quad, or their ranks if the source is reordered.
+std::span<const std::uint32_t> block_columns(const MatrixView& matrix, const ColumnOrder& order,
+                                             const Strip& strip, simd::Buffer<std::uint32_t>& scratch);
 
 }  // namespace quartet::formats::regu2d

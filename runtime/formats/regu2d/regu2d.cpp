@@ -7,6 +7,8 @@
 #include "runtime/formats/regu2d/kernel.h"
 #include "runtime/formats/regu2d/partition.h"
 #include "runtime/formats/regu2d/pattern.h"
+#include "runtime/formats/regu2d/quad_kernel.h"
+#include "runtime/formats/regu2d/quads.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::formats::regu2d {
@@ -17,20 +19,29 @@ template <class T, class Stored, class Encode>
 void pack_values(const MatrixView& matrix, const Pattern& pattern, std::int64_t part, const Encode& encode,
                  Stored* slots) {
   Partitioner partitioner(matrix.columns);
-  simd::Buffer<std::uint32_t> ranks;
+  simd::Buffer<std::uint32_t> columns;
+  simd::Buffer<T> without_quads;
   simd::Buffer<Stored> scratch;
   for (std::int64_t k = pattern.cuts.part_strips[part]; k < pattern.cuts.part_strips[part + 1]; ++k) {
     const Strip& strip = pattern.strips[k];
-    const T* value = static_cast<const T*>(matrix.values) + matrix.offsets[strip.first_row];
-    const std::int64_t entries = matrix.offsets[strip.end_row] - matrix.offsets[strip.first_row];
-    Stored* sorted = scratch.ensure(entries);
+    const T* const given = static_cast<const T*>(matrix.values);
+    std::span values(given + matrix.offsets[strip.first_row], given + matrix.offsets[strip.end_row]);
+    if (!strip.quads.entries.empty()) {
+      Stored* slot = slots + strip.first_quad_slot();
+      for_each_stored_quad(strip.quads, [&](std::uint32_t entry) {
+        slot = std::ranges::transform(values.subspan(entry).template first<kQuad>(), slot, encode).out;
+      });
+      T* const left = without_quads.ensure(values.size());
+      values = {left, copy_without_quads(values, strip.quads.entries, left)};
+    }
+    Stored* sorted = scratch.ensure(values.size());
     if (strip.blocks.size() > 1) {
       partitioner.begin_sort(strip.blocks);
-      for (const std::uint32_t column : source_indices(matrix, pattern.order, strip, ranks)) {
+      const T* value = values.data();
+      for (const std::uint32_t column : block_columns(matrix, pattern.order, strip, columns))
         sorted[partitioner.place(column)] = encode(*value++);
-      }
     } else {
-      std::transform(value, value + entries, sorted, encode);
+      std::ranges::transform(values, sorted, encode);
     }
     Interleaver<Stored>::fill(strip, sorted, slots + strip.first_slot);
   }
@@ -48,7 +59,9 @@ class PackedMatrix final : public Packed {
   std::span<const std::uint32_t> column_order() const override { return pattern_.order.column.span(); }
 
   void multiply(std::int64_t strip, const void* source, void* results) const override {
-    kernel_(pattern_.strips[strip], slots_.data(), values_.table.data(), source, results);
+    const Strip& own = pattern_.strips[strip];
+    kernel_(own, slots_.data(), values_.table.data(), source, results);
+    if (!own.quads.runs.empty()) quad_kernel_(own, slots_.data(), values_.table.data(), source, results);
   }
 
   bool refresh(const MatrixView& matrix, const Team& team) override {
@@ -78,13 +91,15 @@ class PackedMatrix final : public Packed {
       try_each(team, pattern_.parts(),
                [&](std::int64_t part) { pack_values<T>(matrix, pattern_, part, encode, slots); });
     });
-    kernel_ = select_kernel({matrix.scalar, matrix.semiring, values_.coding, pattern_.features.compression});
+    const KernelKey key = {matrix.scalar, matrix.semiring, values_.coding, pattern_.features.compression};
+    kernel_ = select_kernel(key);
+    quad_kernel_ = select_quad_kernel(key);
   }
 
   Pattern pattern_;
   ValueCoding<T> values_;
   simd::Buffer<std::byte> slots_;
-  Kernel kernel_ = nullptr;
+  Kernel kernel_ = nullptr, quad_kernel_ = nullptr;
 };
 
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {

@@ -11,6 +11,9 @@ constexpr double kScatteredMissRate = 0.06;
 // Reordering the columns destroys what locality they had.
 constexpr double kReorderingMissRate = 0.4;
 
+// Fewer entries in quads do not repay the search for them.
+constexpr double kLeastQuadShare = 0.1;
+
 // A tall strip reads each cache line of the source more often, but its results must stay in the second-level
 // cache. Where rows have locality of their own, a short one keeps them in the first.
 constexpr std::size_t kTallStripBytes = std::size_t{256} << 10;
@@ -33,12 +36,17 @@ bool is_scattered(const MatrixView& matrix, const Survey& sample) {
   return sample.miss_rate > kScatteredMissRate && source_bytes(matrix) > kCachedSourceBytes;
 }
 
+double taken_as_quads(const Survey& sample) {
+  return sample.quad_share >= kLeastQuadShare ? sample.quad_share : 0;
+}
+
 Tuning tune(const MatrixView& matrix, const Survey& sample) {
   Tuning tuning{.features = enabled_features(matrix),
                 .strip_rows = kShortStripRows,
                 .length_spread = kLengthSpread,
                 .merge_below = kAlwaysMerge,
                 .row_weight = kRowWeight};
+  tuning.finds_quads = tuning.features.quads && taken_as_quads(sample) > 0;
   if (is_scattered(matrix, sample)) {
     tuning.strip_rows = static_cast<std::int64_t>(kTallStripBytes / scalar_bytes(matrix.scalar));
     tuning.merge_below = kScatteredMergeBelow;

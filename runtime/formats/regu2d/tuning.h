@@ -19,12 +19,16 @@ struct Tuning {
   std::int64_t cold_below = 0;
   // The work of a row, counted in entries.
   std::int64_t row_weight = 0;
+  bool finds_quads = false;
   bool try_reordering = false;
   bool prefetch_new_lines = false;
 };
 
 // Whether the source outgrows the second-level cache, and is read out of order often enough to matter.
 bool is_scattered(const MatrixView& matrix, const Survey& sample);
+
+// The share of entries that will be stored in quads.
+double taken_as_quads(const Survey& sample);
 
 Tuning tune(const MatrixView& matrix, const Survey& sample);
 
