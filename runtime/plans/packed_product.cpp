@@ -76,6 +76,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
   result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine + kGapBetweenResults;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
   make_source_buffer(matrix.view(), form);
+  count_bytes();
 }
 
 void PackedProduct::make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form) {
@@ -97,12 +98,14 @@ void PackedProduct::make_source_buffer(const formats::MatrixView& matrix, const 
 }
 
 bool PackedProduct::refresh(const InspectedMatrix& matrix, const Team& team) {
-  return packed_->refresh(matrix.view(), team);
+  if (!packed_->refresh(matrix.view(), team)) return false;
+  count_bytes();
+  return true;
 }
 
-std::size_t PackedProduct::bytes() const {
-  return packed_->bytes() + results_.bytes() + source_.bytes() +
-         used_columns_.size() * sizeof(std::uint32_t) + reordered_pieces_.size() * sizeof(Range);
+void PackedProduct::count_bytes() {
+  bytes_ = packed_->bytes() + results_.bytes() + source_.bytes() +
+           used_columns_.size() * sizeof(std::uint32_t) + reordered_pieces_.size() * sizeof(Range);
 }
 
 void PackedProduct::fill_source(const ProductForm& form, int processor, int count) const {

@@ -22,7 +22,7 @@ class PackedProduct {
   std::string_view format_name() const { return format_name_; }
   Cuts cuts() const { return cuts_; }
   long target_base() const { return target_base_; }
-  std::size_t bytes() const;
+  std::size_t bytes() const { return bytes_; }
 
   // If so, each thread must call fill_source(), and then wait for the others, before any multiplies.
   bool buffers_source() const { return source_.size() > 0; }
@@ -42,12 +42,14 @@ class PackedProduct {
 
  private:
   void make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form);
+  void count_bytes();
   const void* source_for(const ProductForm& form) const;
 
   std::string_view format_name_;
   std::unique_ptr<formats::Packed> packed_;
   long column_base_, target_base_;
   std::vector<long> cuts_;
+  std::size_t bytes_ = 0;
   std::size_t result_bytes_ = 0;  // for each part
   simd::Buffer<std::byte> results_, source_;
   long fetched_columns_ = 0;

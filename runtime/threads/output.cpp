@@ -50,11 +50,13 @@ auto storer(bool streams) {
 
 bool outgrows_cache(std::size_t bytes) { return 2 * bytes > formats::kLastCacheBytes; }
 
-// An output that is gone from the cache before it is read is better written without being fetched first.
-Output::Output(const Loop& loop)
+// An output that is gone from the cache before it is read is better written without being fetched first. The
+// matrix pushes most of it out if it fills the cache twice.
+Output::Output(const Loop& loop, std::size_t matrix_bytes)
     : first_(loop.product.output),
       element_size_(formats::scalar_bytes(loop.product.scalar)),
-      streams_(outgrows_cache(element_size_ * loop.rows.count())),
+      streams_(outgrows_cache(element_size_ * loop.rows.count()) ||
+               matrix_bytes > 2 * formats::kLastCacheBytes),
       store_(loop.product.scalar == Scalar::float32 ? storer<float>(streams_) : storer<double>(streams_)) {}
 
 void Output::store(Range rows, const void* results) const {

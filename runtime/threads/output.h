@@ -11,7 +11,7 @@ bool outgrows_cache(std::size_t bytes);
 
 class Output {
  public:
-  explicit Output(const Loop& loop);
+  Output(const Loop& loop, std::size_t matrix_bytes);
 
   void store(Range rows, const void* results) const;
   // Each thread calls this after its last store.

@@ -70,7 +70,7 @@ bool combine_into(T* target, const Crew& crew, const PackedProduct& product, con
 
 void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
   if (crew.loop().product.output != 0 && checker == nullptr) {
-    const Output output(crew.loop());
+    const Output output(crew.loop(), product.bytes());
     return multiply(crew, product,
                     [&](const Crew::Worker& /*worker*/, int part, Range rows, const void* results) {
                       output.store(rows, results);
