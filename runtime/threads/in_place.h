@@ -29,7 +29,7 @@ class InPlaceStrips {
       if (kernel_) {
         worker.run_strip(part, strip, results.data(), checker_);
       } else {
-        worker.run_rows(part, strip);
+        run_reading_ahead(worker, part, strip, rows.end);
       }
     }
     return rows.end;
@@ -42,6 +42,8 @@ class InPlaceStrips {
   static constexpr long kMostRows = formats::csr::Kernel::kMostRows;
 
   Span multiply(Range strip, void* results) const;
+  // Meanwhile fetches what the gate will read of the next strip, which may end no later than `end_row`.
+  void run_reading_ahead(const Crew::Worker& worker, int part, Range strip, long end_row) const;
   // For a loop that does nothing else with them.
   void store_sums(Range rows) const;
 
@@ -49,6 +51,7 @@ class InPlaceStrips {
   formats::csr::Kernel kernel_;
   const Checker* checker_;
   long rows_per_strip_;
+  bool reads_ahead_;
   formats::csr::Stream output_;  // of row 0
 };
 
