@@ -219,6 +219,8 @@ class BodyWriter {
     write_all(before_);
     write_other({in_strip_, in_row_, end_of_strip_, edits_, set_up_, partials_});
     out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
+    for (const Term base : model_.conditional_arrays)
+      out.line(call("quartet::locate", {printer_.pointer(base)}) + ";");
     write_all(in_strip_);
     write_rows(out);
     write_all(end_of_strip_);

@@ -55,6 +55,17 @@ bool store_may_be_overtaken(const Analysis& analysis) {
   return false;
 }
 
+void find_conditional_arrays(Analysis& analysis) {
+  std::vector<Term>& bases = analysis.model.conditional_arrays;
+  for (const Access& access : analysis.summary.accesses) {
+    const bool is_conditional =
+        access.context.loop == analysis.model.row_loop && access.context.guard != body_guard(analysis.rows());
+    if (!is_conditional || access.address->op != Op::element || access.address->level == 0) continue;
+    const Term base = (*access.address)[0];
+    if (analysis.knows_ahead(base) && std::ranges::count(bases, base) == 0) bases.push_back(base);
+  }
+}
+
 }  // namespace
 
 std::string find_lanes(Analysis& analysis) {
@@ -66,6 +77,7 @@ std::string find_lanes(Analysis& analysis) {
                     std::ranges::none_of(model.arrays, is_conditional_store) &&
                     std::ranges::none_of(analysis.terms.variables(), is_scratch_array) &&
                     !store_may_be_overtaken(analysis);
+  if (model.has_lanes) find_conditional_arrays(analysis);
   return {};
 }
 

@@ -227,8 +227,9 @@ struct LoopModel {
   Walk walk;
   std::vector<clang::SourceLocation> matrix_reads;
 
-  bool has_lanes = false;  // its own statements may be vectorised
-  bool may_fuse = false;   // only if ModelOptions asks for it
+  bool has_lanes = false;                // its own statements may be vectorised
+  std::vector<Term> conditional_arrays;  // if so, the starts of those that only some rows read
+  bool may_fuse = false;                 // only if ModelOptions asks for it
   std::string no_fusion;
 };
 

@@ -22,6 +22,10 @@
 
 namespace quartet {
 
+// Makes the compiler load an array's address before the loop. It cannot vectorise a row that does so under a
+// condition.
+[[gnu::always_inline]] inline void locate(const volatile void* array) { __asm__ volatile("" : : "r"(array)); }
+
 // A running total that the rows combine into.
 template <class Op, class T>
 struct Into {
@@ -57,7 +61,16 @@ class Lanes {
     for (int lane = 0; lane < kLanes; ++lane) values_[lane] = start;
   }
 
-  T& operator[](int lane) { return values_[lane]; }
+  // A row works on a copy, so that one that skips an update makes no conditional store. A sum's copy is only
+  // the row's own terms: GCC would not vectorise an addition under a condition, but it drops one to -0.0.
+  T copy_of(int lane) const { return kIsSum ? Op::template neutral<T>() : values_[lane]; }
+  void take_back(int lane, const T& copy) {
+    if constexpr (kIsSum) {
+      Op::merge(values_[lane], copy);
+    } else {
+      values_[lane] = copy;
+    }
+  }
 
   void end_block() {
     if constexpr (kInRowOrder)
@@ -69,6 +82,7 @@ class Lanes {
   }
 
  private:
+  static constexpr bool kIsSum = std::is_same_v<Op, Sum> && std::is_floating_point_v<T>;
   // Which of two zeros is the minimum depends on which came first.
   static constexpr bool kInRowOrder = Op::kOrdered && std::is_floating_point_v<T>;
 
@@ -87,13 +101,13 @@ class Lanes {
   alignas(32) T values_[kLanes];
 };
 
-// On copies, so that a row that skips an update makes no conditional store.
-template <class Row, class... T>
-[[gnu::flatten]] inline void run_lane(const Row& row, int k, T&... lanes) {
+template <class Row, class... Op, class... T>
+[[gnu::flatten]] inline void run_lane(const Row& row, int k, [[maybe_unused]] int lane,
+                                      Lanes<Op, T>&... lanes) {
   [&](T... totals) {
     row(k, totals...);
-    ((lanes = totals), ...);
-  }(lanes...);
+    (lanes.take_back(lane, totals), ...);
+  }(lanes.copy_of(lane)...);
 }
 
 template <class Row, class... AnyLanes>
@@ -102,7 +116,7 @@ template <class Row, class... AnyLanes>
   for (int first = 0; first < rows; first += block) {
     const int count = rows - first < block ? rows - first : block;
     QUARTET_INDEPENDENT_LANES
-    for (int lane = 0; lane < count; ++lane) detail::run_lane(row, first + lane, lanes[lane]...);
+    for (int lane = 0; lane < count; ++lane) detail::run_lane(row, first + lane, lane, lanes...);
     (lanes.end_block(), ...);
   }
   (lanes.end_strip(), ...);
