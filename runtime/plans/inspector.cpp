@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "runtime/formats/csr/kernels.h"
@@ -11,7 +11,6 @@
 #include "runtime/formats/survey.h"
 #include "runtime/overlap/touches.h"
 #include "runtime/simd/hash.h"
-#include "runtime/simd/semiring.h"
 
 namespace quartet::detail {
 namespace {
@@ -30,6 +29,12 @@ bool fits_32_bits(Span span) { return width_of(span) < std::numeric_limits<std::
 
 bool worth_a_buffer(Span span, std::int64_t entries) {
   return width_of(span) < kFreeSpan + kSpanPerEntry * static_cast<unsigned long>(entries);
+}
+
+void walk_parts(const Loop& loop, Cuts cuts, const Team& team, std::span<EntryWalker> walkers) {
+  team.for_each(part_count(cuts), [&](std::int64_t part) {
+    loop.walk.entries(loop.walk.object, loop.rows, cuts[part], cuts[part + 1], walkers[part]);
+  });
 }
 
 // False unless the bounds never fall.
@@ -115,14 +120,20 @@ bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<S
   return true;
 }
 
+bool InspectedMatrix::place_targets(const EntryWalker& all) {
+  if (!fits_32_bits(all.target_span) || !worth_a_buffer(all.target_span, all.count)) {
+    obstacle_ = "too few of the targets are in use";
+    return false;
+  }
+  target_base_ = all.target_span.low;
+  view_.rows = all.target_span.high - target_base_ + 1;
+  view_.diagonal = near_column(target_base_);
+  return true;
+}
+
 void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
   std::vector<EntryWalker> walkers(part_count(cuts));
-  const auto walk_all = [&] {
-    team.for_each(part_count(cuts), [&](std::int64_t part) {
-      loop.walk.entries(loop.walk.object, loop.rows, cuts[part], cuts[part + 1], walkers[part]);
-    });
-  };
-  walk_all();
+  walk_parts(loop, cuts, team, walkers);
   EntryWalker all;
   for (EntryWalker& walker : walkers) {
     all.count += std::exchange(walker.count, all.count);
@@ -130,70 +141,57 @@ void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
     formats::join(all.column_span, walker.column_span);
     formats::join(all.target_span, walker.target_span);
   }
-  if (!place_columns(loop, all.column_span, all.count)) return;
-
   const bool transposed = loop.product.kind == ProductForm::Kind::transposed;
-  simd::Buffer<std::uint32_t> targets;
-  if (transposed) {
-    if (!fits_32_bits(all.target_span) || !worth_a_buffer(all.target_span, all.count)) {
-      obstacle_ = "too few of the targets are in use";
-      return;
-    }
-    target_base_ = all.target_span.low;
-    view_.rows = all.target_span.high - target_base_ + 1;
-    view_.diagonal = near_column(target_base_);
-    targets = simd::Buffer<std::uint32_t>(all.count);
-  } else {
-    offsets_[0] = 0;
-  }
+  if (!place_columns(loop, all.column_span, all.count) || (transposed && !place_targets(all))) return;
+
   columns_ = simd::Buffer<std::uint32_t>(all.count);
   if (all.has_values) values_ = simd::Buffer<std::byte>(all.count * formats::scalar_bytes(view_.scalar));
-  for (EntryWalker& walker : walkers) {
-    walker.row_ends = transposed ? nullptr : offsets_.data() + 1;
-    walker.columns = columns_.data();
-    walker.targets = targets.data();
-    walker.values = values_.data();
-    walker.column_base = column_base_;
-    walker.target_base = target_base_;
-    walker.scalar = view_.scalar;
-    walker.neutral_value = view_.semiring == Semiring::min_plus ? -0.0 : 1.0;
-  }
-  walk_all();
-  if (transposed) transpose(targets, team);
   view_.column = columns_.span();
   view_.values = values_.data();
+  EntryWalker storer;
+  storer.columns = columns_.data();
+  storer.values = values_.data();
+  storer.column_base = column_base_;
+  storer.target_base = target_base_;
+  storer.scalar = view_.scalar;
+  storer.neutral_value = view_.semiring == Semiring::min_plus ? -0.0 : 1.0;
+  if (transposed) return sort_by_target(loop, cuts, team, storer);
+
+  offsets_[0] = 0;
+  storer.row_ends = offsets_.data() + 1;
+  for (EntryWalker& walker : walkers) {
+    storer.count = walker.count;
+    walker = storer;
+  }
+  walk_parts(loop, cuts, team, walkers);
 }
 
-// A stable counting sort. Each thread reads all the targets, and moves the entries of its own range of them.
-void InspectedMatrix::transpose(const simd::Buffer<std::uint32_t>& targets, const Team& team) {
-  const auto for_each_entry = [&](const auto& visit) {
-    for_each_share(team, view_.rows, [&](Range own) {
-      for (std::size_t entry = 0; entry < targets.size(); ++entry) {
-        if (targets[entry] >= own.first && targets[entry] < own.end) visit(entry, targets[entry]);
-      }
-    });
+// A stable counting sort, with no copy of the entries in their first order. Each walker has a counter for
+// every target, so there are only as many walkers as a target has entries.
+void InspectedMatrix::sort_by_target(const Loop& loop, Cuts cuts, const Team& team,
+                                     const EntryWalker& storer) {
+  const long count = std::clamp<long>(std::ssize(view_.column) / view_.rows, 1, part_count(cuts));
+  std::vector<long> joined = {cuts.front()};
+  for (long k = 0; k < count; ++k) joined.push_back(cuts[share_of(part_count(cuts), k, count).end]);
+  const simd::Buffer<std::int64_t> counters(count * view_.rows);
+  const auto counters_of = [&](long k) { return counters.span().subspan(k * view_.rows, view_.rows); };
+  team.for_each(count, [&](long k) { std::ranges::fill(counters_of(k), 0); });
+  const auto walk_as = [&](const EntryWalker& model) {
+    std::vector walkers(count, model);
+    for (long k = 0; k < count; ++k) walkers[k].next_of_target = counters_of(k).data();
+    walk_parts(loop, joined, team, walkers);
   };
-  offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
-  std::ranges::fill(offsets_.span(), 0);
-  // next[t] is in turn row t's length, its start, and its end, which is the start of row t + 1.
-  const std::span next = offsets_.span().subspan(1);
-  for_each_entry([&](std::size_t /*entry*/, std::uint32_t target) { ++next[target]; });
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), std::int64_t{0});
+  EntryWalker counter;
+  counter.target_base = target_base_;
+  walk_as(counter);
 
-  simd::Buffer<std::uint32_t> columns(columns_.size());
-  simd::Buffer<std::byte> values;
-  if (values_.size() > 0) values = simd::Buffer<std::byte>(values_.size());
-  simd::visit_scalar(view_.scalar, [&]<class T>(T /*zero*/) {
-    const auto* const from = reinterpret_cast<const T*>(values_.data());
-    auto* const to = reinterpret_cast<T*>(values.data());
-    for_each_entry([&](std::size_t entry, std::uint32_t target) {
-      const std::int64_t place = next[target]++;
-      columns[place] = columns_[entry];
-      if (to != nullptr) to[place] = from[entry];
-    });
-  });
-  columns_ = std::move(columns);
-  values_ = std::move(values);
+  offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
+  std::int64_t next = offsets_[0] = 0;
+  for (std::int64_t target = 0; target < view_.rows; ++target) {
+    for (long k = 0; k < count; ++k) next += std::exchange(counters_of(k)[target], next);
+    offsets_[target + 1] = next;
+  }
+  walk_as(storer);
 }
 
 std::uint64_t InspectedMatrix::pattern_hash(const Team& team) const {

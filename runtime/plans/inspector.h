@@ -37,7 +37,8 @@ class InspectedMatrix {
   void copy(const Loop& loop, Cuts cuts, const Team& team);
   std::int64_t near_column(long column) const;
   bool place_columns(const Loop& loop, Span columns, std::int64_t entries);
-  void transpose(const simd::Buffer<std::uint32_t>& targets, const Team& team);
+  bool place_targets(const EntryWalker& all);
+  void sort_by_target(const Loop& loop, Cuts cuts, const Team& team, const EntryWalker& storer);
 
   formats::MatrixView view_;
   const char* obstacle_ = nullptr;

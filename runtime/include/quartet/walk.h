@@ -92,7 +92,7 @@ struct EntryWalker {
   void scatter(Target target, Column column, const Value&... value) {
     const long index = static_cast<long>(target);
     target_span.add(index);
-    if (targets != nullptr) targets[count] = static_cast<std::uint32_t>(index - target_base);
+    if (next_of_target != nullptr) count = next_of_target[index - target_base]++;
     entry(column, value...);
   }
   void end_row(long row) const {
@@ -105,7 +105,7 @@ struct EntryWalker {
 
   std::int64_t* row_ends = nullptr;
   std::uint32_t* columns = nullptr;
-  std::uint32_t* targets = nullptr;
+  std::int64_t* next_of_target = nullptr;  // where each target's next entry goes, which sorts them by target
   void* values = nullptr;
   long column_base = 0, target_base = 0;
   Scalar scalar = Scalar::float64;
