@@ -114,7 +114,9 @@ void run_block_product(const Crew& crew, Cuts cuts) {
       .fetches_source =
           bytes > (row_bytes < simd::kCacheLine ? kLeastFetchedNarrowBytes : kLeastFetchedBytes) &&
           csr::has_scattered_columns(loop.csr, rows),
-      .streams = !form.has_addend && form.output.spacing == form.width && outgrows_cache(bytes)};
+      // Streaming is slow where a cache line must wait for further rows.
+      .streams = !form.has_addend && row_bytes >= simd::kCacheLine && form.output.spacing == form.width &&
+                 outgrows_cache(bytes)};
   crew.run([&](const Crew::Worker& worker) {
     const auto run_as = [&]<class T>(T /*zero*/) {
       BlockRunner<T> runner(worker, manner);
