@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <atomic>
 
+#include "runtime/formats/read_ahead.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/threads/output.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail {
 namespace {
+
+// A short strip gives the hardware no time to learn that its targets are read in order.
+constexpr long kTargetsAhead = 128;
 
 // Calls `use(worker, part, rows, results)` for each strip.
 template <class Use>
@@ -54,6 +58,8 @@ bool combine_into(T* target, const Crew& crew, const PackedProduct& product, con
     }
     if constexpr (kAlwaysFolds) {
       fold_rows<Op>(target, rows, results);
+      if (rows.size() <= kTargetsAhead)
+        formats::ReadAhead(target, sizeof(T), rows.end + kTargetsAhead).advance(rows.size());
     } else {
       if (!all_would_fold<Op>(target, rows, results)) folds = false;
       std::copy_n(results, rows.size(), pending + rows.first);
