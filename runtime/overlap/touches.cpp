@@ -73,6 +73,35 @@ Extent source_extent(const Loop& loop, Span columns) {
                   columns.high + 1);
 }
 
+bool find_plain_runs(const Loop& loop, Range rows, Extent* runs) {
+  const CsrArrays& csr = loop.csr;
+  if (!csr.options.gives_terms || !formats::csr::has_wide_indices(csr) || rows.size() <= 0) return false;
+  const long first = formats::csr::bound_of(csr, rows.first), end = formats::csr::bound_of(csr, rows.end);
+  const std::array arrays = {elements(csr.starts.data, csr.starts.size, rows.first, rows.end + 1),
+                             elements(csr.columns.data, csr.columns.size, first, end),
+                             elements(csr.values, csr.value_size, first, end)};
+  const auto run_of = [&](const Access& access) -> Extent {
+    if (access.kind == Access::Kind::within) {
+      const auto is_inside = [&](Extent array) { return array.overlaps({access.base, access.last}); };
+      return std::ranges::count_if(arrays, is_inside) == 1 ? *std::ranges::find_if(arrays, is_inside)
+                                                           : Extent();
+    }
+    if (!access.is(Access::kByEntry)) return holds_bounds(loop, access) ? arrays[0] : Extent();
+    if (access.base == address_of(csr.columns.data)) return arrays[1];
+    return access.base == address_of(csr.values) ? arrays[2] : Extent();
+  };
+  for (int id = 0; id < loop.access_count; ++id) {
+    const Access& access = loop.accesses[id];
+    if (!is_walked(loop, access) || (access.is(Access::kPerColumn) && access.role == Role::none)) continue;
+    runs[id] = in_matrix(access) ? run_of(access) : Extent();
+    if (runs[id].empty()) return false;
+  }
+  return formats::csr::visit_wide_index(csr.starts, [&]<class Bound>(Bound /*zero*/) {
+    const auto* const bounds = static_cast<const Bound*>(csr.starts.data);
+    return std::is_sorted(bounds + rows.first, bounds + rows.end + 1);
+  });
+}
+
 Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
   const AccessSet walked =
       accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });

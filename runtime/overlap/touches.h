@@ -68,6 +68,10 @@ inline Extent described_extent(const Loop& loop, const Access& access) {
 AccessSet source_accesses(const Loop& loop);
 Extent source_extent(const Loop& loop, Span columns);
 
+// Where a loop walks nothing but plain compressed rows, these rows read each array of the matrix from one end
+// of a run to the other. Sets that run for each walked access that has a role. False for any other loop.
+bool find_plain_runs(const Loop& loop, Range rows, Extent* runs);
+
 // Finds the hulls of walked accesses: by a scan of the compressed rows where those account for all that are
 // wanted, else by the walk.
 class Ruler {

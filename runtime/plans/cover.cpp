@@ -1,6 +1,7 @@
 #include "runtime/plans/cover.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <optional>
 
@@ -34,10 +35,15 @@ template <class Note>
 std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team,
                              const Note& note) {
   std::vector<std::vector<Sighting>> parts(part_count(cuts));
+  const AccessSet walked =
+      accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
   try_each(team, part_count(cuts), [&](int part) {
     parts[part].resize(loop.access_count);
-    for_each_run(loop, wanted, rows_of(cuts, part),
-                 [&](int access, Extent run) { note(parts[part][access], access, run); });
+    const auto receive = [&](int access, Extent run) { note(parts[part][access], access, run); };
+    std::array<Extent, kMaxAccesses> plain;
+    const AccessSet known = find_plain_runs(loop, rows_of(cuts, part), plain.data()) ? wanted & walked : 0;
+    for_each_access(known, [&](int access) { receive(access, plain[access]); });
+    for_each_run(loop, wanted & ~known, rows_of(cuts, part), receive);
   });
   for (std::size_t part = 1; part < parts.size(); ++part) {
     for_each_access(wanted, [&](int access) { parts[0][access].add(parts[part][access]); });

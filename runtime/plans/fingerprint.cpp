@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "runtime/simd/buffer.h"
+#include "runtime/formats/banks.h"
 #include "runtime/simd/hash.h"
 
 namespace quartet::detail {
@@ -22,8 +22,16 @@ constexpr std::size_t kBlocksPerSample = 16384;
 constexpr std::size_t kLargestSample = 16;
 // Fewer blocks than this are not worth waking a team for, nor a system call in every run.
 constexpr std::size_t kManyBlocks = 2048;
-// Hashing keeps too few loads in flight for the hardware to prefetch far enough.
-constexpr std::size_t kBytesAhead = 2048;
+
+// Calls `visit(block)` for each, taking turns between a few stretches, which are read faster than one.
+template <class Visit>
+void for_each_block(Range blocks, const Visit& visit) {
+  constexpr long kStretches = formats::kBanks;
+  const long stretch = (blocks.size() + kStretches - 1) / kStretches;
+  for (long first = blocks.first; first < blocks.first + stretch; ++first) {
+    for (long block = first; block < blocks.end; block += stretch) visit(block);
+  }
+}
 
 }  // namespace
 
@@ -33,7 +41,7 @@ Fingerprint::Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, co
       block_bytes_(cover_->size() < kLargeArrayBytes ? kSmallBlockBytes : kLargeBlockBytes),
       hashes_((cover_->size() + block_bytes_ - 1) / block_bytes_) {
   for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
-    for (long block = blocks.first; block < blocks.end; ++block) hashes_[block] = hash_of(block, true);
+    for_each_block(blocks, [&](long block) { hashes_[block] = hash_of(block); });
   });
   // Steps of the golden ratio leave no large gap at any time, and in the end visit every block.
   sample_step_ = static_cast<std::size_t>(static_cast<double>(hashes_.size()) / std::numbers::phi) + 1;
@@ -48,7 +56,7 @@ bool Fingerprint::sample_matches() {
     const std::size_t block = next_sample_;
     next_sample_ = (next_sample_ + sample_step_) % hashes_.size();
     if (probe && !cover_->is_mapped(block * block_bytes_, block_size(block))) return false;
-    if (hash_of(block, false) != hashes_[block]) return false;
+    if (hash_of(block) != hashes_[block]) return false;
   }
   return true;
 }
@@ -57,11 +65,9 @@ bool Fingerprint::matches(const Team& team, bool may_be_freed) const {
   if ((may_be_freed || may_vanish_) && !cover_->is_mapped(0, cover_->size())) return false;
   std::atomic<bool> same = true;
   for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
-    for (long block = blocks.first; block < blocks.end; ++block) {
-      if (hash_of(block, true) == hashes_[block]) continue;
-      same = false;
-      return;
-    }
+    for_each_block(blocks, [&](long block) {
+      if (hash_of(block) != hashes_[block]) same = false;
+    });
   });
   return same;
 }
@@ -74,14 +80,11 @@ std::size_t Fingerprint::block_size(std::size_t block) const {
   return std::min(block_bytes_, cover_->size() - block * block_bytes_);
 }
 
-std::uint32_t Fingerprint::hash_of(std::size_t block, bool in_order) const {
+std::uint32_t Fingerprint::hash_of(std::size_t block) const {
   std::array<std::byte, kLargeBlockBytes> buffer;
   const std::size_t size = block_size(block);
-  const void* const bytes = cover_->read(block * block_bytes_, size, buffer.data());
-  // Most covers are one stretch of memory.
-  for (std::size_t k = 0; in_order && k < block_bytes_; k += simd::kCacheLine)
-    __builtin_prefetch(pointer_to<const void>(address_of(bytes) + kBytesAhead + k));
-  return static_cast<std::uint32_t>(hash_bytes(bytes, size));
+  return static_cast<std::uint32_t>(
+      hash_bytes(cover_->read(block * block_bytes_, size, buffer.data()), size));
 }
 
 Team Fingerprint::team_for_all(const Team& team) const {

@@ -26,7 +26,7 @@ class Fingerprint {
 
  private:
   std::size_t block_size(std::size_t block) const;
-  std::uint32_t hash_of(std::size_t block, bool in_order) const;
+  std::uint32_t hash_of(std::size_t block) const;
   Team team_for_all(const Team& team) const;
 
   std::shared_ptr<const Cover> cover_;

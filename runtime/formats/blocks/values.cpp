@@ -50,6 +50,7 @@ class ValuePacker {
     bool twins_hold = true;
     for (std::uint32_t node = 0; node < run.nodes; ++node, next_.turn()) {
       ahead_.advance(entries);
+      if (kHeight > 1 && node + 1 < run.nodes) prefetch_next_node(offsets, shape);
       const std::int64_t* const own = offsets + *narrow_;
       narrow_ += listed_rows;
       const std::int64_t stride = kHeight == 1 ? 0 : own[1] - own[0];
@@ -66,6 +67,20 @@ class ValuePacker {
       wide_ += std::size_t{shape.blocks} + shape.singles;
     }
     return twins_hold;
+  }
+
+  // Sorting by shape has hidden from the hardware where its rows are, and its twins are anywhere.
+  [[gnu::always_inline]] void prefetch_next_node(const std::int64_t* offsets, const Shape shape) const {
+    const std::int64_t* const own = offsets + narrow_[1];
+    for (std::int64_t entry = own[0]; entry < own[shape.height]; entry += simd::kCacheLine / sizeof(T))
+      __builtin_prefetch(given_ + entry);
+    const std::size_t pieces = std::size_t{shape.mirrored} + shape.blocks + shape.singles;
+    for (std::size_t k = 0; checks_twins_ && k < shape.mirrored; ++k) {
+      const std::int64_t* const twin = offsets + wide_[pieces + k];
+      const T* const square = given_ + *offsets + origin_[pieces + shape.mirrored + 2 * k + 1];
+      for (std::uint32_t row = 0; row < shape.height; ++row)
+        __builtin_prefetch(square + (twin[row] - twin[0]));
+    }
   }
 
   template <std::int64_t kOuter, std::int64_t kInner>

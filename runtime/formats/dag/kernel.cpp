@@ -104,10 +104,7 @@ class Sums {
   };
 
   HWY_INLINE WholeLine take_line(const LineBanks<T>& lines, std::uint32_t number) const {
-    QUARTET_UNROLL
-    for (std::size_t k = 0; k < kRows; k += simd::kCacheLine / sizeof(T)) {
-      lanes::prefetch(lines.bank_of(number), lines.start_of(number + kLinesAhead) + first_lane_ + k);
-    }
+    lines.template prefetch<kRows>(number + kLinesAhead, first_lane_);
     return {lines[number]};
   }
 

@@ -5,6 +5,7 @@
 #include <new>
 #include <vector>
 
+#include "quartet/extent.h"
 #include "runtime/formats/banks.h"
 #include "runtime/formats/dag/layout.h"
 #include "runtime/simd/buffer.h"
@@ -16,10 +17,14 @@ template <class T>
 class LineBanks {
  public:
   const T* operator[](std::size_t number) const { return bank_of(number) + start_of(number); }
-  const T* bank_of(std::size_t number) const {
-    return reinterpret_cast<const T*>(banks_[number % kBanks].lines.data());
+
+  // Of some lanes of a line, which need not exist.
+  template <std::size_t kLanes = kSliceRows>
+  [[gnu::always_inline]] void prefetch(std::size_t number, std::size_t first_lane = 0) const {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kLanes; k += simd::kCacheLine / sizeof(T))
+      __builtin_prefetch(at(bank_of(number), static_cast<long>(start_of(number) + first_lane + k)));
   }
-  static std::size_t start_of(std::size_t number) { return number / kBanks * kSliceRows; }
 
   // Forgets all lines. Room that no line takes is never touched, so it costs only addresses.
   void open(std::size_t most_lines) {
@@ -48,6 +53,11 @@ class LineBanks {
   struct Bank {
     std::pmr::vector<Line<T>> lines{&simd::aligned_memory()};
   };
+
+  const T* bank_of(std::size_t number) const {
+    return reinterpret_cast<const T*>(banks_[number % kBanks].lines.data());
+  }
+  static std::size_t start_of(std::size_t number) { return number / kBanks * kSliceRows; }
 
   std::array<Bank, kBanks> banks_;
   std::uint32_t size_ = 0;

@@ -111,6 +111,7 @@ class ValuePacker {
   }
 
   void number_lines(std::span<const Diagonal> diagonals) {
+    lines_of_last_slice_ = numbers_.size();
     numbers_.clear();
     twins_.resize(twins_.size() + lines_.size());
     seems_symmetric_ = true;
@@ -170,6 +171,8 @@ class ValuePacker {
     const std::size_t k = found - diagonals.begin();
     const std::uint32_t number =
         is_in_hand ? numbers_[k] : values_.line_numbers[values_.slices[in_slice].first + k];
+    // The next slice will want about this line, which has left the near caches if the twins are far.
+    values_.lines.prefetch(number + lines_of_last_slice_);
     seems_symmetric_ = lanes_agree(values_.lines[number] + shift, lower, lanes);
     if (!seems_symmetric_) return std::nullopt;
     return Twins{first_use_[in_slice] + k, lanes << shift};
@@ -187,6 +190,7 @@ class ValuePacker {
   std::vector<LaneMask> twins_;         // of each use
   std::vector<std::size_t> first_use_;  // of each slice
   std::size_t reach_ = 0;
+  std::size_t lines_of_last_slice_ = 0;
   // Of the slice in hand.
   std::vector<Line<T>> lines_;
   std::vector<T> scalars_;
