@@ -18,7 +18,7 @@ namespace lanes = simd::HWY_NAMESPACE;
 
 // Each prefetch takes one of the first-level cache's few slots for misses until it is served, so on older
 // processors it should not run ahead of the second level's own. Those with AVX-512 have more slots.
-constexpr std::size_t kLinesAhead = (HWY_TARGET == HWY_AVX3 ? 4 : 2) * kBanks;
+constexpr std::size_t kLinesAhead = (HWY_TARGET == HWY_AVX3 ? 4 : 1) * kBanks;
 
 // Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
 template <class L>
