@@ -72,9 +72,12 @@ std::vector<Suite> suites(const std::string& real_folder) {
                                 "stencil27:87,variable", "fem:130000,seed=7"};
   const Inputs for_walks = {"rmat:21,degree=10,weighted,seed=8", "geometric:5000000,degree=3.2,seed=7",
                             "geometric:1500000,degree=12,seed=8"};
-  const Inputs graphs = {"rmat:21,degree=10,seed=7", "rmat:21,degree=10,weighted,seed=8",
-                         "geometric:5000000,degree=3.2,seed=7", "geometric:1500000,degree=12,seed=8",
-                         "random:1800000,seed=7"};
+  const Inputs ablated = {"rmat:21,degree=10,seed=7",
+                          "rmat:21,degree=10,weighted,seed=8",
+                          "geometric:5000000,degree=3.2,seed=7",
+                          "geometric:1500000,degree=12,seed=8",
+                          "random:1800000,seed=7",
+                          "fem:4000,unsymmetric,seed=7"};
   const Inputs regular = {"stencil7:137", "stencil7:137,distinct", "stencil27:87", "stencil27:87,distinct",
                           "fem:130000,seed=7"};
   const Inputs stencils = {"stencil5:1801",         "stencil7:137",          "stencil27:87",
@@ -120,7 +123,7 @@ std::vector<Suite> suites(const std::string& real_folder) {
        compare_shapes,
        {"stencil7:100,variable", "geometric:700000,degree=10"},
        false},
-      {"ablation", "Regu2D with its parts turned on one by one", ablate_regu2d, graphs, false},
+      {"ablation", "Regu2D with its parts turned on one by one", ablate_regu2d, ablated, false},
       {"packing", "what dag takes to pack and to refresh", time_dag_packing, stencils, false},
       {"sizes", "the HICAMP paper's Table 2: compaction by format and degree", tabulate_compaction, assorted,
        false},

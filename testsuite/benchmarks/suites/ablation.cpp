@@ -10,8 +10,8 @@
 namespace quartet::bench {
 namespace {
 
-constexpr std::array kFeatures = {"partitioning", "arrangement", "merging",   "balance",
-                                  "compression",  "values",      "reordering"};
+constexpr std::array kFeatures = {"partitioning", "arrangement", "merging",    "balance",
+                                  "compression",  "values",      "reordering", "quads"};
 
 Contender with_first_features(Product& product, std::size_t count) {
   std::string off;

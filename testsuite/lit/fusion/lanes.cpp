@@ -48,6 +48,18 @@ void signs_of_zeros(Problem& p) {
   }
 }
 
+// The elements that no row wants need not exist.
+// CHECK-DAG: vmaskmovpd
+void sum_under_a_condition(Problem& p) {
+  Vec wanted(p.n), few = numbers<double>(p.n / 3, 5);
+  for (std::size_t i = 0; i < few.size(); ++i) wanted[i] = p.x[i];
+  double sum = 1;
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    if (wanted[i] > 0) sum += few[i];
+  std::printf("%.2f\n", sum);
+}
+
 void integers(Problem& p) {
   unsigned bits = 0, product = 3;
   long least = 7, count = 0;
@@ -127,6 +139,7 @@ int main() {
   RUN(reduction_after_a_product);
   RUN(dense_reduction);
   RUN(signs_of_zeros);
+  RUN(sum_under_a_condition);
   RUN(integers);
   RUN(dependent_rows);
   RUN(parts_of_an_element);

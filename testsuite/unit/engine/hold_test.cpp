@@ -201,6 +201,22 @@ TEST_F(HoldTest, RowsThatTheLoopSkipsAreFreeToChange) {
   EXPECT_DEATH(edit_row(301), "hold.*'val'.*listed.cpp:10");
 }
 
+TEST_F(HoldTest, PlainRowsAreWatchedFromTheirFirstEntryToTheirLast) {
+  const int last = a_.row.back() - 1;
+  a_.add(0, 0);
+  const auto edit_entry = [&](int entry) {
+    const Hold hold;
+    run(a_);
+    a_.val[entry] += 1;
+  };
+  edit_entry(last + 1);
+  for (const int entry : {0, last}) EXPECT_DEATH(edit_entry(entry), "hold.*'val'");
+
+  // The last row is now empty, and the one before it ends beyond the last bound.
+  a_.row.back() = 0;
+  EXPECT_DEATH(edit_entry(a_.row[a_.rows - 1] - 1), "hold.*'val'");
+}
+
 TEST_F(HoldTest, AHiddenEditStopsTheProgramAtTheEndOfTheHold) {
   for (const char* format : {"regu2d", "csr", ""}) {
     detail::settings().format = format;

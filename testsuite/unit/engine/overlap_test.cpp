@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "quartet/hold.h"
+#include "runtime/simd/isa.h"
 #include "testsuite/unit/engine/loops.h"
 
 namespace quartet::test {
@@ -50,6 +51,18 @@ TEST_F(OverlapTest, OneLateConflictUndoesTheOtherParts) {
     }
   }
   EXPECT_EQ(reported("runs", "original"), 3);
+}
+
+TEST_F(OverlapTest, ALargeLoopWithNoKernelRunsEveryRowWhileItReadsAhead) {
+  const simd::ScopedIsa no_kernels(simd::Isa::baseline);
+  const Csr a = stencil(48);
+  Vec pool = numbers(2 * a.rows, 1), expected = pool;
+  for (const int shift : {a.rows, a.rows - 1}) {
+    product(a, pool.data(), &pool[shift]);
+    plain_product(a, expected.data(), &expected[shift]);
+    EXPECT_TRUE(same(pool, expected));
+  }
+  EXPECT_EQ(reported("runs", "original"), 1);
 }
 
 TEST_F(OverlapTest, AReductionVariableInsideTheSourceRunsAsWritten) {

@@ -5,7 +5,6 @@
 
 #include "quartet/openmp.h"
 #include "runtime/formats/blocks/layout.h"
-#include "runtime/plans/choice.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/generated.h"
 #include "testsuite/unit/formats/problem.h"
@@ -127,12 +126,10 @@ TEST(Blocks, RefreshesOnlyWhileEveryTwinHolds) {
 }
 
 TEST(Blocks, IsChosenForFiniteElements) {
-  const auto choice = [](const char* spec) {
-    return detail::choose_format(Generated(spec).view(), 2).name();
-  };
   for (const char* spec : {"fem:8000", "fem:8000,unsymmetric", "fem:2000,block=6"})
-    EXPECT_EQ(choice(spec), "blocks") << spec;
-  for (const char* spec : {"rmat:13,symmetric", "random:10000"}) EXPECT_EQ(choice(spec), "regu2d") << spec;
+    EXPECT_EQ(test::chosen_format(spec), "blocks") << spec;
+  for (const char* spec : {"rmat:13,symmetric", "random:10000"})
+    EXPECT_EQ(test::chosen_format(spec), "regu2d") << spec;
 }
 
 }  // namespace

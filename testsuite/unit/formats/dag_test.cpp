@@ -2,7 +2,6 @@
 #include "runtime/formats/dag/dag.h"
 
 #include "quartet/openmp.h"
-#include "runtime/plans/choice.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/generated.h"
 #include "testsuite/unit/formats/problem.h"
@@ -95,15 +94,12 @@ TEST(Dag, RefreshesBetweenAllKindsOfValues) {
 }
 
 TEST(Dag, IsChosenForStencilsAlone) {
-  const auto choice = [](const char* spec) {
-    return detail::choose_format(Generated(spec).view(), 2).name();
-  };
   for (const char* spec :
        {"stencil5:301", "stencil7:51,layered", "stencil7:51,distinct", "stencil27:37,variable"}) {
-    EXPECT_EQ(choice(spec), "dag") << spec;
+    EXPECT_EQ(test::chosen_format(spec), "dag") << spec;
   }
   for (const char* spec : {"fem:3000", "rmat:13", "geometric:30000", "random:10000"})
-    EXPECT_NE(choice(spec), "dag") << spec;
+    EXPECT_NE(test::chosen_format(spec), "dag") << spec;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "runtime/plans/choice.h"
 #include "runtime/simd/buffer.h"
 #include "testsuite/unit/formats/shapes.h"
 
@@ -27,6 +28,10 @@ testing::AssertionResult Generated::is_solved_by(const formats::Packed& packed) 
     }
   }
   return testing::AssertionSuccess();
+}
+
+std::string_view chosen_format(const std::string& spec) {
+  return detail::choose_format(Generated(spec).view(), 2).name();
 }
 
 }  // namespace quartet::test

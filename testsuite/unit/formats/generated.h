@@ -28,4 +28,7 @@ class Generated {
   matrix::ProductView product_;
 };
 
+// The format that `auto` takes for a generated matrix on two threads.
+std::string_view chosen_format(const std::string& spec);
+
 }  // namespace quartet::test

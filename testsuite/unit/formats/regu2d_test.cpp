@@ -134,6 +134,18 @@ TEST_F(Regu2dSwitches, EachChangesTheLayoutAndNotTheResults) {
   }
 }
 
+TEST_F(Regu2dSwitches, QuadsChangeTheLayoutAndTakeNewValues) {
+  const test::Pattern nodes = test::mesh(300, [](std::int64_t node) { return 3 + node % 4; }, 9, 8);
+  const auto whole = Problem::make(nodes, Scalar::float64, Semiring::plus_times, Values::fractions);
+  const auto packed = format().pack(whole->view(), openmp_team(2));
+  setenv("QUARTET_REGU2D_OFF", "quads", 1);
+  EXPECT_NE(format().pack(whole->view(), openmp_team(2))->bytes(), packed->bytes());
+  EXPECT_TRUE(whole->is_solved_by(*packed));
+  const auto narrow = Problem::make(nodes, Scalar::float64, Semiring::plus_times, Values::integers);
+  ASSERT_TRUE(packed->refresh(narrow->view(), Team()));
+  EXPECT_TRUE(narrow->is_solved_by(*packed));
+}
+
 TEST_F(Regu2dSwitches, RefreshKeepsAReorderedPattern) {
   const auto packed = pack_without("");
   ASSERT_FALSE(packed->column_order().empty());
