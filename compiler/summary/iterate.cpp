@@ -144,14 +144,45 @@ class Iteration {
     return found.step && !found.step->is(0) && found.step->level < draft_.depth ? found : Induction{};
   }
 
+  // As in `val[j]` or `val[j - 1]`, where a wrap at 32 bits would leave the array.
+  bool is_indexed_by(Term address, Term counter) const {
+    if (address->op == Op::member || address->op == Op::first) return is_indexed_by((*address)[0], counter);
+    if (address->op != Op::element) return false;
+    const Term index = (*address)[1];
+    return Linear(index).parts.contains(counter) ||
+           (index->op == Op::convert && index->type->bytes >= 4 &&
+            (*index)[0] == terms_.subtract(counter, terms_.constant(1))) ||
+           is_indexed_by((*address)[0], counter);
+  }
+
+  // As in `for (unsigned j = head; j != tail; ++j) ... val[j & mask]`.
+  bool may_go_round_ring(const Carried& cell, bool descends) const {
+    const auto bounds_it = [&](Term condition) {
+      const Term test = condition->op == Op::logical_not ? (*condition)[0] : condition;
+      return (test->op == Op::less || (test->op == Op::equal && descends)) &&
+             std::ranges::count(test->operands, cell.head) > 0;
+    };
+    const auto is_of_loop = [&](Term condition) {
+      return std::ranges::count(body_guard_, condition) > 0 ||
+             std::ranges::count(summary_.loops, condition, &Loop::condition) > 0;
+    };
+    const auto always_indexes = [&](const Access& access) {
+      return is_indexed_by(access.address, cell.head) &&
+             std::ranges::all_of(access.context.guard, is_of_loop);
+    };
+    return !cell.initial->is(0) && std::ranges::none_of(body_guard_, bounds_it) &&
+           std::ranges::none_of(summary_.accesses, always_indexes);
+  }
+
   // Whether a narrow counter reaches the loop's end before it could wrap.
   bool stops_before_wrapping(const Carried& cell, const Type& type) {
     const bool is_negated = loop().condition->op == Op::logical_not;
     const Term comparison = is_negated ? (*loop().condition)[0] : loop().condition;
     const bool descends = cell.step->op == Op::constant && cell.step->number < 0;
-    // Only a row counter's range is tested at run time, and a short counter may go round a ring.
+    // Only a row counter's range is tested at run time, and an entry counter may go round a ring.
     if (draft_.depth > 1 && type.bytes < 4)
       return !is_negated && comparison->op == Op::less && (*comparison)[0] == cell.head && cell.step->is(1);
+    if (draft_.depth > 1 && may_go_round_ring(cell, descends)) return false;
     if (comparison->op == Op::equal) return !descends || (*comparison)[1]->is(0);
     if (comparison->op != Op::less) return !descends;
     return !descends || contains((*comparison)[is_negated ? 0 : 1], cell.head);

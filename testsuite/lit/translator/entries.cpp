@@ -192,7 +192,7 @@ void carried_pointer(Problem& p) {
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) p.y[i] += *v++ * p.x[p.col[j]];
 }
 
-// Some rows run past entry 255, and go on from 0.
+// Some rows run past the counter's last value, and go on from 0.
 void ring(Problem& p) {
   std::vector<unsigned char> head(p.n), tail(p.n);
   for (int i = 0; i < p.n; ++i) head[i] = i, tail[i] = i + 9;
@@ -200,6 +200,18 @@ void ring(Problem& p) {
 #pragma sparse forall
   for (int i = 0; i < p.n; ++i)
     for (unsigned char j = head[i]; j != tail[i]; ++j) p.y[i] += p.val[j] * p.x[p.col[j]];
+
+  std::vector<unsigned> ticket(p.n + 1);
+  for (int i = 0; i <= p.n; ++i) ticket[i] = p.row[i] - p.row[p.n / 2] - 1;
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    for (unsigned j = ticket[i]; j != ticket[i + 1]; ++j) p.z[i] += p.val[j & 4095] * p.x[p.col[j & 4095]];
+// CHECK: :[[@LINE+1]]:{{.*}} plus-times product
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    for (unsigned j = ticket[i]; static_cast<int>(ticket[i + 1] - j) > 0; ++j)
+      p.y[i] += p.val[j % 1000] * p.x[p.col[j % 1000]];
 }
 
 int main() {
