@@ -10,11 +10,32 @@ namespace {
 
 using namespace clang;
 
+bool names_own_object(const FieldDecl& field) {
+  bool found = false;
+  if (const Expr* initial = field.getInClassInitializer())
+    for_each_node(*initial, [&](const Stmt& node) { found = found || isa<CXXThisExpr>(node); });
+  return found;
+}
+
+// A constructor or a member's initialiser may hand out an address inside the object, and a destructor may
+// read it. The standard library's constructors keep theirs.
+bool exposes_itself(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return false;
+  return !record->hasTrivialDestructor() ||
+         (record->hasUserDeclaredConstructor() && !record->isInStdNamespace()) ||
+         llvm::any_of(record->bases(), [](const auto& base) { return exposes_itself(base.getType()); }) ||
+         llvm::any_of(record->fields(), [](const FieldDecl* field) {
+           return names_own_object(*field) || exposes_itself(field->getType());
+         });
+}
+
 class UseFinder {
  public:
   UseFinder(const ValueDecl& variable, const Stmt& statement) : variable_(variable), statement_(statement) {}
 
   VariableUses run(const FunctionDecl& function) {
+    uses_.may_be_aliased = exposes_itself(variable_.getType());
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
       for (const CXXCtorInitializer* initializer : constructor->inits()) visit_whole(*initializer->getInit());
     visit_whole(*function.getBody());

@@ -324,6 +324,34 @@ void hidden_variables(Problem& p) {
   }
 }
 
+// Making or destroying an object may reach its members where the function never names them.
+void exposed_members(Problem& p) {
+  struct Registered {
+    explicit Registered(const double*& slot) { slot = &count; }
+    double count = 0;
+  };
+  const double* seen = nullptr;
+  Registered registered(seen);
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) registered.count += 1, p.y[i] += *seen;
+
+  struct Linked {
+    double scale = 1, *link = &scale;
+  };
+  struct {
+    Linked inner;
+  } outer{};
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) outer.inner.link[0] = p.x[i], p.z[i] += outer.inner.scale;
+
+  struct Reporter {
+    double last;
+    ~Reporter() { std::printf("%g\n", last); }
+  } reporter{};
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) reporter.last = p.x[i], p.y[i] += reporter.last;
+}
+
 int main() {
   RUN(scaled);
   RUN(extremes);
@@ -342,4 +370,5 @@ int main() {
   RUN(hidden_members);
   RUN(unnamed_uses);
   RUN(hidden_variables);
+  RUN(exposed_members);
 }
