@@ -4,7 +4,7 @@ add_library(quartet_syntax OBJECT
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
   fusion/groups.cpp fusion/step.cpp
   holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
-  regions/host_needs.cpp regions/regions.cpp
+  regions/host_needs.cpp regions/regions.cpp regions/root_values.cpp
   ranks/side_effects.cpp
   offload/names_in_body.cpp
   source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp

@@ -62,7 +62,7 @@ void insert_unasked(const Functions& functions, const std::vector<Placed>& place
   Insertions insertions(unit);
   std::optional<HostNeedsFinder> needs;
   if (unit.options.mpi || unit.targets_device)
-    needs.emplace(placed, calls, unit.options.mpi, unit.targets_device);
+    needs.emplace(functions, placed, calls, unit.options.mpi, unit.targets_device);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
     if (!calls.runs_forall(*function)) continue;

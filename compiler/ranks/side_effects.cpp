@@ -5,6 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/regions/root_values.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
@@ -60,7 +61,7 @@ bool singles_out_root(const Expr* condition, bool value, int depth = 0) {
     return (pair->getOpcode() == clang::BO_LAnd) == value ? left || right : left && right;
   }
   const FunctionDecl* callee = callee_of(bare);
-  if (callee && name_of(*callee) == "is_root" && is_in(*callee, "quartet")) return value;
+  if (callee && is_root_test(*callee)) return value;
   return singles_out_root(definition_of(bare), value, depth + 1);
 }
 

@@ -64,9 +64,13 @@ void add(std::vector<std::string>& extents, const std::vector<std::string>& more
 
 HostNeeds HostNeeds::everything() { return {{}, {kAnywhere}}; }
 
-HostNeedsFinder::HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks,
+HostNeedsFinder::HostNeedsFinder(const std::vector<const clang::FunctionDecl*>& functions,
+                                 const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks,
                                  bool for_device)
-    : calls_(calls), on_ranks_(on_ranks), for_device_(for_device) {
+    : calls_(calls),
+      on_ranks_(on_ranks),
+      for_device_(for_device),
+      root_values_(on_ranks ? functions : std::vector<const clang::FunctionDecl*>(), calls) {
   for (const Placed& each : placed) {
     if (each.directive->kind != Directive::Kind::forall) continue;
     forall_starts_.insert(each.statement->getBeginLoc());
@@ -107,6 +111,14 @@ bool HostNeedsFinder::may_be_away(const Access& access) const {
   return !region.variable() || region.variable()->is_reference;
 }
 
+// Ranks fetch together, so all must name the same extent. It is made from the address and the loops around.
+bool HostNeedsFinder::differs_between_ranks(const Summary& summary, const Access& use) const {
+  std::vector<Term> terms{use.address, use.count};
+  for (int id = use.context.loop; id != kNoLoop; id = summary.loops[id].context.loop)
+    terms.insert(terms.end(), {summary.loops[id].start, summary.loops[id].condition});
+  return std::ranges::any_of(terms, [&](Term term) { return term && root_values_.affect(term); });
+}
+
 // Extents are evaluated before the statement. It may then swap two vectors under other names, or give one new
 // storage that a forall leaves away.
 bool HostNeedsFinder::may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const {
@@ -141,7 +153,9 @@ HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const
 
   HostNeeds needs;
   for (const Access& use : uses)
-    add(use.is_write ? needs.written : needs.read, find_touched_extents(summary, use, on_ranks_));
+    add(use.is_write ? needs.written : needs.read, differs_between_ranks(summary, use)
+                                                       ? std::vector<std::string>{kAnywhere}
+                                                       : find_touched_extents(summary, use, on_ranks_));
   return llvm::is_contained(needs.written, kAnywhere) ? HostNeeds::everything() : needs;
 }
 

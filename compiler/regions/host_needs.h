@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/holds/call_graph.h"
+#include "compiler/regions/root_values.h"
 #include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
@@ -20,9 +21,11 @@ struct HostNeeds {
 
 class HostNeedsFinder {
  public:
-  HostNeedsFinder(const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks, bool for_device);
+  HostNeedsFinder(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed,
+                  const CallGraph& calls, bool on_ranks, bool for_device);
 
   bool on_ranks() const { return on_ranks_; }
+  const RootValues& root_values() const { return root_values_; }
 
   // `kept_vectors` is how many std::vectors the statement declares for the code after it.
   HostNeeds find(const Summary& summary, long kept_vectors = 0) const;
@@ -33,10 +36,12 @@ class HostNeedsFinder {
   void survey(const Summary& forall);
   bool is_followed(const Summary& summary, const Obstacle& obstacle) const;
   bool may_be_away(const Access& access) const;
+  bool differs_between_ranks(const Summary& summary, const Access& use) const;
   bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
 
   const CallGraph& calls_;
   bool on_ranks_, for_device_;
+  RootValues root_values_;       // none without ranks
   bool skips_elements_ = false;  // some forall does, of an array whose end is unknown
   std::set<clang::SourceLocation> forall_starts_;
   // Only if some forall goes through an array of structs can a member beside the vectors be away. Likewise

@@ -108,7 +108,8 @@ class RegionBuilder {
     return choice && choice->getCond() && (!needs_.on_ranks() || is_same_on_all_ranks(*choice->getCond()));
   }
 
-  // Any flag may come from quartet::is_root(). A test of a residual or of a step's number does not.
+  // Any flag may come from quartet::is_root(), in another source too. A residual or a step's number is
+  // trusted unless it is seen to.
   bool is_same_on_all_ranks(const clang::Expr& condition) const {
     const clang::Expr* bare = condition.IgnoreParenImpCasts();
     if (const auto* negation = dyn_cast<clang::UnaryOperator>(bare))
@@ -123,7 +124,7 @@ class RegionBuilder {
       names_counter |= name && llvm::is_contained(counters_, name->getDecl());
     });
     return (names_counter || test->getLHS()->getType()->isRealFloatingType()) &&
-           summarize(*test, function_).obstacles.empty();
+           !needs_.root_values().affect(*test) && summarize(*test, function_).obstacles.empty();
   }
 
   void guard_header(const Stmt& statement, const std::vector<const Stmt*>& inner) {

@@ -15,8 +15,6 @@
 // RUN: not %mpirun 2 %t crash 2>&1 | grep 'before the crash'
 // RUN: not env QUARTET_FORMAT=none %mpirun 3 %t none 2>&1 | %{one} --check-prefix=SETTING
 // SETTING: quartet: error: QUARTET_FORMAT is 'none'
-#include <quartet/ranks.h>
-
 #include <csignal>
 #include <cstdlib>
 #include <stdexcept>
@@ -25,7 +23,9 @@
 #include "../loops/fixture.h"
 
 int main(int /*argc*/, char** argv) {
-  const auto strays = [&](const char* how) { return !quartet::is_root() && argv[1] == std::string(how); };
+  // The translator would allow for what it saw to come from quartet::is_root().
+  const bool is_first = std::getenv("OMPI_COMM_WORLD_RANK") == std::string("0");
+  const auto strays = [&](const char* how) { return !is_first && argv[1] == std::string(how); };
   Csr a = stencil(30);
   // MATRIX: quartet: error: the ranks have diverged: at the loop at {{.*}}failures.cpp:[[#]], ranks [[#]] and
   // MATRIX-SAME: differ in its matrix

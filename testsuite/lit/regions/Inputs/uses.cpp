@@ -1,5 +1,7 @@
 // Every way in which code between foralls can reach a vector. Each function prints what it saw, so a value that
 // was left on another rank or on the device shows.
+#include <quartet/ranks.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -196,6 +198,42 @@ void in_template(std::vector<T>& x) {
   }
 }
 
+struct Probe {
+  const double* values;
+};
+
+int turn_of(bool is_first) { return is_first ? 0 : 1; }
+
+// What is made from is_root() differs between ranks. Nothing else fetches more because of it.
+// CHECK-LABEL: void set_by_root(
+// RANKS: reads(quartet::extent(x)); if (is_root) std::printf("%d %g\n", step, x[step]);
+// RANKS: if (step == 1) { /* Quartet */ quartet::OnHost
+void set_by_root(Vector& x, Vector& y) {
+  const bool is_root = quartet::is_root();
+  const Vector& shown = is_root ? x : y;
+  const Probe probe{is_root ? y.data() : x.data()};
+  const int turn = turn_of(is_root);
+  double limit = 9;
+  if (quartet::is_root()) limit = 0;
+  for (int step = 0, printed = 0; step < kSteps; ++step) {
+    advance(x);
+    if (is_root) std::printf("%d %g\n", step, x[step]);
+    if (step == 1) std::printf("%g\n", x[kSize - 1]);
+    advance(x), advance(y);
+    std::printf("%g\n", shown[kSize - 1]);
+    advance(x), advance(y);
+    std::printf("%g\n", probe.values[kSize - 1]);
+    advance(x);
+    if (step == turn) std::printf("%g\n", x[kSize - 1]);
+    advance(x);
+    if (limit < 1.5) std::printf("%g\n", x[kSize - 1]);
+    advance(x);
+    if (printed == 1) std::printf("%g\n", x[kSize - 1]);
+    if (!is_root) continue;
+    ++printed;
+  }
+}
+
 }  // namespace
 
 int main() {
@@ -216,5 +254,6 @@ int main() {
   steering(x);
   in_template(x);
   in_template(narrow);
+  set_by_root(x, y);
   std::printf("%.17g\n", std::accumulate(x.begin(), x.end(), 0.0));
 }
