@@ -21,7 +21,14 @@ std::error_code write_stream(const std::string& path, std::string_view text) {
   return error;
 }
 
+// Renaming asks only for the folder's permission.
+std::error_code protection_of(const std::string& path) {
+  return llvm::sys::fs::exists(path) ? llvm::sys::fs::access(path, llvm::sys::fs::AccessMode::Write)
+                                     : std::error_code();
+}
+
 std::error_code write_by_renaming(const std::string& path, std::string_view text) {
+  if (const std::error_code error = protection_of(path)) return error;
   auto draft = llvm::sys::fs::TempFile::create(path + ".%%%%%%.part");
   if (!draft) return llvm::errorToErrorCode(draft.takeError());
   if (const std::error_code error = write_stream(draft->TmpName, text)) {
@@ -60,9 +67,10 @@ void write_atomically(const std::string& path, std::string_view text) {
 void require_writable(const std::string& path) {
   if (llvm::sys::fs::is_directory(path))
     require_written(path, std::make_error_code(std::errc::is_a_directory));
-  if (!is_stream(path))
-    require_written(
-        path, llvm::sys::fs::access(folder_of(real_path(path)) + ".", llvm::sys::fs::AccessMode::Write));
+  if (is_stream(path)) return;
+  require_written(path, protection_of(path));
+  require_written(path,
+                  llvm::sys::fs::access(folder_of(real_path(path)) + ".", llvm::sys::fs::AccessMode::Write));
 }
 
 void require_different(const std::string& source, const std::string& output) {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,6 +47,8 @@ File open_file(const fs::path& path, const char* mode) {
 
 // Writes beside the target and then renames, so that a failure leaves the old file as it was.
 void replace_file(const matrix::MarketWriter& writer, const fs::path& target) {
+  // Renaming asks only for the folder's permission.
+  check(faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS) == 0 || errno == ENOENT);
   const fs::path draft = target.parent_path() / (".quartet-" + std::to_string(std::random_device()()));
   const File file = open_file(draft, "wx");
   try {

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -257,6 +259,20 @@ TEST_F(Saving, KeepsALinkAndThePermissions) {
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(fs::status(target).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   expect_outcome(target, "0x0");
+}
+
+TEST_F(Saving, LeavesAWriteProtectedFileAlone) {
+  namespace fs = std::filesystem;
+  const std::string old = write(one_value("1"));
+  fs::permissions(old, fs::perms::owner_read);
+  fs::permissions(folder, fs::perms::all);
+  // The superuser may write any file.
+  constexpr uid_t kNobody = 65534;
+  const uid_t user = geteuid();
+  if (user == 0 && seteuid(kNobody) != 0) GTEST_SKIP() << "there is no other user to become";
+  EXPECT_THROW(save_matrix(Matrix(), old), MatrixError);
+  ASSERT_EQ(seteuid(user), 0);
+  expect_outcome(old, "1x1 (1,1)=1");
 }
 
 TEST_F(Saving, LeavesNothingBehindWhenItFails) {
