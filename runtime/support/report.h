@@ -38,12 +38,14 @@ struct RunRecord {
   std::string reason;
   ProductCounts counts;  // under QUARTET_ORIGINAL=counted
 
-  // Adds to the reason, if there is a report to show it.
+  // Adds to the reason, if there is a report to show it. The host may meet the obstacle that a device has
+  // just named, and it is given once.
   template <class... Text>
   void explain(const Text&... text) {
     if (!reporting()) return;
-    if (!reason.empty()) reason += "; ";
-    (reason.append(text), ...);
+    std::string clause;
+    (clause.append(text), ...);
+    if (!reason.ends_with(clause)) reason += (reason.empty() ? "" : "; ") + clause;
   }
 };
 

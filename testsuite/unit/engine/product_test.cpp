@@ -1,5 +1,6 @@
 // Products in every format, on any number of threads, against the plain loop.
 #include <complex>
+#include <numeric>
 #include <thread>
 
 #include "runtime/simd/isa.h"
@@ -192,6 +193,14 @@ TEST_F(ProductTest, TheCheckStopsAKernelThatDisagreesWithTheLoop) {
   nest.loop().gather<double>(Semiring::plus_times, at(x, 0));
   const auto body = [&](auto& strip) { y[0] = row_sum(strip, 0, a, 0, other.data()); };
   EXPECT_DEATH(nest.loop().run_product<double>(body), "QUARTET_CHECK: in row 0 of the loop at wrong.cpp:7");
+}
+
+TEST_F(ProductTest, AnObstacleThatTheDeviceMetTooIsReportedOnce) {
+  detail::RunRecord record;
+  record.explain("on the host, because ", "the matrix has no entries");
+  record.explain("the matrix has no entries");
+  record.explain("one thread");
+  EXPECT_EQ(record.reason, "on the host, because the matrix has no entries; one thread");
 }
 
 }  // namespace
