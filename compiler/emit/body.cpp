@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "clang/Basic/SourceManager.h"
 #include "compiler/emit/printer.h"
 
 namespace quartet::compiler {
@@ -174,11 +173,9 @@ class BodyWriter {
   void add_function_names() {
     std::set<std::string> needed;
     for (std::size_t item = syntax_.body.first; item < syntax_.body.end; ++item) {
-      const tok::TokenKind kind = tokens_.kind(item);
-      if (kind != tok::kw___func__ && kind != tok::kw___FUNCTION__ && kind != tok::kw___PRETTY_FUNCTION__)
-        continue;
-      if (tokens_.sources().isInSystemMacro(tokens_.location(item))) continue;
-      const std::string name = names_(kind == tok::kw___PRETTY_FUNCTION__ ? "signature" : "function");
+      if (!tokens_.names_function(item)) continue;
+      const std::string name =
+          names_(tokens_.kind(item) == tok::kw___PRETTY_FUNCTION__ ? "signature" : "function");
       if (needed.insert(name).second)
         before_.push_back("const auto& " + name + " = " + tokens_.spelling(item) + ";");
       edits_.replace({item, item + 1}, name);

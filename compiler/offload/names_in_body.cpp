@@ -67,13 +67,10 @@ class NameFinder {
   }
 
   void read_token(std::size_t item) {
-    const tok::TokenKind kind = tokens_.kind(item);
-    const bool names_function =
-        kind == tok::kw___func__ || kind == tok::kw___FUNCTION__ || kind == tok::kw___PRETTY_FUNCTION__;
-    if (names_function && !tokens_.sources().isInSystemMacro(tokens_.location(item)) && !found_.obstacle)
+    if (tokens_.names_function(item) && !found_.obstacle)
       found_.obstacle = {"it uses the name of its function", tokens_.location(item)};
-    if (kind == tok::kw_decltype && item + 3 < items_.end && tokens_.kind(item + 3) == tok::r_paren &&
-        hidden_objects_.contains(tokens_.spelling(item + 2)))
+    if (tokens_.kind(item) == tok::kw_decltype && item + 3 < items_.end &&
+        tokens_.kind(item + 3) == tok::r_paren && hidden_objects_.contains(tokens_.spelling(item + 2)))
       found_.decltypes.insert({item, item + 4});
   }
 

@@ -113,6 +113,12 @@ std::optional<ItemRange> Tokens::find(clang::SourceRange range) const {
   return ItemRange{*first, *last + 1};
 }
 
+bool Tokens::names_function(std::size_t item) const {
+  return llvm::is_contained({tok::kw___func__, tok::kw___FUNCTION__, tok::kw___PRETTY_FUNCTION__},
+                            kind(item)) &&
+         !sources().isInSystemMacro(location(item));
+}
+
 bool Tokens::is_loop_pragma(std::size_t item) const {
   const std::string text = is_pragma(item) ? spelling(item) : "";
   return llvm::any_of(std::initializer_list<const char*>{"clang loop", "unroll", "nounroll", "GCC ivdep",

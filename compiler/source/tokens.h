@@ -51,6 +51,8 @@ class Tokens {
   clang::SourceLocation location(std::size_t item) const { return items_[item].location; }
   bool is_pragma(std::size_t item) const { return kind(item) == clang::tok::eod; }
   bool is_pragma_line(std::size_t item) const;
+  // Whether it is `__func__` or its like, outside a system macro such as `assert`.
+  bool names_function(std::size_t item) const;
   // A pragma is spelt without `#pragma`.
   std::string spelling(std::size_t item) const;
   Spot spot(std::size_t item) const;
