@@ -168,7 +168,7 @@ TEST_F(HoldTest, ACopyBeyondTheBudgetIsNotKept) {
   const Hold hold;
   run(matrix, 3);
   EXPECT_EQ(reported("packed_runs"), 0);
-  EXPECT_NE(detail::report_text().find("QUARTET_PLAN_BYTES"), std::string::npos);
+  EXPECT_EQ(reported("runs", "QUARTET_PLAN_BYTES"), 3);
 }
 
 TEST_F(HoldTest, ARowListMayChangeWithoutNotice) {
