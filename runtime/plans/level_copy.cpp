@@ -20,9 +20,6 @@ constexpr long kMostColumnsPerEntry = 16;
 
 template <class Bound, class Column>
 CsrArrays arrays_of(const Bound* bounds, const Column* columns, const void* values, Scalar scalar) {
-  const auto index_array = []<class Index>(const Index* data) {
-    return IndexArray{data, sizeof(Index), std::is_signed_v<Index>};
-  };
   return {true,
           index_array(bounds),
           index_array(bounds + 1),
@@ -219,7 +216,7 @@ LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels, std::o
   });
   const std::size_t needed =
       std::ranges::max_element(blocks_, {}, &Block::rows)->rows * size + formats::kResultSlack;
-  strip_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine;
+  strip_bytes_ = simd::in_whole_lines(needed);
 }
 
 void LevelCopy::multiply_far(const ProductForm& form, long block, std::byte* workspace) const {

@@ -73,7 +73,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatri
     longest = std::max(longest, rows[strip + 1] - rows[strip]);
   }
   const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
-  result_bytes_ = (needed + simd::kCacheLine - 1) / simd::kCacheLine * simd::kCacheLine + kGapBetweenResults;
+  result_bytes_ = simd::in_whole_lines(needed) + kGapBetweenResults;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
   make_source_buffer(matrix.view(), form);
   count_bytes();

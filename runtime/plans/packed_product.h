@@ -54,8 +54,8 @@ class PackedProduct {
   simd::Buffer<std::byte> results_, source_;
   long fetched_columns_ = 0;
   std::vector<Range> reordered_pieces_;  // of the column order, as they are fetched
-  std::vector<std::uint32_t>
-      used_columns_;  // if the source is evaluated, in column order, and some are unused
+  // If the source is evaluated, in column order, and some are unused.
+  std::vector<std::uint32_t> used_columns_;
 };
 
 }  // namespace quartet::detail

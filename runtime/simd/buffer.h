@@ -11,6 +11,10 @@ namespace quartet::simd {
 
 inline constexpr std::size_t kCacheLine = 64;
 
+constexpr std::size_t in_whole_lines(std::size_t bytes) {
+  return (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+}
+
 // Aligns to a cache line, and puts large blocks on huge pages. Pages are left untouched, so each lands beside
 // the thread that first writes it. Throws std::bad_alloc.
 std::pmr::memory_resource& aligned_memory();

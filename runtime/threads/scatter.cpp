@@ -34,8 +34,6 @@ Extent whole_elements(const ScatterPartial& scatter, Extent extent) {
   return {begin, begin + (extent.end - begin) / size * size};
 }
 
-std::size_t whole_lines(std::size_t bytes) { return (bytes / simd::kCacheLine + 1) * simd::kCacheLine; }
-
 // What a part touches through an access.
 using Reach = std::function<Extent(int access, int part)>;
 
@@ -52,13 +50,13 @@ double cost_of_buffers(std::span<ScatterPartial* const> scatters, int parts, con
 
 void lay_out(std::span<ScatterPartial* const> scatters, int parts, const Reach& reach) {
   std::vector<Buffer> buffers(scatters.size() * parts);
-  std::size_t bytes = whole_lines(buffers.size() * sizeof(Buffer));
+  std::size_t bytes = simd::in_whole_lines(buffers.size() * sizeof(Buffer));
   for (std::size_t k = 0; k < buffers.size(); ++k) {
     const ScatterPartial& scatter = *scatters[k / parts];
     if (k % parts == 0) continue;
     buffers[k].covered = whole_elements(scatter, reach(scatter.access, static_cast<int>(k % parts)));
     buffers[k].shift = bytes + buffers[k].covered.begin % simd::kCacheLine - buffers[k].covered.begin;
-    bytes += whole_lines(buffers[k].covered.bytes() + simd::kCacheLine);
+    bytes += simd::in_whole_lines(buffers[k].covered.bytes() + simd::kCacheLine);
   }
   std::byte* const memory = scratch_memory(bytes);
   for (std::size_t k = 0; k < buffers.size(); ++k) {

@@ -48,11 +48,6 @@ RowFunction row_function(const Function& function) {
           }};
 }
 
-template <class Index>
-IndexArray index_array(const Index* data) {
-  return {data, sizeof(Index), std::is_signed_v<Index>};
-}
-
 }  // namespace detail
 
 // One run of a forall: first described, then run. Lambdas that describe it must outlive the run.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "quartet/access.h"
 #include "quartet/rows.h"
@@ -33,8 +34,8 @@ struct Site {
 struct CsrOptions {
   long entry_base = 0;   // the row bound that names columns[0]
   bool negated = false;  // each value counts with the opposite sign
-  bool gives_terms =
-      true;  // false if the loop skips or transforms entries; the arrays then only bound what it reads
+  // False if the loop skips or transforms entries; the arrays then only bound what it reads.
+  bool gives_terms = true;
 };
 
 struct BlockOptions {
@@ -106,6 +107,11 @@ struct IndexArray {
   std::uint8_t size = 0;  // of an element
   bool is_signed = false;
 };
+
+template <class Index>
+IndexArray index_array(const Index* data) {
+  return {data, sizeof(Index), std::is_signed_v<Index>};
+}
 
 struct CsrArrays {
   bool given = false;
