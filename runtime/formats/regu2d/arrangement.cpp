@@ -11,6 +11,11 @@ namespace {
 // More buckets sort more finely, but spread a counting sort's writes over more cache lines.
 constexpr std::size_t kMostBuckets = 1024;
 
+bool are_consecutive(std::span<const Segment> segments) {
+  const auto has_gap = [](const Segment& one, const Segment& next) { return one.row + 1 != next.row; };
+  return std::ranges::adjacent_find(segments, has_gap) == segments.end();
+}
+
 }  // namespace
 
 void Arranger::begin_strip() {
@@ -28,11 +33,14 @@ void Arranger::add_block(std::span<const Segment> segments, Block& block) {
   sort_longest_first(block.cold ? sort_by_column(segments, block) : segments);
   score_suffixes();
   left_over_.clear();
+  block.has_consecutive_rows = true;
   for (std::size_t at = 0; at < sorted_.size();) {
     if (best_[at] == best_[at + 1]) {
       left_over_.push_back(sorted_[at++]);
     } else {
-      add_group(std::span(sorted_).subspan(at, kLanes), block.group_runs);
+      const auto group = std::span(sorted_).subspan(at, kLanes);
+      add_group(group, block.group_runs);
+      block.has_consecutive_rows = block.has_consecutive_rows && are_consecutive(group);
       at += kLanes;
     }
   }

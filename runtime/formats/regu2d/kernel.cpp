@@ -66,6 +66,7 @@ class StripProduct {
   HWY_INLINE void enter(const Block& block) {
     source_ = whole_source_ + block.first_column;
     cold_ = block.cold;
+    has_consecutive_rows_ = block.has_consecutive_rows;
   }
 
   HWY_INLINE void add_groups(Run run) {
@@ -79,14 +80,23 @@ class StripProduct {
       for (std::uint32_t step = 0; step < run.shortest; ++step) add_step(sums);
       for (std::uint32_t step = run.shortest; step < run.longest; ++step)
         add_padded_step(sums, *live_lanes_++);
-      const auto rows = lanes::load_indices<kLanes>(rows_);
-      QUARTET_UNROLL
-      for (std::size_t v = 0; v < kVectors; ++v)
-        lanes::scatter<L>(sums.vector[v], results_, &rows[v * kWidth]);
+      store_group(sums);
       lanes::prefetch_stream<kLanes>(rows_);
       rows_ += kLanes;
       prefetch_for_next_strip();
     }
+  }
+
+  HWY_INLINE void store_group(const Sums& sums) {
+    if (HWY_UNLIKELY(has_consecutive_rows_)) {
+      T* const first = results_ + *rows_;
+      QUARTET_UNROLL
+      for (std::size_t v = 0; v < kVectors; ++v) L::store(sums.vector[v], first + v * kWidth);
+      return;
+    }
+    const auto rows = lanes::load_indices<kLanes>(rows_);
+    QUARTET_UNROLL
+    for (std::size_t v = 0; v < kVectors; ++v) lanes::scatter<L>(sums.vector[v], results_, &rows[v * kWidth]);
   }
 
   HWY_INLINE void prefetch_for_next_strip() {
@@ -145,6 +155,7 @@ class StripProduct {
   T* results_;
   const T* source_ = nullptr;
   bool cold_ = false;
+  bool has_consecutive_rows_ = false;
   bool in_first_block_ = true;
 };
 

@@ -57,6 +57,9 @@ struct Block {
   // Its entries are too thinly spread to find the source in cache. Segments of one length are then in the
   // order of their columns, not their rows, and the kernel prefetches kLookAhead slots ahead.
   bool cold = false;
+  // The rows of each group follow one another, as where all have one length. Their results are stored as
+  // vectors.
+  bool has_consecutive_rows = false;
 };
 
 // Consecutive rows of `Quads` that have equally many.
