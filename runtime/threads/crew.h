@@ -58,12 +58,13 @@ class Crew {
     int processor_, count_;
   };
 
-  // Calls `work(worker)` on each thread.
+  // Calls `work(worker)` on each thread. Each pointer that the others follow into this thread's stack is a
+  // cache miss in turn, so `work` is copied, and for a short run it should hold copies too.
   template <class Work>
   void run(const Work& work) const {
-    team_.run([&](int processor, int count) {
+    team_.run([work, members = members_, first = members_[0]](int processor, int count) {
       const bool was_working = std::exchange(working_, true);
-      work(Worker(*members_[members_.size() > 1 ? processor : 0], processor, count));
+      work(Worker(members.size() > 1 ? *members[processor] : *first, processor, count));
       working_ = was_working;
     });
   }

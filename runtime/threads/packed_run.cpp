@@ -17,14 +17,15 @@ constexpr long kTargetsAhead = 128;
 // Calls `use(worker, part, rows, results)` for each strip.
 template <class Use>
 void multiply(const Crew& crew, const PackedProduct& product, const Use& use) {
-  const ProductForm& form = crew.loop().product;
-  crew.run([&](const Crew::Worker& worker) {
+  const Loop& loop = crew.loop();
+  crew.run([&product, &loop, use, form = loop.product,
+            has_partials = loop.partials != nullptr](const Crew::Worker& worker) {
     if (product.buffers_source()) {
       product.fill_source(form, worker.processor(), worker.count());
       worker.wait_for_others();
     }
     worker.for_own_parts(part_count(product.cuts()), [&](int part) {
-      clear_scatter_buffers(crew.loop(), part);
+      if (has_partials) clear_scatter_buffers(loop, part);
       product.multiply(form, part,
                        [&](Range rows, const void* results) { use(worker, part, rows, results); });
     });
@@ -77,14 +78,15 @@ bool combine_into(T* target, const Crew& crew, const PackedProduct& product, con
 void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
   if (crew.loop().product.output != 0 && checker == nullptr) {
     const Output output(crew.loop(), product.bytes());
-    return multiply(crew, product,
-                    [&](const Crew::Worker& /*worker*/, int part, Range rows, const void* results) {
-                      output.store(rows, results);
-                      if (rows.end == product.cuts()[part + 1]) output.flush();
-                    });
+    return multiply(
+        crew, product,
+        [output, &product](const Crew::Worker& /*worker*/, int part, Range rows, const void* results) {
+          output.store(rows, results);
+          if (rows.end == product.cuts()[part + 1]) output.flush();
+        });
   }
   crew.reset_partials(0, part_count(product.cuts()));
-  multiply(crew, product, [&](const Crew::Worker& worker, int part, Range rows, const void* results) {
+  multiply(crew, product, [checker](const Crew::Worker& worker, int part, Range rows, const void* results) {
     worker.run_strip(part, rows, results, checker);
   });
 }
