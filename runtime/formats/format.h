@@ -25,6 +25,8 @@ struct MatrixView {
   std::int64_t diagonal = 0;  // the column at which the main diagonal meets row 0
   // Below 1 if these are only that share of a larger matrix's entries. The copy then has no column_order().
   double share = 1;
+  // The values are a copy made only to be packed. Format::pack may destroy them: see spent_values.h.
+  bool has_spare_values = false;
 };
 
 // A packed copy. Its rows are cut into *strips*, whose results fit in cache together, and consecutive strips

@@ -66,6 +66,12 @@ InspectedMatrix::InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team,
   view_.offsets = offsets_.span();
 }
 
+formats::MatrixView InspectedMatrix::spendable_view() {
+  formats::MatrixView view = view_;
+  view.has_spare_values = values_.size() > 0;
+  return view;
+}
+
 // In the view's numbers, or 0 if that is too far for any row to meet the view's columns from there.
 std::int64_t InspectedMatrix::near_column(long column) const {
   long distance = 0;

@@ -22,6 +22,8 @@ class InspectedMatrix {
   const char* obstacle() const { return obstacle_; }
 
   const formats::MatrixView& view() const { return view_; }
+  // Packing this may destroy the values, unless they are the user's own.
+  formats::MatrixView spendable_view();
   // The user's numbers for the view's column 0 and, if transposed, its row 0.
   long column_base() const { return column_base_; }
   long target_base() const { return target_base_; }

@@ -60,10 +60,10 @@ void fetch_source(const ProductForm& form, const SourceRequest& request) {
                      [&]<class T>(T /*zero*/) { copy_source(static_cast<const T*>(form.source), request); });
 }
 
-PackedProduct::PackedProduct(const formats::Format& format, const InspectedMatrix& matrix,
-                             const ProductForm& form, const Team& team)
+PackedProduct::PackedProduct(const formats::Format& format, InspectedMatrix matrix, const ProductForm& form,
+                             const Team& team)
     : format_name_(format.name),
-      packed_(format.pack(matrix.view(), team)),
+      packed_(format.pack(matrix.spendable_view(), team)),
       column_base_(matrix.column_base()),
       target_base_(matrix.target_base()) {
   const auto rows = packed_->strip_rows();

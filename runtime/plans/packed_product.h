@@ -13,7 +13,7 @@ void fetch_source(const ProductForm& form, const SourceRequest& request);
 // A packed copy, with the buffers that its runs need.
 class PackedProduct {
  public:
-  PackedProduct(const formats::Format& format, const InspectedMatrix& matrix, const ProductForm& form,
+  PackedProduct(const formats::Format& format, InspectedMatrix matrix, const ProductForm& form,
                 const Team& team);
 
   // Takes new values on the same pattern. False if the copy must be packed again instead.

@@ -220,7 +220,7 @@ const PackedProduct* Plan::product(const Job& job, const formats::Format* pinned
 }
 
 void Plan::update_copy(const Job& job, const formats::Format* pinned) {
-  const InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_);
+  InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_);
   if (matrix.obstacle() != nullptr) {
     obstacle_ = matrix.obstacle();
     return;
@@ -249,7 +249,7 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
   update_ledger();
   if (fits_budget(pinned == nullptr ? choice_->cost.bytes : 0)) {
     product_ = std::make_unique<PackedProduct>(
-        pinned != nullptr ? *pinned : *choice_->format, matrix, job.loop.product,
+        pinned != nullptr ? *pinned : *choice_->format, std::move(matrix), job.loop.product,
         pinned != nullptr ? job.team : job.team.at_most(choice_->threads));
     ++job.record.packs;
     product_is_current_ = fits_budget(product_->bytes());
@@ -304,12 +304,12 @@ void Plan::update_ledger() {
 std::unique_ptr<PackedProduct> pack_for_one_run(const Job& job, const formats::Format& format) {
   const PackTimer timer(job.record);
   try {
-    const InspectedMatrix matrix(job.loop, job.cuts, job.team);
+    InspectedMatrix matrix(job.loop, job.cuts, job.team);
     if (matrix.obstacle() != nullptr) {
       job.record.explain(matrix.obstacle());
       return nullptr;
     }
-    auto product = std::make_unique<PackedProduct>(format, matrix, job.loop.product, job.team);
+    auto product = std::make_unique<PackedProduct>(format, std::move(matrix), job.loop.product, job.team);
     ++job.record.packs;
     job.record.bytes = product->bytes();
     job.record.explain("packed for each run, as no hold keeps the copy");

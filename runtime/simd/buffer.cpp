@@ -8,8 +8,6 @@
 namespace quartet::simd {
 namespace {
 
-constexpr std::size_t kHugePage = std::size_t{2} << 20;
-
 class AlignedMemory final : public std::pmr::memory_resource {
   static std::align_val_t alignment_for(std::size_t bytes, std::size_t alignment) {
     return std::align_val_t{std::max(alignment, bytes >= kHugePage ? kHugePage : kCacheLine)};

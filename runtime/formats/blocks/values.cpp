@@ -2,6 +2,7 @@
 
 #include "runtime/formats/blocks/nodes.h"
 #include "runtime/formats/read_ahead.h"
+#include "runtime/formats/spent_values.h"
 
 namespace quartet::formats::blocks {
 namespace {
@@ -108,11 +109,13 @@ class ValuePacker {
 template <class T>
 bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_twins, T* values) {
   ValuePacker<T> packer(matrix, pattern, checks_twins, values);
+  SpentValues spent(matrix, pattern.starts.front().row);
   for (std::size_t strip = 0; strip < pattern.strips(); ++strip) {
     const Start& start = pattern.starts[strip];
     const Start& end = pattern.starts[strip + 1];
     const auto runs = std::span(pattern.runs).subspan(start.run, end.run - start.run);
     if (!packer.add_strip(start, runs)) return false;
+    spent.reach(end.row);
   }
   return true;
 }

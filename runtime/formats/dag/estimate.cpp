@@ -47,6 +47,7 @@ struct Tally {
   // Most twins lie outside a window, so it is packed as if it had none.
   void add_window(MatrixView matrix, std::int64_t first_row, std::int64_t end_row) {
     matrix.diagonal = std::numeric_limits<std::int32_t>::min();
+    matrix.has_spare_values = false;
     const Pattern pattern = pack_pattern(matrix, first_row, end_row, {0, matrix.columns - 1});
     const std::size_t value_bytes = simd::visit_scalar(matrix.scalar, [&]<class T>(T) {
       Values<T> values;

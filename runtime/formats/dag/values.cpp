@@ -7,6 +7,7 @@
 
 #include "runtime/formats/dag/pool.h"
 #include "runtime/formats/read_ahead.h"
+#include "runtime/formats/spent_values.h"
 #include "runtime/formats/twins.h"
 
 namespace quartet::formats::dag {
@@ -214,7 +215,11 @@ void Values<T>::pack(const MatrixView& matrix, const Pattern& pattern) {
   loose.reserve(pattern.loose_columns.size());
   lines.open(pattern.diagonal_uses);
   ValuePacker<T> packer(matrix, pattern, *this);
-  while (slices.size() < pattern.slices.size()) packer.add_slice();
+  SpentValues spent(matrix, pattern.first_row);
+  while (slices.size() < pattern.slices.size()) {
+    spent.reach(pattern.first_row_of(slices.size()));
+    packer.add_slice();
+  }
   packer.list_twins();
   lines.close();
 }

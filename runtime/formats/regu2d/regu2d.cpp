@@ -9,6 +9,7 @@
 #include "runtime/formats/regu2d/pattern.h"
 #include "runtime/formats/regu2d/quad_kernel.h"
 #include "runtime/formats/regu2d/quads.h"
+#include "runtime/formats/spent_values.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::formats::regu2d {
@@ -22,6 +23,7 @@ void pack_values(const MatrixView& matrix, const Pattern& pattern, std::int64_t 
   simd::Buffer<std::uint32_t> columns;
   simd::Buffer<T> without_quads;
   simd::Buffer<Stored> scratch;
+  SpentValues spent(matrix, pattern.cuts.strip_rows[pattern.cuts.part_strips[part]]);
   for (std::int64_t k = pattern.cuts.part_strips[part]; k < pattern.cuts.part_strips[part + 1]; ++k) {
     const Strip& strip = pattern.strips[k];
     const T* const given = static_cast<const T*>(matrix.values);
@@ -44,6 +46,7 @@ void pack_values(const MatrixView& matrix, const Pattern& pattern, std::int64_t 
       std::ranges::transform(values, sorted, encode);
     }
     Interleaver<Stored>::fill(strip, sorted, slots + strip.first_slot);
+    spent.reach(strip.end_row);
   }
 }
 

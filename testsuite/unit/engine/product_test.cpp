@@ -128,6 +128,24 @@ TEST_F(ProductTest, AScatterMatchesThePlainLoopAndLeavesOtherElementsAlone) {
   EXPECT_EQ(reported("threads", "\"csr\""), 6);
 }
 
+TEST_F(ProductTest, ALargeScatterIsPackedFromValuesThatAreFreedAlongTheWay) {
+  omp_set_num_threads(2);
+  const Csr a = stencil(56);
+  const Vec x = numbers(a.rows, 1);
+  Vec expected(a.rows);
+  for (int i = 0; i < a.rows; ++i) {
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) expected[a.col[j]] += a.val[j] * x[i];
+  }
+  for (const char* format : {"regu2d", "dag", "blocks"}) {
+    detail::settings().format = format;
+    const Hold hold;
+    Vec y(a.rows);
+    EXPECT_TRUE(add_transposed(a, x.data(), y.data()));
+    EXPECT_TRUE(same(y, expected)) << format;
+  }
+  EXPECT_EQ(reported("packed_runs"), 3);
+}
+
 TEST_F(ProductTest, MinPlusGivesThePlainLoopsZerosAndNaNs) {
   static const Site site("paths.cpp", 1, Shape::sparse, "regu2d", "");
   const Csr a = irregular(6000, 9);
