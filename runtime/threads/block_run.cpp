@@ -7,6 +7,7 @@
 
 #include "runtime/formats/csr/block_kernel.h"
 #include "runtime/formats/csr/gait.h"
+#include "runtime/formats/read_ahead.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/check.h"
 #include "runtime/support/settings.h"
@@ -25,7 +26,7 @@ constexpr long kMostWidth = 1024;
 constexpr long kMostStripRows = 256, kStripElements = 8192;
 // Fetching a smaller source ahead costs more than it gains. That takes more where a row of it is under a
 // line.
-constexpr std::size_t kLeastFetchedBytes = 1 << 20, kLeastFetchedNarrowBytes = 1 << 23;
+constexpr std::size_t kLeastFetchedBytes = 1 << 20, kLeastFetchedNarrowBytes = 1 << 22;
 
 template <class T>
 class BlockRunner {
@@ -40,9 +41,12 @@ class BlockRunner {
   void run(int part, Range rows) {
     const long rows_per_strip = settings().check ? 1 : std::min(kStripElements / form_.width, kMostStripRows);
     strip_.readable = csr::bound_of(loop_.csr, rows.end);
+    formats::ReadAhead later_bounds(loop_.csr.starts.data, loop_.csr.starts.size,
+                                    rows.first + rows_per_strip);
     for (long first = rows.first; first < rows.end; first += rows_per_strip) {
       const std::span bounds(bounds_.data(), std::min(rows.end - first, rows_per_strip) + 1);
       csr::read_bounds(loop_.csr, first, bounds);
+      later_bounds.advance(rows_per_strip);
       strip_.bounds = bounds;
       strip_.output = {row_of(form_.output, first), form_.output.spacing};
       strip_.addend = {row_of(form_.addend, first), form_.addend.spacing};
