@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -12,7 +13,7 @@
 namespace quartet::bench {
 namespace {
 
-constexpr int kRounds = 7;
+constexpr int kRounds = 7, kLongJobRounds = 3;
 // A sample repeats a short job for about this long.
 constexpr double kSampleSeconds = 0.01;
 
@@ -95,12 +96,20 @@ Standings::Standings(std::vector<Contender> contenders, const Verifier& verifier
 }
 
 Standings::Standings(const std::vector<LongJob>& jobs, const Verifier& verifier) {
-  for (const LongJob& job : jobs) {
-    if (!is_chosen(job.name)) continue;
-    const Run run = job.prepare();
-    verifier.spoil();
-    timings_.push_back({.name = job.name, .run_seconds = seconds_for(run)});
-    if (!verifier.is_right()) throw std::runtime_error(job.name + " gave a wrong result");
+  std::vector<std::array<double, kLongJobRounds>> samples(jobs.size());
+  for (int round = 0; round < kLongJobRounds; ++round) {
+    for (std::size_t k = 0; k < jobs.size(); ++k) {
+      if (!is_chosen(jobs[k].name)) continue;
+      const Run run = jobs[k].prepare();
+      verifier.spoil();
+      samples[k][round] = seconds_for(run);
+      if (!verifier.is_right()) throw std::runtime_error(jobs[k].name + " gave a wrong result");
+    }
+  }
+  for (std::size_t k = 0; k < jobs.size(); ++k) {
+    std::ranges::sort(samples[k]);
+    if (is_chosen(jobs[k].name))
+      timings_.push_back({.name = jobs[k].name, .run_seconds = samples[k][kLongJobRounds / 2]});
   }
 }
 

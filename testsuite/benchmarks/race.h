@@ -33,7 +33,7 @@ struct Contender {
   int warm_up_runs = 1;
 };
 
-// A contender whose one run takes so long that it is its own average, and has all of its set-up in it.
+// A contender whose one run takes so long that a sample needs no repeats, and has all of its set-up in it.
 struct LongJob {
   std::string name;
   std::function<Run()> prepare;  // is not timed
