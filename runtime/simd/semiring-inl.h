@@ -6,8 +6,6 @@
 #define QUARTET_SIMD_SEMIRING_INL_H
 #endif
 
-#include <array>
-
 #include "runtime/simd/lanes-inl.h"
 #include "runtime/simd/semiring.h"
 
@@ -27,31 +25,13 @@ HWY_INLINE typename L::Vector add(typename L::Vector sum, typename L::Vector ter
   }
 }
 
-template <class T>
-HWY_NOINLINE void multiply_each(T* left, const T* right, std::size_t count) {
-  for (std::size_t k = 0; k < count; ++k) left[k] *= right[k];
-}
-
-// Where the usual formula gives NaN in both parts, std::complex may still find an infinity.
-template <class L>
-HWY_INLINE typename L::Vector multiply_complex(typename L::Vector a, typename L::Vector b) {
-  const auto real = hn::NegMulAdd(a.imag, b.imag, hn::Mul(a.real, b.real));
-  const auto imag = hn::MulAdd(a.imag, b.real, hn::Mul(a.real, b.imag));
-  if (HWY_LIKELY(hn::AllFalse(typename L::Tag(), hn::IsNaN(hn::Add(real, imag))))) return {real, imag};
-  std::array<typename L::Element, L::kCount> left;
-  std::array<typename L::Element, L::kCount> right;
-  L::store(a, left.data());
-  L::store(b, right.data());
-  multiply_each(left.data(), right.data(), L::kCount);
-  return L::load(left.data());
-}
-
 // sum (+) (value (x) source).
 template <Semiring kSemiring, class L>
 HWY_INLINE typename L::Vector add_product(typename L::Vector sum, typename L::Vector value,
                                           typename L::Vector source) {
   if constexpr (kIsComplex<typename L::Element>) {
-    return add<kSemiring, L>(sum, multiply_complex<L>(value, source));
+    return {hn::NegMulAdd(value.imag, source.imag, hn::MulAdd(value.real, source.real, sum.real)),
+            hn::MulAdd(value.imag, source.real, hn::MulAdd(value.real, source.imag, sum.imag))};
   } else if constexpr (kSemiring == Semiring::plus_times) {
     return hn::MulAdd(value, source, sum);
   } else if constexpr (kSemiring == Semiring::min_plus) {

@@ -251,6 +251,26 @@ void complex_helpers(Problem& p) {
   p.y[0] = total.imag();
 }
 
+// The usual formula gives NaN in both parts of these products, and std::complex an infinity.
+void complex_infinities(Problem& p) {
+  using Complex = std::complex<double>;
+  const std::vector<Complex> val(p.val, p.val + p.row[p.n]);
+  std::vector<Complex> x(p.x.begin(), p.x.end()), gathered(p.n), scattered(p.n);
+  for (int i = 0; i < p.n; i += 97) x[i] = Complex(HUGE_VAL, HUGE_VAL);
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) {
+    Complex s = 0;
+    for (int j = p.row[i]; j < p.row[i + 1]; ++j) s += val[j] * x[p.col[j]];
+    gathered[i] = s;
+  }
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    for (int j = p.row[i]; j < p.row[i + 1]; ++j) scattered[p.col[j]] += val[j] * x[i];
+  int infinite = 0;
+  for (int i = 0; i < p.n; ++i) infinite += std::isinf(gathered[i].real()) + std::isinf(scattered[i].imag());
+  std::printf("%d\n", infinite);
+}
+
 void hidden_members(Problem& p) {
   struct Plain {
     const double* val;
@@ -367,6 +387,7 @@ int main() {
   RUN(overlaps);
   RUN(unsigned_terms);
   RUN(complex_helpers);
+  RUN(complex_infinities);
   RUN(hidden_members);
   RUN(unnamed_uses);
   RUN(hidden_variables);

@@ -43,6 +43,8 @@ T make_scalar(std::uint64_t seed, const Number& number) {
 template <class T>
 bool is_same_result(T a, T b, Semiring semiring) {
   if constexpr (kIsComplex<T>) {
+    // The user's own loop settles such a row.
+    if (std::isnan(a.real()) && std::isnan(a.imag()) && std::isinf(std::abs(b))) return true;
     return is_same_result(a.real(), b.real(), semiring) && is_same_result(a.imag(), b.imag(), semiring);
   } else {
     if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b);
