@@ -3,6 +3,7 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/source/syntax.h"
 #include "compiler/summary/variable_uses.h"
 
 namespace quartet::compiler {
@@ -45,6 +46,53 @@ bool hides_member_of(const clang::CXXRecordDecl& derived, const clang::CXXRecord
          llvm::any_of(base.bases(), [&](const clang::CXXBaseSpecifier& further) {
            return hides_member_of(derived, *further.getType()->getAsCXXRecordDecl());
          });
+}
+
+// A qualified name leaves unnamed namespaces out, so it may find a namesake beside them instead.
+bool is_hidden_outside(const clang::NamespaceDecl& space, clang::DeclarationName name) {
+  const clang::DeclContext* const around = space.getParent()->getRedeclContext();
+  return !around->lookup(name).empty() ||
+         llvm::any_of(around->using_directives(), [&](const clang::UsingDirectiveDecl* directive) {
+           const clang::NamespaceDecl* const used = directive->getNominatedNamespace();
+           return !used->Equals(&space) && !used->lookup(name).empty();
+         });
+}
+
+// Whether its qualified name finds it from anywhere.
+bool has_public_name(const clang::NamedDecl& named) {
+  const auto is_public = [](const clang::TemplateArgument& argument) {
+    if (argument.getKind() != clang::TemplateArgument::Type)
+      return argument.getKind() == clang::TemplateArgument::Integral;
+    const clang::TagDecl* const tag = argument.getAsType()->getAsTagDecl();
+    return tag ? has_public_name(*tag) : argument.getAsType()->isBuiltinType();
+  };
+  if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&named)) {
+    return llvm::all_of(instance->getTemplateArgs().asArray(), is_public) &&
+           has_public_name(*instance->getSpecializedTemplate());
+  }
+  if (!named.getIdentifier() || named.getParentFunctionOrMethod(/*LexicalParent=*/true) ||
+      named.getAccess() == clang::AS_private || named.getAccess() == clang::AS_protected)
+    return false;
+  const clang::DeclContext* scope = named.getDeclContext()->getRedeclContext();
+  for (; !scope->isTranslationUnit(); scope = scope->getParent()->getRedeclContext()) {
+    const auto* const space = dyn_cast<clang::NamespaceDecl>(scope);
+    if (!space || !space->isAnonymousNamespace())
+      return has_public_name(*clang::cast<clang::NamedDecl>(scope));
+    if (is_hidden_outside(*space, named.getDeclName())) return false;
+  }
+  return true;
+}
+
+// Whether the statement uses its bare name, and does not declare that itself.
+bool names_directly(const clang::Stmt& statement, const clang::ValueDecl& variable) {
+  const clang::SourceManager& sources = variable.getASTContext().getSourceManager();
+  bool found = false;
+  for_each_node(statement, [&](const clang::Stmt& node) {
+    const auto* const name = dyn_cast<clang::DeclRefExpr>(&node);
+    found |= name && !name->hasQualifier() && name->getDecl()->getCanonicalDecl() == &variable &&
+             sources.isBeforeInTranslationUnit(name->getFoundDecl()->getLocation(), statement.getBeginLoc());
+  });
+  return found;
 }
 
 }  // namespace
@@ -176,9 +224,9 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());
   if (record && is_member_of(&function_, record))
     return record->getIdentifier() ? record->getNameAsString() + "::" + variable.getNameAsString() : "";
-  if ((record && variable.getAccess() != clang::AS_public) ||
-      clang::isa<clang::VarTemplateSpecializationDecl>(variable))
-    return {};
+  if (clang::isa<clang::VarTemplateSpecializationDecl>(variable)) return {};
+  if (!has_public_name(variable))
+    return names_directly(statement_, variable) ? variable.getNameAsString() : "";
   clang::PrintingPolicy policy = ast_.getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   std::string name = "::";

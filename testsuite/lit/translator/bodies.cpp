@@ -344,6 +344,42 @@ void hidden_variables(Problem& p) {
   }
 }
 
+// A qualified name would find another variable, the function y1 or a private class, or nothing.
+namespace {
+double cutoff = 1;
+bool is_below_cutoff(double value) { return value < cutoff; }
+
+Vec y1(7, 2);
+void scale_by_y1(Problem& p) {
+// CHECK: :[[@LINE+1]]:{{.*}} dense vector loop
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) p.z[i] *= y1[i % 7];
+}
+}  // namespace
+double cutoff = -1e9;
+
+class Weights {
+  struct Table {
+    static inline double of[2] = {1, 2};
+  };
+
+ public:
+  static double at(int i) { return Table::of[i % 2]; }
+};
+
+void hidden_globals(Problem& p) {
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) if (is_below_cutoff(p.val[j])) p.y[i] += p.x[p.col[j]];
+  scale_by_y1(p);
+  extern double defined_later[];
+  double sum = 0;
+#pragma sparse forall
+  for (int i = 0; i < p.n; ++i)
+    if (p.x[i] > 0) sum += Weights::at(i) + defined_later[i % 2];
+  p.z[0] = sum;
+}
+double defined_later[] = {3, 4};
+
 // Making or destroying an object may reach its members where the function never names them.
 void exposed_members(Problem& p) {
   struct Registered {
@@ -391,5 +427,6 @@ int main() {
   RUN(hidden_members);
   RUN(unnamed_uses);
   RUN(hidden_variables);
+  RUN(hidden_globals);
   RUN(exposed_members);
 }
