@@ -117,7 +117,7 @@ Table tabulate(const Standings& standings, bool is_built_in) {
   }
   table.subtitle =
       is_built_in ? formatv("Times are for one of {0:N} products y = A x in a hold.", standings.steps).str()
-                  : formatv("Times are for all foralls, over the {0} of the one at {1}.",
+                  : formatv("Times are those of all foralls, divided by the {0} of the one at {1}.",
                             counted(standings.steps, "run"), name_of(standings.busiest))
                         .str();
   add_rows(table, standings);
