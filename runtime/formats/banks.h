@@ -8,7 +8,6 @@
 
 #include <array>
 #include <cstddef>
-#include <utility>
 
 namespace quartet::formats {
 
@@ -19,7 +18,6 @@ inline constexpr std::size_t kBanks = 4;
 template <class Position>
 struct BankPositions {
   Position& here() { return of[0]; }
-  Position here() const { return of[0]; }
 
   [[gnu::always_inline]] void turn() {
     static_assert(kBanks == 4);

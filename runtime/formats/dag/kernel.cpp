@@ -16,8 +16,8 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
 
-// Each prefetch takes one of the first-level cache's few slots for misses until it is served, so on older
-// processors it should not run ahead of the second level's own. Those with AVX-512 have more slots.
+// On a Zen 3, prefetching further than one turn of the banks is slower. Processors with AVX-512 have more
+// bandwidth to keep busy.
 constexpr std::size_t kLinesAhead = (HWY_TARGET == HWY_AVX3 ? 4 : 1) * kBanks;
 
 // Lane k comes from `yes` if bit first + k of `live` is set, and else from `no`.
