@@ -47,9 +47,10 @@ class Packed {
   // spare behind it. Only source elements between the lowest and highest column in use are loaded.
   // A strip may leave terms for later ones, so a product takes each part's strips in order, from the first,
   // with one source, and only one product runs at a time. Different parts may run at once.
-  //   plus_times: sums start from -0.0, which an empty row keeps. A complex row may give NaN where
-  //   std::complex would find an infinity. min_plus, max_times: an empty row gives +Inf or -Inf. A row with a
-  //   NaN term gives NaN. A zero result may have either sign.
+  // - plus_times: sums start from -0.0, which an empty row keeps. A complex row may give NaN where
+  //   std::complex would find an infinity.
+  // - min_plus, max_times: an empty row gives +Inf or -Inf. A row with a NaN term gives NaN. A zero result
+  //   may have either sign.
   virtual void multiply(std::int64_t strip, const void* source, void* results) const = 0;
 
   // Takes new values on the pattern that was packed. False if the copy must be packed again instead.
