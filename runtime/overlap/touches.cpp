@@ -103,8 +103,7 @@ bool find_plain_runs(const Loop& loop, Range rows, Extent* runs) {
 }
 
 Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {
-  const AccessSet walked =
-      accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
+  const AccessSet walked = walked_accesses(loop);
   measured_ = (walked & wanted) != 0 ? walked : 0;
   if (measured_ == 0 || !formats::csr::has_shared_bounds(loop.csr)) return;
 

@@ -41,6 +41,9 @@ inline bool in_matrix(const Access& access) {
 inline bool is_walked(const Loop& loop, const Access& access) {
   return loop.walk.object != nullptr && access.kind != Access::Kind::strided && !access.is(Access::kUnwalked);
 }
+inline AccessSet walked_accesses(const Loop& loop) {
+  return accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
+}
 
 // Leaves the same bytes as the fewest extents, in rising order.
 void sort_and_join(std::vector<Extent>& runs);

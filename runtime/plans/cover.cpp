@@ -35,8 +35,7 @@ template <class Note>
 std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team,
                              const Note& note) {
   std::vector<std::vector<Sighting>> parts(part_count(cuts));
-  const AccessSet walked =
-      accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
+  const AccessSet walked = walked_accesses(loop);
   try_each(team, part_count(cuts), [&](int part) {
     parts[part].resize(loop.access_count);
     const auto receive = [&](int access, Extent run) { note(parts[part][access], access, run); };

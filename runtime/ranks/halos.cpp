@@ -25,8 +25,7 @@ void Halos::fetch_hulls(AccessSet accesses) const {
 }
 
 void Halos::start(AccessSet accesses, bool is_held) {
-  const AccessSet walked =
-      accesses_where(loop_, [&](const Access& access) { return is_held && is_walked(loop_, access); });
+  const AccessSet walked = is_held ? walked_accesses(loop_) : 0;
   fetch_hulls(accesses & ~walked);
   for_each_access(accesses & walked, [&](int access) {
     const Address base = loop_.accesses[access].base;

@@ -36,7 +36,7 @@ class Inspector {
       : loop_(loop),
         stays_(stays),
         record_(record),
-        walked_(accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); })),
+        walked_(walked_accesses(loop)),
         unsure_(accesses_where(loop, [](const Access& access) { return access.is(Access::kUnsure); })) {}
 
   Inspection run() && {

@@ -44,8 +44,7 @@ Range Schedule::rows_of_stretch(long stretch) const {
 }
 
 void Schedule::measure(const Loop& loop) {
-  measured_ = accesses_where(
-      loop, [&](const Access& access) { return is_walked(loop, access) && !is_baseless(access); });
+  measured_ = walked_accesses(loop) & ~accesses_where(loop, is_baseless);
   access_count_ = std::bit_width(measured_);
   of_stretches_.assign(kStretches * access_count_, Extent());
   const Ruler ruler(loop, measured_);
