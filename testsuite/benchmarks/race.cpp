@@ -3,7 +3,6 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
@@ -59,9 +58,8 @@ class Race {
     }
     for (std::size_t k = 0; k < runs_.size(); ++k) {
       verify(k);
-      std::ranges::sort(samples[k]);
       Timing& timing = timings_[k];
-      timing.run_seconds = samples[k][kRounds / 2];
+      timing.run_seconds = median(samples[k]);
       timing.set_up_seconds =
           std::max(0.0, timing.set_up_seconds - contenders_[k].warm_up_runs * timing.run_seconds);
     }
@@ -96,20 +94,19 @@ Standings::Standings(std::vector<Contender> contenders, const Verifier& verifier
 }
 
 Standings::Standings(const std::vector<LongJob>& jobs, const Verifier& verifier) {
-  std::vector<std::array<double, kLongJobRounds>> samples(jobs.size());
+  std::vector<std::vector<double>> samples(jobs.size());
   for (int round = 0; round < kLongJobRounds; ++round) {
     for (std::size_t k = 0; k < jobs.size(); ++k) {
       if (!is_chosen(jobs[k].name)) continue;
       const Run run = jobs[k].prepare();
       verifier.spoil();
-      samples[k][round] = seconds_for(run);
+      samples[k].push_back(seconds_for(run));
       if (!verifier.is_right()) throw std::runtime_error(jobs[k].name + " gave a wrong result");
     }
   }
   for (std::size_t k = 0; k < jobs.size(); ++k) {
-    std::ranges::sort(samples[k]);
     if (is_chosen(jobs[k].name))
-      timings_.push_back({.name = jobs[k].name, .run_seconds = samples[k][kLongJobRounds / 2]});
+      timings_.push_back({.name = jobs[k].name, .run_seconds = median(samples[k])});
   }
 }
 
@@ -125,6 +122,11 @@ double seconds_for(const Run& run, int repeats) {
   const double start = omp_get_wtime();
   for (int k = 0; k < repeats; ++k) run();
   return omp_get_wtime() - start;
+}
+
+double median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return samples.empty() ? std::numeric_limits<double>::quiet_NaN() : samples[samples.size() / 2];
 }
 
 double streaming_bytes_per_second() {

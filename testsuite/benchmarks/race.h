@@ -74,6 +74,9 @@ class Standings {
 
 double seconds_for(const Run& run, int repeats = 1);
 
+// Of an odd number of samples; NaN if there are none.
+double median(std::vector<double> samples);
+
 // The rate at which all threads together read an array far larger than the caches.
 double streaming_bytes_per_second();
 

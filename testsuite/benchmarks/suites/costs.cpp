@@ -38,7 +38,7 @@ struct SetUp {
 // trials.
 SetUp time_set_up(Product& product) {
   const Run run = [&] { multiply_by_forall(product); };
-  std::array<double, kTrials> packs, refreshes;
+  std::vector<double> packs(kTrials), refreshes(kTrials);
   for (int trial = 0; trial < kTrials; ++trial) {
     const Hold hold = long_hold(product.values);
     const double first = seconds_for(run),
@@ -47,9 +47,7 @@ SetUp time_set_up(Product& product) {
     packs[trial] = first - usual;
     refreshes[trial] = seconds_for(run) - usual;
   }
-  std::ranges::sort(packs);
-  std::ranges::sort(refreshes);
-  return {packs[kTrials / 2], refreshes[kTrials / 2]};
+  return {median(packs), median(refreshes)};
 }
 
 Contender held_for_each_run(Product& product) {

@@ -10,6 +10,7 @@
 #include "runtime/matrix/product_view.h"
 #include "runtime/ranks/forecast.h"
 #include "runtime/threads/partition.h"
+#include "testsuite/benchmarks/race.h"
 #include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
@@ -94,10 +95,6 @@ void compare_ranks(const Inputs& inputs) {
         if (!std::isnan(solves[k].seconds)) seconds[k].push_back(solves[k].seconds);
       }
     }
-    const auto median = [](std::vector<double> samples) {
-      std::ranges::sort(samples);
-      return samples.empty() ? kNone : samples[samples.size() / 2];
-    };
     const double ranks = median(seconds[0]), petsc = median(seconds[1]), threads = median(seconds[2]);
     table.add_row(label_of(input), {ranks, petsc, threads, petsc / ranks, ranks / threads});
     record(kAgainstPetsc, label_of(input), petsc / ranks);
