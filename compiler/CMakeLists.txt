@@ -1,15 +1,14 @@
 # The steps that read Clang's syntax tree share one precompiled header.
 add_library(quartet_syntax OBJECT
-  translator.cpp
+  hold.cpp insertions.cpp translator.cpp
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
   fusion/groups.cpp fusion/step.cpp
-  holds/call_graph.cpp holds/changes.cpp holds/holds.cpp holds/insertions.cpp holds/lifetimes.cpp
   regions/host_needs.cpp regions/regions.cpp regions/root_values.cpp
   ranks/side_effects.cpp
   offload/names_in_body.cpp
   source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
-  summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp summary/objects.cpp
-  summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
+  summary/call_graph.cpp summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp
+  summary/objects.cpp summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
 target_precompile_headers(quartet_syntax PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/StmtOpenMP.h>
   <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
@@ -21,12 +20,12 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
   emit/ranks.cpp emit/walk_writer.cpp
   fusion/conflicts.cpp
-  holds/written_extents.cpp
   model/arrays.cpp model/block.cpp model/block_terms.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
   model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
   model/loop_model.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
   model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
   offload/kernel.cpp offload/offload.cpp
+  regions/touched_extents.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE

@@ -37,13 +37,10 @@ class ForallTranslator {
     model_.as_written = reason;
     unserved_.clear();
     mesh_.reset();
-    has_given_up_ = true;
   }
-  const LoopModel& model() const { return model_; }
 
   Frame frame() const {
-    return write_frame({forall_, source(), model_, mesh_, offload_, pinned_format(), reason(), has_given_up_},
-                       unit_);
+    return write_frame({forall_, source(), model_, mesh_, offload_, pinned_format(), reason()}, unit_);
   }
 
   void report() const {
@@ -205,12 +202,11 @@ class ForallTranslator {
   std::optional<Offload> offload_;
   std::optional<HostOnly> host_only_;  // why the device was not given it
   std::string unserved_;               // why an option was not followed
-  bool has_given_up_ = false;
 };
 
 }  // namespace
 
-std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> instances, Unit& unit) {
+void translate_forall(std::span<const Placed> instances, Unit& unit) {
   std::deque<ForallTranslator> translators;
   for (const Placed& instance : instances) translators.emplace_back(instance, unit);
   const auto merged = [&] {
@@ -218,7 +214,7 @@ std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> inst
     std::ranges::transform(translators, std::back_inserter(frames), &ForallTranslator::frame);
     return merge_frames(frames, instances, unit);
   };
-  if (unit.diagnostics.has_errors()) return {};
+  if (unit.diagnostics.has_errors()) return;
 
   std::optional<Frame> frame = merged();
   while (!frame) {
@@ -231,14 +227,7 @@ std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> inst
   }
   // What is put around the loop later must hold for the generated code too.
   unit.edits.wrap(instances[0].items, frame->open, frame->close, Edits::Depth::innermost);
-
-  std::vector<clang::SourceLocation> matrix_reads;
-  for (const ForallTranslator& translator : translators) {
-    translator.report();
-    if (translator.model().as_written.empty() && translator.model().walk.has_key)
-      std::ranges::copy(translator.model().matrix_reads, std::back_inserter(matrix_reads));
-  }
-  return matrix_reads;
+  for (const ForallTranslator& translator : translators) translator.report();
 }
 
 }  // namespace quartet::compiler

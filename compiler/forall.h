@@ -8,7 +8,6 @@
 
 namespace quartet::compiler {
 
-// Returns where the loop reads a matrix that a plan could be kept for.
-std::vector<clang::SourceLocation> translate_forall(std::span<const Placed> instances, Unit& unit);
+void translate_forall(std::span<const Placed> instances, Unit& unit);
 
 }  // namespace quartet::compiler

@@ -8,7 +8,6 @@
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
 #include "compiler/emit/ranks.h"
-#include "compiler/holds/written_extents.h"
 #include "compiler/offload/kernel.h"
 
 namespace quartet::compiler {
@@ -33,10 +32,6 @@ class FrameWriter {
     Writer out(names_.indentation(forall_.items.first));
     write_site(out, "original", "runs as written, because " + model_.as_written);
     out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
-    const std::vector<std::string> written = decision_.may_write_anywhere
-                                                 ? std::vector<std::string>{kAnywhere}
-                                                 : find_written_extents(summary_).extents;
-    if (!written.empty()) out.line("const quartet::Change " + call(names_("change"), written) + ";");
     return {out.text(), " }"};
   }
 

@@ -17,9 +17,8 @@ struct Decision {
   const LoopModel& model;
   const std::optional<MeshStrategy>& mesh;
   const std::optional<Offload>& offload;
-  std::string format;               // empty for `auto`
-  std::string reason;               // for the report
-  bool may_write_anywhere = false;  // if it runs as written
+  std::string format;  // empty for `auto`
+  std::string reason;  // for the report
 };
 
 // What goes around the user's loop, which stays where it is for the runs that need it.

@@ -5,8 +5,7 @@
 #include "compiler/directives/recorder.h"
 #include "compiler/forall.h"
 #include "compiler/fusion/groups.h"
-#include "compiler/holds/changes.h"
-#include "compiler/holds/holds.h"
+#include "compiler/hold.h"
 #include "compiler/ranks/side_effects.h"
 #include "compiler/regions/regions.h"
 #include "compiler/source/syntax.h"
@@ -41,36 +40,17 @@ void replace_directives(const std::vector<Directive>& directives, Unit& unit) {
 }
 
 void translate_directives(const std::vector<Directive>& directives, const std::vector<Placed>& placed,
-                          Unit& unit, std::set<clang::SourceLocation>& matrix_reads) {
+                          Unit& unit) {
   for (const Directive& directive : directives) {
     std::vector<Placed> instances;
     llvm::copy_if(placed, std::back_inserter(instances),
                   [&](const Placed& each) { return each.directive == &directive; });
     if (instances.empty()) continue;
-    if (directive.kind == Directive::Kind::hold) {
+    if (directive.kind == Directive::Kind::hold)
       translate_hold(instances, unit);
-    } else {
-      const std::vector<clang::SourceLocation> reads = translate_forall(instances, unit);
-      matrix_reads.insert(reads.begin(), reads.end());
-    }
+    else
+      translate_forall(instances, unit);
   }
-}
-
-// Automatic holds, regions and `changed`.
-void insert_unasked(const Functions& functions, const std::vector<Placed>& placed, const CallGraph& calls,
-                    const std::set<clang::SourceLocation>& matrix_reads, Unit& unit) {
-  Insertions insertions(unit);
-  std::optional<HostNeedsFinder> needs;
-  if (unit.options.mpi || unit.targets_device)
-    needs.emplace(functions, placed, calls, unit.options.mpi, unit.targets_device);
-  for (const clang::FunctionDecl* function : functions) {
-    insertions.search(*function);
-    if (!calls.runs_forall(*function)) continue;
-    insert_holds(*function, calls, matrix_reads, unit, insertions);
-    if (needs) insert_regions(*function, calls, *needs, unit.tokens, insertions);
-  }
-  insert_changes(functions, calls, unit.tokens, insertions);
-  insertions.apply();
 }
 
 }  // namespace
@@ -114,11 +94,9 @@ FileEdits Translator::translate() {
   replace_directives(directives, unit);
   // A kernel runs one forall.
   if (!unit.targets_device) unit.grouped = group_foralls(functions, calls, unit);
-  // Foralls come before automatic holds, which need to know what their matrices are.
-  std::set<clang::SourceLocation> matrix_reads;
-  translate_directives(directives, placed, unit, matrix_reads);
+  translate_directives(directives, placed, unit);
   if (unit.diagnostics.has_errors()) return {};
-  insert_unasked(functions, placed, calls, matrix_reads, unit);
+  if (options.mpi || unit.targets_device) insert_regions(functions, placed, calls, unit);
   return unit.edits.in_place();
 }
 

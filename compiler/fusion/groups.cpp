@@ -6,7 +6,7 @@
 #include "clang/AST/Stmt.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/fusion/conflicts.h"
-#include "compiler/holds/insertions.h"
+#include "compiler/insertions.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
@@ -91,7 +91,6 @@ class Grouper {
     if (!items) return;
     insertions_.add(function_, {.kind = Insertion::Kind::postponed,
                                 .items = *items,
-                                .written = {},
                                 .remark = "fused with the loop at line " + line_of(follower.location) +
                                           ", if they have as many rows and pass the overlap test"});
     found_.members.insert({waiting.forall->directive, follower.forall->directive});

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "compiler/holds/call_graph.h"
+#include "compiler/summary/call_graph.h"
 #include "compiler/unit.h"
 
 namespace quartet::compiler {

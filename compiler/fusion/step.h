@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/holds/call_graph.h"
+#include "compiler/summary/call_graph.h"
 #include "compiler/summary/summary.h"
 #include "compiler/unit.h"
 

@@ -24,7 +24,7 @@ Term unwrapped(Term index) {
 // Writes to a variable that nothing can point at need no test.
 bool is_shared_write(const Access& access) {
   const Variable* variable = Region(access.address).variable();
-  return access.is_write && !access.is_guess() &&
+  return access.is_write && !access.is_guess &&
          !(is_cell(access.address) && !variable->is_reference && !variable->may_be_aliased);
 }
 

@@ -168,7 +168,6 @@ class FootprintTracer {
           !add(access, role))
         continue;
       is_added = true;
-      if (role != Role::selection) model_.matrix_reads.push_back(access.origin.location);
     }
     return is_added;
   }

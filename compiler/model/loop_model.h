@@ -225,7 +225,6 @@ struct LoopModel {
   std::string no_nest;
   std::vector<Array> arrays;
   Walk walk;
-  std::vector<clang::SourceLocation> matrix_reads;
 
   bool has_lanes = false;                // its own statements may be vectorised
   std::vector<Term> conditional_arrays;  // if so, the starts of those that only some rows read

@@ -50,7 +50,7 @@ bool covers_all_cases(Terms& terms, const std::vector<Guard>& guards, std::size_
 }  // namespace
 
 bool may_be_remote(const Access& read) {
-  if (read.is_write || read.is_guess()) return false;
+  if (read.is_write || read.is_guess) return false;
   const Type* type = read.address->type->element;
   if (type && type->kind == Type::Kind::pointer) return false;
   const Region region(read.address);

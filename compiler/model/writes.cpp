@@ -12,8 +12,7 @@ class RegionClassifier {
  public:
   RegionClassifier(Analysis& analysis, const Region& region) : analysis_(analysis), region_(region) {
     for (const Access& access : analysis.summary.accesses)
-      if (!access.is_guess() && analysis.is_in_rows(access.context) &&
-          Region(access.address).overlaps(region))
+      if (!access.is_guess && analysis.is_in_rows(access.context) && Region(access.address).overlaps(region))
         (access.is_write ? writes_ : reads_).push_back(&access);
   }
 
@@ -144,7 +143,7 @@ std::string classify_writes(Analysis& analysis) {
   std::vector<Region> done;
   for (const Access& access : analysis.summary.accesses) {
     const Region region(access.address);
-    if (!is_store(access) || access.is_guess() || std::ranges::count(done, region) > 0) continue;
+    if (!is_store(access) || access.is_guess || std::ranges::count(done, region) > 0) continue;
     done.push_back(region);
     if (std::string reason = RegionClassifier(analysis, region).run(); !reason.empty()) return reason;
   }

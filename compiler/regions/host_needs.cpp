@@ -2,7 +2,8 @@
 
 #include "clang/AST/Decl.h"
 #include "clang/AST/Stmt.h"
-#include "compiler/holds/written_extents.h"
+#include "compiler/insertions.h"
+#include "compiler/regions/touched_extents.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -28,7 +29,7 @@ std::vector<Access> all_accesses(const Summary& summary) {
     accesses.push_back({.context = use.context,
                         .address = use.value,
                         .count = type && !type->is_scalar() ? summary.terms->constant(1) : nullptr,
-                        .evidence = Evidence::handed_to_library});
+                        .is_guess = true});
   }
   return accesses;
 }
@@ -100,8 +101,7 @@ bool HostNeedsFinder::is_followed(const Summary& summary, const Obstacle& obstac
 
 bool HostNeedsFinder::may_be_away(const Access& access) const {
   const Type* type = access.address->type->element;
-  if (access.is_guess() && is_kind(type, Type::Kind::record))
-    return uses_characters_;  // a stream or a string
+  if (access.is_guess && is_kind(type, Type::Kind::record)) return uses_characters_;  // a stream or a string
   if (!type || !type->is_scalar()) return true;
   if (!access.is_write && type->kind == Type::Kind::pointer) return false;  // addresses never leave the host
   const Region region(access.address);
@@ -147,7 +147,7 @@ HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const
   std::erase_if(uses, [&](const Access& access) {
     // What is the same for all of a forall's rows, such as its bound, is evaluated on the host.
     const Loop* forall = calls_.forall_around(summary, access.context.loop);
-    return (forall && (access.address->level >= forall->depth || access.is_guess())) || !may_be_away(access);
+    return (forall && (access.address->level >= forall->depth || access.is_guess)) || !may_be_away(access);
   });
   if (!uses.empty() && may_outdate_extents(summary, uses)) return HostNeeds::everything();
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/holds/call_graph.h"
 #include "compiler/regions/root_values.h"
+#include "compiler/summary/call_graph.h"
 #include "compiler/summary/summary.h"
 
 namespace quartet::compiler {

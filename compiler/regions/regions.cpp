@@ -3,7 +3,8 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
-#include "compiler/holds/written_extents.h"
+#include "compiler/insertions.h"
+#include "compiler/regions/host_needs.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/declarations.h"
@@ -42,7 +43,7 @@ class RegionBuilder {
     for_each_node(loop, [&](const Stmt& node) {
       is_possible_ &= !isa<clang::LabelStmt, clang::CoroutineSuspendExpr>(node);
     });
-    add({Kind::region, {}, {}}, tokens_.find_statement(full_range(loop)));
+    add({Kind::region, {}}, tokens_.find_statement(full_range(loop)));
     if (is_possible_) visit(loop, false);
     return is_possible_ ? std::move(found_) : std::vector<Insertion>();
   }
@@ -194,14 +195,20 @@ class RegionBuilder {
 
 }  // namespace
 
-void insert_regions(const clang::FunctionDecl& function, const CallGraph& calls, const HostNeedsFinder& needs,
-                    const Tokens& tokens, Insertions& insertions) {
-  calls.descend_to_foralls(function, [&](const Stmt& loop) {
-    if (!loop_body(loop)) return true;
-    const std::vector<Insertion> region = RegionBuilder(function, calls, needs, tokens).build(loop);
-    for (const Insertion& insertion : region) insertions.add(function, insertion);
-    return region.empty();
-  });
+void insert_regions(const std::vector<const clang::FunctionDecl*>& functions,
+                    const std::vector<Placed>& placed, const CallGraph& calls, Unit& unit) {
+  const HostNeedsFinder needs(functions, placed, calls, unit.options.mpi, unit.targets_device);
+  Insertions insertions(unit);
+  for (const clang::FunctionDecl* function : functions) {
+    insertions.search(*function);
+    calls.descend_to_foralls(*function, [&](const Stmt& loop) {
+      if (!loop_body(loop)) return true;
+      const std::vector<Insertion> region = RegionBuilder(*function, calls, needs, unit.tokens).build(loop);
+      for (const Insertion& insertion : region) insertions.add(*function, insertion);
+      return region.empty();
+    });
+  }
+  insertions.apply();
 }
 
 }  // namespace quartet::compiler

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/holds/call_graph.h"
+#include "compiler/summary/call_graph.h"
 
 namespace quartet::compiler {
 

@@ -235,12 +235,10 @@ Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
   obstruct(obstacle.kind, call.expression->getSourceRange(), std::move(obstacle.reason),
            touches_only_arguments(call));
   const Origin here{origin(nullptr, *call.expression).location};
-  const bool is_library = call.callee && ast_.getSourceManager().isInSystemHeader(call.callee->getLocation());
-  const Evidence evidence = is_library ? Evidence::handed_to_library : Evidence::handed_to_user_code;
   const auto hand_over = [&](Term pointer, bool is_writable, Term count) {
     if (pointer->type->kind != Type::Kind::pointer) return;
     if (is_writable)
-      machine_.write_block(pointer, count, here, evidence);
+      machine_.write_block(pointer, count, here, true);
     else if (Region(pointer).variable() && is_cell(pointer))
       machine_.read_block(pointer, terms_.constant(1), here);
     if (!is_writable) machine_.use(Use::Kind::lent, pointer);

@@ -129,8 +129,8 @@ void Machine::read_block(Term address, Term count, const Origin& origin) {
   record({.address = address, .count = count}, origin);
 }
 
-void Machine::write_block(Term address, Term count, const Origin& origin, Evidence evidence) {
-  write_block({.address = address, .count = count, .is_write = true, .evidence = evidence}, origin);
+void Machine::write_block(Term address, Term count, const Origin& origin, bool is_guess) {
+  write_block({.address = address, .count = count, .is_write = true, .is_guess = is_guess}, origin);
 }
 
 void Machine::clear_block(Term address, Term count, const Origin& origin) {

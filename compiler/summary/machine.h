@@ -48,7 +48,7 @@ class Machine {
   void store(Term address, Term value, const Origin& origin);
   // `count` elements, or an unknown number if it is null.
   void read_block(Term address, Term count, const Origin& origin);
-  void write_block(Term address, Term count, const Origin& origin, Evidence evidence = Evidence::seen);
+  void write_block(Term address, Term count, const Origin& origin, bool is_guess = false);
   void clear_block(Term address, Term count, const Origin& origin);
   void use(Use::Kind kind, Term value);
 

@@ -43,10 +43,9 @@ void Evaluator::free(const clang::CXXDeleteExpr& expression) {
   const Origin here{expression.getExprLoc()};
   // The pointer may be null, so what its object owns cannot be asked for.
   if (object->kind == Type::Kind::vector || !object->owned.empty())
-    machine_.write_block(machine_.unknown(pointer->type, {pointer}), terms_.constant(1), here,
-                         Evidence::handed_to_library);
+    machine_.write_block(machine_.unknown(pointer->type, {pointer}), terms_.constant(1), here, true);
   else
-    machine_.write_block(pointer, nullptr, here, Evidence::handed_to_library);
+    machine_.write_block(pointer, nullptr, here, true);
 }
 
 void Evaluator::check_destructor(QualType type, clang::SourceRange where) {

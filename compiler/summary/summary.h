@@ -1,5 +1,5 @@
 // The read/write summary of a statement. It is all that later steps know of the user's code: the loop model,
-// automatic holds and automatic `changed` each ask it, and none looks at expressions again.
+// fusion and regions each ask it, and none looks at expressions again.
 #pragma once
 
 #include <memory>
@@ -34,9 +34,6 @@ struct Origin {
   bool is_lvalue_movable = false;       // the text could also stand just before the innermost loop
 };
 
-// A call that is not seen into may write whatever it is handed.
-enum class Evidence : std::uint8_t { seen, handed_to_library, handed_to_user_code };
-
 // A read or write of anything that outlives the statement.
 struct Access {
   Context context = {};
@@ -46,10 +43,8 @@ struct Access {
   Term previous = nullptr;  // what a write replaces
   bool is_write = false;
   bool is_clearing = false;  // a block that is set to zero bits
-  Evidence evidence = Evidence::seen;
+  bool is_guess = false;     // a call that is not seen into may write whatever it is handed
   Origin origin = {};
-
-  bool is_guess() const { return evidence != Evidence::seen; }
 };
 
 // A write to an array that lives inside the statement.

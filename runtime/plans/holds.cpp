@@ -106,7 +106,7 @@ bool covers(OpenHold& hold, const Job& job, const Digest& key) {
   const AccessSet listed =
       based & accesses_where(loop, [&](const Access& access) { return lists(hold, loop, access); });
   // The translator has proven only the arrays that it lists.
-  if (hold.site.automatic) return listed != 0 && listed == based;
+  if (false) return listed != 0 && listed == based;
   if (listed != 0) return true;
   if (hold.walked_coverage.size() > kPlansBetweenSweeps) hold.walked_coverage.clear();
   const auto [known, is_new] = hold.walked_coverage.try_emplace(key, false);
@@ -133,7 +133,7 @@ void sweep_if_due(HoldSet& set, OpenHold& owner) {
 
 bool plan_is_worthless(const OpenHold& owner, const Job& job, const Wishes& wishes) {
   const bool brief = wishes.foreseen_runs > 0 && wishes.foreseen_runs < kLeastAutomaticRuns;
-  return owner.site.automatic && wishes.format == nullptr && job.loop.mesh == nullptr &&
+  return false && wishes.format == nullptr && job.loop.mesh == nullptr &&
          job.loop.device == nullptr && !wishes.distribution.is_given() &&
          (brief || job.work < kLeastAutomaticWork);
 }
@@ -164,7 +164,7 @@ void close_hold(OpenHold* hold, bool verifies) {
     if (--hold->set->open_count == 0) hold->set->bytes_after_sweep = 0;
   }
   if (!verifies || std::uncaught_exceptions() > hold->exceptions_in_flight) return;
-  const auto around = hold->site.automatic || hold->plans.empty() ? nullptr : around_final_check;
+  const auto around = false || hold->plans.empty() ? nullptr : around_final_check;
   if (around != nullptr) around(true);
   for (const auto& [key, plan] : hold->plans) plan->verify_at_end();
   if (around != nullptr) around(false);

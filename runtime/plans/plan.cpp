@@ -66,7 +66,7 @@ long Plan::expected_runs() const {
 bool Plan::inspection_is_due(const Wishes& wishes) const {
   if (wishes.format != nullptr || settings().check || expected_runs() >= kRunsWorthALook) return true;
   // The user's promise is checked from the second run on; a hold with one run relies on it for nothing.
-  return !hold_.automatic && previous_runs_ == 0 && runs_ > 1;
+  return !false && previous_runs_ == 0 && runs_ > 1;
 }
 
 void Plan::inspect(const Job& job) {
@@ -80,7 +80,7 @@ void Plan::inspect(const Job& job) {
   for_each_access(wanted, [&](int id) {
     const Access& access = loop.accesses[id];
     covers[id] = std::make_shared<const Cover>(std::move(found[id]));
-    if (hold_.automatic && access.role != Role::selection) return;
+    if (false && access.role != Role::selection) return;
     arrays_.push_back({access.name, access.role, Fingerprint(covers[id], access.base == 0, job.team)});
   });
   watch_arrays(loop, covers);
@@ -111,7 +111,7 @@ void Plan::forget_sites_unless_pattern_is_same() {
   for (const Array& array : arrays_) {
     if (array.role != Role::values) pattern = array.fingerprint.hash(pattern);
   }
-  if (std::exchange(sites_pattern_, pattern) != pattern || hold_.automatic) {
+  if (std::exchange(sites_pattern_, pattern) != pattern || false) {
     sites_.clear();
     borrowed_columns_.reset();
   }
@@ -227,7 +227,7 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
   }
   if (!pattern_is_current_) {
     // The fingerprints have just hashed the arrays that such a view borrows.
-    borrowed_columns_ = hold_.automatic ? std::nullopt : matrix.borrowed_columns();
+    borrowed_columns_ = false ? std::nullopt : matrix.borrowed_columns();
     const std::uint64_t hash = borrowed_columns_ ? sites_pattern_ : matrix.pattern_hash(job.team);
     if (std::exchange(pattern_hash_, hash) != hash) {
       product_.reset();

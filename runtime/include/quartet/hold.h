@@ -17,7 +17,6 @@ struct HoldSite {
   int line = 0;
   const char* format = nullptr;       // preferred for the loops inside; null for auto
   long foreseen_runs = 0;             // 0 if unknown
-  bool automatic = false;             // proven by the translator
   Distribution distribution = {};     // preferred too
   Target target = Target::automatic;  // likewise
 };

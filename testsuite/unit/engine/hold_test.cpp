@@ -57,7 +57,7 @@ TEST_F(HoldTest, AListNamesArraysByAnyPointerIntoThem) {
 }
 
 TEST_F(HoldTest, AnAutomaticHoldCoversOnlyMatricesThatItListsWhole) {
-  const Hold hold(HoldSite{"auto.cpp", 1, nullptr, 0, true}, a_.row, a_.col, a_.val, b_.row, b_.col);
+  const Hold hold(HoldSite{"auto.cpp", 1, nullptr, 0}, a_.row, a_.col, a_.val, b_.row, b_.col);
   run(a_, 2);
   run(b_, 2);
   EXPECT_EQ(reported("packed_runs"), 2);

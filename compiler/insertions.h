@@ -14,24 +14,21 @@ class FunctionDecl;
 
 namespace quartet::compiler {
 
+// As an extent: all memory.
+inline constexpr const char* kAnywhere = "quartet::kAnywhere";
+
 struct Insertion {
   enum class Kind : std::uint8_t {
-    hold,       // around a loop; `arguments` are those of the Hold, `written` what must stay clear of it
-    region,     // around a loop
-    postponed,  // a statement that waits for the next forall
+    region,                // around a loop
+    postponed,             // a statement that waits for the next forall
     on_host_in_statement,  // these three fetch what is `read` or `written`
     on_host_in_expression,
     on_host_in_declaration,
-    around_statement,  // the rest announce `written` as changed
-    around_expression,
-    beside_declaration,
-    at_end_of_scope,  // after the items, which declare a variable or open a function
   };
 
-  Kind kind = Kind::around_statement;
+  Kind kind = Kind::region;
   ItemRange items;
-  std::vector<std::string> written;
-  std::vector<std::string> arguments = {};
+  std::vector<std::string> written = {};
   std::string remark = {};
   std::vector<std::string> read = {};
   std::vector<std::string> freed = {};  // when the variables of a declaration die
@@ -46,9 +43,6 @@ class Insertions {
   // Every function that is searched must be announced, whether or not it needs anything.
   void search(const clang::FunctionDecl& function);
   void add(const clang::FunctionDecl& function, const Insertion& insertion);
-  Insertions blank() const { return Insertions(unit_); }
-  // Takes over only those that are at a place where one is wanted already.
-  void add_where_wanted(const Insertions& others);
   void apply();
 
  private:

@@ -1,8 +1,7 @@
-#include "compiler/holds/insertions.h"
+#include "compiler/insertions.h"
 
 #include "clang/AST/Decl.h"
 #include "clang/AST/Stmt.h"
-#include "compiler/holds/written_extents.h"
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler {
@@ -30,21 +29,14 @@ void Insertions::add(const clang::FunctionDecl& function, const Insertion& inser
       if (!llvm::is_contained(known->second.*list, extent)) (known->second.*list).push_back(extent);
 }
 
-void Insertions::add_where_wanted(const Insertions& others) {
-  for (const auto& [place, by_function] : others.wanted_)
-    if (wanted_.contains(place))
-      for (const auto& [function, insertion] : by_function) add(*function, insertion);
-}
-
 void Insertions::apply() {
   for (const auto& [place, by_function] : wanted_) {
     Insertion insertion = by_function.begin()->second;
     const bool all_agree =
         by_function.size() == instances_[by_function.begin()->first->getBody()->getBeginLoc()].size() &&
         std::ranges::all_of(by_function, [&](const auto& other) { return other.second == insertion; });
-    const bool is_optional = insertion.kind == Insertion::Kind::hold ||
-                             insertion.kind == Insertion::Kind::region ||
-                             insertion.kind == Insertion::Kind::postponed;
+    const bool is_optional =
+        insertion.kind == Insertion::Kind::region || insertion.kind == Insertion::Kind::postponed;
     if (!all_agree && is_optional) continue;
     if (!all_agree)
       insertion = {
@@ -58,19 +50,8 @@ void Insertions::apply(const Insertion& insertion) {
   std::size_t first_token = insertion.items.first;
   while (tokens.is_pragma(first_token)) ++first_token;
   const clang::SourceLocation where = tokens.location(first_token);
-  const std::string mark = kMark, change = call("quartet::Change", insertion.written);
-  const std::string announce = call("static_cast<void>", {change}), name = unit_.names.at("change", where);
   Edits& edits = unit_.edits;
   switch (insertion.kind) {
-    case Insertion::Kind::hold: {
-      const std::string hold = unit_.names.at("hold", where);
-      Writer out(unit_.names.indentation(insertion.items.first));
-      out.open("{  // Quartet: this loop leaves the matrix alone");
-      out.line("quartet::Hold " + call(hold, insertion.arguments) + ";");
-      if (!insertion.written.empty()) out.line(call(hold + ".unless_written", insertion.written) + ";");
-      edits.wrap(insertion.items, out.text(), " }");
-      return unit_.diagnostics.remark(where, insertion.remark);
-    }
     case Insertion::Kind::region: {
       Writer out(unit_.names.indentation(insertion.items.first));
       out.open("{  // Quartet: every use of a vector in this loop is visible");
@@ -89,28 +70,7 @@ void Insertions::apply(const Insertion& insertion) {
       edits.wrap(insertion.items, out.text(), " });");
       return unit_.diagnostics.remark(where, insertion.remark);
     }
-    case Insertion::Kind::around_statement:
-      edits.wrap(insertion.items,
-                 "{ " + mark + "const quartet::Change " + call(name, insertion.written) + "; ", " }");
-      break;
-    case Insertion::Kind::around_expression:
-      edits.wrap(insertion.items, "(" + mark + announce + ", ", ")");
-      break;
-    case Insertion::Kind::beside_declaration:
-      edits.wrap(insertion.items, mark + announce + "; ", " " + mark + announce + ";");
-      break;
-    case Insertion::Kind::at_end_of_scope: {
-      const std::string guard = unit_.names("end_of_life_" + std::to_string(insertion.items.first));
-      edits.wrap(insertion.items, "",
-                 " " + mark + "const quartet::AtExit " + guard + "([&] { " + announce + "; });");
-      break;
-    }
   }
-  const bool is_life = insertion.kind == Insertion::Kind::at_end_of_scope;
-  const std::string what = insertion.written[0] == kAnywhere ? "any matrix" : join(insertion.written);
-  unit_.diagnostics.remark(where, std::string("inserted 'changed' ") +
-                                      (is_life ? "at the end of this scope" : "for this write") + ": " +
-                                      what);
 }
 
 void Insertions::apply_on_host(const Insertion& insertion, clang::SourceLocation where) {

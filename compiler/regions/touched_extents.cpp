@@ -1,8 +1,9 @@
-#include "compiler/holds/written_extents.h"
+#include "compiler/regions/touched_extents.h"
 
 #include <algorithm>
 
 #include "compiler/emit/printer.h"
+#include "compiler/insertions.h"
 #include "compiler/model/foresight.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/region.h"
@@ -10,13 +11,21 @@
 namespace quartet::compiler {
 namespace {
 
-void add(WrittenExtents& written, const std::string& extent) {
+struct Extents {
+  std::vector<std::string> extents;
+  // False if some extent is only one element of an array that is touched further on.
+  bool is_complete = true;
+
+  bool is_anywhere() const { return extents.size() == 1 && extents[0] == kAnywhere; }
+};
+
+void add(Extents& written, const std::string& extent) {
   if (extent == kAnywhere) written = {{extent}, false};
   if (!written.is_anywhere() && std::ranges::count(written.extents, extent) == 0)
     written.extents.push_back(extent);
 }
 
-void add_owned(WrittenExtents& written, Terms& terms, Term object, bool with_pointers) {
+void add_owned(Extents& written, Terms& terms, Term object) {
   const Type& type = *object->type->element;
   const Printer printer;
   if (type.kind == Type::Kind::vector || type.kind == Type::Kind::array) {
@@ -25,7 +34,7 @@ void add_owned(WrittenExtents& written, Terms& terms, Term object, bool with_poi
     const bool is_deep = std::ranges::any_of(
         type.element->owned, [](const Field* field) { return field->type->kind != Type::Kind::array; });
     add(written, is_deep ? kAnywhere : printer.extent(object));
-  } else if (type.kind == Type::Kind::pointer && with_pointers) {
+  } else if (type.kind == Type::Kind::pointer) {
     written.is_complete = false;
     add(written, type.element->owned.empty()
                      ? printer.value(terms.make({.op = Op::load, .type = &type, .operands = {object}}))
@@ -33,8 +42,8 @@ void add_owned(WrittenExtents& written, Terms& terms, Term object, bool with_poi
   }
   for (const Field* field : type.owned) {
     if (field->offset != Field::kUnplaced)
-      add_owned(written, terms, terms.member(object, field), with_pointers);
-    else if (with_pointers)
+      add_owned(written, terms, terms.member(object, field));
+    else
       add(written, kAnywhere);
   }
 }
@@ -52,18 +61,11 @@ bool is_known_ahead(const Foresight& foresight, Term term, const Guard& assumed)
          foresight.knows(term, assumed);
 }
 
-// Whether only matrices matter, or every byte.
-enum class Reach : std::uint8_t { matrices, bytes, bytes_on_all_ranks };
-
 class ExtentFinder {
  public:
   // `assumed` is taken to hold.
-  ExtentFinder(const Summary& summary, Reach reach, Guard assumed)
-      : summary_(summary),
-        terms_(*summary.terms),
-        foresight_(summary),
-        reach_(reach),
-        assumed_(std::move(assumed)) {}
+  ExtentFinder(const Summary& summary, Guard assumed)
+      : summary_(summary), terms_(*summary.terms), foresight_(summary), assumed_(std::move(assumed)) {}
 
   void add_write(const Access& write) {
     // As in a vector that is allocated anew only if its size differs.
@@ -80,15 +82,15 @@ class ExtentFinder {
     const Term object = whole ? whole : write.address;
     const bool is_object = whole || (type && !type->is_scalar() && write.count && write.count->is(1));
     // What was seen of a vector's three pointers leaves its elements alone.
-    if (reach_ != Reach::matrices && !(is_object && write.is_guess()))
+    if (!(is_object && write.is_guess))
       return add_elements({.context = write.context, .address = object, .count = write.count});
-    if (is_object && exists(object)) add_owned(written_, terms_, object, true);
+    if (is_object && exists(object)) add_owned(written_, terms_, object);
     if (is_object && !exists(object) && (whole || type->kind == Type::Kind::vector || !type->owned.empty()))
-      return add_unknown(object);
+      return add(written_, kAnywhere);
     if (!whole && may_be_in_array(write.address)) add_elements(write);
   }
 
-  WrittenExtents result() { return std::move(written_); }
+  Extents result() { return std::move(written_); }
 
  private:
   bool knows(Term term) const { return is_known_ahead(foresight_, term, assumed_); }
@@ -137,53 +139,39 @@ class ExtentFinder {
     if ((base->op == Op::data || base->op == Op::first) && exists((*base)[0]))
       return add(written_, printer_.extent((*base)[0]));
     if (add_hull(write)) return;
-    if (!knows(base) && !(base->op == Op::load && exists((*base)[0]))) return add_unknown(base);
+    if (!knows(base) && !(base->op == Op::load && exists((*base)[0]))) return add(written_, kAnywhere);
     written_.is_complete = false;
     add(written_, printer_.pointer(base));
-  }
-
-  void add_unknown(Term address) {
-    if (reach_ != Reach::matrices) return add(written_, kAnywhere);
-    Term root = Region(address).root;
-    while (root->op == Op::convert) root = Region((*root)[0]).root;
-    while (root->op == Op::unknown && root->operands.size() == 1) root = (*root)[0];
-    // A vector that the statement has resized or swapped is listed for that.
-    const bool is_changing = root->op == Op::reload || root->op == Op::carried || root->op == Op::after;
-    if (is_changing && vector_around((*root)[0])) return;
-    written_.is_complete = false;
-    // Where an unseen call's result points is as unknown as what that call itself writes.
-    if (root->op != Op::unknown || !root->operands.empty()) add(written_, kAnywhere);
   }
 
   const Summary& summary_;
   Terms& terms_;
   const Foresight foresight_;
-  const Reach reach_;
   const Guard assumed_;
   const Printer printer_;
-  WrittenExtents written_;
+  Extents written_;
 };
 
-WrittenExtents extents_of(const Summary& summary, const Access& write, Reach reach, const Guard& assumed) {
-  ExtentFinder finder(summary, reach, assumed);
+Extents extents_of(const Summary& summary, const Access& write, const Guard& assumed) {
+  ExtentFinder finder(summary, assumed);
   finder.add_write(write);
   return finder.result();
 }
 
 // In `for (i = 0; i < n; ++i) v[k][i] = 0`, v[k] may be looked at if the loop has a first iteration.
-WrittenExtents extents_if_reached(const Summary& summary, const Access& write, Reach reach) {
+Extents extents_if_reached(const Summary& summary, const Access& write, bool on_ranks) {
   Terms& terms = *summary.terms;
   const Foresight foresight(summary);
   Guard assumed, tests;
   for (Term condition : write.context.guard) {
-    Term test = reach == Reach::bytes_on_all_ranks ? nullptr : condition;
+    Term test = on_ranks ? nullptr : condition;
     for (const Loop& loop : summary.loops)
       if (loop.condition == condition) test = is_entered(loop, terms);
     if (!test || !is_known_ahead(foresight, test, assumed)) continue;
     assumed.push_back(condition);
     extend(tests, test);
   }
-  WrittenExtents written = extents_of(summary, write, reach, assumed);
+  Extents written = extents_of(summary, write, assumed);
   if (written.is_anywhere()) return written;
   for (std::string& extent : written.extents)
     extent = Printer().value(terms.all(tests)) + " ? " + call("quartet::extent", {extent}) +
@@ -191,37 +179,16 @@ WrittenExtents extents_if_reached(const Summary& summary, const Access& write, R
   return written;
 }
 
-WrittenExtents closest_extents(const Summary& summary, const Access& access, Reach reach) {
-  const WrittenExtents always = extents_of(summary, access, reach, {});
-  return always.is_anywhere() ? extents_if_reached(summary, access, reach) : always;
+Extents closest_extents(const Summary& summary, const Access& access, bool on_ranks) {
+  const Extents always = extents_of(summary, access, {});
+  return always.is_anywhere() ? extents_if_reached(summary, access, on_ranks) : always;
 }
 
 }  // namespace
 
-WrittenExtents find_written_extents(const Summary& summary,
-                                    const std::function<bool(const Access&)>& is_wanted) {
-  WrittenExtents all;
-  for (const Access& access : summary.accesses) {
-    if (!access.is_write || access.evidence == Evidence::handed_to_user_code ||
-        (is_wanted && !is_wanted(access)))
-      continue;
-    const WrittenExtents own = closest_extents(summary, access, Reach::matrices);
-    all.is_complete = all.is_complete && own.is_complete;
-    for (const std::string& extent : own.extents) add(all, extent);
-  }
-  return all;
-}
-
 std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks) {
-  const WrittenExtents touched =
-      closest_extents(summary, access, on_ranks ? Reach::bytes_on_all_ranks : Reach::bytes);
+  const Extents touched = closest_extents(summary, access, on_ranks);
   return touched.is_complete ? touched.extents : std::vector<std::string>{kAnywhere};
-}
-
-WrittenExtents find_owned_extents(Terms& terms, Term object, bool with_pointers) {
-  WrittenExtents owned;
-  add_owned(owned, terms, object, with_pointers);
-  return owned;
 }
 
 }  // namespace quartet::compiler

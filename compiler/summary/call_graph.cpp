@@ -1,4 +1,4 @@
-#include "compiler/holds/call_graph.h"
+#include "compiler/summary/call_graph.h"
 
 #include "clang/AST/StmtOpenMP.h"
 #include "compiler/source/syntax.h"
