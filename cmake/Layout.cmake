@@ -2,7 +2,7 @@
 #
 #   bin/                   the commands
 #   include/quartet/       the public headers
-#   lib/                   the static libraries, cmake/Quartet/ and pkgconfig/
+#   lib/                   the libraries, cmake/Quartet/ and pkgconfig/
 #   lib/quartet/include/   a link to the public headers, in a folder that holds nothing else
 #   lib/quartet/compare/   what `quartet compare` runs
 #   share/doc/quartet/     the manual and the examples, once installed
@@ -13,7 +13,7 @@ file(CREATE_LINK ../../../include/quartet ${PROJECT_BINARY_DIR}/lib/quartet/incl
 
 include(CMakePackageConfigHelpers)
 configure_file(cmake/QuartetConfig.cmake.in lib/cmake/Quartet/QuartetConfig.cmake @ONLY)
-write_basic_package_version_file(lib/cmake/Quartet/QuartetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(lib/cmake/Quartet/QuartetConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/quartet.pc.in lib/pkgconfig/quartet.pc @ONLY)
 if(MPI_FOUND)
   configure_file(cmake/quartet-mpi.pc.in lib/pkgconfig/quartet-mpi.pc @ONLY)
@@ -21,7 +21,8 @@ if(MPI_FOUND)
   add_dependencies(quartet-c++ quartet_ranks)
 endif()
 
-install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime quartet_shared
+        RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/quartet DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/quartet)
 install(FILES README.md DESTINATION share/doc/quartet)

@@ -1,11 +1,14 @@
-# Linked statically into users' programs. It makes no OpenMP call of its own: see quartet/team.h.
+# It makes no OpenMP call of its own: see quartet/team.h. The archive is for Quartet's own programs and for
+# static links.
 add_library(quartet_runtime STATIC formats/registry.cpp)
+target_compile_options(quartet_runtime PRIVATE -fno-semantic-interposition)
 target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            PRIVATE ${PROJECT_SOURCE_DIR})
 target_precompile_headers(quartet_runtime PRIVATE
   <algorithm> <array> <atomic> <complex> <functional> <map> <memory> <memory_resource> <optional> <span> <string> <vector>)
 add_subdirectory(support)
 add_subdirectory(simd)
+add_subdirectory(tracking)
 add_subdirectory(formats)
 add_subdirectory(distributions)
 add_subdirectory(overlap)
@@ -18,3 +21,14 @@ add_subdirectory(engine)
 add_subdirectory(device)
 add_subdirectory(matrix)
 add_subdirectory(ranks)
+
+if(QUARTET_BUILD_COMPILER)
+  # What users' programs link, so that a process has one runtime however many of its libraries have foralls. It
+  # stays loaded, with its plans and its report, when they are closed.
+  add_library(quartet_shared SHARED $<TARGET_OBJECTS:quartet_runtime>)
+  set_target_properties(quartet_shared PROPERTIES
+    OUTPUT_NAME quartet SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LINKER_LANGUAGE CXX LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(quartet_shared PRIVATE
+    LINKER:-z,nodelete,-z,defs,-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()

@@ -30,7 +30,8 @@ Task plain_build(const Recipe& recipe, const std::string& executable) {
   Settings ours;
   const Words flags = take_options(Command::cxx, expand_response_files(recipe.flags), ours);
   return {backend_command(ours.cxx.empty() ? recipe.cxx : ours.cxx) + compile_flags() + Words{kOptimisation} +
-          recipe.sources + flags + link_flags() + Words{"-w", "-o", executable}};
+          recipe.sources + flags + link_flags(flags, ours.has_static_runtime) +
+          Words{"-w", "-o", executable}};
 }
 
 void require_built(const Ending& ending) {

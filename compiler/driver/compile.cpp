@@ -66,7 +66,7 @@ class Compilation {
     // A precompiled header keeps its directives. Each source that includes it is translated from its text.
     if (arguments_.has(Role::header)) extra_flags_.emplace_back("-Wno-unknown-pragmas");
     if (arguments_.links() && settings_.translation.mpi) extra_flags_ += mpi_link_flags();
-    if (arguments_.links()) extra_flags_ += link_flags();
+    if (arguments_.links()) extra_flags_ += link_flags(arguments_.all(), settings_.has_static_runtime);
     const bool has_work = arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.links();
     const int status =
         backend_.run((has_work ? compile_flags() + user_words() : arguments_.all()) + extra_flags_);

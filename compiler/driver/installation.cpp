@@ -1,6 +1,7 @@
 #include "compiler/driver/installation.h"
 
 #include "compiler/driver/arguments.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -24,9 +25,22 @@ Words compile_flags() {
   return {"-fopenmp", "-D_QUARTET", "-isystem", library_folder() + "/quartet/include"};
 }
 
-Words link_flags() {
+Words link_flags(const Words& user_flags, bool is_self_contained) {
+  // A partial link leaves the runtime to the last one.
+  if (llvm::is_contained(user_flags, "-r")) return {};
   const std::string folder = library_folder();
-  return Words{"-x", "none", folder + "/libquartet_matrix.a", folder + "/libquartet_runtime.a"} +
+  const bool is_static = is_self_contained || llvm::any_of(user_flags, [](const std::string& flag) {
+                           return flag.starts_with("-static");
+                         });
+  const Words runtime = is_static ? Words{folder + "/libquartet_runtime.a"}
+                                  : Words{"-Wl,--push-state,--as-needed",
+                                          folder + "/libquartet.so",
+                                          "-Wl,--pop-state",
+                                          "-Xlinker",
+                                          "-rpath",
+                                          "-Xlinker",
+                                          folder};
+  return Words{"-x", "none", folder + "/libquartet_matrix.a"} + runtime +
          split_words(QUARTET_SYSTEM_LIBRARIES);
 }
 

@@ -16,8 +16,9 @@ std::string compiler_path();
 // For every source, translated or not: OpenMP, _QUARTET and the public headers.
 Words compile_flags();
 
-// For the end of a link. Only what the program uses is linked.
-Words link_flags();
+// For the end of a link. Only what the program uses is linked. The runtime is shared, unless the
+// program is to be self-contained or one of the user's flags starts with -static.
+Words link_flags(const Words& user_flags, bool is_self_contained);
 
 // What --mpi adds to each of those, before them.
 bool has_mpi();

@@ -32,6 +32,7 @@ struct Settings {
   std::string build_folder;
   Comparison comparison;
   std::string picture;  // where to write a spy plot
+  bool has_static_runtime = false;
   bool json = false;
   bool all_trees = false;
   bool help = false;

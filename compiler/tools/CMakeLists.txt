@@ -6,4 +6,4 @@ target_link_libraries(quartet PRIVATE quartet_command quartet_compare)
 
 add_executable(quartet-c++ quartet_cxx.cpp)
 target_link_libraries(quartet-c++ PRIVATE quartet_command)
-add_dependencies(quartet-c++ quartet_matrix quartet_runtime)
+add_dependencies(quartet-c++ quartet_matrix quartet_runtime quartet_shared)

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/support/pages.h"
+
 namespace quartet::detail {
 namespace {
 

@@ -13,7 +13,7 @@ namespace quartet::detail {
 // Turns a loop's inputs into a kernel's words, and gives the device the memory that they point at.
 class Binding {
  public:
-  // `kept` is null unless a hold covers the matrix. With `skips_entries`, what only the entry loop uses is
+  // `kept` is null unless a plan keeps the matrix. With `skips_entries`, what only the entry loop uses is
   // left on the host. Throws Unserved.
   Binding(const Job& job, Footprint& footprint, KeptOnDevice* kept, bool skips_entries);
 

@@ -99,11 +99,11 @@ std::size_t SlicedCopy::bytes() const {
   return bytes;
 }
 
-void KeptOnDevice::begin_run(long inspections) {
-  if (inspections != inspections_) {
+void KeptOnDevice::begin_run(long version) {
+  if (version != version_) {
     // An array that no run has used since the change before this one has moved, or shrunk.
-    std::erase_if(arrays_, [&](const auto& entry) { return entry.second.sent_at != inspections_; });
-    inspections_ = inspections;
+    std::erase_if(arrays_, [&](const auto& entry) { return entry.second.sent_at != version_; });
+    version_ = version;
     failure_.reset();
   }
   if (failure_) throw Unserved(*failure_);
@@ -113,18 +113,18 @@ const SlicedCopy* KeptOnDevice::slices(const Job& job) {
   if (!has_current_slices()) {
     const PackTimer timer(job.record);
     obstacle_ = slices_.update(job);
-    sliced_at_ = inspections_;
+    sliced_at_ = version_;
   }
   return obstacle_ == nullptr ? &slices_ : nullptr;
 }
 
 const DeviceMemory& KeptOnDevice::array(Extent bytes, const Job& job) {
   Array& array = arrays_[{bytes.begin, bytes.end}];
-  if (array.sent_at != inspections_) {
+  if (array.sent_at != version_) {
     const PackTimer timer(job.record);
     require_readable(bytes);
     array.copy.update({pointer_to<const std::byte>(bytes.begin), bytes.bytes()}, job);
-    array.sent_at = inspections_;
+    array.sent_at = version_;
   }
   return array.copy.memory();
 }

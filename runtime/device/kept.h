@@ -1,4 +1,4 @@
-// What a hold keeps of a matrix on the device: its slices, and those of the user's arrays that a body reads.
+// What a plan keeps of a matrix on the device: its slices, and those of the user's arrays that a body reads.
 #pragma once
 
 #include <map>
@@ -47,14 +47,14 @@ class SlicedCopy {
 
 class KeptOnDevice {
  public:
-  // What was sent before the plan's latest inspection is then out of date.
-  void begin_run(long inspections);
+  // What was sent of another version of the matrix is then out of date.
+  void begin_run(long version);
 
   // Null, with the reason in obstacle(), if the matrix cannot be packed. Both throw Unserved.
   const SlicedCopy* slices(const Job& job);
   const DeviceMemory& array(Extent bytes, const Job& job);
 
-  bool has_current_slices() const { return sliced_at_ == inspections_; }
+  bool has_current_slices() const { return sliced_at_ == version_; }
   const char* obstacle() const { return obstacle_; }
 
   // Frees everything. Until the matrix changes, begin_run() throws `failure` instead of trying again.
@@ -66,7 +66,7 @@ class KeptOnDevice {
     long sent_at = -1;
   };
 
-  long inspections_ = 0, sliced_at_ = -1;
+  long version_ = 0, sliced_at_ = -1;
   SlicedCopy slices_;
   const char* obstacle_ = nullptr;
   std::map<std::pair<Address, Address>, Array> arrays_;

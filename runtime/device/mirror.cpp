@@ -3,29 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/overlap/touches.h"
+#include "runtime/support/extents.h"
 #include "runtime/support/pages.h"
 
 namespace quartet::detail {
 namespace {
-
-// The parts of `bytes` that are in none of the runs, which are in rising order.
-std::vector<Extent> gaps_in(const std::vector<Extent>& runs, Extent bytes) {
-  std::vector<Extent> gaps;
-  for (const Extent& run : runs) {
-    if (!run.overlaps(bytes)) continue;
-    if (run.begin > bytes.begin) gaps.emplace_back(bytes.begin, run.begin);
-    bytes.begin = run.end;
-  }
-  if (!bytes.empty()) gaps.push_back(bytes);
-  return gaps;
-}
-
-void include(std::vector<Extent>& runs, Extent bytes) {
-  if (bytes.empty()) return;
-  runs.push_back(bytes);
-  sort_and_join(runs);
-}
 
 // Flips the bits that the device flipped, and writes no unit in which it flipped none.
 template <class Unit>
@@ -45,14 +27,6 @@ void apply_changes(std::byte* home, const std::byte* before, const std::byte* af
 
 }  // namespace
 
-bool is_readable(Extent bytes) {
-  // Being mapped is not enough: guard pages are, and so is what an allocator holds in reserve. Only since
-  // Linux 5.14 can they be told apart.
-  static const bool can_populate = madvise(nullptr, 0, MADV_POPULATE_READ) == 0;
-  const Extent pages = pages_around(bytes);
-  return can_populate ? advise(pages, MADV_POPULATE_READ) : are_mapped(pages);
-}
-
 void require_readable(Extent bytes) {
   if (!is_readable(bytes))
     throw Unserved{
@@ -60,26 +34,26 @@ void require_readable(Extent bytes) {
 }
 
 void Mirror::need(Extent bytes, Account account) {
-  for (const Extent& missing : gaps_in(present_, bytes)) {
+  for (const Extent& missing : difference({&bytes, 1}, present_)) {
     require_readable(missing);
     Device::get().upload(missing.begin + shift(), pointer_to<void>(missing.begin), missing.bytes(), account);
-    include(present_, missing);
+    include(present_, {&missing, 1});
   }
 }
 
 void Mirror::may_write(Extent bytes, Account account) {
   need(bytes, account);
-  for (const Extent& gap : gaps_in(stale_, bytes)) {
+  for (const Extent& gap : difference({&bytes, 1}, stale_)) {
     Baseline baseline = {gap, simd::Buffer<std::byte>(gap.bytes()), simd::Buffer<std::byte>(gap.bytes())};
     std::memcpy(baseline.before.data(), pointer_to<void>(gap.begin), gap.bytes());
     baselines_.push_back(std::move(baseline));
-    include(stale_, gap);
+    include(stale_, {&gap, 1});
   }
   writer_ = account;
 }
 
 void Mirror::has_written(Extent bytes, Account account) {
-  for (std::vector<Extent>* runs : {&present_, &written_, &stale_}) include(*runs, bytes);
+  for (std::vector<Extent>* runs : {&present_, &written_, &stale_}) include(*runs, {&bytes, 1});
   writer_ = account;
 }
 

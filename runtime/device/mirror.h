@@ -42,7 +42,6 @@ class Mirror final : public Placement {
   std::vector<Baseline> baselines_;
 };
 
-bool is_readable(Extent bytes);
 // Throws Unserved unless the host can read these bytes. A loop's description may name some that it never
 // reaches.
 void require_readable(Extent bytes);

@@ -6,12 +6,12 @@
 #include "quartet/generated.h"
 #include "runtime/device/binding.h"
 #include "runtime/device/rows_apart.h"
-#include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/check.h"
-#include "runtime/plans/holds.h"
+#include "runtime/plans/plan_table.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/support/fatal.h"
+#include "runtime/threads/crew.h"
 #include "runtime/threads/partition.h"
 
 namespace quartet::detail {
@@ -19,7 +19,7 @@ namespace {
 
 using Task = device::SlicedMatrix::Task;
 
-// A held matrix that changes more often than this is better sent as it is than packed again.
+// A matrix that changes more often than this is better sent as it is than packed again.
 constexpr long kRunsWorthSlices = 4;
 
 bool is_asked_for(const DeviceTask& task) {
@@ -53,7 +53,8 @@ class DeviceRun {
         team_(team.at_most(useful_threads(work_, team.threads()))),
         cuts_(cut_rows(loop, team_.threads(), std::pmr::get_default_resource())),
         job_{loop, cuts_, team_, work_, record},
-        holding_(find_plan(job_)),
+        hints_(find_hints(job_)),
+        plan_(borrow_plan(job_, hints_)),
         memory_(begin_plan()),
         referee_(loop, work_, memory_, std::pmr::get_default_resource()) {}
 
@@ -63,40 +64,42 @@ class DeviceRun {
       throw Unserved{std::string("one row may write an element of '") + loop_.accesses[conflict->write].name +
                      "' that another uses"};
     }
-    KeptOnDevice unheld;
-    KeptOnDevice& kept = memory_ != nullptr ? held() : unheld;
-    kept.begin_run(memory_ != nullptr ? holding_.plan->inspections() : 0);
-    try {
-      run_with(kept);
-    } catch (const Unserved& failure) {
-      if (failure.lacks_memory) kept.give_up(failure);
-      throw;
+    KeptOnDevice unplanned;
+    KeptOnDevice& kept = memory_ != nullptr ? planned() : unplanned;
+    kept.begin_run(memory_ != nullptr ? plan_->version() : 0);
+    for (;;) {
+      try {
+        return run_with(kept);
+      } catch (const Unserved& failure) {
+        if (failure.lacks_memory && release_device_copies()) continue;
+        if (failure.lacks_memory) kept.give_up(failure);
+        throw;
+      }
     }
   }
 
  private:
+  // The plan compares the host's bytes, and a loop on the device may have written the matrix.
   OverlapMemory* begin_plan() {
-    if (Residency* const residency = Residency::present()) bring_walked_arrays_home(*residency);
-    if (!holding_.plan) return nullptr;
-    holding_.wishes.on_device = true;
-    holding_.plan->begin_run(job_, holding_.wishes);
-    Plan::SiteMemory* const memory = holding_.plan->memory_of(*loop_.site);
+    Residency* const residency = Residency::present();
+    if (plan_) {
+      if (residency != nullptr) plan_->for_each_hull([&](Extent hull) { residency->bring_home(hull); });
+      if (residency != nullptr && !plan_->is_inspected()) bring_walked_arrays_home(*residency);
+      plan_->begin_run(job_, hints_);
+    }
+    if (residency != nullptr && (!plan_ || !plan_->is_inspected())) bring_walked_arrays_home(*residency);
+    Plan::SiteMemory* const memory = plan_ ? plan_->memory_for(job_, true) : nullptr;
     return memory != nullptr ? &memory->overlap : nullptr;
   }
 
-  // Where a plan has no hull for one of them, it may be anywhere.
+  // Where nothing gives the extent of one of them, it may be anywhere.
   void bring_walked_arrays_home(Residency& residency) const {
-    const bool is_known = holding_.plan && holding_.plan->is_current();
-    const Footprint footprint(loop_, is_known ? &holding_.plan->memory_of(*loop_.site)->overlap : nullptr,
-                              std::pmr::get_default_resource());
-    for_each_access(accesses_where(loop_, is_read_ahead), [&](int id) {
-      // A device that had written the matrix would have put the plan out of date.
-      if (!is_known || !in_matrix(loop_.accesses[id])) residency.bring_home(footprint.whole(id));
-    });
+    for_each_access(accesses_where(loop_, is_read_ahead),
+                    [&](int id) { residency.bring_home(described_extent(loop_, loop_.accesses[id])); });
   }
 
-  KeptOnDevice& held() const {
-    std::shared_ptr<KeptOnDevice>& kept = holding_.plan->on_device();
+  KeptOnDevice& planned() const {
+    std::shared_ptr<KeptOnDevice>& kept = plan_->on_device();
     if (!kept) kept = std::make_shared<KeptOnDevice>();
     return *kept;
   }
@@ -105,18 +108,19 @@ class DeviceRun {
   const SlicedCopy* choose_slices(KeptOnDevice& kept) const {
     RunRecord& record = job_.record;
     if (loop_.product.kind == ProductForm::Kind::none || loop_.ordered) return nullptr;
-    const char* const wish = holding_.plan ? holding_.wishes.format : loop_.site->format;
-    const bool wants_csr = wish != nullptr && std::string_view(wish) == "csr";
-    if (wish != nullptr && !wants_csr)
-      record.explain(wish, " is a format of the host, so the device is left on auto");
+    const char* const asked = hints_.format;
+    const bool wants_csr = asked != nullptr && std::string_view(asked) == "csr";
+    if (asked != nullptr && !wants_csr)
+      record.explain(asked, " is a format of the host, so the device is left on auto");
     if (task_.runs_in_place) {
       if (wants_csr) return nullptr;
+      const bool will_be_reused = hints_.is_held() || Residency::present() != nullptr;
       const bool is_repaid =
-          memory_ != nullptr && (kept.has_current_slices() || holding_.plan->inspections() == 1 ||
-                                 holding_.plan->runs_in_all() >= kRunsWorthSlices);
+          memory_ != nullptr && (kept.has_current_slices() || (will_be_reused && plan_->version() == 1) ||
+                                 plan_->runs_in_all() >= kRunsWorthSlices);
       if (!is_repaid) {
-        record.explain(memory_ == nullptr ? "no hold keeps the matrix on the device"
-                                          : "the matrix changes too often to repay slices");
+        record.explain(memory_ == nullptr ? "no plan keeps the matrix on the device"
+                                          : "too few runs since the matrix last changed to repay slices");
         return nullptr;
       }
     }
@@ -142,8 +146,6 @@ class DeviceRun {
         slices != nullptr ? slices->row_slices() : (loop_.rows.count() + device::kLanes - 1) / device::kLanes;
     device::Launch last = plan_launch(0, items);
     last.matrix = slices != nullptr ? &slices->matrix() : nullptr;
-    remember_writes(loop_, referee_.footprint(), cuts_, team_);
-    if (holding_.plan) loop_.unharmed_plan = &holding_.plan->watch();
     task_.launch(last);
     if (task_.totals > 0) {
       const TransferTimer timer(*loop_.site, job_.record.plan, task_.result_bytes);
@@ -205,7 +207,8 @@ class DeviceRun {
   Team team_;
   std::pmr::vector<long> cuts_;
   Job job_;
-  Holding holding_;
+  Hints hints_;
+  BorrowedPlan plan_;
   OverlapMemory* memory_;
   Referee referee_;
   const device::Word* words_ = nullptr;

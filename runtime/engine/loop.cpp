@@ -4,14 +4,12 @@
 #include <new>
 
 #include "quartet/generated.h"
-#include "quartet/hold.h"
 #include "runtime/engine/meeting.h"
 #include "runtime/engine/original.h"
 #include "runtime/engine/run.h"
 #include "runtime/fusion/group.h"
 #include "runtime/fusion/postponed.h"
 #include "runtime/fusion/wide.h"
-#include "runtime/plans/watch.h"
 #include "runtime/residency/residency.h"
 
 namespace quartet::detail {
@@ -33,7 +31,6 @@ bool try_to_run(Loop& loop, const Crew& crew, RunRecord& record) {
   if (Residency* const residency = Residency::present()) residency->fetch_for(loop);
   if (loop.meeting != nullptr && (has_unshareable_partial(loop) || !members_agree(*loop.meeting))) {
     record.explain("the threads of the team have private arrays or results");
-    for (Loop* member : crew.members()) remember_writes(*member);
     return false;
   }
   return execute(loop, crew, record);
@@ -46,7 +43,6 @@ bool lead(Loop& loop, const Crew& crew) {
     ran = run_group(loop, crew, record, try_to_run) || try_to_run(loop, crew, record);
   } catch (const std::bad_alloc&) {
     // Nothing is allocated once a row has run.
-    loop.writes_unknown = true;
     record.explain("there was no memory for the overlap test");
   }
   if (!ran) bring_everything_home();
@@ -64,13 +60,6 @@ ReportLine& report_unrun(const Loop& loop) {
   record.as_written = loop.site->shape == Shape::original || loop.rows.count() != 0;
   if (!loop.rows.countable()) record.explain("the number of rows cannot be told beforehand");
   return report_run(*loop.site, record);
-}
-
-void tell_plans(const Loop& loop) {
-  if (loop.writes_unknown || !loop.rows.countable()) return announce_change(nullptr, 0);
-  for (const auto& [begin, end] : std::span(loop.written, loop.written_count)) {
-    note_write({begin, end}, loop.unharmed_plan);
-  }
 }
 
 }  // namespace
@@ -93,7 +82,6 @@ bool run_loop(Loop& loop) {
 void end_loop(Loop& loop) {
   if (settings().original != Original::no) end_original();
   if (Residency* const residency = Residency::present()) residency->settle();
-  tell_plans(loop);
   if (loop.meeting != nullptr) leave_meeting(loop);
   if (loop.member != 0 || !reporting()) return;
   ReportLine& line = loop.report_line != nullptr ? *loop.report_line : report_unrun(loop);

@@ -1,5 +1,5 @@
 // A loop that the present team shares, as under `omp for`. Each thread arrives with a Loop of its own. The
-// primary thread, whose holds cover the team, decides and plans; the others lend it their hands.
+// primary thread decides and plans; the others lend it their hands.
 #pragma once
 
 #include "runtime/threads/crew.h"

@@ -6,7 +6,7 @@
 
 #include "runtime/mesh/mesh_run.h"
 #include "runtime/overlap/referee.h"
-#include "runtime/plans/holds.h"
+#include "runtime/plans/plan_table.h"
 #include "runtime/threads/block_run.h"
 #include "runtime/threads/packed_run.h"
 #include "runtime/threads/partition.h"
@@ -38,12 +38,12 @@ class Run {
         cuts_(cut_rows(loop, crew_.team().threads(), &arena_)),
         job_{loop, cuts_, crew_.team(), work_, record},
         // Inside another loop's body, plans and scratch memory may be in use.
-        holding_(nested_ ? Holding() : find_plan(job_)),
+        hints_(nested_ ? Hints() : find_hints(job_)),
+        plan_(nested_ ? nullptr : borrow_plan(job_, hints_)),
         memory_(begin_plan()),
         referee_(loop, work_, memory_ != nullptr ? &memory_->overlap : nullptr, &arena_) {}
 
   bool execute() {
-    remember_writes(loop_, referee_.footprint(), cuts_, team());
     if (nested_) return run_in_order();
     return run_distributed() || run_packed() || run_by_levels() || run_block() || run_in_place();
   }
@@ -53,10 +53,12 @@ class Run {
   bool parallel() const { return part_count(cuts_) > 1; }
 
   Plan::SiteMemory* begin_plan() {
-    if (!holding_.plan) return nullptr;
-    holding_.plan->begin_run(job_, holding_.wishes);
-    return holding_.plan->memory_of(*loop_.site);
+    if (!plan_) return nullptr;
+    plan_->begin_run(job_, hints_);
+    return plan_->memory_for(job_);
   }
+
+  Plan* inspected_plan() const { return memory_ != nullptr ? plan_.get() : nullptr; }
 
   bool is_product() const {
     const ProductForm::Kind kind = loop_.product.kind;
@@ -76,40 +78,36 @@ class Run {
     return nullptr;
   }
 
-  const char* wished_format() const { return holding_.plan ? holding_.wishes.format : loop_.site->format; }
-
   bool run_distributed() {
-    if ((loop_.mesh == nullptr && !holding_.plan) || loop_.ordered) return false;
+    if ((loop_.mesh == nullptr && !plan_) || loop_.ordered) return false;
     const bool is_gather = is_product() && loop_.product.kind == ProductForm::Kind::gather;
-    const std::optional<MeshChoice> choice = choose_mesh(job_, holding_, is_gather);
+    const std::optional<MeshChoice> choice = choose_mesh(job_, hints_, inspected_plan(), is_gather);
     if (!choice) return false;
     if (is_gather && !admits({.parallel = parallel(), .reads_ahead = true}, cuts_)) {
       record_.explain("left on auto, because a row may write what another reads");
       return false;
     }
-    const char* const wish = wished_format();
-    const bool packs = is_gather && wish != nullptr && std::string_view(wish) != "csr";
-    return run_on_mesh({job_, crew_, memory_ != nullptr ? holding_.plan.get() : nullptr, referee_,
-                        packs ? serving_format(wish) : nullptr, is_gather ? checker() : nullptr},
+    const char* const asked = hints_.format;
+    const bool packs = is_gather && asked != nullptr && std::string_view(asked) != "csr";
+    return run_on_mesh({job_, crew_, inspected_plan(), referee_, packs ? serving_format(asked) : nullptr,
+                        is_gather ? checker() : nullptr},
                        *choice);
   }
 
   bool run_packed() {
-    const char* const wish = wished_format();
-    if (wish != nullptr && std::string_view(wish) == "csr") return false;
-    const formats::Format* const pinned = wish != nullptr ? serving_format(wish) : nullptr;
+    const char* const asked = hints_.format;
+    if (asked != nullptr && std::string_view(asked) == "csr") return false;
+    const formats::Format* const pinned = asked != nullptr ? serving_format(asked) : nullptr;
     if (!is_product()) return false;
-    if (!holding_.plan && pinned == nullptr) {
-      record_.explain("no hold keeps a packed copy");
-      return false;
-    }
-    if (holding_.plan && !holding_.plan->may_pack(job_, pinned)) return false;
+    // A clause is obeyed even where no plan keeps the copy.
+    const bool packs_each_run = memory_ == nullptr && pinned != nullptr && loop_.site->format != nullptr;
+    if (!packs_each_run && (!plan_ || !plan_->may_pack(job_, pinned))) return false;
     // A copy that could not be used is not worth packing.
     if (!admits({.parallel = false, .reads_ahead = true}, cuts_)) return false;
 
     std::unique_ptr<PackedProduct> unkept;
-    if (!holding_.plan) unkept = pack_for_one_run(job_, *pinned);
-    const PackedProduct* const product = holding_.plan ? holding_.plan->product(job_, pinned) : unkept.get();
+    if (packs_each_run) unkept = pack_for_one_run(job_, *pinned);
+    const PackedProduct* const product = packs_each_run ? unkept.get() : plan_->product(job_, pinned);
     if (product == nullptr || !run_from(*product)) return false;
     if (pinned != nullptr) record_.explain(pinned->name, " was asked for");
     record_.format = product->format_name();
@@ -139,12 +137,11 @@ class Run {
     // Rows such as those of one colour of a grid need no levels.
     if (parallel() && admits({.parallel = true}, cuts_)) return false;
 
-    const char* const wish = holding_.wishes.format;
-    const bool hurried = wish != nullptr && find_format(wish) != nullptr;
-    const Sweep* const sweep = holding_.plan->sweep(job_, hazards, referee_.footprint(), hurried);
+    const char* const asked = hints_.format;
+    const bool hurried = asked != nullptr && find_format(asked) != nullptr;
+    const Sweep* const sweep = plan_->sweep(job_, hazards, referee_.footprint(), hurried);
     if (sweep == nullptr) return false;
     run_sweep(crew_, *sweep, sweep->copy() != nullptr ? checker() : nullptr);
-    loop_.unharmed_plan = &holding_.plan->watch();
     record_.format = "levels";
     record_.threads = sweep->threads();
     record_.explain(sweep->copy() != nullptr ? "dependence levels pay, on a copy in their order"
@@ -201,19 +198,12 @@ class Run {
   }
 
   bool admits(Liberties liberties, Cuts cuts) {
-    if (!referee_.passes(find_hazards(loop_, liberties, &arena_), cuts, team())) return false;
-    // Any liberty includes a test of the writes against the matrix.
-    if (holding_.plan && (liberties.parallel || liberties.reads_ahead))
-      loop_.unharmed_plan = &holding_.plan->watch();
-    return true;
+    return referee_.passes(find_hazards(loop_, liberties, &arena_), cuts, team());
   }
 
   bool refuse(const Hazard& hazard) {
     const Access& write = loop_.accesses[hazard.write];
     const Access& other = loop_.accesses[hazard.other];
-    // With its bound in doubt, the loop may write more than its description says.
-    loop_.writes_unknown |=
-        other.is(Access::kSteers) && other.role == Role::none && !other.is(Access::kPerColumn);
     record_.as_written = true;
     if (!loop_.ordered) record_.reason.clear();
     if (hazard.write == hazard.other) {
@@ -240,7 +230,8 @@ class Run {
   Crew crew_;
   std::pmr::vector<long> cuts_;
   Job job_;
-  Holding holding_;
+  Hints hints_;
+  BorrowedPlan plan_;
   Plan::SiteMemory* memory_;
   Referee referee_;
   std::optional<Checker> checker_;
@@ -249,23 +240,5 @@ class Run {
 }  // namespace
 
 bool execute(Loop& loop, const Crew& crew, RunRecord& record) { return Run(loop, crew, record).execute(); }
-
-void remember_writes(Loop& loop, Footprint& footprint, Cuts cuts, const Team& team) {
-  if (!anything_watched()) return;
-  const AccessSet written = accesses_where(loop, writes);
-  const AccessSet unplaced = written & accesses_where(loop, [](const Access& access) {
-                               return access.kind == Access::Kind::walked;
-                             });
-  loop.writes_unknown = !walk_is_safe(loop);
-  if (loop.writes_unknown) return;
-  footprint.measure_whole(unplaced, cuts, team);
-  remember_hulls(loop, [&](int access) { return footprint.whole(access); });
-}
-
-void remember_writes(Loop& loop) {
-  Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
-  const std::array cuts = {0L, loop.rows.count()};
-  remember_writes(loop, footprint, cuts, Team());
-}
 
 }  // namespace quartet::detail

@@ -37,13 +37,12 @@ bool has_few_long_rows(const Job& job) {
 
 }  // namespace
 
-std::optional<MeshChoice> choose_mesh(const Job& job, const Holding& holding, bool is_gather) {
+std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather) {
   const OnMesh* const mesh = job.loop.mesh;
-  const Distribution& preferred = holding.wishes.distribution;
+  const Distribution& preferred = hints.distribution;
   if (mesh == nullptr && !preferred.is_given()) {
-    const bool pays = is_gather && holding.plan && holding.plan->is_current() &&
-                      holding.wishes.format == nullptr && holding.plan->runs_in_all() >= kRunsWorthASplit &&
-                      has_few_long_rows(job);
+    const bool pays = is_gather && plan != nullptr && hints.format == nullptr &&
+                      plan->runs_in_all() >= kRunsWorthASplit && has_few_long_rows(job);
     if (!pays) return std::nullopt;
     return MeshChoice{distributions::resolve({Spread::whole(), Spread::balanced()}, job.team.threads()),
                       "a few very long rows would leave threads idle"};

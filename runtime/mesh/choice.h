@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "quartet/distribution.h"
-#include "runtime/plans/holds.h"
+#include "runtime/plans/plan.h"
 
 namespace quartet::detail {
 
@@ -14,7 +14,7 @@ struct MeshChoice {
 };
 
 // Null for the usual run, on balanced strips of whole rows. `is_gather` if kernels can stand in for the entry
-// loop.
-std::optional<MeshChoice> choose_mesh(const Job& job, const Holding& holding, bool is_gather);
+// loop. `plan` is null unless it is inspected.
+std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather);
 
 }  // namespace quartet::detail

@@ -1,4 +1,4 @@
-// A loop's matrix, inspected and dealt to a mesh. A hold keeps it; otherwise it serves one run.
+// A loop's matrix, inspected and dealt to a mesh. A plan keeps it; otherwise it serves one run.
 #pragma once
 
 #include <memory>

@@ -7,6 +7,7 @@
 #include "runtime/distributions/distribution.h"
 #include "runtime/mesh/layout.h"
 #include "runtime/mesh/row_order.h"
+#include "runtime/plans/plan_table.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail {
@@ -56,13 +57,12 @@ class MeshRun {
  private:
   std::shared_ptr<Layout> find_layout() const {
     Plan* const plan = mesh_job_.plan;
-    if (plan != nullptr && plan->memory_of(*loop_.site)->layout) return plan->memory_of(*loop_.site)->layout;
-    const double start = report_clock();
+    if (plan != nullptr && plan->memory_of(*loop_.site).layout) return plan->memory_of(*loop_.site).layout;
+    const PackTimer timer(job_.record);
     auto layout = std::make_shared<Layout>(job_, choice_.distribution, mesh_job_.format,
-                                           plan != nullptr ? plan->bytes_left() : settings().plan_bytes);
-    if (plan != nullptr) plan->keep_layout(*loop_.site, layout, layout->bytes());
+                                           plan != nullptr ? make_room(0) : settings().plan_bytes);
+    if (plan != nullptr) plan->keep_layout(job_, layout, layout->bytes());
     job_.record.packs += layout->obstacle() == nullptr ? 1 : 0;
-    job_.record.pack_seconds += report_clock() - start;
     return layout;
   }
 
@@ -164,7 +164,7 @@ class MeshRun {
     RunRecord& record = job_.record;
     record.threads = threads_;
     record_mesh(record, loop_, *layout_, choice_, mesh_job_.format);
-    if (mesh_job_.plan == nullptr) record.explain("dealt out for each run, as no hold keeps the descriptors");
+    if (mesh_job_.plan == nullptr) record.explain("dealt out for each run, as no plan keeps the descriptors");
   }
 
   const MeshJob& mesh_job_;

@@ -13,7 +13,7 @@ inline constexpr long kMeshStripRows = 512;
 struct MeshJob {
   const Job& job;
   const Crew& crew;
-  Plan* plan;  // null unless it is current
+  Plan* plan;  // null unless it is inspected
   Referee& referee;
   const formats::Format* format;  // for a gather's blocks; null for their local CRS
   const Checker* checker;

@@ -9,7 +9,7 @@
 
 namespace quartet::detail {
 
-// Identifies where a loop's arrays lie. In a hold, equal placements have equal conflicts.
+// Identifies where a loop's arrays lie. Under one plan, equal placements have equal conflicts.
 Digest placement_of(const Loop& loop, std::uint64_t circumstances);
 
 // The verdict of an exact test, which is made only if `kept`, which may be null, has none for the placement.

@@ -25,19 +25,6 @@ bool holds_bounds(const Loop& loop, const Access& access) {
 
 }  // namespace
 
-void sort_and_join(std::vector<Extent>& runs) {
-  std::ranges::sort(runs, {}, &Extent::begin);
-  std::size_t kept = 0;
-  for (const Extent& run : runs) {
-    if (kept > 0 && run.begin <= runs[kept - 1].end) {
-      runs[kept - 1].add(run);
-    } else {
-      runs[kept++] = run;
-    }
-  }
-  runs.resize(kept);
-}
-
 long stride_of(const Loop& loop, const Access& access) {
   const long steps = loop.rows.count() - 1;
   const auto distance = static_cast<long>(access.last - access.base);
@@ -100,6 +87,11 @@ bool find_plain_runs(const Loop& loop, Range rows, Extent* runs) {
     const auto* const bounds = static_cast<const Bound*>(csr.starts.data);
     return std::is_sorted(bounds + rows.first, bounds + rows.end + 1);
   });
+}
+
+bool walks_plain_rows(const Loop& loop) {
+  std::array<Extent, kMaxAccesses> runs;
+  return find_plain_runs(loop, {0, loop.rows.count()}, runs.data());
 }
 
 Ruler::Ruler(const Loop& loop, AccessSet wanted) : loop_(loop) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "quartet/loop.h"
+#include "runtime/support/extents.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
@@ -45,9 +46,6 @@ inline AccessSet walked_accesses(const Loop& loop) {
   return accesses_where(loop, [&](const Access& access) { return is_walked(loop, access); });
 }
 
-// Leaves the same bytes as the fewest extents, in rising order.
-void sort_and_join(std::vector<Extent>& runs);
-
 // Appends a run. Rows may touch the same runs over and over, so a full list is first joined, and then given
 // room for as many again and `spare` more.
 inline void add_run(std::vector<Extent>& runs, Extent run, std::size_t spare) {
@@ -74,6 +72,8 @@ Extent source_extent(const Loop& loop, Span columns);
 // Where a loop walks nothing but plain compressed rows, these rows read each array of the matrix from one end
 // of a run to the other. Sets that run for each walked access that has a role. False for any other loop.
 bool find_plain_runs(const Loop& loop, Range rows, Extent* runs);
+// Whether it is such a loop.
+bool walks_plain_rows(const Loop& loop);
 
 // Finds the hulls of walked accesses: by a scan of the compressed rows where those account for all that are
 // wanted, else by the walk.

@@ -21,13 +21,14 @@ Choice choose_format(const formats::MatrixView& matrix, int threads) {
   const auto [format, cost] = formats::cheapest_format(matrix, threads);
   if (1 - cost.run < kLeastSaving)
     return {nullptr, {}, "no packed format would be faster than the arrays in place"};
-  const double time = cost.run * formats::csr_time(matrix, formats::survey(matrix));
+  const double in_place_time = formats::csr_time(matrix, formats::survey(matrix));
+  const double time = cost.run * in_place_time;
   const auto useful_threads = static_cast<int>(std::clamp<double>(time / kLeastTimePerThread, 1, threads));
   return {format, cost,
           std::string(format->name) + " should take " + whole(100 * cost.run) +
               "% of the time in place, and repay its packing in " + whole(cost.pack / (1 - cost.run)) +
               " runs",
-          useful_threads};
+          useful_threads, in_place_time};
 }
 
 const formats::Format* find_format(std::string_view name) {

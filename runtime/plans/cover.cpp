@@ -75,54 +75,45 @@ Extent Cover::hull() const {
   return runs_.empty() ? Extent() : Extent(runs_.front().begin, runs_.back().end());
 }
 
-bool Cover::overlaps(Extent extent) const {
-  const auto run = std::ranges::upper_bound(runs_, extent.begin, {}, &Run::end);
-  if (run == runs_.end()) return false;
-  // The first piece that ends beyond the start of the extent.
-  const Address first_end = run->begin + run->width;
-  const std::size_t piece = extent.begin < first_end ? 0 : (extent.begin - first_end) / run->stride + 1;
-  return run->begin + piece * run->stride < extent.end;
+std::size_t Cover::offset_of(Address address) const {
+  const auto run = std::ranges::upper_bound(runs_, address, {}, &Run::end);
+  if (run == runs_.end()) return size_;
+  const std::size_t distance = address - std::min(address, run->begin);
+  return run->offset + distance / run->stride * run->width + std::min(distance % run->stride, run->width);
 }
 
-template <class Visit>
-void Cover::for_each_piece(std::size_t offset, std::size_t bytes, const Visit& visit) const {
-  if (bytes == 0) return;
-  auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::offset) - 1;
-  std::size_t piece = run->count == 1 ? 0 : (offset - run->offset) / run->width;
-  std::size_t skipped = offset - run->offset - piece * run->width;
-  for (; bytes > 0; skipped = 0) {
-    const std::size_t taken = std::min(bytes, run->width - skipped);
-    visit(run->begin + piece * run->stride + skipped, taken);
-    bytes -= taken;
-    if (++piece == run->count) {
-      ++run;
-      piece = 0;
+void Cover::list_pages(std::vector<Extent>& pages) const {
+  const auto add = [&](Extent bytes) {
+    const Extent next = pages_around(bytes);
+    const bool continues =
+        !pages.empty() && pages.back().begin <= next.begin && next.begin <= pages.back().end;
+    continues ? pages.back().add(next) : pages.push_back(next);
+  };
+  for (const Run& run : runs_) {
+    if (run.stride - run.width < page_bytes()) {
+      add({run.begin, run.end()});
+    } else {
+      for (Address piece = run.begin; piece < run.end(); piece += run.stride) add({piece, piece + run.width});
     }
   }
 }
 
 const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer) const {
-  const void* result = buffer;
-  for_each_piece(offset, bytes, [&](Address begin, std::size_t size) {
-    if (size == bytes) {
-      result = pointer_to<const void>(begin);
-    } else {
-      std::memcpy(buffer, pointer_to<const void>(begin), size);
-      buffer += size;
+  auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::offset) - 1;
+  std::size_t piece = run->count == 1 ? 0 : (offset - run->offset) / run->width;
+  std::size_t skipped = offset - run->offset - piece * run->width;
+  for (std::size_t done = 0; done < bytes; skipped = 0) {
+    const auto* const first = pointer_to<const void>(run->begin + piece * run->stride + skipped);
+    const std::size_t taken = std::min(bytes - done, run->width - skipped);
+    if (taken == bytes) return first;
+    std::memcpy(buffer + done, first, taken);
+    done += taken;
+    if (++piece == run->count) {
+      ++run;
+      piece = 0;
     }
-  });
-  return result;
-}
-
-bool Cover::is_mapped(std::size_t offset, std::size_t bytes) const {
-  bool mapped = true;
-  Extent pages;
-  for_each_piece(offset, bytes, [&](Address begin, std::size_t size) {
-    const Extent next = pages_around({begin, begin + size});
-    if (next.begin > pages.end) mapped &= are_mapped(std::exchange(pages, Extent()));
-    pages.add(next);
-  });
-  return mapped && are_mapped(pages);
+  }
+  return buffer;
 }
 
 std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work) {

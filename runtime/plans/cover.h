@@ -17,12 +17,14 @@ class Cover {
   // In this class an *offset* counts covered bytes, from the lowest address up.
   std::size_t size() const { return size_; }
   Extent hull() const;
-  bool overlaps(Extent extent) const;
+  // Of the first covered byte at or beyond the address.
+  std::size_t offset_of(Address address) const;
+  bool overlaps(Extent extent) const { return offset_of(extent.begin) < offset_of(extent.end); }
+  // Appends those that hold a covered byte.
+  void list_pages(std::vector<Extent>& pages) const;
 
   // The covered bytes from `offset` on: in place if they are contiguous, else copied into `buffer`.
   const void* read(std::size_t offset, std::size_t bytes, std::byte* buffer) const;
-  // False if some of them lie in pages that have gone back to the system.
-  bool is_mapped(std::size_t offset, std::size_t bytes) const;
 
   std::size_t bytes() const { return runs_.capacity() * sizeof(Run); }
 
@@ -35,9 +37,6 @@ class Cover {
 
     Address end() const { return begin + (count - 1) * stride + width; }
   };
-
-  template <class Visit>
-  void for_each_piece(std::size_t offset, std::size_t bytes, const Visit& visit) const;
 
   std::vector<Run> runs_;
   std::size_t size_ = 0;

@@ -3,92 +3,213 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <numbers>
-#include <numeric>
+#include <tuple>
 
 #include "runtime/formats/banks.h"
+#include "runtime/formats/cost_model.h"
 #include "runtime/simd/hash.h"
+#include "runtime/support/pages.h"
+#include "runtime/support/settings.h"
 
 namespace quartet::detail {
 namespace {
 
-// The longest input that xxHash takes with no set-up. Larger blocks make a sample dearer, and hash twice as
-// fast.
-constexpr std::size_t kSmallBlockBytes = 240;
-constexpr std::size_t kLargeBlockBytes = 1024;
-constexpr std::size_t kLargeArrayBytes = std::size_t{4} << 20;
-// A run samples one block in this many, within these limits: a larger sample finds a small edit sooner.
-constexpr std::size_t kBlocksPerSample = 16384;
-constexpr std::size_t kLargestSample = 16;
-// Fewer blocks than this are not worth waking a team for, nor a system call in every run.
-constexpr std::size_t kManyBlocks = 2048;
+// Larger blocks hash faster. Smaller ones leave less to compare where an array shares a page with other data.
+constexpr std::size_t kBlockBytes = 1024;
+// Up to this much is compared in less time than asking the kernel takes.
+constexpr std::size_t kMostUnwatchedBytes = std::size_t{16} << 10;
+// Fewer blocks than this are not worth waking a team for.
+constexpr long kManyBlocks = 256;
 
-// Calls `visit(block)` for each, taking turns between a few stretches, which are read faster than one.
+// In nanoseconds: hashing in cache and from memory; asking the kernel, and comparing the pages at the ends.
+constexpr double kPerCachedByte = 0.025, kPerStreamedByte = 0.05, kPerScan = 800;
+// Reading a word of a page that is in no cache.
+constexpr double kPerPageSample = 10;
+
+// Sampling fewer rows than this would cost a share of the run.
+constexpr long kLeastSampledRows = 64;
+constexpr std::size_t kMostSampledBytes = 128;
+
+// Calls `visit(block)` for each, taking turns between a few stretches, which are read faster than one. Stops
+// when that gives false.
 template <class Visit>
-void for_each_block(Range blocks, const Visit& visit) {
+bool all_blocks(Range blocks, const Visit& visit) {
   constexpr long kStretches = formats::kBanks;
   const long stretch = (blocks.size() + kStretches - 1) / kStretches;
   for (long first = blocks.first; first < blocks.first + stretch; ++first) {
-    for (long block = first; block < blocks.end; block += stretch) visit(block);
-  }
-}
-
-}  // namespace
-
-Fingerprint::Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, const Team& team)
-    : cover_(std::move(cover)),
-      may_vanish_(may_vanish),
-      block_bytes_(cover_->size() < kLargeArrayBytes ? kSmallBlockBytes : kLargeBlockBytes),
-      hashes_((cover_->size() + block_bytes_ - 1) / block_bytes_) {
-  for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
-    for_each_block(blocks, [&](long block) { hashes_[block] = hash_of(block); });
-  });
-  // Steps of the golden ratio leave no large gap at any time, and in the end visit every block.
-  sample_step_ = static_cast<std::size_t>(static_cast<double>(hashes_.size()) / std::numbers::phi) + 1;
-  while (std::gcd(sample_step_, hashes_.size()) > 1) ++sample_step_;
-}
-
-bool Fingerprint::sample_matches() {
-  if (hashes_.empty()) return true;
-  const bool probe = may_vanish_ && hashes_.size() >= kManyBlocks;
-  const std::size_t blocks = std::clamp<std::size_t>(hashes_.size() / kBlocksPerSample, 1, kLargestSample);
-  for (std::size_t k = 0; k < blocks; ++k) {
-    const std::size_t block = next_sample_;
-    next_sample_ = (next_sample_ + sample_step_) % hashes_.size();
-    if (probe && !cover_->is_mapped(block * block_bytes_, block_size(block))) return false;
-    if (hash_of(block) != hashes_[block]) return false;
+    for (long block = first; block < blocks.end; block += stretch) {
+      if (!visit(block)) return false;
+    }
   }
   return true;
 }
 
-bool Fingerprint::matches(const Team& team, bool may_be_freed) const {
-  if ((may_be_freed || may_vanish_) && !cover_->is_mapped(0, cover_->size())) return false;
-  std::atomic<bool> same = true;
-  for_each_share(team_for_all(team), static_cast<long>(hashes_.size()), [&](Range blocks) {
-    for_each_block(blocks, [&](long block) {
-      if (hash_of(block) != hashes_[block]) same = false;
+Team team_for(long blocks, const Team& team) { return blocks >= kManyBlocks ? team : Team(); }
+
+long blocks_in(std::size_t bytes) { return static_cast<long>((bytes + kBlockBytes - 1) / kBlockBytes); }
+
+bool has_role(const Access& access) { return access.role != Role::none; }
+
+}  // namespace
+
+MatrixCovers::MatrixCovers(const Loop& loop, Cuts cuts, const Team& team, long work) {
+  const AccessSet wanted = accesses_where(loop, has_role);
+  std::vector<Cover> found = find_covers(loop, wanted, cuts, team, work);
+  std::vector<int> order;
+  for_each_access(wanted, [&](int id) { order.push_back(id); });
+  // What leads to an array comes before it: row lists, then bounds and pointers, then entries.
+  const Address bounds = address_of(loop.csr.starts.data);
+  std::ranges::sort(order, {}, [&](int id) {
+    const Access& access = loop.accesses[id];
+    return std::tuple(access.base == 0, access.role != Role::selection,
+                      !found[id].overlaps({bounds, bounds + 1}), found[id].size(), id);
+  });
+  for (const int id : order) {
+    CoveredArrays& arrays = loop.accesses[id].role == Role::values ? values : pattern;
+    arrays.covers.push_back(std::make_shared<const Cover>(std::move(found[id])));
+  }
+  pattern.are_read = walks_plain_rows(loop);
+}
+
+Fingerprint::Fingerprint(CoveredArrays arrays, const Team& team, bool lasts) : arrays_(std::move(arrays)) {
+  for (const auto& cover : arrays_.covers) {
+    first_blocks_.push_back(first_blocks_.back() + blocks_in(cover->size()));
+    cover->list_pages(pages_);
+  }
+  sort_and_join(pages_);
+  hashes_.resize(first_blocks_.back());
+  for (std::size_t array = 0; array < arrays_.covers.size(); ++array) {
+    const auto [first, end] = blocks_of(array);
+    for_each_share(team_for(end - first, team), end - first, [&](Range own) {
+      all_blocks({first + own.first, first + own.end}, [&](long block) {
+        hashes_[block] = hash_of(array, block);
+        return true;
+      });
     });
+  }
+  if (hashes_.size() * kBlockBytes <= kMostUnwatchedBytes) return;
+  watch_.emplace(pages_, lasts);
+  if (watch_->may_be_pinned()) page_samples_ = hash_page_samples(team);
+}
+
+bool Fingerprint::matches(const Team& team, bool is_held) {
+  if (!watch_) return pages_match(pages_, team);
+  const std::vector<Extent> suspects = watch_->take_suspects(team, is_held);
+  const bool needs_samples = is_held && watch_->may_be_pinned();
+  // The first samples must be of bytes that are known to be right.
+  const bool compares_all = settings().check || (needs_samples && !page_samples_);
+  if (!pages_match(compares_all ? pages_ : suspects, team)) return false;
+  if (needs_samples) {
+    const std::uint64_t samples = hash_page_samples(team);
+    if (std::exchange(page_samples_, samples).value_or(samples) != samples) return false;
+  }
+  watch_->arm_if_repaid();
+  return true;
+}
+
+void Fingerprint::expect_change() {
+  if (watch_) watch_->disarm();
+}
+
+bool Fingerprint::pages_match(std::span<const Extent> pages, const Team& team) const {
+  if (!arrays_.are_read && !std::ranges::all_of(pages, is_readable)) return false;
+  std::vector<Range> blocks;
+  for (std::size_t array = 0; array < arrays_.covers.size() && !pages.empty(); ++array) {
+    const Cover& cover = *arrays_.covers[array];
+    blocks.clear();
+    for (const Extent& range : pages) {
+      const std::size_t first = cover.offset_of(range.begin), end = cover.offset_of(range.end);
+      if (first < end) blocks.push_back({static_cast<long>(first / kBlockBytes), blocks_in(end)});
+    }
+    if (!blocks_match(array, blocks, team)) return false;
+  }
+  return true;
+}
+
+// The blocks count from the array's first. Each thread takes a share of all of them.
+bool Fingerprint::blocks_match(std::size_t array, std::span<const Range> blocks, const Team& team) const {
+  long count = 0;
+  for (const Range& range : blocks) count += range.size();
+  std::atomic<bool> same = true;
+  for_each_share(team_for(count, team), count, [&](Range own) {
+    for (const Range& range : blocks) {
+      const long first = first_blocks_[array] + range.first;
+      if (!all_blocks({first + std::max(own.first, 0L), first + std::min(own.end, range.size())},
+                      [&](long block) { return same && hash_of(array, block) == hashes_[block]; }))
+        same = false;
+      own = {own.first - range.size(), own.end - range.size()};
+    }
   });
   return same;
 }
 
-std::uint64_t Fingerprint::hash(std::uint64_t seed) const {
-  return hash_bytes(hashes_.data(), hashes_.size() * sizeof(hashes_[0]), seed + cover_->hull().begin);
+std::uint64_t Fingerprint::hash_of(std::size_t array, long block) const {
+  const Cover& cover = *arrays_.covers[array];
+  const std::size_t offset = (block - first_blocks_[array]) * kBlockBytes;
+  const std::size_t size = std::min(kBlockBytes, cover.size() - offset);
+  std::array<std::byte, kBlockBytes> buffer;
+  return hash_bytes(cover.read(offset, size, buffer.data()), size);
 }
 
-std::size_t Fingerprint::block_size(std::size_t block) const {
-  return std::min(block_bytes_, cover_->size() - block * block_bytes_);
+// The first covered word of each page.
+std::uint64_t Fingerprint::hash_page_samples(const Team& team) const {
+  std::atomic<std::uint64_t> total = 0;
+  for (const Extent& range : pages_) {
+    const auto pages = static_cast<long>(range.bytes() / page_bytes());
+    for_each_share(team_for(pages, team), pages, [&](Range own) {
+      std::uint64_t sum = 0;
+      for (long page = own.first; page < own.end; ++page) {
+        const Address begin = range.begin + page * page_bytes();
+        for (const auto& cover : arrays_.covers) {
+          std::array<std::byte, sizeof sum> buffer;
+          const std::size_t offset = cover->offset_of(begin);
+          const std::size_t size = std::min(buffer.size(), cover->offset_of(begin + page_bytes()) - offset);
+          if (size > 0) sum += hash_bytes(cover->read(offset, size, buffer.data()), size, offset);
+        }
+      }
+      total += sum;
+    });
+  }
+  return total;
 }
 
-std::uint32_t Fingerprint::hash_of(std::size_t block) const {
-  std::array<std::byte, kLargeBlockBytes> buffer;
-  const std::size_t size = block_size(block);
-  return static_cast<std::uint32_t>(
-      hash_bytes(cover_->read(block * block_bytes_, size, buffer.data()), size));
+std::uint64_t Fingerprint::digest() const {
+  return hash_bytes(hashes_.data(), hashes_.size() * sizeof(hashes_[0]));
 }
 
-Team Fingerprint::team_for_all(const Team& team) const {
-  return hashes_.size() >= kManyBlocks ? team : Team();
+const char* Fingerprint::tracking(bool is_held) const {
+  return watch_ && blindness(is_held) == nullptr ? watch_->source() : "comparison";
+}
+
+double Fingerprint::time(int threads, bool is_held) const {
+  const auto bytes = static_cast<double>(hashes_.size() * kBlockBytes);
+  if (!watch_ || blindness(is_held) != nullptr) {
+    const double serial = std::ssize(hashes_) < kManyBlocks ? threads : 1;
+    return serial * bytes * (bytes > formats::kLastCacheBytes / 2 ? kPerStreamedByte : kPerCachedByte);
+  }
+  const double per_page = watch_->time_per_page() + (watch_->may_be_pinned() ? kPerPageSample : 0);
+  return kPerScan * threads + per_page * bytes / static_cast<double>(page_bytes());
+}
+
+std::size_t Fingerprint::bytes() const {
+  std::size_t bytes = hashes_.size() * sizeof(hashes_[0]);
+  for (const auto& cover : arrays_.covers) bytes += cover->bytes();
+  return bytes;
+}
+
+RowSample::RowSample(const Loop& loop) {
+  const long rows = loop.rows.count();
+  if (rows < kLeastSampledRows) return;
+  const AccessSet wanted = accesses_where(loop, [&](const Access& access) {
+    return has_role(access) && (access.kind == Access::Kind::strided || is_walked(loop, access));
+  });
+  // Round fractions would often land on a grid's boundary, whose rows tend to stay the same.
+  for (const long row : {rows / 23 * 9 + 1, rows / 29 * 21 + 2}) {
+    for_each_run(loop, wanted, {row, row + 1}, [&](int id, Extent run) {
+      std::uint64_t& hash = loop.accesses[id].role == Role::values ? values : pattern;
+      hash = hash_bytes(pointer_to<void>(run.begin), std::min(run.bytes(), kMostSampledBytes), hash);
+    });
+  }
 }
 
 }  // namespace quartet::detail

@@ -1,40 +1,80 @@
+// A *fingerprint* is a hash of each small block of some arrays. It tells whether they have changed, by
+// comparing the blocks whose pages the kernel cannot vouch for.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/plans/cover.h"
+#include "runtime/tracking/page_watch.h"
 
 namespace quartet::detail {
 
-// A hash of each small block of a cover, which tells whether an array has changed since.
+// Arrays in the order in which they are to be compared.
+struct CoveredArrays {
+  std::vector<std::shared_ptr<const Cover>> covers;
+  // Whether the loop is sure to read each, once those before it are unchanged. If not, it may be unmapped.
+  bool are_read = true;
+};
+
+// What a walk over some rows reads. The pattern includes row lists and masks, and it alone says where the
+// values lie, so those may be compared only once it has matched.
+struct MatrixCovers {
+  MatrixCovers() = default;
+  // `work` is in entries.
+  MatrixCovers(const Loop& loop, Cuts cuts, const Team& team, long work);
+
+  CoveredArrays pattern, values;
+};
+
 class Fingerprint {
  public:
-  // `may_vanish`: parts of the array can be freed while the loop's key stays the same.
-  Fingerprint(std::shared_ptr<const Cover> cover, bool may_vanish, const Team& team);
+  // `lasts`: the arrays are expected to stay as they are for another run.
+  Fingerprint(CoveredArrays arrays, const Team& team, bool lasts);
 
-  // Compares a few blocks, spread over the array, and others at each call.
-  bool sample_matches();
-  // `may_be_freed`: the array is not known to be in use.
-  bool matches(const Team& team, bool may_be_freed) const;
+  // For a run that reads the arrays. `is_held`: a hold vouches that no device has written them unannounced.
+  // After a mismatch the fingerprint is of no more use.
+  bool matches(const Team& team, bool is_held);
+  // After a match, before the arrays are next written.
+  void expect_change();
 
-  // Stands for the contents and the place of the whole cover.
-  std::uint64_t hash(std::uint64_t seed) const;
+  // Stands for the contents.
+  std::uint64_t digest() const;
+  const CoveredArrays& arrays() const { return arrays_; }
+  bool seems_abandoned() const { return watch_ && watch_->seems_abandoned(); }
 
-  std::size_t bytes() const { return hashes_.size() * sizeof(hashes_[0]) + cover_->bytes(); }
+  // Why matches() reads every byte of large arrays, or null; and for the report, what it relies on.
+  const char* blindness(bool is_held) const { return watch_ ? watch_->blindness(is_held) : nullptr; }
+  const char* tracking(bool is_held) const;
+  // What it takes, in the unit of a format's forecast: nanoseconds, summed over the threads.
+  double time(int threads, bool is_held) const;
+
+  std::size_t bytes() const;
 
  private:
-  std::size_t block_size(std::size_t block) const;
-  std::uint32_t hash_of(std::size_t block) const;
-  Team team_for_all(const Team& team) const;
+  // Blocks are numbered through all the arrays.
+  Range blocks_of(std::size_t array) const { return {first_blocks_[array], first_blocks_[array + 1]}; }
+  std::uint64_t hash_of(std::size_t array, long block) const;
+  bool blocks_match(std::size_t array, std::span<const Range> blocks, const Team& team) const;
+  bool pages_match(std::span<const Extent> pages, const Team& team) const;
+  std::uint64_t hash_page_samples(const Team& team) const;
 
-  std::shared_ptr<const Cover> cover_;
-  bool may_vanish_;
-  std::size_t block_bytes_;
-  std::vector<std::uint32_t> hashes_;
-  std::size_t next_sample_ = 0;
-  std::size_t sample_step_ = 1;
+  CoveredArrays arrays_;
+  std::vector<long> first_blocks_ = {0};
+  std::vector<std::uint64_t> hashes_;
+  std::vector<Extent> pages_;
+  std::optional<PageWatch> watch_;  // none for small arrays
+  std::optional<std::uint64_t> page_samples_;
+};
+
+// Hashes of a few rows. They can show a change at no cost, for the forecasts, but never that there is none.
+struct RowSample {
+  RowSample() = default;
+  explicit RowSample(const Loop& loop);
+
+  std::uint64_t pattern = 0, values = 0;
 };
 
 }  // namespace quartet::detail

@@ -1,83 +1,44 @@
 #include "runtime/plans/holds.h"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
-#include <exception>
 #include <mutex>
 #include <unordered_map>
 
-#include "quartet/mesh.h"
+#include "quartet/generated.h"
 #include "runtime/overlap/hazards.h"
+#include "runtime/plans/plan_table.h"
 #include "runtime/support/thread_state.h"
 
 namespace quartet::detail {
 namespace {
 
-// Plans that are out of date are dropped each time the memory of all plans has doubled, and grown by this
-// much; likewise for their number. Until then they are kept, as most are refreshed.
-constexpr std::size_t kBytesBetweenSweeps = std::size_t{64} << 20;
-constexpr std::size_t kPlansBetweenSweeps = 1 << 16;
-// An automatic hold is free to keep no plan. It keeps none for less work than this, in entries, or fewer
-// runs.
-constexpr long kLeastAutomaticWork = 1024;
-constexpr long kLeastAutomaticRuns = 4;
-
-template <class Value>
-using ByKey = std::unordered_map<Digest, Value, Digest::Hash>;
+// A hold that lists arrays forgets which loops it covers when it has met this many.
+constexpr std::size_t kMostKnownLoops = 1 << 16;
 
 // Locked, because a quartet::Hold may end on another thread than the one that opened it.
 struct HoldSet {
   std::mutex mutex;
   std::vector<OpenHold*> holds;             // the outermost first
   std::atomic<std::size_t> open_count = 0;  // spares a loop outside any hold the lock
-  Ledger ledger = 0;
-  std::size_t bytes_after_sweep = 0;
 };
 
 struct OwnHolds {
   std::shared_ptr<HoldSet> set = std::make_shared<HoldSet>();
 };
 
+constinit std::atomic<std::uint64_t> holds_opened = 0;
+
 }  // namespace
 
 struct OpenHold {
   HoldSite site;
   std::vector<Extent> arrays;
-  int exceptions_in_flight;
   std::shared_ptr<HoldSet> set;
-  std::vector<Extent> written = {};
-  ByKey<bool> walked_coverage = {};
-  ByKey<std::shared_ptr<Plan>> plans = {};
-  std::size_t plans_after_sweep = 0;
+  std::uint64_t number = ++holds_opened;
+  std::unordered_map<Digest, bool, Digest::Hash> walked_coverage = {};
 };
 
 namespace {
-
-Digest key_of(const Job& job) {
-  const Loop& loop = job.loop;
-  const ProductForm& product = loop.product;
-  const std::array<long, 8> rest = {loop.rows.first(),
-                                    loop.rows.step(),
-                                    loop.rows.count(),
-                                    job.team.threads(),
-                                    static_cast<long>(product.kind),
-                                    static_cast<long>(product.semiring),
-                                    static_cast<long>(product.scalar),
-                                    product.evaluate != nullptr ? 1 : 0};
-  std::array<std::uint64_t, kMaxKeyWords + rest.size()> words;
-  std::copy_n(loop.key, loop.key_words, std::ranges::copy(rest, words.begin()).out);
-  return digest_of({words.data(), rest.size() + loop.key_words});
-}
-
-void add_to_key(Digest& key, const Distribution& distribution) {
-  if (!distribution.is_given()) return;
-  const auto [rows, columns, mesh] = distribution;
-  const std::array words = {static_cast<long>(rows.kind),    rows.k,
-                            static_cast<long>(columns.kind), columns.k,
-                            mesh.is_given ? mesh.rows : 0,   mesh.columns};
-  key.low = hash_bytes(words.data(), sizeof words, key.low);
-}
 
 bool lists(const OpenHold& hold, Extent extent) {
   return std::ranges::any_of(hold.arrays, [&](Extent listed) { return listed.overlaps(extent); });
@@ -97,45 +58,30 @@ bool lists_within_hulls(const OpenHold& hold, const Job& job, AccessSet matrix) 
   return listed;
 }
 
-bool covers(OpenHold& hold, const Job& job, const Digest& key) {
+bool covers(OpenHold& hold, const Job& job) {
   if (hold.arrays.empty()) return true;
   const Loop& loop = job.loop;
   const AccessSet matrix = accesses_where(loop, in_matrix);
-  const AccessSet based =
-      matrix & accesses_where(loop, [](const Access& access) { return access.base != 0; });
-  const AccessSet listed =
-      based & accesses_where(loop, [&](const Access& access) { return lists(hold, loop, access); });
-  // The translator has proven only the arrays that it lists.
-  if (false) return listed != 0 && listed == based;
-  if (listed != 0) return true;
-  if (hold.walked_coverage.size() > kPlansBetweenSweeps) hold.walked_coverage.clear();
-  const auto [known, is_new] = hold.walked_coverage.try_emplace(key, false);
+  const auto is_listed = [&](const Access& access) { return access.base != 0 && lists(hold, loop, access); };
+  if ((matrix & accesses_where(loop, is_listed)) != 0) return true;
+  if (!walk_is_safe(loop)) return false;
+  if (hold.walked_coverage.size() > kMostKnownLoops) hold.walked_coverage.clear();
+  const auto [known, is_new] = hold.walked_coverage.try_emplace(key_of(loop), false);
   if (is_new) known->second = lists_within_hulls(hold, job, matrix);
   return known->second;
 }
 
-void drop_outdated_plans(OpenHold& hold) {
-  std::erase_if(hold.plans, [](const auto& entry) { return !entry.second->is_current(); });
-  hold.plans_after_sweep = hold.plans.size();
-}
-
-void sweep_if_due(HoldSet& set, OpenHold& owner) {
-  const std::size_t halfway_to_budget = set.bytes_after_sweep / 2 + settings().plan_bytes / 2;
-  if (set.ledger > std::min(2 * set.bytes_after_sweep + kBytesBetweenSweeps,
-                            std::max(halfway_to_budget, set.bytes_after_sweep))) {
-    for (OpenHold* hold : set.holds) {
-      std::erase_if(hold->plans, [](const auto& entry) { return entry.second->watch().changed(); });
-    }
-    set.bytes_after_sweep = set.ledger;
+void add_hints_of_holds(const Job& job, Hints& hints) {
+  const OwnHolds* const own = ThreadState<OwnHolds>::if_made();
+  if (own == nullptr || own->set->open_count == 0) return;
+  const std::scoped_lock lock(own->set->mutex);
+  for (OpenHold* hold : own->set->holds) {
+    if (!covers(*hold, job)) continue;
+    if (!hints.is_held()) hints.hold = hold->number;
+    if (hold->site.format != nullptr) hints.format = hold->site.format;
+    if (hold->site.distribution.is_given()) hints.distribution = hold->site.distribution;
+    hints.foreseen_runs = std::max(hints.foreseen_runs, hold->site.foreseen_runs);
   }
-  if (owner.plans.size() > 2 * owner.plans_after_sweep + kPlansBetweenSweeps) drop_outdated_plans(owner);
-}
-
-bool plan_is_worthless(const OpenHold& owner, const Job& job, const Wishes& wishes) {
-  const bool brief = wishes.foreseen_runs > 0 && wishes.foreseen_runs < kLeastAutomaticRuns;
-  return false && wishes.format == nullptr && job.loop.mesh == nullptr &&
-         job.loop.device == nullptr && !wishes.distribution.is_given() &&
-         (brief || job.work < kLeastAutomaticWork);
 }
 
 }  // namespace
@@ -143,31 +89,23 @@ bool plan_is_worthless(const OpenHold& owner, const Job& job, const Wishes& wish
 OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t count) {
   check_distribution(site.distribution, site.file, site.line);
   const std::shared_ptr<HoldSet>& set = ThreadState<OwnHolds>::get().set;
-  auto hold =
-      std::make_unique<OpenHold>(OpenHold{site, {arrays, arrays + count}, std::uncaught_exceptions(), set});
+  auto hold = std::make_unique<OpenHold>(OpenHold{site, {arrays, arrays + count}, set});
   const std::scoped_lock lock(set->mutex);
   set->holds.push_back(hold.get());
   ++set->open_count;
   return hold.release();
 }
 
-void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count) {
-  hold->written.assign(arrays, arrays + count);
+void close_hold(OpenHold* hold) {
+  const std::unique_ptr<OpenHold> closed(hold);
+  drop_plans_of_hold(hold->number);
+  const std::scoped_lock lock(hold->set->mutex);
+  std::erase(hold->set->holds, hold);
+  --hold->set->open_count;
 }
 
-void close_hold(OpenHold* hold, bool verifies) {
-  std::ranges::for_each(hold->written, note_change);
-  const std::unique_ptr<OpenHold> closed(hold);
-  {
-    const std::scoped_lock lock(hold->set->mutex);
-    std::erase(hold->set->holds, hold);
-    if (--hold->set->open_count == 0) hold->set->bytes_after_sweep = 0;
-  }
-  if (!verifies || std::uncaught_exceptions() > hold->exceptions_in_flight) return;
-  const auto around = false || hold->plans.empty() ? nullptr : around_final_check;
-  if (around != nullptr) around(true);
-  for (const auto& [key, plan] : hold->plans) plan->verify_at_end();
-  if (around != nullptr) around(false);
+void announce_change(const Extent* arrays, std::size_t count) {
+  suspect_watches(count > 0 ? std::span(arrays, count) : std::span(&kAnywhere, 1));
 }
 
 Target preferred_target() {
@@ -181,43 +119,14 @@ Target preferred_target() {
   return target;
 }
 
-Holding find_plan(const Job& job) {
-  const OwnHolds* const own = ThreadState<OwnHolds>::if_made();
-  if (own == nullptr || job.loop.key_words == 0 || job.loop.walk.object == nullptr) return {};
-  HoldSet& set = *own->set;
-  if (set.open_count == 0 || !walk_is_safe(job.loop)) return {};
-  const std::scoped_lock lock(set.mutex);
-
-  Digest key = key_of(job);
-  Holding holding;
-  OpenHold* owner = nullptr;
-  for (OpenHold* hold : set.holds) {
-    std::ranges::for_each(hold->written, note_change);
-    if (!covers(*hold, job, key)) continue;
-    if (owner == nullptr) owner = hold;
-    if (hold->site.format != nullptr) holding.wishes.format = hold->site.format;
-    if (hold->site.distribution.is_given()) holding.wishes.distribution = hold->site.distribution;
-    holding.wishes.foreseen_runs = std::max(holding.wishes.foreseen_runs, hold->site.foreseen_runs);
+Hints find_hints(const Job& job) {
+  Hints hints;
+  if (can_have_plan(job.loop)) {
+    if (!settings().format.empty()) hints.format = settings().format.c_str();
+    add_hints_of_holds(job, hints);
   }
-  if (owner == nullptr) return {};
-
-  const char*& format = holding.wishes.format;
-  if (job.loop.site->format != nullptr) format = job.loop.site->format;
-  if (format == nullptr && !settings().format.empty()) format = settings().format.c_str();
-  if (format != nullptr) key.low = hash_bytes(format, std::strlen(format), key.low);
-  add_to_key(key, holding.wishes.distribution);
-  if (job.loop.mesh != nullptr) add_to_key(key, job.loop.mesh->distribution);
-  if (plan_is_worthless(*owner, job, holding.wishes)) return {};
-
-  job.record.plan = key.low;
-  if (const auto found = owner->plans.find(key); found != owner->plans.end()) {
-    holding.plan = found->second;
-  } else {
-    sweep_if_due(set, *owner);
-    holding.plan = std::make_shared<Plan>(job.loop, owner->site, set.ledger);
-    owner->plans.emplace(key, holding.plan);
-  }
-  return holding;
+  if (job.loop.site->format != nullptr) hints.format = job.loop.site->format;
+  return hints;
 }
 
 }  // namespace quartet::detail

@@ -1,22 +1,24 @@
-// The holds that a thread has open, and the plans that they keep.
+// The holds that a thread has open, and what they ask of its loops.
 #pragma once
 
-#include <memory>
+#include <cstdint>
 
-#include "runtime/plans/plan.h"
+#include "quartet/hold.h"
+#include "runtime/plans/job.h"
 
 namespace quartet::detail {
 
-struct Holding {
-  std::shared_ptr<Plan> plan;  // null if no hold covers the loop
-  Wishes wishes;
+// What the holds around a loop, its clauses and the environment ask of it.
+struct Hints {
+  const char* format = nullptr;  // null for auto
+  long foreseen_runs = 0;
+  Distribution distribution;  // that a hold prefers
+  std::uint64_t hold = 0;     // the number of the outermost that covers the loop; 0 for none
+
+  bool is_held() const { return hold != 0; }
 };
 
-// Finds or makes the loop's plan in the outermost of this thread's holds that covers it.
-Holding find_plan(const Job& job);
-
-// Unless null, it is called with true before the end of a hold checks its matrices, and with false after.
-inline void (*around_final_check)(bool begins) = nullptr;
+Hints find_hints(const Job& job);
 
 // That of the innermost of this thread's holds which has one.
 Target preferred_target();

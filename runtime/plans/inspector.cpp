@@ -57,12 +57,12 @@ bool copy_offsets(const void* data, std::span<std::int64_t> offsets, const Team&
 }  // namespace
 
 InspectedMatrix::InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team,
-                                 std::optional<Span> known_columns) {
+                                 std::optional<Span> known_columns, std::size_t budget) {
   view_.rows = loop.rows.count();
   view_.scalar = loop.product.scalar;
   view_.semiring = loop.product.semiring;
   if (loop.product.kind == ProductForm::Kind::gather) offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
-  if (!borrow(loop, team, known_columns)) copy(loop, cuts, team);
+  if (!borrow(loop, team, known_columns)) copy(loop, cuts, team, budget);
   view_.offsets = offsets_.span();
 }
 
@@ -137,7 +137,7 @@ bool InspectedMatrix::place_targets(const EntryWalker& all) {
   return true;
 }
 
-void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
+void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team, std::size_t budget) {
   std::vector<EntryWalker> walkers(part_count(cuts));
   walk_parts(loop, cuts, team, walkers);
   EntryWalker all;
@@ -150,8 +150,13 @@ void InspectedMatrix::copy(const Loop& loop, Cuts cuts, const Team& team) {
   const bool transposed = loop.product.kind == ProductForm::Kind::transposed;
   if (!place_columns(loop, all.column_span, all.count) || (transposed && !place_targets(all))) return;
 
+  const std::size_t value_bytes = all.has_values ? all.count * formats::scalar_bytes(view_.scalar) : 0;
+  if (all.count * sizeof(std::uint32_t) + value_bytes > budget) {
+    obstacle_ = "gathering its entries would exceed QUARTET_PLAN_BYTES";
+    return;
+  }
   columns_ = simd::Buffer<std::uint32_t>(all.count);
-  if (all.has_values) values_ = simd::Buffer<std::byte>(all.count * formats::scalar_bytes(view_.scalar));
+  if (all.has_values) values_ = simd::Buffer<std::byte>(value_bytes);
   view_.column = columns_.span();
   view_.values = values_.data();
   EntryWalker storer;

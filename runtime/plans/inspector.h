@@ -16,7 +16,9 @@ namespace quartet::detail {
 class InspectedMatrix {
  public:
   // `known_columns` spares a scan. It must be borrowed_columns() from arrays with the same pattern.
-  InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team, std::optional<Span> known_columns = {});
+  // Entries that must be copied may take up to `budget` bytes.
+  InspectedMatrix(const Loop& loop, Cuts cuts, const Team& team, std::optional<Span> known_columns = {},
+                  std::size_t budget = ~std::size_t{0});
 
   // Why the matrix cannot be packed, or null. If there is a reason, nothing else is valid.
   const char* obstacle() const { return obstacle_; }
@@ -36,7 +38,7 @@ class InspectedMatrix {
 
  private:
   bool borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns);
-  void copy(const Loop& loop, Cuts cuts, const Team& team);
+  void copy(const Loop& loop, Cuts cuts, const Team& team, std::size_t budget);
   std::int64_t near_column(long column) const;
   bool place_columns(const Loop& loop, Span columns, std::int64_t entries);
   bool place_targets(const EntryWalker& all);

@@ -1,214 +1,235 @@
 #include "runtime/plans/plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
-#include "runtime/support/fatal.h"
+#include "runtime/plans/plan_table.h"
 
 namespace quartet::detail {
 namespace {
 
-// A matrix that has been used n times is expected to be used this many times n more. A higher figure packs
-// sooner, and loses more when the hold then ends.
-constexpr long kOptimism = 2;
-// Looking at a matrix costs a few runs, so it waits until this many more are expected.
-constexpr long kRunsWorthALook = 8;
-// Inspecting a matrix again and refreshing its copy, in in-place runs.
+// However small the matrix, inspecting it takes some system calls. This much expected work repays them.
+constexpr double kWorkWorthAnInspection = 1 << 20;
+// Fingerprinting new values and refreshing the copy, in in-place runs.
 constexpr double kRefreshCost = 4;
+// A plan that only spares the overlap test may take this long to check, in nanoseconds for each unit of work.
+constexpr double kOverlapTestTime = 0.03;
 // The expected runs that repay finding a sweep's levels and packing its copy, and packing the copy again.
 constexpr long kRunsWorthLevels = 80;
 constexpr long kRunsWorthLevelCopy = 32;
 // Ways in which one sweep's arrays may alias, each with levels of its own.
 constexpr std::size_t kMostSweeps = 4;
-// A selection that keeps changing is left alone for twice as many runs each time, up to 2 to this power.
-constexpr int kLongestRest = 12;
 
 constexpr const char* kOutOfMemory = "there was no memory for a packed copy";
 constexpr const char* kOverBudget = "a packed copy would exceed QUARTET_PLAN_BYTES";
 
 }  // namespace
 
-Plan::Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger) : hold_(hold), ledger_(ledger) {
-  watch_arrays(loop, {});
-}
+Plan::~Plan() { book_plan_bytes(bytes_, 0); }
 
-Plan::~Plan() { ledger_ -= bytes_; }
-
-void Plan::begin_run(const Job& job, const Wishes& wishes) {
-  if (watch_.take_change()) {
-    forget(runs_);
-  } else if (inspected_ && !selection_matches(job.team)) {
-    const long lasted = runs_ - runs_at_inspection_ + 1;
-    fickle_selections_ = lasted < kRunsWorthALook ? std::min(fickle_selections_ + 1, kLongestRest) : 0;
-    if (fickle_selections_ > 1) runs_to_sit_out_ = 1L << fickle_selections_;
-    forget(lasted);
-  } else if (inspected_) {
-    verify_sample(job.team);
+void Plan::begin_run(const Job& job, const Hints& hints) {
+  hints_ = hints;
+  if (pattern_ && !was_asked_for_ && !repays_checking(job)) {
+    product_.reset();
+    forget_pattern();
+    pattern_history_.rest();
   }
-  if (runs_to_sit_out_ > 0) {
-    --runs_to_sit_out_;
-    return job.record.explain("the selection of rows keeps changing");
+  take_up_changes(job);
+  history_.count_run();
+  pattern_history_.count_run();
+  if (values_ && history_.is_at_usual_end()) values_->expect_change();
+  if (pattern_ && pattern_history_.is_at_usual_end()) pattern_->expect_change();
+  // Others may have given memory back.
+  if (obstacle_ == kOverBudget && std::has_single_bit(static_cast<unsigned long>(history_.runs())))
+    obstacle_ = nullptr;
+}
+
+void Plan::take_up_changes(const Job& job) {
+  const bool pattern_differs = pattern_ && !pattern_->matches(job.team, hints_.is_held());
+  const bool values_differ = values_ && !pattern_differs && !values_->matches(job.team, hints_.is_held());
+  if (values_ && !pattern_differs && !values_differ) return;
+
+  const RowSample last = std::exchange(sample_, RowSample(job.loop));
+  const bool is_first_run = history_.runs() == 0;
+  const bool shows_new_pattern = !is_first_run && sample_.pattern != last.pattern;
+  const bool shows_change = shows_new_pattern || (!is_first_run && sample_.values != last.values);
+  if (pattern_differs) {
+    pattern_history_.note_mismatch(shows_new_pattern);
+  } else if (shows_new_pattern) {
+    pattern_history_.note_change();
   }
-  ++runs_;
-  ++pattern_runs_;
-  foreseen_runs_ = wishes.foreseen_runs;
-  const bool is_on_mesh = job.loop.mesh != nullptr || wishes.distribution.is_given();
-  if (!inspected_ && (is_on_mesh || wishes.on_device || inspection_is_due(wishes))) inspect(job);
-  job.record.bytes = bytes_;
+  if (pattern_differs || values_differ) {
+    history_.note_mismatch(shows_change);
+    pattern_differs ? forget_pattern() : forget_values();
+  } else if (shows_change) {
+    history_.note_change();
+  }
 }
 
-// The present run is among them.
-long Plan::expected_runs() const {
-  if (previous_runs_ == 0) return std::max(foreseen_runs_ - runs_ + 1, kOptimism * runs_);
-  return runs_ <= previous_runs_ ? previous_runs_ - runs_ + 1 : kOptimism * (runs_ - previous_runs_);
+Plan::SiteMemory* Plan::memory_for(const Job& job, bool on_device) {
+  const bool is_asked = is_asked_for(job, on_device);
+  was_asked_for_ |= is_asked;
+  const bool is_resting = pattern_history_.is_resting() && (!is_asked || pattern_history_.is_fickle());
+  if (!pattern_ && !is_resting && (is_asked || inspection_is_due(job))) inspect(job);
+  if (pattern_ && on_device) fingerprint_values(job, true);
+  describe(job.record);
+  return pattern_ ? &memory_of(*job.loop.site) : nullptr;
 }
 
-bool Plan::inspection_is_due(const Wishes& wishes) const {
-  if (wishes.format != nullptr || settings().check || expected_runs() >= kRunsWorthALook) return true;
-  // The user's promise is checked from the second run on; a hold with one run relies on it for nothing.
-  return !false && previous_runs_ == 0 && runs_ > 1;
+// QUARTET_FORMAT alone does not pack a matrix that may never be used again.
+bool Plan::is_asked_for(const Job& job, bool on_device) const {
+  if (on_device || job.loop.mesh != nullptr || hints_.distribution.is_given()) return true;
+  const bool is_reused = pattern_history_.runs() > 1 || pattern_history_.previous_runs() > 1;
+  return hints_.format != nullptr && find_format(hints_.format) != nullptr &&
+         (hints_.is_held() || job.loop.site->format != nullptr || is_reused);
+}
+
+bool Plan::inspection_is_due(const Job& job) const {
+  const long runs = pattern_history_.expected_runs(hints_.foreseen_runs);
+  return runs >= kRunsWorthAFingerprint &&
+         static_cast<double>(runs) * static_cast<double>(job.work) >= kWorkWorthAnInspection;
+}
+
+bool Plan::repays_checking(const Job& job) const {
+  bool spares_overlap_test = false;
+  for (const auto& [site, memory] : sites_) {
+    if (memory.layout ||
+        std::ranges::any_of(memory.sweeps, [](const auto& each) { return each.second.pays(); }))
+      return true;
+    spares_overlap_test |= memory.overlap.measured != 0;
+  }
+  return (obstacle_ == nullptr && net_saving(job) > 0) ||
+         (spares_overlap_test && check_time(job) < kOverlapTestTime * static_cast<double>(job.work));
 }
 
 void Plan::inspect(const Job& job) {
   const PackTimer timer(job.record);
-  const Loop& loop = job.loop;
-  const AccessSet wanted =
-      accesses_where(loop, [](const Access& access) { return access.role != Role::none; });
-  std::vector<Cover> found = find_covers(loop, wanted, job.cuts, job.team, job.work);
-  std::vector<std::shared_ptr<const Cover>> covers(found.size());
-  arrays_.clear();
-  for_each_access(wanted, [&](int id) {
-    const Access& access = loop.accesses[id];
-    covers[id] = std::make_shared<const Cover>(std::move(found[id]));
-    if (false && access.role != Role::selection) return;
-    arrays_.push_back({access.name, access.role, Fingerprint(covers[id], access.base == 0, job.team)});
-  });
-  watch_arrays(loop, covers);
-  forget_sites_unless_pattern_is_same();
-  loop_location_ = location(loop.site->file, loop.site->line);
-  team_ = loop.team;
-  runs_at_inspection_ = runs_;
-  inspected_ = true;
-  ++inspections_;
-  update_ledger();
-}
-
-void Plan::watch_arrays(const Loop& loop, const std::vector<std::shared_ptr<const Cover>>& covers) {
-  std::vector<Watch::Array> watched;
-  for_each_access(accesses_where(loop, in_matrix), [&](int id) {
-    const Access& access = loop.accesses[id];
-    Watch::Array array = {access.role, access.base, {}, covers.empty() ? nullptr : covers[id]};
-    if (access.kind != Access::Kind::walked) array.hull = described_extent(loop, access);
-    if (array.cover) array.hull.add(array.cover->hull());
-    watched.push_back(std::move(array));
-  });
-  watch_.set(std::move(watched));
-}
-
-// What the loops touch does not depend on the values. An automatic hold has no fingerprints to tell by.
-void Plan::forget_sites_unless_pattern_is_same() {
-  std::uint64_t pattern = 0;
-  for (const Array& array : arrays_) {
-    if (array.role != Role::values) pattern = array.fingerprint.hash(pattern);
-  }
-  if (std::exchange(sites_pattern_, pattern) != pattern || false) {
+  covers_ = MatrixCovers(job.loop, job.cuts, job.team, job.work);
+  pattern_.emplace(covers_.pattern, job.team, !pattern_history_.is_at_usual_end());
+  blindness_ = blindness();
+  pattern_history_.note_fingerprint();
+  history_.note_fingerprint();
+  if (const std::uint64_t digest = pattern_->digest(); std::exchange(pattern_digest_, digest) != digest) {
     sites_.clear();
     borrowed_columns_.reset();
   }
+  book_bytes();
+  make_room(0);
 }
 
-void Plan::forget(long runs_before) {
-  previous_runs_ = std::max(runs_before, 1L);
-  runs_ = 0;
-  inspected_ = pattern_is_current_ = product_is_current_ = false;
-  arrays_.clear();
+// Before anything copies the values. False if they must first be seen to last for a run.
+bool Plan::fingerprint_values(const Job& job, bool is_pinned) {
+  if (values_) return true;
+  if (!is_pinned && history_.is_resting()) return false;
+  const PackTimer timer(job.record);
+  values_.emplace(covers_.values, job.team, !history_.is_at_usual_end());
+  values_check_time_ = values_->time(job.team.threads(), hints_.is_held());
+  blindness_ = blindness();
+  history_.note_fingerprint();
+  ++version_;
+  book_bytes();
+  describe(job.record);
+  return is_pinned || !history_.is_fickle();
+}
+
+void Plan::forget_pattern() {
+  pattern_.reset();
+  covers_ = {};
+  choice_is_current_ = was_asked_for_ = false;
+  forget_values();
+}
+
+void Plan::forget_values() {
+  values_.reset();
+  product_is_current_ = false;
   for (auto& [site, memory] : sites_) {
     for (auto& [aliasing, sweep] : memory.sweeps) sweep.drop_copy();
     memory.layout.reset();
     memory.layout_bytes = 0;
   }
-  obstacle_.clear();
-  update_ledger();
+  obstacle_ = nullptr;
+  book_bytes();
 }
 
-Plan::SiteMemory* Plan::memory_of(const Site& site) { return inspected_ ? &sites_[&site] : nullptr; }
-
-void Plan::keep_layout(const Site& site, std::shared_ptr<Layout> layout, std::size_t bytes) {
-  sites_[&site].layout = std::move(layout);
-  sites_[&site].layout_bytes = bytes;
-  update_ledger();
+void Plan::release() {
+  product_.reset();
+  on_device_.reset();
+  sites_.clear();
+  forget_pattern();
 }
 
-std::size_t Plan::bytes_left() const {
-  return settings().plan_bytes - std::min<std::size_t>(ledger_, settings().plan_bytes);
+bool Plan::seems_abandoned() const { return pattern_ && pattern_->seems_abandoned(); }
+
+Plan::SiteMemory& Plan::memory_of(const Site& site) { return sites_[number_of(site)]; }
+
+void Plan::keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes) {
+  fingerprint_values(job, true);
+  SiteMemory& memory = memory_of(*job.loop.site);
+  memory.layout = std::move(layout);
+  memory.layout_bytes = bytes;
+  book_bytes();
 }
 
-bool Plan::selection_matches(const Team& team) const {
-  return std::ranges::all_of(arrays_, [&](const Array& array) {
-    return array.role != Role::selection || array.fingerprint.matches(team, false);
-  });
+const char* Plan::blindness() const {
+  const char* const of_pattern = pattern_->blindness(hints_.is_held());
+  return of_pattern == nullptr && values_ ? values_->blindness(hints_.is_held()) : of_pattern;
 }
 
-void Plan::verify_sample(const Team& team) {
-  for (Array& array : arrays_) {
-    if (array.role == Role::selection) continue;
-    const bool same =
-        settings().check ? array.fingerprint.matches(team, true) : array.fingerprint.sample_matches();
-    if (!same) report_broken_promise(array);
-  }
+double Plan::check_time(const Job& job) const {
+  return pattern_->time(job.team.threads(), hints_.is_held()) + (values_ ? values_check_time_ : 0);
 }
 
-void Plan::verify_at_end() const {
-  if (!is_current()) return;
-  for (const Array& array : arrays_) {
-    if (array.role != Role::selection && !array.fingerprint.matches(team_, true))
-      report_broken_promise(array);
-  }
+// The time that a packed run saves, in in-place runs.
+double Plan::net_saving(const Job& job) const {
+  if (!choice_ || choice_->format == nullptr) return 0;
+  const double checks = pattern_->time(job.team.threads(), hints_.is_held()) + values_check_time_;
+  return choice_->saving() - checks / choice_->in_place_time;
 }
 
-void Plan::report_broken_promise(const Array& array) const {
-  const std::string hold = hold_.file != nullptr ? "the hold at " + location(hold_.file, hold_.line)
-                                                 : "the hold of a quartet::Hold";
-  fatal(hold + " is broken: '" + array.name + "', which the loop at " + loop_location_ +
-        " reads, was changed or freed. Announce that with '#pragma sparse changed', or end the hold first");
+bool Plan::copy_pays(const Job& job) const {
+  const double saving = net_saving(job);
+  if (saving <= 0 || (history_.is_resting() && !values_)) return false;
+  if (static_cast<double>(expected_runs()) * saving >= (product_ ? kRefreshCost : choice_->cost.pack))
+    return true;
+  if (product_ || history_.previous_runs() == 0) return false;
+  // Where only the values change, one packing serves all the stretches between changes.
+  const double after_refreshes = saving - kRefreshCost / static_cast<double>(history_.previous_runs());
+  return static_cast<double>(pattern_history_.expected_runs(0)) * after_refreshes >= choice_->cost.pack;
 }
 
 bool Plan::may_pack(const Job& job, const formats::Format* pinned) const {
-  if (inspected_ && product_is_current_) return true;
-  if (!obstacle_.empty()) {
+  if (product_is_current_) return true;
+  if (obstacle_ != nullptr) {
     job.record.explain(obstacle_);
-  } else if (inspected_ && (pinned != nullptr ||
-                            (pattern_is_current_ ? copy_pays() : expected_runs() >= kRunsWorthALook))) {
+  } else if (pattern_ &&
+             (pinned != nullptr ||
+              (choice_is_current_ ? copy_pays(job) : expected_runs() >= kRunsWorthAFingerprint))) {
     return true;
-  } else if (pattern_is_current_ && choice_ && choice_->format == nullptr) {
+  } else if (choice_ && choice_->format == nullptr) {
     job.record.explain(choice_->reason);
+  } else if (history_.previous_runs() > 0 && expected_runs() < 2 * history_.previous_runs()) {
+    job.record.explain("the matrix changes too often to repay a packed copy");
+  } else if (choice_ && (!pattern_ || net_saving(job) <= 0)) {
+    job.record.explain("a packed copy would not repay ",
+                       blindness_ != nullptr ? "comparing every byte on each run, which is needed because "
+                                             : "checking on each run that so small a matrix is unchanged",
+                       blindness_ != nullptr ? blindness_ : "");
   } else {
-    job.record.explain(previous_runs_ > 0 ? "the matrix changes too often to repay a packed copy"
-                                          : "too few runs so far to repay a packed copy");
+    job.record.explain("too few runs so far to repay a packed copy");
   }
   return false;
 }
 
-bool Plan::copy_pays() const {
-  if (!choice_ || choice_->format == nullptr) return false;
-  const double saved = static_cast<double>(expected_runs()) * choice_->saving();
-  if (saved >= (product_ ? kRefreshCost : choice_->cost.pack)) return true;
-  if (product_ || previous_runs_ == 0) return false;
-  // Where only the values change, one packing serves all the stretches between changes.
-  const double net_saving = choice_->saving() - kRefreshCost / static_cast<double>(previous_runs_);
-  return static_cast<double>(kOptimism * pattern_runs_) * net_saving >= choice_->cost.pack;
-}
-
 const PackedProduct* Plan::product(const Job& job, const formats::Format* pinned) {
   if (!product_is_current_) {
-    const PackTimer timer(job.record);
     try {
       update_copy(job, pinned);
     } catch (const std::bad_alloc&) {
       obstacle_ = kOutOfMemory;
     }
-    if (!obstacle_.empty()) product_.reset();
-    update_ledger();
+    if (obstacle_ != nullptr) product_.reset();
+    book_bytes();
   }
   job.record.bytes = bytes_;
   if (!product_is_current_) {
@@ -216,57 +237,59 @@ const PackedProduct* Plan::product(const Job& job, const formats::Format* pinned
     return nullptr;
   }
   if (pinned == nullptr) job.record.explain(choice_->reason);
+  if (blindness_ != nullptr) job.record.explain("every byte is compared on each run, because ", blindness_);
   return product_.get();
 }
 
 void Plan::update_copy(const Job& job, const formats::Format* pinned) {
-  InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_);
-  if (matrix.obstacle() != nullptr) {
-    obstacle_ = matrix.obstacle();
-    return;
-  }
-  if (!pattern_is_current_) {
-    // The fingerprints have just hashed the arrays that such a view borrows.
-    borrowed_columns_ = false ? std::nullopt : matrix.borrowed_columns();
-    const std::uint64_t hash = borrowed_columns_ ? sites_pattern_ : matrix.pattern_hash(job.team);
-    if (std::exchange(pattern_hash_, hash) != hash) {
+  const PackTimer timer(job.record);
+  InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_, settings().plan_bytes);
+  obstacle_ = matrix.obstacle();
+  if (obstacle_ != nullptr) return;
+  if (!choice_is_current_) {
+    // The fingerprint has just hashed the arrays that such a view borrows.
+    borrowed_columns_ = matrix.borrowed_columns();
+    const std::uint64_t hash = borrowed_columns_ ? pattern_digest_ : matrix.pattern_hash(job.team);
+    if (std::exchange(view_hash_, hash) != hash) {
       product_.reset();
       choice_.reset();
-      pattern_runs_ = runs_;
     }
-    pattern_is_current_ = true;
   }
-  if (pinned == nullptr) {
-    if (!choice_) choice_ = choose_format(matrix.view(), job.team.threads());
-    if (!copy_pays()) return;
-  }
+  if (pinned == nullptr && !choice_) choice_ = choose_format(matrix.view(), job.team.threads());
+  choice_is_current_ = true;
+  const auto pays = [&] { return pinned != nullptr || copy_pays(job); };
+  // Only their fingerprint tells what checking the values will take.
+  if (!pays() || !fingerprint_values(job, pinned != nullptr) || !pays()) return;
+
   if (product_ && product_->refresh(matrix, job.team)) {
     ++job.record.refreshes;
     product_is_current_ = true;
     return;
   }
   product_.reset();
-  update_ledger();
-  if (fits_budget(pinned == nullptr ? choice_->cost.bytes : 0)) {
+  book_bytes();
+  const std::size_t forecast = pinned == nullptr ? choice_->cost.bytes : 0;
+  if (forecast < make_room(forecast)) {
     product_ = std::make_unique<PackedProduct>(
         pinned != nullptr ? *pinned : *choice_->format, std::move(matrix), job.loop.product,
         pinned != nullptr ? job.team : job.team.at_most(choice_->threads));
     ++job.record.packs;
-    product_is_current_ = fits_budget(product_->bytes());
+    product_is_current_ = product_->bytes() < make_room(product_->bytes());
   }
   if (!product_is_current_) obstacle_ = kOverBudget;
 }
 
 const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried) {
-  auto& sweeps = memory_of(*job.loop.site)->sweeps;
+  auto& sweeps = memory_of(*job.loop.site).sweeps;
   const Digest aliasing = Sweep::aliasing_of(job.loop, hazards);
   auto known = std::ranges::find(sweeps, aliasing, &std::pair<Digest, Sweep>::first);
   const bool is_new = known == sweeps.end();
   if (is_new || known->second.needs_packing()) {
     const bool repaid = hurried || expected_runs() >= (is_new ? kRunsWorthLevels : kRunsWorthLevelCopy);
-    if (!repaid || !obstacle_.empty() || (is_new && sweeps.size() == kMostSweeps)) {
-      job.record.explain(obstacle_.empty() ? "too few runs so far to repay finding dependence levels"
-                                           : obstacle_);
+    if (!repaid || obstacle_ != nullptr || (is_new && sweeps.size() == kMostSweeps) ||
+        !fingerprint_values(job, hurried)) {
+      job.record.explain(obstacle_ == nullptr ? "too few runs so far to repay finding dependence levels"
+                                              : obstacle_);
       return nullptr;
     }
     const PackTimer timer(job.record);
@@ -276,11 +299,11 @@ const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint
     } catch (const std::bad_alloc&) {
       obstacle_ = kOutOfMemory;
     }
-    update_ledger();
-    if (!fits_budget(0)) obstacle_ = kOverBudget;
-    if (!obstacle_.empty()) {
+    book_bytes();
+    if (make_room(0) == 0) obstacle_ = kOverBudget;
+    if (obstacle_ != nullptr) {
       sweeps.clear();
-      update_ledger();
+      book_bytes();
       return nullptr;
     }
   }
@@ -289,16 +312,21 @@ const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint
   return known->second.pays() ? &known->second : nullptr;
 }
 
-bool Plan::fits_budget(std::size_t more_bytes) const { return ledger_ + more_bytes < settings().plan_bytes; }
+void Plan::describe(RunRecord& record) const {
+  record.bytes = bytes_;
+  if (pattern_ && reporting())
+    record.tracking = blindness_ != nullptr ? "comparison" : pattern_->tracking(hints_.is_held());
+}
 
-void Plan::update_ledger() {
+void Plan::book_bytes() {
   std::size_t bytes = product_ ? product_->bytes() : 0;
-  for (const Array& array : arrays_) bytes += array.fingerprint.bytes();
+  for (const std::optional<Fingerprint>* fingerprint : {&pattern_, &values_})
+    bytes += *fingerprint ? (*fingerprint)->bytes() : 0;
   for (const auto& [site, memory] : sites_) {
     for (const auto& [aliasing, sweep] : memory.sweeps) bytes += sweep.bytes();
-    bytes += memory.layout_bytes;
+    bytes += sizeof memory + memory.layout_bytes;
   }
-  ledger_ += bytes - std::exchange(bytes_, bytes);
+  book_plan_bytes(std::exchange(bytes_, bytes), bytes);
 }
 
 std::unique_ptr<PackedProduct> pack_for_one_run(const Job& job, const formats::Format& format) {
@@ -312,7 +340,7 @@ std::unique_ptr<PackedProduct> pack_for_one_run(const Job& job, const formats::F
     auto product = std::make_unique<PackedProduct>(format, std::move(matrix), job.loop.product, job.team);
     ++job.record.packs;
     job.record.bytes = product->bytes();
-    job.record.explain("packed for each run, as no hold keeps the copy");
+    job.record.explain("packed for each run, as no plan keeps the copy");
     return product;
   } catch (const std::bad_alloc&) {
     job.record.explain(kOutOfMemory);

@@ -1,41 +1,30 @@
-// A *plan* is what a hold keeps for one matrix and one way of walking it.
+// A *plan* is what the process keeps for one matrix and one way of walking it.
 //
 //   counting --inspect--> inspected --pack--> packed
-//      ^                      |                  |
-//      +------- a change -----+------------------+     (the copy is kept, to be refreshed)
+//      ^                    |     ^             |
+//      +--- a new pattern --+     +- new values-+     (the copy is kept, to be refreshed)
+//
+// An inspected plan has a fingerprint of the pattern, and one with any copy of the values has one of those
+// too. Each run begins by checking them.
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "quartet/hold.h"
 #include "runtime/overlap/footprint.h"
 #include "runtime/plans/choice.h"
 #include "runtime/plans/fingerprint.h"
+#include "runtime/plans/history.h"
+#include "runtime/plans/holds.h"
 #include "runtime/plans/packed_product.h"
 #include "runtime/plans/sweep.h"
-#include "runtime/plans/watch.h"
 
 namespace quartet::detail {
 
 class KeptOnDevice;
-class KeptOnRanks;
 class Layout;
-
-// What the holds around a loop, its clauses and the environment ask of it.
-struct Wishes {
-  const char* format = nullptr;  // null for auto
-  long foreseen_runs = 0;
-  Distribution distribution;  // that a hold prefers
-  bool on_device = false;
-};
-
-// The bytes that one thread's plans take up.
-using Ledger = std::atomic<std::size_t>;
 
 class Plan {
  public:
@@ -47,97 +36,95 @@ class Plan {
     std::size_t layout_bytes = 0;
   };
 
-  Plan(const Loop& loop, const HoldSite& hold, Ledger& ledger);
+  Plan() = default;
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan();
 
-  // Counts the run, takes up changes, checks the promise, and inspects the matrix when that is due.
-  void begin_run(const Job& job, const Wishes& wishes);
+  // Takes up changes and counts the run.
+  void begin_run(const Job& job, const Hints& hints);
+  // Inspects the matrix if that is due. Null unless it is inspected.
+  SiteMemory* memory_for(const Job& job, bool on_device = false);
 
-  // Whether what the plan knows is true of the matrix now.
-  bool is_current() const { return inspected_ && !watch_.changed(); }
-  const Watch& watch() const { return watch_; }
-  // Null unless the plan is current.
-  SiteMemory* memory_of(const Site& site);
-  // Until the matrix changes.
-  void keep_layout(const Site& site, std::shared_ptr<Layout> layout, std::size_t bytes);
-  std::size_t bytes_left() const;
+  // Whether what the plan knows is true of the matrix, as of the last begin_run().
+  bool is_inspected() const { return pattern_.has_value(); }
+  // Calls `visit(extent)` for the hull of each array that begin_run() may compare.
+  template <class Visit>
+  void for_each_hull(const Visit& visit) const {
+    for (const CoveredArrays* arrays : {&covers_.pattern, &covers_.values}) {
+      for (const auto& cover : arrays->covers) visit(cover->hull());
+    }
+  }
   // Since the last change, and still expected.
-  long runs_in_all() const { return runs_ - 1 + expected_runs(); }
+  long runs_in_all() const { return history_.runs() - 1 + expected_runs(); }
+
+  // The rest of these are for an inspected plan.
+  SiteMemory& memory_of(const Site& site);
+  // Until the matrix changes.
+  void keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes);
 
   // Null if the run should use the user's arrays. `pinned` is a format that can serve the loop, or null for
   // auto.
   const PackedProduct* product(const Job& job, const formats::Format* pinned);
-  // False if product() is sure to give null, for a reason that is recorded.
+  // For any plan. False if product() is sure to give null, for a reason that is recorded.
   bool may_pack(const Job& job, const formats::Format* pinned) const;
 
-  // For a current plan. Null, for a reason that is recorded, if the rows should run in their own order.
+  // Null, for a reason that is recorded, if the rows should run in their own order.
   const Sweep* sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried);
 
-  // What the device keeps of the matrix. It outlives a change, which shows in the number of inspections.
+  // What the device keeps of the matrix. It outlives a change, which shows in the version. The first is 1.
   std::shared_ptr<KeptOnDevice>& on_device() { return on_device_; }
-  long inspections() const { return inspections_; }
+  long version() const { return version_; }
 
-  // The plan of a loop that ranks split never runs. It keeps their schedules, and they set its watch.
-  std::shared_ptr<KeptOnRanks>& on_ranks() { return on_ranks_; }
-  Watch& watch() { return watch_; }
-
-  // Stops the program if the matrix was changed without notice.
-  void verify_at_end() const;
+  // Frees all but its history and what auto has chosen.
+  void release();
+  bool is_empty() const { return bytes_ == 0 && !on_device_; }
+  // It reads none of the arrays, which may be gone.
+  bool seems_abandoned() const;
 
  private:
-  struct Array {
-    std::string name;
-    Role role;
-    Fingerprint fingerprint;
-  };
-
-  long expected_runs() const;
-  bool inspection_is_due(const Wishes& wishes) const;
+  long expected_runs() const { return history_.expected_runs(hints_.foreseen_runs); }
+  bool is_asked_for(const Job& job, bool on_device) const;
+  bool inspection_is_due(const Job& job) const;
+  bool repays_checking(const Job& job) const;
+  void take_up_changes(const Job& job);
   void inspect(const Job& job);
-  void watch_arrays(const Loop& loop, const std::vector<std::shared_ptr<const Cover>>& covers);
-  void forget_sites_unless_pattern_is_same();
-  void forget(long runs_before);
-  bool selection_matches(const Team& team) const;
-  void verify_sample(const Team& team);
-  [[noreturn]] void report_broken_promise(const Array& array) const;
-  bool copy_pays() const;
+  bool fingerprint_values(const Job& job, bool is_pinned);
+  void forget_pattern();
+  void forget_values();
+  const char* blindness() const;
+  double check_time(const Job& job) const;
+  double net_saving(const Job& job) const;
+  bool copy_pays(const Job& job) const;
   void update_copy(const Job& job, const formats::Format* pinned);
-  bool fits_budget(std::size_t more_bytes) const;
-  void update_ledger();
+  void describe(RunRecord& record) const;
+  void book_bytes();
 
-  HoldSite hold_;
-  std::string loop_location_;
-  Team team_;  // for the check at the end of the hold
-  Ledger& ledger_;
+  Hints hints_;  // of the present run
+  History history_, pattern_history_;
+  RowSample sample_;
   std::size_t bytes_ = 0;
-  Watch watch_;
 
-  long runs_ = 0;           // since the last change
-  long previous_runs_ = 0;  // between the last two changes; 0 if there has been none
-  long foreseen_runs_ = 0;
-  long pattern_runs_ = 0;  // since the pattern was last seen to differ
-  long runs_at_inspection_ = 0;
-  int fickle_selections_ = 0;  // in a row, that changed soon after they were inspected
-  long runs_to_sit_out_ = 0;
+  MatrixCovers covers_;
+  std::optional<Fingerprint> pattern_, values_;
+  long version_ = 0;
+  bool was_asked_for_ = false;
+  // What the last fingerprints were like.
+  std::uint64_t pattern_digest_ = 0;
+  double values_check_time_ = 0;
+  const char* blindness_ = nullptr;
 
-  bool inspected_ = false;
-  std::vector<Array> arrays_;
-  std::map<const Site*, SiteMemory> sites_;
-  std::uint64_t sites_pattern_ = 0;  // the fingerprints of the pattern that they describe
+  std::map<std::uint64_t, SiteMemory> sites_;  // by their numbers; true of the last pattern
 
-  std::uint64_t pattern_hash_ = 0;
-  std::optional<Span> borrowed_columns_;  // while those fingerprints stay the same
-  bool pattern_is_current_ = false;
+  std::uint64_t view_hash_ = 0;
+  std::optional<Span> borrowed_columns_;  // true of the last pattern
+  bool choice_is_current_ = false;
   std::optional<Choice> choice_;
-  std::string obstacle_;  // to packing, until the next change
+  const char* obstacle_ = nullptr;  // to packing, until the next change
   std::unique_ptr<PackedProduct> product_;
   bool product_is_current_ = false;
 
   std::shared_ptr<KeptOnDevice> on_device_;
-  long inspections_ = 0;
-  std::shared_ptr<KeptOnRanks> on_ranks_;
 };
 
 // Packs a copy that no plan keeps, for a pinned format. Null if that fails, for a reason that is recorded.

@@ -6,7 +6,7 @@ endif()
 
 # The back end of --mpi. Apart from quartet_runtime, so that only programs built with --mpi link MPI.
 add_library(quartet_ranks STATIC
-  account.cpp agreement.cpp cuts.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp lifetime.cpp
+  account.cpp agreement.cpp cuts.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
   mesh_product.cpp placements.cpp schedule.cpp shards.cpp slice.cpp split.cpp storage.cpp streams.cpp
   transfer.cpp world.cpp writes.cpp
   matrix.cpp wrapped_io.cpp)

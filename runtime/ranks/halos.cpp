@@ -24,8 +24,8 @@ void Halos::fetch_hulls(AccessSet accesses) const {
   }
 }
 
-void Halos::start(AccessSet accesses, bool is_held) {
-  const AccessSet walked = is_held ? walked_accesses(loop_) : 0;
+void Halos::start(AccessSet accesses, bool is_kept) {
+  const AccessSet walked = is_kept ? walked_accesses(loop_) : 0;
   fetch_hulls(accesses & ~walked);
   for_each_access(accesses & walked, [&](int access) {
     const Address base = loop_.accesses[access].base;

@@ -4,9 +4,11 @@
 
 #include "quartet/generated.h"
 #include "runtime/overlap/referee.h"
+#include "runtime/plans/plan_table.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/kept_schedule.h"
 #include "runtime/ranks/mesh_product.h"
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/storage.h"
@@ -18,11 +20,8 @@ namespace {
 
 constexpr std::size_t kKeptConflicts = 64;
 
-// Rises whenever ranks may have come to differ on which matrices have changed.
-long epoch = 1;
-
 // What a rank may have to say before a schedule is used.
-enum Doubt : unsigned { kChanged = 1, kMissing = 2, kUnheld = 4, kUnsafeWalk = 8, kNeedsHulls = 16 };
+enum Doubt : unsigned { kMissing = 1, kUnkept = 2, kUnsafeWalk = 4, kNeedsHulls = 8 };
 
 // The walk, or the choice of cuts, reads it.
 bool steers(const Access& access) {
@@ -43,6 +42,7 @@ class Inspector {
     open_vectors();
     find_kept_schedule();
     fetch_steering();
+    check_kept_schedule();
     const bool is_routine = walked_ == 0 || is_confirmed();
     if (walked_ == 0) found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, {}));
     note_samples(loop_, is_routine || !row_cuts_.empty() || !walk_is_safe(loop_) ? ~walked_ : ~AccessSet{0});
@@ -76,23 +76,22 @@ class Inspector {
   }
 
   void find_kept_schedule() {
-    if (loop_.key_words == 0) return;
-    // A slice with all the rows must not get the same plan.
     const std::array whole = {0L, loop_.rows.count()};
     RunRecord unused;
-    loop_.key[0] = ~loop_.key[0];
-    found_.holding = find_plan({loop_, whole, Team(), estimate_work(loop_), unused});
-    loop_.key[0] = ~loop_.key[0];
-    if (Plan* const plan = found_.holding.plan.get()) {
-      if (!plan->on_ranks()) plan->on_ranks() = std::make_shared<KeptOnRanks>();
-      found_.schedule = plan->on_ranks()->schedules[loop_.site];
-    }
+    hints_ = find_hints({loop_, whole, Team(), 0, unused});
+    if (walked_ != 0 && can_have_plan(loop_) && walk_is_safe(loop_)) kept_ = &KeptSchedule::of(loop_, hints_);
   }
 
-  bool is_confirmed() const {
-    return found_.schedule && found_.schedule->confirmed_at == epoch &&
-           !found_.holding.plan->watch().changed();
+  void check_kept_schedule() {
+    if (kept_ == nullptr) return;
+    const bool was_confirmed = is_confirmed();
+    kept_->check(loop_.team, hints_.is_held());
+    found_.schedule = kept_->schedule();
+    found_.is_kept = is_confirmed();
+    if (was_confirmed && !is_confirmed()) fetch_steering();
   }
+
+  bool is_confirmed() const { return kept_ != nullptr && kept_->is_confirmed(); }
 
   // The entries of a quartet::Matrix are already with the rows that they belong to.
   void fetch_steering() {
@@ -117,28 +116,26 @@ class Inspector {
 
   // False if the walk cannot be trusted.
   bool negotiate() {
-    Plan* const plan = found_.holding.plan.get();
-    const bool has_changed = plan != nullptr && plan->watch().take_change();
-    const bool is_missing =
-        !found_.schedule || has_changed || !found_.schedule->selection_matches(loop_.team);
+    const bool is_wanted = kept_ != nullptr && kept_->is_wanted(stays_ || hints_.is_held());
     const bool needs_hulls = !placed_shards().empty() || !hazards().empty() || loop_.mesh != nullptr ||
                              (walked_ & accesses_where(loop_, writes)) != 0;
-    const unsigned doubts = on_any_rank(
-        (has_changed ? kChanged : 0U) | (is_missing ? kMissing : 0U) | (plan == nullptr ? kUnheld : 0U) |
-        (walk_is_safe(loop_) ? 0U : kUnsafeWalk) | (needs_hulls ? kNeedsHulls : 0U));
-    if (plan != nullptr && (doubts & (kChanged | kUnheld)) != 0) plan->on_ranks()->schedules.clear();
-    if ((doubts & kUnheld) != 0) found_.holding = {};
+    const unsigned doubts =
+        on_any_rank((found_.schedule ? 0U : kMissing) | (is_wanted ? 0U : kUnkept) |
+                    (walk_is_safe(loop_) ? 0U : kUnsafeWalk) | (needs_hulls ? kNeedsHulls : 0U));
+    found_.is_kept = (doubts & kUnkept) == 0;
+    const bool is_missing = (doubts & (kMissing | kUnkept)) != 0;
+    if (kept_ != nullptr && is_missing) kept_->drop();
     if ((doubts & kUnsafeWalk) != 0) {
       record_.explain("it writes what steers it");
       return false;
     }
-    is_measured_ = (doubts & kUnheld) == 0 || (doubts & kNeedsHulls) != 0;
-    if ((doubts & kMissing) != 0) {
+    is_measured_ = found_.is_kept || (doubts & kNeedsHulls) != 0;
+    if (is_missing) {
       build();
     } else if (std::ranges::none_of(accesses(), [](const Access& access) {
                  return access.role == Role::selection || is_baseless(access);
                })) {
-      found_.schedule->confirmed_at = epoch;
+      kept_->confirm();
     }
     return true;
   }
@@ -152,12 +149,11 @@ class Inspector {
     measure();
     if (is_measured_ && fetch_stray_steering()) measure();
     Schedule& schedule = *found_.schedule;
-    if (Plan* const plan = found_.holding.plan.get()) {
-      if (matrix_is_whole()) note_matrix(loop_);
-      schedule.keep(loop_, plan->watch());
-      plan->on_ranks()->schedules[loop_.site] = found_.schedule;
-    }
-    if (is_measured_) schedule.mesh = MeshProduct::choose(loop_, schedule, found_.holding, stays_, record_);
+    const bool is_whole = found_.is_kept && matrix_is_whole();
+    if (is_whole) note_matrix(loop_);
+    if (is_measured_)
+      schedule.mesh = MeshProduct::choose(loop_, schedule, hints_, stays_ && found_.is_kept, record_);
+    if (found_.is_kept) kept_->keep(loop_, found_.schedule, is_whole);
     record_.pack_seconds += busy_seconds() - start;
   }
 
@@ -258,6 +254,8 @@ class Inspector {
   bool stays_;
   RunRecord& record_;
   AccessSet walked_, unsure_;
+  Hints hints_;
+  KeptSchedule* kept_ = nullptr;  // null if the loop can have none
   bool is_measured_ = false;
   std::vector<long> row_cuts_;
   Inspection found_;
@@ -266,12 +264,8 @@ class Inspector {
 }  // namespace
 
 Inspection inspect(Loop& loop, bool stays, RunRecord& record) {
-  // A change that only the root announces, under quartet::is_root(), comes with an interruption on all ranks.
-  const bool is_interrupted = Residency::present()->take_interruption();
-  if (take_notice() || is_interrupted) distrust_schedules();
+  if (Residency::present()->take_interruption()) KeptSchedule::distrust_all();
   return Inspector(loop, stays, record).run();
 }
-
-void distrust_schedules() { ++epoch; }
 
 }  // namespace quartet::detail::ranks

@@ -1,10 +1,10 @@
 // Finds a loop's schedule, and whether its rows may be split. Addresses differ from rank to rank, so whatever
-// could depend on them is put to all ranks first. A held loop whose arrays are as before needs no message.
+// could depend on them is put to all ranks first. In a region, a loop whose arrays are as before needs no
+// message.
 #pragma once
 
 #include <memory>
 
-#include "runtime/plans/holds.h"
 #include "runtime/ranks/schedule.h"
 #include "runtime/ranks/writes.h"
 
@@ -13,15 +13,12 @@ namespace quartet::detail::ranks {
 struct Inspection {
   // Null, for a reason that is recorded, if the loop cannot be split.
   std::shared_ptr<Schedule> schedule;
-  Holding holding;
+  bool is_kept = false;  // the schedule is, for later runs
   Writes writes;
   bool rows_may_meet = false;  // within a rank, so that they must keep their order
 };
 
 // On all ranks together. There must be a region, but `stays` only if it outlasts the loop.
 Inspection inspect(Loop& loop, bool stays, RunRecord& record);
-
-// Makes ranks ask each other before they next use a schedule.
-void distrust_schedules();
 
 }  // namespace quartet::detail::ranks

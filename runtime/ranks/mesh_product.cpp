@@ -80,10 +80,10 @@ bool has_small_halos(const Loop& loop, const Schedule& schedule) {
   return are_small;
 }
 
-bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Holding& holding) {
+bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Hints& hints) {
   const Mesh mesh = square_mesh(world.size);
-  const long runs = holding.wishes.foreseen_runs;
-  if (mesh.columns == 1 || !holding.plan || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step() != 1 ||
+  const long runs = hints.foreseen_runs;
+  if (mesh.columns == 1 || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step() != 1 ||
       has_small_halos(loop, schedule))
     return false;
   fetch_matrix(loop, schedule, mesh.columns);
@@ -134,16 +134,16 @@ Runs elements_at(std::span<const Range> indices, Address array, std::size_t size
 }  // namespace
 
 std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedule& schedule,
-                                                 const Holding& holding, bool stays, RunRecord& record) {
-  const bool is_asked = loop.mesh != nullptr || holding.wishes.distribution.is_given();
-  if (!is_gather(loop) || !(is_asked || (stays && square_mesh_pays(loop, schedule, holding)))) return nullptr;
+                                                 const Hints& hints, bool stays, RunRecord& record) {
+  const bool is_asked = loop.mesh != nullptr || hints.distribution.is_given();
+  if (!is_gather(loop) || !(is_asked || (stays && square_mesh_pays(loop, schedule, hints)))) return nullptr;
   const int threads = std::ranges::min(gather(loop.team.threads()));
   auto product = std::make_shared<MeshProduct>();
   Portion portion;
   Distribution local;
   if (is_asked) {
     const Team processors(world.size * threads, nullptr);
-    product->choice_ = *choose_mesh({loop, schedule.cuts(), processors, 0, record}, holding, true);
+    product->choice_ = *choose_mesh({loop, schedule.cuts(), processors, 0, record}, hints, nullptr, true);
     product->dealt_rows_ = {0, loop.rows.count()};
     local = product->choice_.distribution;
     if (local.mesh.rows > distributions::kMostProcessors / local.mesh.columns) return nullptr;
@@ -163,20 +163,20 @@ std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedul
     for (long column = 0; column <= mesh.columns; ++column)
       portion.column_cuts.push_back(loop.rows.counter(schedule.cuts()[column * mesh.rows]));
   }
-  if (on_any_rank(product->deal(loop, local, portion, holding) ? 0 : 1) != 0) return nullptr;
+  if (on_any_rank(product->deal(loop, local, portion, hints) ? 0 : 1) != 0) return nullptr;
   product->find_needs(loop, schedule.cuts());
   return product;
 }
 
 bool MeshProduct::deal(const Loop& loop, const Distribution& local, const Portion& portion,
-                       const Holding& holding) {
+                       const Hints& hints) {
   semiring_ = loop.product.semiring;
   scalar_ = loop.product.scalar;
   if (dealt_rows_.size() == 0) return true;
   SliceJob slice(loop, dealt_rows_);
-  const char* const wish = holding.plan ? holding.wishes.format : loop.site->format;
-  if (wish != nullptr) {
-    format_ = find_format(wish);
+  const char* const asked = hints.format;
+  if (asked != nullptr) {
+    format_ = find_format(asked);
   } else if (!portion.column_cuts.empty()) {
     const InspectedMatrix matrix(slice.loop, slice.cuts, slice.team);
     if (matrix.obstacle() == nullptr) format_ = choose_format(matrix.view(), 1).format;
@@ -279,9 +279,6 @@ void MeshProduct::fold() {
 
 void MeshProduct::run_statements(const Loop& loop, Range rows) const {
   SliceJob own(loop, rows);
-  // The slice's plan checks this rank's share of the promise.
-  if (const Holding holding = find_plan(own.job()); holding.plan)
-    holding.plan->begin_run(own.job(), holding.wishes);
   std::optional<Checker> checker;
   if (settings().check) checker.emplace(own.loop, own.cuts, own.team);
 

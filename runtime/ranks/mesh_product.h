@@ -15,9 +15,10 @@ namespace quartet::detail::ranks {
 // All of it acts on all ranks together.
 class MeshProduct {
  public:
-  // Null if ranks should run their rows whole. `stays` says that vectors stay spread between loops.
-  static std::shared_ptr<MeshProduct> choose(const Loop& loop, const Schedule& schedule,
-                                             const Holding& holding, bool stays, RunRecord& record);
+  // Null if ranks should run their rows whole. `stays` says that vectors stay spread between loops,
+  // and that the result will be kept.
+  static std::shared_ptr<MeshProduct> choose(const Loop& loop, const Schedule& schedule, const Hints& hints,
+                                             bool stays, RunRecord& record);
 
   // `reads` are the accesses that need halos if rows run whole.
   void run(const Loop& loop, Schedule& schedule, Halos& halos, AccessSet reads, RunRecord& record);
@@ -28,7 +29,7 @@ class MeshProduct {
     std::int32_t partial, total;
   };
 
-  bool deal(const Loop& loop, const Distribution& local, const Portion& portion, const Holding& holding);
+  bool deal(const Loop& loop, const Distribution& local, const Portion& portion, const Hints& hints);
   // Also the columns. Returns the rows that have any.
   std::vector<Range> find_terms(const Loop& loop);
   void find_needs(const Loop& loop, Cuts cuts);

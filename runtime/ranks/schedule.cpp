@@ -171,31 +171,4 @@ Transfer& Schedule::halo(int user, const Ownership& owners, RankExtents hulls, A
   return halos_[key] = Transfer::of_own_needs(owners, find_needs(), hulls, origin);
 }
 
-void Schedule::keep(const Loop& loop, Watch& watch) {
-  // Each rank follows its own part of a selection, and of a matrix whose rows lie apart.
-  const AccessSet covered = accesses_where(loop, [](const Access& access) {
-    return access.role == Role::selection || (in_matrix(access) && is_baseless(access));
-  });
-  const std::array own_cuts = {own_rows().first, own_rows().end};
-  std::vector<Cover> covers;
-  if (covered != 0) covers = find_covers(loop, covered, own_cuts, Team(), estimate_work(loop));
-
-  std::vector<Watch::Array> watched;
-  for (int id = 0; id < loop.access_count; ++id) {
-    const Access& access = loop.accesses[id];
-    const auto cover =
-        (covered & only(id)) != 0 ? std::make_shared<const Cover>(std::move(covers[id])) : nullptr;
-    if (access.role == Role::selection) selections_.emplace_back(cover, false, Team());
-    if (!in_matrix(access)) continue;
-    Extent all = cover ? cover->hull() : hull(loop, id);
-    if (access.kind == Access::Kind::within) all.add({access.base, access.last});
-    watched.push_back({access.role, access.base, all, cover});
-  }
-  watch.set(std::move(watched));
-}
-
-bool Schedule::selection_matches(const Team& team) const {
-  return std::ranges::all_of(selections_, [&](const Fingerprint& kept) { return kept.matches(team, false); });
-}
-
 }  // namespace quartet::detail::ranks

@@ -1,5 +1,5 @@
 // A *schedule* is what the inspector finds out about one loop on ranks: who runs which rows, what those rows
-// touch, and the transfers that this takes. A hold keeps it; otherwise it serves one run.
+// touch, and the transfers that this takes. It serves one run, unless a KeptSchedule has it.
 #pragma once
 
 #include <functional>
@@ -7,8 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/plans/fingerprint.h"
-#include "runtime/plans/watch.h"
+#include "runtime/overlap/touches.h"
 #include "runtime/ranks/transfer.h"
 #include "runtime/simd/hash.h"
 
@@ -22,7 +21,7 @@ inline bool is_baseless(const Access& access) {
   return access.kind == Access::Kind::walked && access.base == 0;
 }
 
-// What a plan keeps counts from the bases of its accesses, so it serves whichever vectors come next.
+// What it knows counts from the bases of its accesses, so it serves whichever vectors come next.
 class Schedule {
  public:
   explicit Schedule(std::vector<long> cuts) : cuts_(std::move(cuts)) {}
@@ -54,12 +53,6 @@ class Schedule {
   Transfer& halo(int user, const Ownership& owners, RankExtents hulls, Address origin,
                  const std::function<Runs()>& find_needs);
 
-  // For a hold. The watch is given the whole matrix, so that all ranks see the same changes.
-  void keep(const Loop& loop, Watch& watch);
-  bool selection_matches(const Team& team) const;
-
-  // Unless 0, the epoch in which all ranks found it current.
-  long confirmed_at = 0;
   std::map<std::uint64_t, bool> conflicts;  // found by this rank's exact test, by the placement of the arrays
   std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole
 
@@ -80,16 +73,6 @@ class Schedule {
   Range interior_, interior_stretches_;
   std::map<int, std::vector<Runs>> runs_;
   std::map<std::pair<int, std::uint64_t>, Transfer> halos_;
-  std::vector<Fingerprint> selections_;
 };
 
 }  // namespace quartet::detail::ranks
-
-namespace quartet::detail {
-
-class KeptOnRanks {
- public:
-  std::map<const Site*, std::shared_ptr<ranks::Schedule>> schedules;
-};
-
-}  // namespace quartet::detail

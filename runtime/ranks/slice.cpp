@@ -31,7 +31,6 @@ Loop slice_of(const Loop& loop, Range rows) {
   Loop slice = loop;
   slice.rows = Rows::until(loop.rows.counter(rows.first), loop.rows.counter(rows.end), loop.rows.step());
   slice.first_ordinal = rows.first;
-  slice.written_count = 0;
   for (Access& access : std::span(slice.accesses, slice.access_count)) {
     if (access.kind != Access::Kind::strided) continue;
     const auto stride = static_cast<Address>(stride_of(loop, access));

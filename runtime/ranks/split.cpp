@@ -6,11 +6,11 @@
 
 #include "quartet/generated.h"
 #include "quartet/on_ranks.h"
-#include "runtime/engine/run.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/halos.h"
 #include "runtime/ranks/inspection.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/kept_schedule.h"
 #include "runtime/ranks/mesh_product.h"
 #include "runtime/ranks/slice.h"
 #include "runtime/ranks/storage.h"
@@ -64,8 +64,6 @@ class SplitRun {
         results_(loop, kPieces) {}
 
   void execute() {
-    // Plans hear of all ranks' writes, so that they are out of date on all ranks or on none.
-    remember_hulls(loop_, [&](int access) { return schedule_.hull(loop_, access); });
     inspection_.writes.place();
     if (schedule_.mesh && !inspection_.rows_may_meet) {
       schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_);
@@ -74,6 +72,8 @@ class SplitRun {
       run_own_rows();
     }
     inspection_.writes.end();
+    for_each_access(accesses_where(loop_, writes),
+                    [&](int access) { KeptSchedule::note_write(schedule_.hull(loop_, access)); });
     results_.share();
   }
 
@@ -84,12 +84,12 @@ class SplitRun {
   }
 
   void run_own_rows() {
-    const bool is_held = inspection_.holding.plan != nullptr;
-    inspection_.writes.begin(is_held);
-    halos_.start(read_accesses(), is_held);
+    const bool is_kept = inspection_.is_kept;
+    inspection_.writes.begin(is_kept);
+    halos_.start(read_accesses(), is_kept);
     // The pieces do not depend on whether anything is on its way, as each has a packed copy.
     const Range own = schedule_.own_rows();
-    const bool overlaps = stays_ && is_held && schedule_.interior().size() > 0 &&
+    const bool overlaps = stays_ && is_kept && schedule_.interior().size() > 0 &&
                           !inspection_.rows_may_meet && !inspection_.writes.scatters() &&
                           loop_.mesh == nullptr;
     const Range interior = overlaps ? schedule_.interior() : own;
@@ -138,7 +138,7 @@ bool try_to_split(Loop& loop, RunRecord& record) {
 }
 
 void prepare_to_repeat(Loop& loop) {
-  distrust_schedules();
+  KeptSchedule::distrust_all();
   OnHost().writes(kAnywhere);
   rendezvous();
   // Only equal teams give equal bits.
@@ -163,7 +163,6 @@ bool run_on_ranks(Loop& loop, const Crew& /*crew*/, RunRecord& record) {
     if (chapter_is_long()) on_any_rank(0);
     note_description(loop);
     const bool has_run = try_to_split(loop, record);
-    take_notice();  // of the automatic holds, which give it on every run
     if (!has_run) prepare_to_repeat(loop);
     return has_run;
   } catch (const std::bad_alloc&) {

@@ -8,7 +8,6 @@
 #include <new>
 
 #include "quartet/vector.h"
-#include "runtime/plans/holds.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/support/pages.h"
@@ -117,13 +116,6 @@ void Storage::seal() {
   protect(is_sealed_ = true);
   if (number_ == 0) number_ = ++registry().numbers_given;
   registry().sealed_and_spread[number_] = this;
-  detail::around_final_check = around_final_check;
-}
-
-// A rank's plans read only its own part of a matrix.
-void Storage::around_final_check(bool begins) {
-  const std::scoped_lock lock(registry().mutex);
-  for (const auto& [number, storage] : registry().sealed_and_spread) storage->protect(!begins);
 }
 
 // The pages are moved aside for `work(distance)`, so that other threads fault until it is done.

@@ -59,7 +59,6 @@ class Storage {
   void fill(Extent bytes, Address distance) const;
   template <class Work>
   void unseal_after(const Work& work);
-  static void around_final_check(bool begins);
 
   Shards shards_;
   long number_ = 0;  // what all ranks call it, once it has been spread

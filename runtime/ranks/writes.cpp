@@ -120,11 +120,11 @@ void Writes::place() const {
   for (const Scattered& scatter : scatters_) ranks::place(scatter.all);
 }
 
-void Writes::begin(bool is_held) {
-  for (Scattered& scatter : scatters_) begin_scatter(scatter, is_held);
+void Writes::begin(bool is_kept) {
+  for (Scattered& scatter : scatters_) begin_scatter(scatter, is_kept);
 }
 
-void Writes::begin_scatter(Scattered& scatter, bool is_held) const {
+void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
   const ScatterPartial& partial = *scatter.partial;
   const auto index = [&](Address address) {
     return static_cast<long>(address - partial.base) / static_cast<long>(partial.element_size);
@@ -137,7 +137,7 @@ void Writes::begin_scatter(Scattered& scatter, bool is_held) const {
 
   const Ownership& owners = shards.owners();
   const std::vector<Extent> hulls = schedule_->extents(*loop_, partial.access);
-  if (is_held) {
+  if (is_kept) {
     scatter.kept_halo = &schedule_->halo(partial.access, owners, hulls, partial.base, [&] {
       return schedule_->own_runs(*loop_, partial.access,
                                  [&](Extent hull) { return owners.is_valid_on(world.rank, hull); });

@@ -23,7 +23,7 @@ class Writes {
 
   // On all ranks together: before any halo is fetched, just before the rows run, and after them.
   void place() const;
-  void begin(bool is_held);
+  void begin(bool is_kept);
   void end();
 
  private:
@@ -53,7 +53,7 @@ class Writes {
 
   void find_scatters();
   void add_strided(int first, AccessSet& left);
-  void begin_scatter(Scattered& scatter, bool is_held) const;
+  void begin_scatter(Scattered& scatter, bool is_kept) const;
   void end_scatter(Scattered& scatter) const;
   Runs forbidden_by(const Hazard& hazard) const;
 

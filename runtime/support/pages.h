@@ -35,4 +35,12 @@ inline bool are_mapped(Extent pages) {
          errno != ENOMEM;
 }
 
+inline bool is_readable(Extent bytes) {
+  // Being mapped is not enough: guard pages are, and so is what an allocator holds in reserve. Only since
+  // Linux 5.14 can they be told apart.
+  static const bool can_populate = madvise(nullptr, 0, MADV_POPULATE_READ) == 0;
+  const Extent pages = pages_around(bytes);
+  return can_populate ? advise(pages, MADV_POPULATE_READ) : are_mapped(pages);
+}
+
 }  // namespace quartet::detail

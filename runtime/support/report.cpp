@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "runtime/support/fatal.h"
+#include "runtime/support/process_state.h"
 
 namespace quartet::detail {
 
@@ -20,6 +21,7 @@ struct ReportLine {
   std::string file;
   int line = 0;
   std::string format, enumeration, distribution, reason;
+  const char* tracking = "none";
   bool on_device = false;
   long runs = 0, packed_runs = 0, fused_runs = 0, packs = 0, refreshes = 0;
   int threads = 1, ranks = 1;
@@ -42,10 +44,7 @@ struct Report {
   std::map<std::tuple<int, std::uint64_t, bool, bool, std::string>, ReportLine*> index;
 };
 
-Report& report() {
-  static auto* const instance = new Report;
-  return *instance;
-}
+Report& report() { return process_state<Report>(); }
 
 constinit thread_local double own_transfer_seconds = 0;
 
@@ -98,6 +97,7 @@ std::string as_json(const ReportLine& line) {
                                          {"enumeration", line.enumeration},
                                          {"distribution", line.distribution},
                                          {"target", line.on_device ? "device" : "host"},
+                                         {"tracking", line.tracking},
                                          {"threads", line.threads},
                                          {"ranks", line.ranks},
                                          {"bytes", line.bytes},
@@ -129,14 +129,14 @@ void print_table() {
   for (const ReportLine& line : report().lines) {
     width = std::max(width, static_cast<int>(location(line.file.c_str(), line.line).size()));
   }
-  std::fprintf(stderr, "%-*s %-8s %8s %5s %7s %12s %9s %9s  %s\n", width, "loop", "format", "runs", "packs",
-               "threads", "bytes", "pack (s)", "run (s)", "reason");
+  std::fprintf(stderr, "%-*s %-8s %8s %8s %5s %7s %12s %9s %9s  %s\n", width, "loop", "format", "runs",
+               "packed", "packs", "threads", "bytes", "pack (s)", "run (s)", "reason");
   for (const ReportLine& line : report().lines) {
     if (line.runs == 0) continue;  // the device gave up after a transfer
-    std::fprintf(stderr, "%-*s %-8s %8ld %5ld %7d %12zu %9.6f %9.6f  %s\n", width,
-                 location(line.file.c_str(), line.line).c_str(), line.format.c_str(), line.runs, line.packs,
-                 line.threads, line.bytes, line.pack_seconds, line.run_seconds(),
-                 (transfers_of(line) + line.reason).c_str());
+    std::fprintf(stderr, "%-*s %-8s %8ld %8ld %5ld %7d %12zu %9.6f %9.6f  %s\n", width,
+                 location(line.file.c_str(), line.line).c_str(), line.format.c_str(), line.runs,
+                 line.packed_runs, line.packs, line.threads, line.bytes, line.pack_seconds,
+                 line.run_seconds(), (transfers_of(line) + line.reason).c_str());
   }
 }
 
@@ -174,6 +174,7 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
     line.reason += (line.reason.empty() || run.reason.empty() ? "" : "; ") + run.reason;
     if (run.on_every_rank) line.reason += "; runs on every rank";
   }
+  if (run.tracking != nullptr) line.tracking = run.tracking;
   ++line.runs;
   line.ranks = run.ranks;
   line.packed_runs += packed ? 1 : 0;

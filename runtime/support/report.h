@@ -30,6 +30,7 @@ struct RunRecord {
   std::string_view format;       // empty if the loop ran on the user's arrays
   std::string_view enumeration;  // both empty unless it ran on a mesh
   std::string distribution;
+  const char* tracking = nullptr;  // how its plan learns of changes, if it is inspected
   int threads = 1, ranks = 1;
   bool on_every_rank = false;  // under --mpi, it was not split
   int packs = 0, refreshes = 0;
@@ -53,16 +54,17 @@ ReportLine& report_run(const Site& site, const RunRecord& run);
 // The whole time of the run, packing included.
 void report_seconds(ReportLine& line, double seconds);
 
-// Books the time of its scope as packing.
+// Books the time of its scope as packing. Scopes may nest.
 class PackTimer {
  public:
-  explicit PackTimer(RunRecord& record) : record_(record) {}
+  explicit PackTimer(RunRecord& record) : record_(record), earlier_seconds_(record.pack_seconds) {}
   PackTimer(const PackTimer&) = delete;
   PackTimer& operator=(const PackTimer&) = delete;
-  ~PackTimer() { record_.pack_seconds += report_clock() - start_; }
+  ~PackTimer() { record_.pack_seconds = earlier_seconds_ + report_clock() - start_; }
 
  private:
   RunRecord& record_;
+  double earlier_seconds_;
   double start_ = report_clock();
 };
 

@@ -5,6 +5,7 @@
 
 #include "quartet/strategy.h"
 #include "runtime/support/fatal.h"
+#include "runtime/support/memory_limit.h"
 
 namespace quartet::detail {
 namespace {
@@ -29,10 +30,10 @@ std::string read_format() {
   refuse("QUARTET_FORMAT", expected);
 }
 
-bool read_check() {
-  const std::string check = variable("QUARTET_CHECK");
-  if (!check.empty() && check != "0" && check != "1") refuse("QUARTET_CHECK", "0 or 1");
-  return check == "1";
+bool read_switch(const char* name, bool is_on) {
+  const std::string text = variable(name);
+  if (!text.empty() && text != "0" && text != "1") refuse(name, "0 or 1");
+  return text.empty() ? is_on : text == "1";
 }
 
 Original read_original() {
@@ -54,17 +55,27 @@ std::size_t read_bytes(const char* name, std::size_t bytes) {
   return bytes;
 }
 
-}  // namespace
-
 Settings read_settings() {
   Settings read;
   read.format = read_format();
   read.report = variable("QUARTET_REPORT");
-  read.check = read_check();
+  read.check = read_switch("QUARTET_CHECK", read.check);
+  read.tracks_pages = read_switch("QUARTET_TRACK_PAGES", read.tracks_pages);
   read.original = read_original();
   read.plan_bytes = read_bytes("QUARTET_PLAN_BYTES", read.plan_bytes);
   read.device_bytes = read_bytes("QUARTET_DEVICE_BYTES", read.device_bytes);
   return read;
+}
+
+}  // namespace
+
+// The rest is for the program's own matrices and vectors, and for what packing needs while it works.
+std::size_t default_plan_bytes() { return memory_limit() / 4; }
+
+Settings& settings() {
+  // Never destroyed, because the destructors of users' static objects may run foralls.
+  static auto* const current = new Settings(read_settings());
+  return *current;
 }
 
 }  // namespace quartet::detail

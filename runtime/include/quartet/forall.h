@@ -247,7 +247,6 @@ class Forall {
   }
 
   bool launch() {
-    loop_.writes_unknown = too_many_accesses_;
     if (too_many_accesses_) {
       OnHost().writes(kAnywhere);
       return false;
@@ -256,7 +255,9 @@ class Forall {
     loop_.on_ranks.is_in_team = loop_.back_end != nullptr && omp_get_level() > 0;
     if (shared_) {
       join_team();
-    } else if (!serial_ && omp_get_level() == 0) {
+    } else if (omp_get_level() > 0) {
+      loop_.thread_number = omp_get_thread_num();
+    } else if (!serial_) {
       loop_.team = openmp_team(requested_threads_ > 0 ? requested_threads_ : omp_get_max_threads());
     }
     ran_ = detail::run_loop(loop_);

@@ -1,4 +1,5 @@
-// The promise that matrices stay as they are, and the ways of saying that one has not.
+// Hints: that matrices will be reused, and that one has changed. No answer depends on them, unless a device
+// writes into pinned pages.
 #pragma once
 
 #include <cstddef>
@@ -26,18 +27,13 @@ namespace detail {
 struct OpenHold;
 
 OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t count);
-void close_hold(OpenHold* hold, bool verifies);
-void expect_writes(OpenHold* hold, const Extent* arrays, std::size_t count);
-// A name that matches no plan means all of them.
+void close_hold(OpenHold* hold);
 void announce_change(const Extent* arrays, std::size_t count);
-// Here it means none.
-void note_change(Extent array);
 
 }  // namespace detail
 
-// While it lives, the matrices that this thread's foralls read stay allocated and unchanged, unless changed()
-// says otherwise. Given arrays, it covers only the matrices that use one of them. As a member of a class,
-// declare it after the arrays, so that it ends before they do.
+// Says that the matrices which this thread's foralls read will be reused while it lives, and frees their
+// copies when it ends. Given arrays, it covers only the matrices that use one of them.
 class Hold {
  public:
   Hold() : Hold(HoldSite{}) {}
@@ -50,25 +46,16 @@ class Hold {
   explicit Hold(const HoldSite& site, const Arrays&... arrays) : open_(open(site, arrays...)) {}
 
   Hold(Hold&& other) noexcept : open_(std::exchange(other.open_, nullptr)) {}
-  // The members before a hold are assigned before it, so its matrices may be gone and are not checked.
   Hold& operator=(Hold&& other) noexcept {
     detail::OpenHold* const ended = std::exchange(open_, std::exchange(other.open_, nullptr));
-    if (ended != nullptr) detail::close_hold(ended, false);
+    if (ended != nullptr) detail::close_hold(ended);
     return *this;
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
 
   ~Hold() {
-    if (open_ != nullptr) detail::close_hold(open_, true);
-  }
-
-  // For an automatic hold whose loop writes these extents: a matrix that overlaps one changes between any two
-  // runs.
-  template <class... Arrays>
-  void unless_written(const Arrays&... arrays) {
-    const Extent extents[] = {quartet::extent(arrays)...};
-    detail::expect_writes(open_, extents, sizeof...(arrays));
+    if (open_ != nullptr) detail::close_hold(open_);
   }
 
  private:
@@ -81,35 +68,12 @@ class Hold {
   detail::OpenHold* open_;
 };
 
-// Says that the held matrices which use these arrays, or all if none is named, were modified, resized or
-// freed.
+// Says that the matrices which use these arrays, or all if none is named, were modified. Their next runs
+// compare every byte.
 template <class... Arrays>
 void changed(const Arrays&... arrays) {
   const Extent extents[] = {quartet::extent(arrays)..., Extent()};
   detail::announce_change(extents, sizeof...(arrays));
 }
-
-// Inserted by the translator around a statement that writes to these extents.
-template <std::size_t kCount>
-class Change {
- public:
-  template <class... Arrays>
-  explicit Change(const Arrays&... arrays) : extents_{quartet::extent(arrays)...} {
-    again();
-  }
-  Change(const Change&) = delete;
-  Change& operator=(const Change&) = delete;
-  ~Change() { again(); }
-
-  void again() const {
-    for (const Extent& written : extents_) detail::note_change(written);
-  }
-
- private:
-  Extent extents_[kCount];
-};
-
-template <class... Arrays>
-Change(const Arrays&...) -> Change<sizeof...(Arrays)>;
 
 }  // namespace quartet

@@ -27,8 +27,9 @@ struct Site {
   const char* file;
   int line;
   Shape shape;
-  const char* format;  // null for auto
-  const char* remark;  // what the translator recognised, or why it left the loop alone
+  const char* format;                // null for auto
+  const char* remark;                // what the translator recognised, or why it left the loop alone
+  mutable std::uint64_t number = 0;  // given by the library
 };
 
 struct CsrOptions {
@@ -238,14 +239,11 @@ struct Loop {
   Meeting* meeting = nullptr;  // if the loop is shared with the present team
   int member = 0;              // this thread's number in that team
   int turns_taken = 0;
+  int thread_number = 0;  // if it runs alone inside a team
 
   // What the library remembers between begin_loop() and end_loop().
   ReportLine* report_line = nullptr;
   double start_seconds = 0;
-  bool writes_unknown = false;
-  int written_count = 0;
-  const void* unharmed_plan = nullptr;
-  Address written[kMaxAccesses][2];
 
   Access accesses[kMaxAccesses];
   std::uint64_t key[kMaxKeyWords];

@@ -1,0 +1,196 @@
+#include "runtime/tracking/page_watch.h"
+
+#include <algorithm>
+#include <mutex>
+#include <shared_mutex>
+#include <unordered_set>
+#include <utility>
+
+#include "runtime/support/extents.h"
+#include "runtime/support/pages.h"
+#include "runtime/support/parts.h"
+#include "runtime/support/process_state.h"
+#include "runtime/support/settings.h"
+#include "runtime/tracking/mappings.h"
+#include "runtime/tracking/write_log.h"
+
+namespace quartet::detail {
+namespace {
+
+// Scanning a gap of this size takes less time than another call.
+constexpr std::size_t kBridgedBytes = std::size_t{512} << 10;
+// Scanning less than this takes about as long as waking a thread.
+constexpr std::size_t kScannedBytesPerThread = std::size_t{16} << 20;
+// Suspect pages are armed again once they have been compared this often. The figure doubles each time, as
+// pages that keep being written are cheaper to compare than to fault.
+constexpr std::size_t kFirstPatience = 4, kMostPatience = 1 << 12;
+// An arming that costs no more than this, in the unit of WriteLog::arming_cost(), is not put off at first.
+constexpr std::size_t kCheapArming = std::size_t{8} << 20;
+
+}  // namespace
+
+// The kernel keeps one record for the process, so arming a page for one watch must be made up to the others.
+// Scans share the lock; all else takes it alone.
+class Tracker {
+ public:
+  static Tracker& get() { return process_state<Tracker>(); }
+
+  std::shared_mutex mutex;
+  std::unordered_set<PageWatch*> watches;
+
+  // Null if there is none, as in a child that has not yet opened its own.
+  WriteLog* log() const { return settings().tracks_pages && getpid() == process_ ? log_.get() : nullptr; }
+
+  WriteLog* open_log() {
+    if (settings().tracks_pages && getpid() != process_) {
+      process_ = getpid();
+      log_ = open_userfault_log();
+      if (!log_) log_ = open_soft_dirty_log();
+    }
+    return log();
+  }
+
+  // The kernel's suspects among the watch's pages.
+  std::vector<Extent> scan(const PageWatch& watch, const Team& all) const {
+    const WriteLog* const source = log();
+    if (source == nullptr) return watch.pages_;
+    const Team team = all.at_most(static_cast<int>(bytes_in(watch.scanned_) / kScannedBytesPerThread + 1));
+    std::vector<Extent> suspects;
+    std::mutex joining;
+    try_each(team, team.threads(), [&](long share) {
+      std::vector<Extent> found;
+      for (const Extent& range : watch.scanned_) {
+        const Range own = share_of(static_cast<long>(range.bytes() / page_bytes()), share, team.threads());
+        source->find_suspects({range.begin + own.first * page_bytes(), range.begin + own.end * page_bytes()},
+                              found);
+      }
+      const std::scoped_lock lock(joining);
+      include(suspects, found);
+    });
+    return intersection(suspects, watch.pages_);
+  }
+
+  // Does nothing unless the log's own cost is within the budget.
+  bool arm(PageWatch& watch, std::size_t budget) {
+    if (open_log() == nullptr || log_->arming_cost() > budget) return false;
+    std::vector<Extent> mappings = private_mappings();
+    std::erase_if(mappings,
+                  [&](const Extent& each) { return intersection({&each, 1}, watch.pages_).empty(); });
+    watch.shared_ = difference(watch.pages_, mappings);
+    const std::vector<Extent> suspects = difference(scan(watch, Team()), watch.shared_);
+    const std::vector<Extent> lost = suspects.empty() ? suspects : log_->arm(suspects, mappings);
+    // Pinning an armed page counts as writing it, so only pins that are older than this can go unseen.
+    watch.may_be_pinned_ = has_pinned_pages();
+    watch.owed_.clear();
+    watch.is_armed_ = true;
+    for (PageWatch* other : watches) {
+      if (other == &watch || !hull_of(lost).overlaps(hull_of(other->pages_))) continue;
+      const std::vector<Extent> common = intersection(other->pages_, lost);
+      include(other->owed_, common);
+      if (watch.may_be_pinned_ && !common.empty()) other->may_be_pinned_ = true;
+    }
+    return true;
+  }
+
+  void disarm(PageWatch& watch) const {
+    if (!std::exchange(watch.is_armed_, false) || log() == nullptr) return;
+    std::vector<Extent> unwanted = watch.pages_;
+    for (const PageWatch* other : watches) {
+      if (other->is_armed_ && hull_of(unwanted).overlaps(hull_of(other->pages_)))
+        unwanted = difference(unwanted, other->pages_);
+    }
+    log_->disarm(unwanted);
+  }
+
+  void suspect(std::span<const Extent> extents) const {
+    for (PageWatch* watch : watches) {
+      const auto is_named = [&](const Extent& extent) { return extent.overlaps(hull_of(watch->pages_)); };
+      if (watch->may_be_pinned_ || std::ranges::any_of(extents, is_named)) watch->owed_ = watch->pages_;
+    }
+  }
+
+ private:
+  std::unique_ptr<WriteLog> log_;
+  pid_t process_ = 0;
+};
+
+PageWatch::PageWatch(std::vector<Extent> pages, bool arms)
+    : pages_(std::move(pages)), scanned_(pages_), patience_(kFirstPatience) {
+  sort_and_join(scanned_, kBridgedBytes);
+  Tracker& tracker = Tracker::get();
+  const std::scoped_lock lock(tracker.mutex);
+  if (const WriteLog* const log = tracker.open_log()) {
+    source_ = log->name();
+    time_per_page_ = log->time_per_page();
+    if (!arms || !tracker.arm(*this, kCheapArming)) {
+      shared_ = difference(pages_, private_mappings());
+      may_be_pinned_ = has_pinned_pages();
+    }
+  }
+  tracker.watches.insert(this);
+}
+
+PageWatch::~PageWatch() {
+  Tracker& tracker = Tracker::get();
+  const std::scoped_lock lock(tracker.mutex);
+  tracker.watches.erase(this);
+  try {
+    tracker.disarm(*this);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the pages then fault once more
+  }
+}
+
+std::vector<Extent> PageWatch::take_suspects(const Team& team, bool trusts_pinned) {
+  Tracker& tracker = Tracker::get();
+  const std::shared_lock lock(tracker.mutex);
+  std::vector<Extent> suspects = trusts_pinned || !may_be_pinned_ ? tracker.scan(*this, team) : pages_;
+  include(suspects, shared_);
+  last_compared_bytes_ = bytes_in(suspects) - bytes_in(shared_);
+  compared_bytes_ += last_compared_bytes_;
+  include(suspects, owed_);
+  owed_.clear();
+  return suspects;
+}
+
+void PageWatch::arm_if_repaid() {
+  const std::size_t for_faults = patience_ * last_compared_bytes_;
+  if (source_ == nullptr || compared_bytes_ < for_faults + std::max(kCheapArming, refused_budget_ * 2))
+    return;
+  Tracker& tracker = Tracker::get();
+  const std::scoped_lock lock(tracker.mutex);
+  refused_budget_ = compared_bytes_ - for_faults;
+  if (!tracker.arm(*this, refused_budget_)) return;
+  compared_bytes_ = refused_budget_ = 0;
+  patience_ = std::min(2 * patience_, kMostPatience);
+}
+
+void PageWatch::disarm() {
+  Tracker& tracker = Tracker::get();
+  const std::scoped_lock lock(tracker.mutex);
+  tracker.disarm(*this);
+}
+
+bool PageWatch::seems_abandoned() const {
+  if (!std::ranges::all_of(pages_, are_mapped)) return true;
+  Tracker& tracker = Tracker::get();
+  const std::shared_lock lock(tracker.mutex);
+  return is_armed_ && 2 * bytes_in(difference(tracker.scan(*this, Team()), shared_)) > bytes_in(pages_);
+}
+
+const char* PageWatch::blindness(bool trusts_pinned) const {
+  if (!settings().tracks_pages) return "QUARTET_TRACK_PAGES is 0";
+  if (source() == nullptr) return "the kernel offers neither userfaultfd nor soft-dirty bits";
+  if (8 * bytes_in(shared_) > bytes_in(pages_)) return "it lies in a file or in shared memory";
+  return !trusts_pinned && may_be_pinned() ? "the process has pinned pages, and no hold vouches for it"
+                                           : nullptr;
+}
+
+void suspect_watches(std::span<const Extent> extents) {
+  Tracker& tracker = Tracker::get();
+  const std::scoped_lock lock(tracker.mutex);
+  tracker.suspect(extents);
+}
+
+void start_tracker() { Tracker::get(); }
+
+}  // namespace quartet::detail

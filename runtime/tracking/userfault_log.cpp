@@ -1,0 +1,145 @@
+// Asynchronous userfaultfd, from Linux 6.7 on. The first write to an armed page faults, and the kernel itself
+// lifts the protection, with no handler, signal or thread. PAGEMAP_SCAN tells which pages still have it.
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include <array>
+#include <cstdint>
+
+#include "runtime/support/pages.h"
+#include "runtime/tracking/write_log.h"
+
+namespace quartet::detail {
+namespace {
+
+// The kernel's interface, which Debian 12's headers predate.
+constexpr std::uint64_t kProtectsUnpopulated = 1 << 13, kResolvesFaultsItself = 1 << 15;
+constexpr std::uint64_t kFailsUnlessRegistered = 1 << 1;
+enum Category : std::uint8_t {
+  kRegistered = 1 << 0,
+  kWritten = 1 << 1,
+  kPresent = 1 << 3,
+  kSwapped = 1 << 4
+};
+
+struct Query {
+  std::uint64_t inverted, all_of, any_of, returned;
+};
+struct ScanRequest {
+  std::uint64_t size, flags, begin, end, reached, regions, region_count, most_pages;
+  Query query;
+};
+struct Region {
+  std::uint64_t begin, end, categories;
+};
+constexpr auto kPagemapScan = _IOWR('f', 16, ScanRequest);
+
+// The kernel answers this one five times as fast as any other. But it passes over pages that are unmapped, or
+// whose page table was freed with them, as by MADV_DONTNEED.
+constexpr Query kWrittenPages = {.inverted = 0, .all_of = kWritten, .any_of = 0, .returned = kWritten};
+constexpr Query kCleanPages = {
+    .inverted = kWritten, .all_of = kRegistered | kWritten, .any_of = kPresent | kSwapped, .returned = 0};
+
+// What one page table maps. A shorter range does not repay the calls that rule those cases out.
+constexpr Address kTableBytes = Address{2} << 20;
+// Reading the list of mappings, and the calls that follow.
+constexpr std::size_t kArmingCost = std::size_t{4} << 20;
+
+// Reads a byte under each page table, which brings back any that was freed. The kernel does the reading, so
+// that an unreadable page is no crash.
+bool touch_page_tables(Extent pages) {
+  std::array<iovec, 256> sources;
+  std::array<char, sources.size()> bytes;
+  for (Address next = pages.begin; next < pages.end;) {
+    std::size_t count = 0;
+    for (; count < sources.size() && next < pages.end; next = (next + kTableBytes) & -kTableBytes)
+      sources[count++] = {pointer_to<void>(next), 1};
+    const iovec target = {bytes.data(), count};
+    if (syscall(SYS_process_vm_writev, getpid(), sources.data(), count, &target, 1, 0) !=
+        static_cast<long>(count))
+      return false;
+  }
+  return true;
+}
+
+// The descriptors are never closed, as the program may have closed them and used their numbers again. The
+// requests then fail.
+class UserfaultLog final : public WriteLog {
+ public:
+  UserfaultLog(int faults, int pagemap) : faults_(faults), pagemap_(pagemap) {}
+
+  const char* name() const override { return "userfaultfd"; }
+  double time_per_page() const override { return 1.5; }
+  std::size_t arming_cost() const override { return kArmingCost; }
+
+  std::vector<Extent> arm(std::span<const Extent> pages, std::span<const Extent> mappings) override {
+    // Registering a part of a mapping would split it, and the program could no longer mremap() it.
+    for (const Extent& mapping : mappings) {
+      uffdio_register request = {{mapping.begin, mapping.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+      ioctl(faults_, UFFDIO_REGISTER, &request);
+      if ((request.ioctls >> _UFFDIO_WRITEPROTECT & 1) == 0) return {};
+    }
+    for (const Extent& range : pages) protect(range, UFFDIO_WRITEPROTECT_MODE_WP);
+    return {pages.begin(), pages.end()};
+  }
+
+  void disarm(std::span<const Extent> pages) override {
+    for (const Extent& range : pages) protect(range, 0);
+  }
+
+  void find_suspects(Extent pages, std::vector<Extent>& suspects) const override {
+    const std::size_t earlier = suspects.size();
+    if (pages.bytes() >= kTableBytes && are_mapped(pages) && touch_page_tables(pages) &&
+        scan(pages, kFailsUnlessRegistered, kWrittenPages,
+             [&](Extent written) { suspects.push_back(written); }))
+      return;
+    suspects.resize(earlier);
+    Address next = pages.begin;
+    scan(pages, 0, kCleanPages, [&](Extent clean) {
+      if (clean.begin > next) suspects.emplace_back(next, clean.begin);
+      next = clean.end;
+    });
+    if (next < pages.end) suspects.emplace_back(next, pages.end);
+  }
+
+ private:
+  void protect(Extent pages, std::uint64_t mode) const {
+    uffdio_writeprotect request = {{pages.begin, pages.bytes()}, mode};
+    ioctl(faults_, UFFDIO_WRITEPROTECT, &request);
+  }
+
+  // Visits the ranges that match, in rising order. False if it did not reach the end.
+  template <class Visit>
+  bool scan(Extent pages, std::uint64_t flags, Query query, const Visit& visit) const {
+    std::array<Region, 64> regions;
+    while (!pages.empty()) {
+      ScanRequest request = {sizeof request, flags, pages.begin, pages.end, 0, address_of(regions.data()),
+                             regions.size(), 0,     query};
+      const int count = ioctl(pagemap_, kPagemapScan, &request);
+      if (count < 0 || request.reached <= pages.begin) return false;
+      for (const Region& region : std::span(regions.data(), count)) visit(Extent(region.begin, region.end));
+      pages.begin = request.reached;
+    }
+    return true;
+  }
+
+  int faults_, pagemap_;
+};
+
+}  // namespace
+
+std::unique_ptr<WriteLog> open_userfault_log() {
+  const auto faults = static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY));
+  if (faults < 0) return nullptr;
+  uffdio_api api = {UFFD_API, kProtectsUnpopulated | kResolvesFaultsItself, 0};
+  const int pagemap =
+      ioctl(faults, UFFDIO_API, &api) == 0 ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
+  if (pagemap >= 0) return std::make_unique<UserfaultLog>(faults, pagemap);
+  close(faults);
+  return nullptr;
+}
+
+}  // namespace quartet::detail

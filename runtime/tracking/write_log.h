@@ -1,0 +1,37 @@
+// The kernel's record of which pages were written. A page is *armed* from when the record is reset for it,
+// and *clean* for as long as it is sure to hold what it held then. Any other page is *suspect*.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "quartet/extent.h"
+
+namespace quartet::detail {
+
+// All extents are whole pages, and all lists are joined. A call that the kernel refuses leaves pages suspect.
+class WriteLog {
+ public:
+  virtual ~WriteLog() = default;
+
+  virtual const char* name() const = 0;
+  // What find_suspects() takes for each page, in nanoseconds.
+  virtual double time_per_page() const = 0;
+  // What arm() costs the process however few the pages, as the bytes that could be compared in that time.
+  virtual std::size_t arming_cost() const = 0;
+
+  // `mappings` are the private, anonymous ones that hold the pages. Returns all pages whose record may be
+  // lost.
+  virtual std::vector<Extent> arm(std::span<const Extent> pages, std::span<const Extent> mappings) = 0;
+  // Spares writes to these pages their faults, if it can.
+  virtual void disarm(std::span<const Extent> pages) = 0;
+  // Appends the suspect ones. Several threads may call it at once.
+  virtual void find_suspects(Extent pages, std::vector<Extent>& suspects) const = 0;
+};
+
+// Each gives null if the kernel lacks or forbids it. A log serves only the process that opened it.
+std::unique_ptr<WriteLog> open_userfault_log();
+std::unique_ptr<WriteLog> open_soft_dirty_log();
+
+}  // namespace quartet::detail
