@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory_resource>
 #include <mutex>
 #include <unordered_map>
 
@@ -21,7 +22,7 @@ constexpr std::size_t kMostPlans = 1 << 14;
 // Idle time is counted in *loans*, of all plans.
 constexpr long kLeastLoansBetweenSweeps = 1024;
 // Up to this much, all plans together are not worth a sweep.
-constexpr std::size_t kFreeBytes = std::size_t{4} << 20;
+constexpr std::size_t kFreeBytes = std::size_t{1} << 20;
 
 constinit std::atomic<std::size_t> booked_bytes = 0;
 
@@ -84,7 +85,9 @@ class PlanTable {
     next_sweep_ = loans_ + std::max(kLeastLoansBetweenSweeps, 2 * std::ssize(entries_));
   }
 
-  std::unordered_multimap<Digest, Entry, Digest::Hash> entries_;
+  // Entries outlive their copies. Strewn among the freed ones, they would keep the heap from being reused.
+  std::pmr::unsynchronized_pool_resource pool_;
+  std::pmr::unordered_multimap<Digest, Entry, Digest::Hash> entries_{&pool_};
   long loans_ = 0, next_sweep_ = kLeastLoansBetweenSweeps;
   std::size_t bytes_after_sweep_ = 0;
 };

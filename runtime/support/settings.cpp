@@ -55,6 +55,8 @@ std::size_t read_bytes(const char* name, std::size_t bytes) {
   return bytes;
 }
 
+}  // namespace
+
 Settings read_settings() {
   Settings read;
   read.format = read_format();
@@ -66,8 +68,6 @@ Settings read_settings() {
   read.device_bytes = read_bytes("QUARTET_DEVICE_BYTES", read.device_bytes);
   return read;
 }
-
-}  // namespace
 
 // The rest is for the program's own matrices and vectors, and for what packing needs while it works.
 std::size_t default_plan_bytes() { return memory_limit() / 4; }

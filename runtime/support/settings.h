@@ -23,7 +23,10 @@ struct Settings {
   std::size_t device_bytes = ~std::size_t{0};     // QUARTET_DEVICE_BYTES
 };
 
-// Read at the first call, which stops the program if a variable has a bad value. Not to be assigned while a
+// Stops the program if a variable has a bad value.
+Settings read_settings();
+
+// Read at the first call. Not to be assigned while a
 // forall runs.
 Settings& settings();
 

@@ -1,7 +1,10 @@
 #include "runtime/tracking/mappings.h"
 
+#include <linux/capability.h>
+
 #include <cinttypes>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <string>
@@ -9,12 +12,28 @@
 namespace quartet::detail {
 namespace {
 
-std::optional<std::size_t> bytes_in_status(std::string_view label) {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(label)) return std::stoul(line.substr(label.size())) << 10;
+constexpr const char* kStatus = "/proc/self/status";
+
+// The number after a label, in a file of /proc that has one field a line.
+std::optional<std::uint64_t> field_of(const std::filesystem::path& path, std::string_view label,
+                                      int base = 10) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(label)) return std::stoull(line.substr(label.size()), nullptr, base);
   }
   return std::nullopt;
+}
+
+// Those of a process that may lock any amount of memory need not show in VmPin.
+bool has_uncounted_ring_buffers() {
+  if ((field_of(kStatus, "CapEff:", 16).value_or(0) >> CAP_IPC_LOCK & 1) == 0) return false;
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    if (std::filesystem::read_symlink(file, ignored) == "anon_inode:[io_uring]" &&
+        field_of("/proc/self/fdinfo" / file.path().filename(), "UserBufs:") != 0)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -35,8 +54,8 @@ std::vector<Extent> private_mappings() {
   return found;
 }
 
-bool has_pinned_pages() { return bytes_in_status("VmPin:") != 0; }
+bool has_pinned_pages() { return field_of(kStatus, "VmPin:") != 0 || has_uncounted_ring_buffers(); }
 
-std::size_t resident_bytes() { return bytes_in_status("VmRSS:").value_or(0); }
+std::size_t resident_bytes() { return field_of(kStatus, "VmRSS:").value_or(0) << 10; }
 
 }  // namespace quartet::detail

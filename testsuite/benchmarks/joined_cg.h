@@ -9,7 +9,6 @@ namespace quartet::bench {
 inline double take_cg_steps(const Matrix& a, int steps, double rho, Vector<double>& x, Vector<double>& r,
                             Vector<double>& p, Vector<double>& q) {
   const int n = a.rows;
-#pragma sparse hold
   for (int step = 0; step < steps; ++step) {
     double curvature = 0;
 #pragma sparse forall

@@ -89,17 +89,15 @@ std::vector<Suite> suites(const std::string& real_folder) {
   const Inputs densities = {"random:1000,density=0.02", "random:1000,density=0.005",
                             "random:1000,density=0.001"};
   return {
-      {"large", "held y = A x beside the peers, on ten families of large matrices", compare_large_products,
-       large},
+      {"large", "y = A x beside the peers, on ten families of large matrices", compare_large_products, large},
       {"real", "the same on real matrices", compare_real_products, if_present(real_folder)},
       {"avx2", "the same as 'large', with no instructions past AVX2", compare_avx2_products, large},
-      {"unheld", "y = A x with no hold, beside plain OpenMP", compare_unheld_products, large},
-      {"transposed", "held y = A' x beside the peers", compare_transposed_products, one_of_each},
-      {"dense", "held sparse x dense with 4 to 64 columns, beside the peers", compare_block_products,
-       for_blocks},
-      {"float", "held y = A x in float, beside the peers", compare_float_products, one_of_each},
+      {"unplanned", "y = A x with no plan, beside plain OpenMP", compare_unplanned_products, large},
+      {"transposed", "y = A' x beside the peers", compare_transposed_products, one_of_each},
+      {"dense", "sparse x dense with 4 to 64 columns, beside the peers", compare_block_products, for_blocks},
+      {"float", "y = A x in float, beside the peers", compare_float_products, one_of_each},
       {"complex", "the same in complex double", compare_complex_products, one_of_each},
-      {"sweeps", "held symmetric Gauss-Seidel and triangular solve", compare_sweeps, for_sweeps},
+      {"sweeps", "symmetric Gauss-Seidel and triangular solve", compare_sweeps, for_sweeps},
       {"cg", "300 steps of CG as separate plain loops, beside MKL", compare_conjugate_gradients,
        for_gradients},
       {"pagerank", "PageRank, beside GraphBLAS and plain OpenMP", compare_pagerank, for_walks},
@@ -113,7 +111,7 @@ std::vector<Suite> suites(const std::string& real_folder) {
        tabulate_volumes,
        {"stencil27:100", "rmat:20,seed=7"},
        false},
-      {"set-up", "what packing, refreshing and a hold with one run cost", measure_set_up, large},
+      {"set-up", "what packing, refreshing and a first run cost", measure_set_up, large},
       {"overhead",
        "what a forall adds to a run on a tiny matrix",
        measure_overhead,
@@ -147,7 +145,7 @@ replaces the suite's own. OMP_NUM_THREADS sets the threads.
 
   --real=FOLDER      the real matrices (default: ../shared/matrices/real, if it is there)
   --only=NAME,...    time only these of the contenders that the tables name, such as MKL,auto
-  --chart=FILE       draw the held ratios of 'large' and 'real' as an SVG picture
+  --chart=FILE       draw the ratios of 'large' and 'real' as an SVG picture
 )";
 }
 

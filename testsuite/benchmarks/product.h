@@ -59,14 +59,14 @@ class ProductOf {
 
 using Product = ProductOf<double>;
 
-// Translated code. Each held contender has its own copy of A, so that its hold covers no other. A null format
-// is auto.
+// Translated code. The first two have their own copies of A. A null format is a forall alone, on auto; any
+// other is asked for by a hold.
 template <class T>
-Contender held_in(const char* format, ProductOf<T>& product);
+Contender forall_in(const char* format, ProductOf<T>& product);
 // It keeps the transpose of the product's matrix, and scatters.
-Contender held_transposed(Product& product);
-Contender unheld_on_vectors(Product& product);
-Contender unheld_on_pointers(Product& product);
+Contender forall_transposed(Product& product);
+Contender unplanned_on_vectors(Product& product);
+Contender unplanned_on_pointers(Product& product);
 
 // The same text with its directive, and with none.
 void multiply_by_forall(Product& product);

@@ -13,7 +13,7 @@ using Inputs = std::vector<std::string>;
 void compare_large_products(const Inputs& inputs);
 void compare_real_products(const Inputs& inputs);
 void compare_avx2_products(const Inputs& inputs);
-void compare_unheld_products(const Inputs& inputs);
+void compare_unplanned_products(const Inputs& inputs);
 void compare_transposed_products(const Inputs& inputs);
 void compare_block_products(const Inputs& inputs);
 void compare_float_products(const Inputs& inputs);

@@ -1,6 +1,7 @@
 // Built by quartet-c++, as a user's file would be.
 #include "testsuite/benchmarks/long_hold.h"
 #include "testsuite/benchmarks/product.h"
+#include "testsuite/benchmarks/warm_up.h"
 
 namespace quartet::bench {
 
@@ -60,41 +61,46 @@ Csr<T> copy_of(const ProductOf<T>& product) {
 }  // namespace
 
 template <class T>
-Contender held_in(const char* format, ProductOf<T>& product) {
-  return {format != nullptr ? format : "auto", [format, &product](const Use& use) {
+Contender forall_in(const char* format, ProductOf<T>& product) {
+  return {format != nullptr ? format : "auto",
+          [format, &product](const Use& use) {
             const Csr<T> a = copy_of(product);
-            const Hold hold = long_hold(a.val, format);
+            const std::optional<Hold> hold =
+                format != nullptr ? std::optional(long_hold(a.val, format)) : std::nullopt;
             if constexpr (std::is_same_v<T, double>) {
               if (product.width > 1)
                 return use([&] { multiply_block(a, product.width, product.x, product.y); });
             }
             use([&] { multiply(a.rows, a.row, a.col, a.val, product.x, product.y); });
-          }};
+          },
+          format != nullptr || product.width > 1 ? 1 : runs_before_packing(product.a.entries())};
 }
 
-template Contender held_in(const char* format, ProductOf<float>& product);
-template Contender held_in(const char* format, ProductOf<double>& product);
-template Contender held_in(const char* format, ProductOf<Complex>& product);
+template Contender forall_in(const char* format, ProductOf<float>& product);
+template Contender forall_in(const char* format, ProductOf<double>& product);
+template Contender forall_in(const char* format, ProductOf<Complex>& product);
 
-Contender held_transposed(Product& product) {
-  return {"auto", [&product](const Use& use) {
+Contender forall_transposed(Product& product) {
+  return {"auto",
+          [&product](const Use& use) {
             Matrix turned = transpose(product.a);
             const Csr<double> a = {turned.rows, std::move(turned.row), std::move(turned.col),
                                    std::move(turned.val)};
-            const Hold hold = long_hold(a.val);
             use([&] { multiply_transposed(a, product.x, product.y); });
-          }};
+          },
+          runs_before_packing(product.a.entries())};
 }
 
 // On the very arrays that the peers read, since where pages lie can be worth a tenth.
-Contender unheld_on_vectors(Product& product) {
+Contender unplanned_on_vectors(Product& product) {
   return {"vectors", [&product, &a = product.a](const Use& use) {
-            use([&] { multiply(a.rows, a.row, a.col, product.values, product.x, product.y); });
+            use(with_no_plan([&] { multiply(a.rows, a.row, a.col, product.values, product.x, product.y); }));
           }};
 }
 
-Contender unheld_on_pointers(Product& product) {
-  return {"pointers", [&product](const Use& use) { use([&] { multiply_by_forall(product); }); }};
+Contender unplanned_on_pointers(Product& product) {
+  return {"pointers",
+          [&product](const Use& use) { use(with_no_plan([&] { multiply_by_forall(product); })); }};
 }
 
 void multiply_by_forall(Product& product) {

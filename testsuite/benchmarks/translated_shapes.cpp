@@ -9,13 +9,12 @@
 #include "testsuite/benchmarks/race.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
+#include "testsuite/benchmarks/warm_up.h"
 
 namespace quartet::bench {
 namespace {
 
 constexpr int kWidth = 4;  // of the dense block
-// More than `auto` waits before it packs, or levels a sweep.
-constexpr int kRunsBeforePacking = 90;
 
 struct Vectors {
   int n;
@@ -116,14 +115,8 @@ std::vector<Shape> shapes() {
 // NOLINTEND(bugprone-macro-repeated-side-effects)
 // clang-format on
 
-void hold(const Pointers& arrays, const Run& run, const Use& use) {
-#pragma sparse hold(arrays.col)
-  use(run);
-}
-
-std::vector<double> measure(const Shape& shape, Vectors& vectors, Vectors& copy) {
-  Pointers pointers(vectors), held(copy);
-  held.y = pointers.y;
+std::vector<double> measure(const Shape& shape, Vectors& vectors) {
+  Pointers pointers(vectors);
   const auto spoil = [&] { std::ranges::fill(vectors.y, 0.5); };
   spoil();
   shape.plain(pointers);
@@ -132,10 +125,10 @@ std::vector<double> measure(const Shape& shape, Vectors& vectors, Vectors& copy)
 
   const std::vector<Contender> contenders = {
       {"plain", [&](const Use& use) { use([&] { shape.plain(pointers); }); }},
-      {"vectors", [&](const Use& use) { use([&] { shape.on_vectors(vectors); }); }},
-      {"pointers", [&](const Use& use) { use([&] { shape.on_pointers(pointers); }); }},
-      {"held", [&](const Use& use) { hold(held, [&] { shape.on_pointers(held); }, use); },
-       kRunsBeforePacking}};
+      {"vectors", [&](const Use& use) { use(with_no_plan([&] { shape.on_vectors(vectors); })); }},
+      {"pointers", [&](const Use& use) { use(with_no_plan([&] { shape.on_pointers(pointers); })); }},
+      {"planned", [&](const Use& use) { use([&] { shape.on_pointers(pointers); }); },
+       runs_before_packing(std::ssize(vectors.col))}};
   const std::vector<Timing> timings =
       race(contenders, {spoil, [&] { return std::ranges::equal(vectors.y, wanted, is_close); }});
   std::vector<double> row = {timings[0].run_seconds * 1e3};
@@ -149,9 +142,9 @@ std::vector<double> measure(const Shape& shape, Vectors& vectors, Vectors& copy)
 void compare_shapes(const Inputs& inputs) {
   for (const std::string& input : inputs) {
     std::cout << "Speed relative to the plain loop on " << label_of(input) << ".\n\n";
-    Vectors vectors(load_matrix(input)), copy = vectors;
-    Table table("Shape", {{"Plain ms", 3, false}, {"Vectors"}, {"Pointers"}, {"Held"}});
-    for (const Shape& shape : shapes()) table.add_row(shape.name, measure(shape, vectors, copy));
+    Vectors vectors(load_matrix(input));
+    Table table("Shape", {{"Plain ms", 3, false}, {"Vectors"}, {"Pointers"}, {"Planned"}});
+    for (const Shape& shape : shapes()) table.add_row(shape.name, measure(shape, vectors));
     table.add_geometric_means();
     std::cout << '\n';
   }

@@ -15,7 +15,6 @@ void solve_by_forall(const LinearSystem& system, Vector& x) {
 #pragma sparse forall
   for (int i = 0; i < n; ++i) rho += r[i] * r[i];
 
-#pragma sparse hold
   for (int step = 0; step < system.steps && rho > 0; ++step) {
 #pragma sparse forall
     for (int i = 0; i < n; ++i) {
@@ -50,7 +49,6 @@ void solve_by_forall(const Web& web, Vector& x) {
   Vector share(n), next(n);
   x.assign(n, 1.0 / n);
   double change = 1;
-#pragma sparse hold
   for (int step = 0; step < web.most_steps && change > kRankTolerance; ++step) {
 #pragma sparse forall
     for (int i = 0; i < n; ++i) share[i] = degree[i] > 0 ? x[i] / degree[i] : 0;
@@ -78,7 +76,6 @@ void solve_by_forall(const Network& network, Vector& x) {
   const int n = edges.rows;
   Vector next(n);
   long improved = 0;
-#pragma sparse hold
   for (int round = 0; round < network.rounds; ++round) {
     if (improved == 0) network.start(round, x);
 #pragma sparse forall

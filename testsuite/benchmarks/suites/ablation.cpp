@@ -16,7 +16,7 @@ constexpr std::array kFeatures = {"partitioning", "arrangement", "merging",    "
 Contender with_first_features(Product& product, std::size_t count) {
   std::string off;
   for (const char* feature : std::span(kFeatures).subspan(count)) off.append(feature).append(",");
-  const auto enter = [off, held = held_in("regu2d", product)](const Use& use) {
+  const auto enter = [off, held = forall_in("regu2d", product)](const Use& use) {
     // It is read when the first run packs the matrix, before the next contender enters.
     setenv("QUARTET_REGU2D_OFF", off.c_str(), 1);
     held.enter(use);

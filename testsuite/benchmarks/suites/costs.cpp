@@ -1,4 +1,4 @@
-// What holds and foralls cost, apart from their runs.
+// What plans and foralls cost, apart from their runs.
 #include <algorithm>
 #include <array>
 #include <iostream>
@@ -18,7 +18,7 @@ constexpr Target kPackGraph = {
 constexpr Target kRefresh = {
     .work = "Cost of refreshing values, in plain products", .worst = 4, .is_cost = true};
 constexpr Target kSingleRun = {
-    .work = "Cost of a hold with a single run, over no hold", .worst = 1.1, .is_cost = true};
+    .work = "Cost of a first run, over one with no plan", .worst = 1.1, .is_cost = true};
 constexpr Target kTinyRun = {
     .work = "Cost added to a run on a tiny matrix, in microseconds", .worst = 1, .is_cost = true};
 
@@ -43,15 +43,17 @@ SetUp time_set_up(Product& product) {
     const Hold hold = long_hold(product.values);
     const double first = seconds_for(run),
                  usual = seconds_for(run, kRunsBetweenChanges) / kRunsBetweenChanges;
-    changed(product.values);
+    for (double& value : product.values) value = -value;
     packs[trial] = first - usual;
     refreshes[trial] = seconds_for(run) - usual;
+    for (double& value : product.values) value = -value;
   }
   return {median(packs), median(refreshes)};
 }
 
-Contender held_for_each_run(Product& product) {
-  return {"held", [&product](const Use& use) {
+// The end of the hold drops the plan, so each run is a first.
+Contender first_runs(Product& product) {
+  return {"first", [&product](const Use& use) {
             use([&] {
               const Hold hold(product.values);
               multiply_by_forall(product);
@@ -64,12 +66,12 @@ Contender held_for_each_run(Product& product) {
 void measure_set_up(const Inputs& inputs) {
   std::cout
       << "Under auto. Packing and refreshing include the inspection, and count in OpenMP products. The last "
-         "column is\nthe time of a hold with a single run over that of no hold.\n\n";
-  Table table("Matrix", {{"OpenMP ms", 3, false}, {"Pack", 1}, {"Refresh", 1}, {"Single run"}});
+         "column is\nthe time of a first run over that of one with no plan.\n\n";
+  Table table("Matrix", {{"OpenMP ms", 3, false}, {"Pack", 1}, {"Refresh", 1}, {"First run"}});
   for (const std::string& input : inputs) {
     Product product(load_real(input));
-    const std::array contenders = {plain_openmp(product.operands()), unheld_on_pointers(product),
-                                   held_for_each_run(product)};
+    const std::array contenders = {plain_openmp(product.operands()), unplanned_on_pointers(product),
+                                   first_runs(product)};
     const std::vector<Timing> timings = race(contenders, product.verifier());
     const double plain = timings[0].run_seconds, single_run = timings[2].run_seconds / timings[1].run_seconds;
     const auto [pack, refresh] = time_set_up(product);
@@ -84,19 +86,15 @@ void measure_set_up(const Inputs& inputs) {
 
 void measure_overhead(const Inputs& inputs) {
   std::cout << "Microseconds for y = A x: the serial loop's, and what a forall adds to them.\n\n";
-  Table table("Matrix", {{"Entries", 0}, {"Serial", 3}, {"Unheld", 3}, {"Held", 3}});
+  Table table("Matrix", {{"Entries", 0}, {"Serial", 3}, {"Added", 3}});
   for (const std::string& input : inputs) {
     Product product(load_real(input));
     const Contender serial = {"serial", [&](const Use& use) { use([&] { multiply_serially(product); }); }};
-    // Apart, since an open hold costs even the loops that it does not cover a little.
-    const auto added = [&](const Contender& translated) {
-      const std::vector<Timing> timings = race(std::array{serial, translated}, product.verifier());
-      return std::pair(timings[0].run_seconds * 1e6, (timings[1].run_seconds - timings[0].run_seconds) * 1e6);
-    };
-    const auto [plain, unheld] = added(unheld_on_pointers(product));
-    const double held = added(held_in(nullptr, product)).second;
-    table.add_row(label_of(input), {static_cast<double>(product.a.entries()), plain, unheld, held});
-    record(kTinyRun, label_of(input), std::max(unheld, held));
+    const std::vector<Timing> timings =
+        race(std::array{serial, forall_in(nullptr, product)}, product.verifier());
+    const double plain = timings[0].run_seconds * 1e6, added = timings[1].run_seconds * 1e6 - plain;
+    table.add_row(label_of(input), {static_cast<double>(product.a.entries()), plain, added});
+    record(kTinyRun, label_of(input), added);
   }
 }
 

@@ -84,7 +84,7 @@ void compare_hcoo(const Inputs& inputs) {
     const double lines = line_bytes(hicamp::Scheme::hcoo, product.a);
     table.add_row(label_of(input),
                   {csr / 1e6, (csr + vectors) / 1e6, csr / lines, (csr + vectors) / (lines + vectors),
-                   speed_up(plain_openmp(product.operands()), held_in("hcoo", product), product)});
+                   speed_up(plain_openmp(product.operands()), forall_in("hcoo", product), product)});
   }
   table.add_geometric_means();
 }
@@ -102,7 +102,7 @@ void compare_qts(const Inputs& inputs) {
                                                        product.y.data(), use);
                                  }};
     table.add_row(label_of(input), {triangle / 1e6, triangle / line_bytes(hicamp::Scheme::qts, product.a),
-                                    speed_up(symmetric, held_in("qts", product), product)});
+                                    speed_up(symmetric, forall_in("qts", product), product)});
   }
   table.add_geometric_means();
 }

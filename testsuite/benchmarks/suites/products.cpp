@@ -13,17 +13,15 @@
 namespace quartet::bench {
 namespace {
 
-constexpr Target kLarge = {
-    .work = "Held product, large matrices", .mean = 2.5, .worst = 1.3, .is_charted = true};
-constexpr Target kReal = {
-    .work = "Held product, real matrices", .mean = 1.8, .worst = 1.0, .is_charted = true};
-constexpr Target kAvx2 = {"Held product with AVX2, large matrices", 2.0, 1.1};
-constexpr Target kOnVectors = {"No hold, on vectors, against plain OpenMP", 1.2, 0.97};
-constexpr Target kOnPointers = {"No hold, on raw pointers, against plain OpenMP", 1.2, 0.97};
-constexpr Target kTransposed = {"Held transposed product", 1.5, 1.0};
-constexpr Target kBlock = {"Held sparse x dense, 4 to 64 columns", 1.5, 1.0};
-constexpr Target kFloat = {"Held product in float", 1.5, 1.0};
-constexpr Target kComplex = {"Held product in complex", 1.5, 1.0};
+constexpr Target kLarge = {.work = "Product, large matrices", .mean = 2.5, .worst = 1.3, .is_charted = true};
+constexpr Target kReal = {.work = "Product, real matrices", .mean = 1.8, .worst = 1.0, .is_charted = true};
+constexpr Target kAvx2 = {"Product with AVX2, large matrices", 2.0, 1.1};
+constexpr Target kOnVectors = {"No plan, on vectors, against plain OpenMP", 1.2, 0.97};
+constexpr Target kOnPointers = {"No plan, on raw pointers, against plain OpenMP", 1.2, 0.97};
+constexpr Target kTransposed = {"Transposed product", 1.5, 1.0};
+constexpr Target kBlock = {"Sparse x dense, 4 to 64 columns", 1.5, 1.0};
+constexpr Target kFloat = {"Product in float", 1.5, 1.0};
+constexpr Target kComplex = {"Product in complex", 1.5, 1.0};
 constexpr Target kChoice = {
     .work = "auto against the best fixed format, on nine matrices in ten", .worst = 0.9, .excused = 0.1};
 
@@ -63,8 +61,8 @@ class Comparison {
   }
 
   template <class T>
-  void add_held(const std::string& label, ProductOf<T> product) {
-    add_row(label, product.a, race(product, {held_in(nullptr, product)}));
+  void add_auto(const std::string& label, ProductOf<T> product) {
+    add_row(label, product.a, race(product, {forall_in(nullptr, product)}));
   }
 
   void finish() const { table_.add_geometric_means(); }
@@ -100,8 +98,8 @@ void compare_formats(const Target& target, const Inputs& inputs) {
   Comparison comparison(target, columns);
   for (const std::string& input : inputs) {
     Product product(load_real(input));
-    std::vector<Contender> translated = {held_in(nullptr, product)};
-    for (const std::string& format : formats) translated.push_back(held_in(format.c_str(), product));
+    std::vector<Contender> translated = {forall_in(nullptr, product)};
+    for (const std::string& format : formats) translated.push_back(forall_in(format.c_str(), product));
     const Standings standings = Comparison::race(product, translated);
 
     std::vector<double> more;
@@ -148,7 +146,7 @@ void compare_avx2_products(const Inputs& inputs) {
     const simd::ScopedIsa isa(simd::Isa::avx2);
     compare(kAvx2, " The peers keep all their instructions.", inputs,
             [](Comparison& comparison, const std::string& label, const std::string& input) {
-              comparison.add_held(label, Product(load_real(input)));
+              comparison.add_auto(label, Product(load_real(input)));
             });
   }
 }
@@ -157,7 +155,7 @@ void compare_transposed_products(const Inputs& inputs) {
   compare(kTransposed, " The peers are given a transposed copy. The forall clears y, then scatters.", inputs,
           [](Comparison& comparison, const std::string& label, const std::string& input) {
             Product product(transpose(load_real(input)));
-            comparison.add_row(label, product.a, Comparison::race(product, {held_transposed(product)}));
+            comparison.add_row(label, product.a, Comparison::race(product, {forall_transposed(product)}));
           });
 }
 
@@ -166,13 +164,13 @@ void compare_block_products(const Inputs& inputs) {
           [](Comparison& comparison, const std::string& label, const std::string& input) {
             const Matrix a = load_real(input);
             for (const int width : kBlockWidths)
-              comparison.add_held(label + " x " + std::to_string(width), Product(a, width));
+              comparison.add_auto(label + " x " + std::to_string(width), Product(a, width));
           });
 }
 
 void compare_float_products(const Inputs& inputs) {
   compare(kFloat, "", inputs, [](Comparison& comparison, const std::string& label, const std::string& input) {
-    comparison.add_held(label, ProductOf<float>(load_real(input)));
+    comparison.add_auto(label, ProductOf<float>(load_real(input)));
   });
 }
 
@@ -183,17 +181,17 @@ void compare_complex_products(const Inputs& inputs) {
             if (a.imag.empty())
               std::ranges::transform(a.val, std::back_inserter(a.imag),
                                      [](double real) { return 0.3 * real; });
-            comparison.add_held(label, ProductOf<Complex>(std::move(a)));
+            comparison.add_auto(label, ProductOf<Complex>(std::move(a)));
           });
 }
 
-void compare_unheld_products(const Inputs& inputs) {
+void compare_unplanned_products(const Inputs& inputs) {
   std::cout << "Speed relative to plain OpenMP, with the arrays in std::vectors and behind raw pointers.\n\n";
   Table table("Matrix", {{"OpenMP ms", 3, false}, {"vectors"}, {"pointers"}});
   for (const std::string& input : inputs) {
     Product product(load_real(input));
     const Standings standings(
-        {plain_openmp(product.operands()), unheld_on_vectors(product), unheld_on_pointers(product)},
+        {plain_openmp(product.operands()), unplanned_on_vectors(product), unplanned_on_pointers(product)},
         product.verifier());
     const double plain = standings.seconds("OpenMP");
     const std::vector row = {plain * 1e3, plain / standings.seconds("vectors"),

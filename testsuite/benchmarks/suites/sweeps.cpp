@@ -5,11 +5,11 @@
 #include <cmath>
 #include <iostream>
 
-#include "testsuite/benchmarks/long_hold.h"
 #include "testsuite/benchmarks/product.h"
 #include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
+#include "testsuite/benchmarks/warm_up.h"
 
 namespace quartet::bench {
 namespace {
@@ -58,10 +58,8 @@ Standings race_on(Sweep kind, System& system) {
   if (kind == Sweep::triangular_solve || is_symmetric(system.a))
     contenders.push_back({"MKL", [&](const Use& use) { enter_mkl(kind, system, use); }});
 #endif
-  contenders.push_back({"auto", [&](const Use& use) {
-                          const Hold hold = long_hold(system.a.val);
-                          use([&] { sweep_by_forall(kind, system); });
-                        }});
+  contenders.push_back({"auto", [&](const Use& use) { use([&] { sweep_by_forall(kind, system); }); },
+                        runs_before_packing(system.a.entries())});
   return {contenders, {spoil, [&] { return std::ranges::equal(system.x, wanted, is_close); }}};
 }
 

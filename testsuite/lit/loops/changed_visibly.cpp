@@ -1,4 +1,4 @@
-// Values and then a column are written in plain sight inside a hold, so the translator inserts the changed.
+// Values and then a column are written inside a hold, with no changed.
 // RUN: %same-output --packed --sanitize %s
 #include "fixture.h"
 

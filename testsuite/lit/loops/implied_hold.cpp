@@ -1,4 +1,4 @@
-// No hold is written, but the enclosing loop plainly stores only to x and y, so the translator can add one.
+// No hold is written, and the forall alone keeps a copy.
 // RUN: %same-output --packed %s
 #include "fixture.h"
 

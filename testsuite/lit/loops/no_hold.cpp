@@ -1,4 +1,4 @@
-// With no hold nothing is remembered: the matrix is edited through an alias, and freed and built again.
+// With no hold, the matrix is edited through an alias, and freed and built again.
 // RUN: %same-output --parallel %s
 #include <memory>
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <sstream>
 
+#include "runtime/plans/plan_table.h"
+
 namespace quartet::test {
 namespace {
 
@@ -77,6 +79,7 @@ testing::AssertionResult same(const Vec& actual, const Vec& expected) {
 
 Engine::Engine() {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  detail::drop_all_plans();
   detail::settings() = {};
   detail::settings().report = "/dev/null";
   omp_set_num_threads(3);

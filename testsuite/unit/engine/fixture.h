@@ -49,7 +49,7 @@ inline double tame(double sum) { return static_cast<double>(static_cast<long>(4 
 // Equal bit for bit, except that all NaNs are alike.
 testing::AssertionResult same(const Vec& actual, const Vec& expected);
 
-// Gives each test default settings, three threads and a report.
+// Gives each test no plans, default settings, three threads and a report.
 class Engine : public testing::Test {
  protected:
   Engine();

@@ -43,9 +43,13 @@ TEST_F(ProductTest, MatchesThePlainLoopEverywhere) {
   EXPECT_EQ(reported("runs", "original"), 0);
 }
 
-TEST_F(ProductTest, APinnedFormatIsPackedForEachUnheldRun) {
-  expect_right_products(irregular(3000, 1), 3, {.format = "regu2d"});
-  EXPECT_EQ(reported("packs"), 3);
+TEST_F(ProductTest, APinnedFormatIsPackedOnceOrElseForEachRun) {
+  const Csr a = irregular(3000, 1);
+  expect_right_products(a, 3, {.format = "regu2d"});
+  EXPECT_EQ(reported("packs"), 1);
+  detail::settings().plan_bytes = 0;
+  expect_right_products(a, 3, {.format = "regu2d"});
+  EXPECT_EQ(reported("packs"), 1 + 3);
 }
 
 TEST_F(ProductTest, ATeamSharesOneProductAndItsReduction) {
@@ -77,22 +81,6 @@ TEST_F(ProductTest, ATeamWithPrivateOutputsRunsAsWritten) {
     Vec y(a.rows);
     EXPECT_FALSE(product(a, x.data(), y.data(), {.share_with_team = true}));
   }
-}
-
-TEST_F(ProductTest, CallersOnSeveralThreadsKeepTheirOwnPlans) {
-  detail::settings().format = "regu2d";
-  const Csr a = irregular(5000, 6);
-  const Hold unrelated;
-  const auto unheld = [&] { expect_right_products(a, 3); };
-  const auto held = [&] {
-    const Hold hold;
-    unheld();
-  };
-  {
-    const std::jthread first(held), second(held), third(unheld);
-  }
-  EXPECT_EQ(reported("packs"), 2);
-  EXPECT_EQ(reported("packed_runs"), 6);
 }
 
 TEST_F(ProductTest, ATeamSmallerThanAskedForRunsEveryPart) {

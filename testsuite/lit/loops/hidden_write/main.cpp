@@ -1,8 +1,5 @@
-// Another file changes a single value inside a hold and nothing announces it, so the program must stop.
-// RUN: %qcxx -O2 %S/*.cpp -o %t
-// RUN: ! env QUARTET_FORMAT=regu2d %t 2> %t.errors
-// RUN: FileCheck %s < %t.errors
-// CHECK: hold
+// Another file changes a single value inside a hold and nothing announces it. The copy must follow.
+// RUN: %same-output --packed --require refreshes=1 --formats regu2d %S
 #include "../fixture.h"
 
 void stiffen_row(Csr& a, int i);

@@ -1,0 +1,1 @@
+quartet_unit_test(tracking_test SOURCES memory_limit_test.cpp page_watch_test.cpp LIBRARIES quartet_runtime)
