@@ -41,9 +41,9 @@ void meet_neighbours(Loop& loop) {
 
 bool run_postponed(Loop& loop) {
   if (loop.waiting == nullptr) return false;
-  const double start = report_clock();
+  const double start = reporting() ? report_clock() : 0;
   catch_up(*std::exchange(loop.waiting, nullptr), &loop);
-  loop.start_seconds += report_clock() - start;
+  if (reporting()) loop.start_seconds += report_clock() - start;
   return loop.is_fused;
 }
 

@@ -5,6 +5,7 @@
 
 #include "quartet/mesh.h"
 #include "runtime/distributions/distribution.h"
+#include "runtime/threads/caller.h"
 
 namespace quartet::detail {
 namespace {
@@ -38,6 +39,8 @@ bool has_few_long_rows(const Job& job) {
 }  // namespace
 
 std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather) {
+  // A processor's partial results would not show which rows trap.
+  if (is_gather && traps(job.loop)) return std::nullopt;
   const OnMesh* const mesh = job.loop.mesh;
   const Distribution& preferred = hints.distribution;
   if (mesh == nullptr && !preferred.is_given()) {

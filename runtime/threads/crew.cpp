@@ -4,6 +4,7 @@
 
 #include "runtime/simd/buffer.h"
 #include "runtime/support/thread_state.h"
+#include "runtime/threads/stack.h"
 
 namespace quartet::detail {
 namespace {
@@ -27,6 +28,14 @@ void Crew::reset_partials(int first_part, int parts) const {
       partial->reset(first_part, parts);
     }
   }
+}
+
+void Crew::run_like_caller(const Loop& loop, const std::function<void()>& work) {
+  const auto with_traps = [&] {
+    const simd::ScopedFloatModes callers(modes_of(loop));
+    work();
+  };
+  loop.stack_bytes == 0 ? with_traps() : with_stack(loop.stack_bytes, with_traps);
 }
 
 void Crew::Worker::call(const BodyCalls& calls, const StripData& strip) const {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
+#include <utility>
 
 #include "quartet/loop.h"
 #include "runtime/support/parts.h"
+#include "runtime/threads/caller.h"
 
 namespace quartet::detail {
 
@@ -62,14 +65,20 @@ class Crew {
   // cache miss in turn, so `work` is copied, and for a short run it should hold copies too.
   template <class Work>
   void run(const Work& work) const {
-    team_.run([work, members = members_, first = members_[0]](int processor, int count) {
+    const bool is_ordinary = loop().stack_bytes == 0 && !traps(loop());
+    team_.run([work, members = members_, first = members_[0], is_ordinary](int processor, int count) {
       const bool was_working = std::exchange(working_, true);
-      work(Worker(members.size() > 1 ? *members[processor] : *first, processor, count));
+      const Worker worker(members.size() > 1 ? *members[processor] : *first, processor, count);
+      const auto own_work = [&] { work(worker); };
+      is_ordinary ? own_work() : run_like_caller(worker.loop(), std::cref(own_work));
       working_ = was_working;
     });
   }
 
  private:
+  // With the stack that the body needs, and the traps that the library has masked for its own arithmetic.
+  static void run_like_caller(const Loop& loop, const std::function<void()>& work);
+
   static inline thread_local bool working_ = false;
 
   std::span<Loop* const> members_;

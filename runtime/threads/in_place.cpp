@@ -89,7 +89,8 @@ void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
 
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
   if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr) return {};
-  if (!formats::csr::has_wide_indices(loop.csr)) return {};
+  // Masked lanes multiply too, which could trap.
+  if (!formats::csr::has_wide_indices(loop.csr) || traps(loop)) return {};
   const std::optional<formats::csr::Gait> gait = formats::csr::choose_gait(loop.csr, loop.rows.count());
   // Looking out for NaNs costs a minimum or maximum more than vectors gain it.
   if (!gait || (loop.product.semiring != Semiring::plus_times && gait != formats::csr::Gait::staged))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "runtime/formats/read_ahead.h"
 #include "runtime/simd/semiring.h"
@@ -18,7 +19,7 @@ constexpr long kTargetsAhead = 128;
 template <class Use>
 void multiply(const Crew& crew, const PackedProduct& product, const Use& use) {
   const Loop& loop = crew.loop();
-  crew.run([&product, &loop, use, form = loop.product,
+  crew.run([&product, &loop, use, form = loop.product, modes = modes_of(loop),
             has_partials = loop.partials != nullptr](const Crew::Worker& worker) {
     if (product.buffers_source()) {
       product.fill_source(form, worker.processor(), worker.count());
@@ -26,9 +27,35 @@ void multiply(const Crew& crew, const PackedProduct& product, const Use& use) {
     }
     worker.for_own_parts(part_count(product.cuts()), [&](int part) {
       if (has_partials) clear_scatter_buffers(loop, part);
+      const simd::MaskedTraps masked(modes);
       product.multiply(form, part,
                        [&](Range rows, const void* results) { use(worker, part, rows, results); });
     });
+  });
+}
+
+// Whether the entry loop has entries, and surely does not trap on them.
+template <class T>
+bool settles_row(T result) {
+  return std::isfinite(result) && !adds_nothing(result);
+}
+
+// Padding may raise any exception, so kernels run with traps masked. A row that could trap is then left to
+// the user's entry loop.
+template <class T>
+void gather_under_traps(const Crew& crew, const PackedProduct& product, const Checker* checker) {
+  const simd::FloatModes trapping = modes_of(crew.loop()), masked = trapping.without_traps();
+  multiply(crew, product, [&](const Crew::Worker& worker, int part, Range rows, const void* strip) {
+    const simd::ScopedFloatModes callers(trapping, masked);
+    const auto* const results = static_cast<const T*>(strip);
+    for (long first = 0, end = 0; first < rows.size(); first = end) {
+      const bool is_settled = settles_row(results[first]);
+      end = std::find_if(results + first, results + rows.size(),
+                         [&](T result) { return settles_row(result) != is_settled; }) -
+            results;
+      worker.run_strip(part, {rows.first + first, rows.first + end}, is_settled ? results + first : nullptr,
+                       checker);
+    }
   });
 }
 
@@ -76,7 +103,7 @@ bool combine_into(T* target, const Crew& crew, const PackedProduct& product, con
 }  // namespace
 
 void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
-  if (crew.loop().product.output != 0 && checker == nullptr) {
+  if (crew.loop().product.output != 0 && checker == nullptr && !traps(crew.loop())) {
     const Output output(crew.loop(), product.bytes());
     return multiply(
         crew, product,
@@ -86,6 +113,10 @@ void run_gather(const Crew& crew, const PackedProduct& product, const Checker* c
         });
   }
   crew.reset_partials(0, part_count(product.cuts()));
+  if (traps(crew.loop())) {
+    const bool is_single = crew.loop().product.scalar == Scalar::float32;
+    return (is_single ? gather_under_traps<float> : gather_under_traps<double>)(crew, product, checker);
+  }
   multiply(crew, product, [checker](const Crew::Worker& worker, int part, Range rows, const void* results) {
     worker.run_strip(part, rows, results, checker);
   });

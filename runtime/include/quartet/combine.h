@@ -2,6 +2,7 @@
 // into a total.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -15,11 +16,31 @@
 namespace quartet {
 namespace detail {
 
+// The standard library's traits may not know __float128, _Float16, __bf16 and __int128.
+template <class T>
+inline constexpr bool kIsArithmetic =
+    std::conjunction_v<std::bool_constant<!std::is_class_v<T> && !std::is_union_v<T> && !std::is_enum_v<T>>,
+                       std::is_convertible<T, double>>;
+
+template <class T>
+constexpr bool is_real() {
+  if constexpr (kIsArithmetic<T> && !std::is_integral_v<T>) {
+    return static_cast<T>(0.5F) > 0;
+  } else {
+    return false;
+  }
+}
+
+// The x87's numbers end in padding, whose bytes are indeterminate.
+template <class T>
+inline constexpr std::size_t kValueBytes =
+    std::is_same_v<T, long double> && std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(T);
+
 template <class T>
 bool is_nan(const T& value) {
   if constexpr (kIsComplex<T>) {
     return is_nan(value.real()) || is_nan(value.imag());
-  } else if constexpr (std::is_floating_point_v<T>) {
+  } else if constexpr (is_real<T>()) {
     return __builtin_isnan(value);
   } else {
     return false;
@@ -36,21 +57,28 @@ bool is_zero(const T& value) {
   return detail::equal(value, T{});
 }
 
+// Unlike ==, this tells zeros apart, and cannot trap.
+template <class T>
+bool same_bits(const T& left, const T& right) {
+  if constexpr (kIsComplex<T>) {
+    return same_bits(left.real(), right.real()) && same_bits(left.imag(), right.imag());
+  } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, float>) {  // a device has no memcmp
+    using Bits = std::conditional_t<std::is_same_v<T, double>, std::uint64_t, std::uint32_t>;
+    Bits left_bits = 0, right_bits = 0;
+    __builtin_memcpy(&left_bits, &left, sizeof(T));
+    __builtin_memcpy(&right_bits, &right, sizeof(T));
+    return left_bits == right_bits;
+  } else if constexpr (is_real<T>()) {
+    return __builtin_memcmp(&left, &right, kValueBytes<T>) == 0;
+  } else {
+    return left == right;
+  }
+}
+
 // Whether adding the value changes nothing, not even the sign of a zero.
 template <class T>
 bool adds_nothing(const T& value) {
-  if constexpr (kIsComplex<T>) {
-    return adds_nothing(value.real()) && adds_nothing(value.imag());
-  } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, float>) {
-    using Bits = std::conditional_t<std::is_same_v<T, double>, std::uint64_t, std::uint32_t>;
-    Bits bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof bits);
-    return bits == Bits{1} << (8 * sizeof bits - 1);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return is_zero(value) && __builtin_signbit(value);
-  } else {
-    return is_zero(value);
-  }
+  return detail::same_bits(value, static_cast<T>(-T{}));
 }
 
 struct Combination {
@@ -62,11 +90,16 @@ struct Combination {
   static constexpr bool kResets = false;
   // An operand counts only as true or false.
   static constexpr bool kLogical = false;
+  template <class T>
+  static constexpr bool kHasNeutral = true;
 };
 
 template <bool kLeast>
 struct Extremum : Combination {
   static constexpr bool kOrdered = true;
+  // An enumeration or a pointer has no known bounds.
+  template <class T>
+  static constexpr bool kHasNeutral = is_real<T>() || std::numeric_limits<T>::is_specialized;
 
   template <class T, class U>
   static bool better(const T& candidate, const U& best) {
@@ -74,11 +107,11 @@ struct Extremum : Combination {
   }
   template <class T>
   static T neutral() {
-    using Limits = std::numeric_limits<T>;
-    if constexpr (Limits::has_infinity) {
-      return kLeast ? Limits::infinity() : -Limits::infinity();
+    if constexpr (is_real<T>()) {
+      constexpr float kInfinity = std::numeric_limits<float>::infinity();
+      return static_cast<T>(kLeast ? kInfinity : -kInfinity);
     } else {
-      return kLeast ? Limits::max() : Limits::lowest();
+      return kLeast ? std::numeric_limits<T>::max() : std::numeric_limits<T>::lowest();
     }
   }
 };
@@ -202,6 +235,18 @@ struct Any {};
 
 namespace detail {
 
+// A kernel's complex terms may have zeros of another sign than the user's, as it moves negations and gives
+// real factors an imaginary part. That shows only in a sum that starts from -0 and stays zero.
+template <class Total, class Result>
+bool may_miss_sign_of_zero(const Total& total, const Result& result) {
+  if constexpr (kIsComplex<Result>) {
+    return (adds_nothing(total.real()) && is_zero(result.real())) ||
+           (adds_nothing(total.imag()) && is_zero(result.imag()));
+  } else {
+    return false;
+  }
+}
+
 // Combines a kernel's result for one row with `total`. False, with `total` untouched, where only the user's
 // own loop can tell the answer.
 template <class Op, class Total, class Result>
@@ -211,6 +256,7 @@ bool fold_result(Total& total, const Result& result) {
   } else if constexpr (std::is_same_v<Op, Sum> || std::is_same_v<Op, LocalSum>) {
     // Complex multiplication recovers infinities from NaNs, which kernels do not.
     if (kIsComplex<Result> && is_nan(result)) return false;
+    if (may_miss_sign_of_zero(total, result)) return false;
     if (std::is_same_v<Op, LocalSum> || !adds_nothing(result)) total += result;
   } else {
     if (is_nan(result) || is_nan(total)) return false;

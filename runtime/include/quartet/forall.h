@@ -79,7 +79,10 @@ class Forall {
   void share_with_team() { shared_ = true; }
   // The body has effects that accesses() does not list, so no row may be run twice.
   void has_opaque_calls() { loop_.has_opaque_calls = true; }
-  // It has no such effects and no order to keep, nothing stands in for its whole body, and accesses() lists
+  // The body declares variables of this size, or arrays whose size is known only when it runs.
+  void needs_stack(std::size_t bytes) { loop_.stack_bytes += bytes; }
+  void has_variable_arrays() { loop_.has_variable_arrays = true; }
+  // It has no opaque calls and no order to keep, nothing stands in for its whole body, and accesses() lists
   // every element that it reads.
   void may_fuse() { loop_.may_fuse = true; }
 
@@ -100,7 +103,8 @@ class Forall {
   // else it touches keeps its distance from the base of its access.
   template <class... Parts>
   void key(const Parts&... parts) {
-    if constexpr ((key_words<std::decay_t<const Parts>>() + ... + 0) <= detail::kMaxKeyWords) {
+    // The library adds a word of its own.
+    if constexpr ((key_words<std::decay_t<const Parts>>() + ... + 0) < detail::kMaxKeyWords) {
       (add_to_key<std::decay_t<const Parts>>(parts), ...);
     }
   }
@@ -216,14 +220,14 @@ class Forall {
 
   template <class T>
   void add_to_key(T part) {
-    if constexpr (std::is_same_v<T, long double>) {  // its padding bytes are indeterminate
-      add_to_key(static_cast<double>(part));
-      add_to_key(static_cast<double>(part - static_cast<long double>(static_cast<double>(part))));
+    if constexpr (std::is_same_v<typename detail::RealPart<T>::Type, long double> && detail::kIsComplex<T>) {
+      add_to_key(part.real());
+      add_to_key(part.imag());
     } else {
       std::uint64_t* const words = loop_.key + loop_.key_words;
       loop_.key_words += key_words<T>();
       words[key_words<T>() - 1] = 0;
-      if constexpr (!std::is_null_pointer_v<T>) __builtin_memcpy(words, &part, sizeof(T));
+      if constexpr (!std::is_null_pointer_v<T>) __builtin_memcpy(words, &part, detail::kValueBytes<T>);
     }
   }
 

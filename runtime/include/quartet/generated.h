@@ -95,7 +95,7 @@ template <bool kLeast>
 struct NumberExtremum : FirstExtremum<kLeast> {
   template <class T>
   static void merge(T& total, const T& partial) {
-    if (is_nan(total) || Extremum<kLeast>::better(partial, total)) total = partial;
+    if (is_nan(total) || (!is_nan(partial) && Extremum<kLeast>::better(partial, total))) total = partial;
   }
 };
 
@@ -120,8 +120,8 @@ auto begin_of(Range& range) {
 template <class T>
 constexpr long kind_of() {
   using Plain = std::remove_cv_t<std::remove_reference_t<T>>;
-  if constexpr (std::is_arithmetic_v<Plain>) {
-    return 4 * sizeof(Plain) + (std::is_floating_point_v<Plain> ? 1 : std::is_signed_v<Plain> ? 2 : 3);
+  if constexpr (detail::kIsArithmetic<Plain>) {
+    return 4 * sizeof(Plain) + (detail::is_real<Plain>() ? 1 : static_cast<Plain>(-1) < Plain{1} ? 2 : 3);
   } else {
     return 4 * sizeof(Plain);
   }

@@ -82,9 +82,9 @@ class Lanes {
   }
 
  private:
-  static constexpr bool kIsSum = std::is_same_v<Op, Sum> && std::is_floating_point_v<T>;
+  static constexpr bool kIsSum = std::is_same_v<Op, Sum> && is_real<T>();
   // Which of two zeros is the minimum depends on which came first.
-  static constexpr bool kInRowOrder = Op::kOrdered && std::is_floating_point_v<T>;
+  static constexpr bool kInRowOrder = Op::kOrdered && is_real<T>();
 
   template <int kCount>
   T merged() {

@@ -221,6 +221,7 @@ struct Loop {
   long first_ordinal = 0;  // if `rows` are a slice of the user's loop: how many come before them
   Partial* partials = nullptr;
   bool has_opaque_calls = false;
+  bool has_variable_arrays = false;
   bool ordered = false;
 
   const void* body = nullptr;
@@ -233,6 +234,10 @@ struct Loop {
   const WaitingStatement* waiting = nullptr;
   Loop* follower = nullptr;
   int doubted_followers = 0;  // unless 0, their accesses start here, and may meet those that the leader walks
+
+  // For each thread that runs the body: see runtime/threads/caller.h. Both are 0 for most loops.
+  std::uint32_t float_modes = 0;
+  std::size_t stack_bytes = 0;
 
   Team team;  // the most threads that the loop may use
   void (*barrier)() = nullptr;

@@ -17,12 +17,10 @@ void mix_into(std::uint64_t& hash, T value) {
   if constexpr (kIsComplex<T>) {
     detail::mix_into(hash, value.real());
     detail::mix_into(hash, value.imag());
-  } else if constexpr (sizeof(T) > sizeof hash) {  // its padding bytes are indeterminate
-    detail::mix_into(hash, static_cast<double>(value));
   } else {
-    std::uint64_t bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof(T));
-    hash = (hash ^ (hash >> 32) ^ bits) * kOddMultiplier;
+    std::uint64_t words[(sizeof(T) + sizeof hash - 1) / sizeof hash] = {};
+    __builtin_memcpy(words, &value, kValueBytes<T>);
+    for (const std::uint64_t bits : words) hash = (hash ^ (hash >> 32) ^ bits) * kOddMultiplier;
   }
 }
 

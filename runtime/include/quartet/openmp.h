@@ -3,19 +3,44 @@
 
 #include <omp.h>
 
+#include <cstdint>
+
+#include "quartet/pool.h"
 #include "quartet/team.h"
 
 namespace quartet {
 
 inline void launch_openmp(int threads, Team::Task task, const void* context) {
+  const std::uint32_t float_modes = detail::begin_region();
 #pragma omp parallel num_threads(threads)
-  task(context, omp_get_thread_num(), omp_get_num_threads());
+  detail::run_task(float_modes, task, context, omp_get_thread_num(), omp_get_num_threads());
+  detail::end_region(float_modes);
 }
 
 inline void openmp_barrier() {
 #pragma omp barrier
 }
 
-inline Team openmp_team(int threads = omp_get_max_threads()) { return {threads, launch_openmp}; }
+inline Team openmp_team(int threads = omp_get_max_threads()) {
+  return {threads > 1 && detail::has_lost_pool() ? 1 : threads, launch_openmp};
+}
+
+// LLVM's OpenMP library starts afresh in a child. GCC's would wait there for the parent's threads.
+#ifndef KMP_VERSION_MAJOR
+namespace detail {
+
+// A pool may have been made larger by a `num_threads` clause.
+inline Team widest_openmp_team() {
+  constexpr int kMostAskedFor = 64;
+  if (omp_get_level() > 0) return {};
+  return openmp_team(omp_get_max_threads() > kMostAskedFor ? omp_get_max_threads() : kMostAskedFor);
+}
+inline bool dismiss_openmp_pool() { return omp_pause_resource_all(omp_pause_soft) == 0; }
+
+// One for each program or shared library, as any of these may be unloaded.
+[[gnu::visibility("hidden")]] inline const ForkGuard kForkGuard(widest_openmp_team, dismiss_openmp_pool);
+
+}  // namespace detail
+#endif
 
 }  // namespace quartet

@@ -12,13 +12,13 @@
 namespace quartet {
 namespace detail {
 
-// A result for each part. One part needs no allocation.
+// A result for each part. One part needs no allocation, unless its result would crowd the stack.
 template <class T>
 class PartResults : public Partial {
  public:
   void reset(int first_part, int parts) override {
     if (first_part == 0 && parts != parts_) {
-      Slot* const slots = parts > 1 ? new Slot[static_cast<std::size_t>(parts)] : &only_;
+      Slot* const slots = is_allocated(parts) ? new Slot[static_cast<std::size_t>(parts)] : only_slot();
       release();
       slots_ = slots;
       parts_ = parts;
@@ -60,7 +60,7 @@ class PartResults : public Partial {
   int parts() const { return parts_; }
 
   // A summary is the value, and then a byte of flags.
-  static constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_enum_v<T> || kIsComplex<T>;
+  static constexpr bool kIsNumber = kIsArithmetic<T> || std::is_enum_v<T> || kIsComplex<T>;
   static void write_summary(const T& value, bool saw_nan, void* summary) {
     if constexpr (kIsNumber) {
       __builtin_memcpy(summary, &value, sizeof(T));
@@ -71,13 +71,23 @@ class PartResults : public Partial {
  private:
   static constexpr unsigned char kHasValue = 1, kSawNan = 2;
 
+  static constexpr bool kIsLarge = sizeof(T) > 1024;
+
+  static bool is_allocated(int parts) { return kIsLarge || parts > 1; }
+  Slot* only_slot() {
+    if constexpr (kIsLarge) {
+      return nullptr;
+    } else {
+      return &only_;
+    }
+  }
   void release() {
-    if (parts_ > 1) delete[] slots_;
+    if (is_allocated(parts_)) delete[] slots_;
   }
 
-  Slot only_;
-  Slot* slots_ = &only_;
-  int parts_ = 1;
+  std::conditional_t<kIsLarge, char, Slot> only_;
+  Slot* slots_ = only_slot();
+  int parts_ = kIsLarge ? 0 : 1;
 };
 
 template <class T, class = void>
@@ -89,6 +99,20 @@ struct RealPart<T, std::enable_if_t<kIsComplex<T>>> {
   using Type = typename T::value_type;
 };
 
+// The neutral value under the calling thread's rounding. That of a sum is -0, but +0 when rounding downward.
+template <class Op, class T>
+T present_neutral() {
+  if constexpr (std::is_same_v<Op, Sum> && kIsComplex<T>) {
+    const auto part = present_neutral<Op, typename T::value_type>();
+    return {part, part};
+  } else if constexpr (std::is_same_v<Op, Sum> && is_real<T>()) {
+    const volatile float one = 1;
+    return static_cast<T>(-(one - one));
+  } else {
+    return Op::template neutral<T>();
+  }
+}
+
 }  // namespace detail
 
 // A variable that the rows only combine into.
@@ -96,8 +120,8 @@ template <class Op, class T>
 class Reduction final : public detail::PartResults<T> {
  public:
   Reduction(detail::Loop& loop, Op /*op*/, T& variable)
-      : detail::PartResults<T>(
-            loop, Op::kOrdered && std::is_floating_point_v<T> ? Kind::row_order : Kind::any_order),
+      : detail::PartResults<T>(loop,
+                               Op::kOrdered && detail::is_real<T>() ? Kind::row_order : Kind::any_order),
         loop_(loop),
         variable_(variable) {}
 
@@ -106,7 +130,7 @@ class Reduction final : public detail::PartResults<T> {
     if constexpr (Op::kIdempotent) {
       start_ = variable_;
     } else {
-      start_ = Op::template neutral<T>();
+      start_ = detail::present_neutral<Op, T>();
     }
   }
 
@@ -155,9 +179,8 @@ class Reduction final : public detail::PartResults<T> {
   using Slot = typename detail::PartResults<T>::Slot;
 
   bool counts(const Slot& own) const {
-    if (!own.value || (Op::kResets && !own.saw_term)) return false;
-    // A variable that no row assigned keeps its value, even one other than 0 and 1.
-    return !Op::kLogical || !detail::equal(*own.value, start_);
+    // A variable that no row assigned keeps its value: even a flag other than 0 and 1, or a signalling NaN.
+    return own.value && (Op::kResets ? own.saw_term : !detail::same_bits(*own.value, start_));
   }
 
   static void merge_into(T& total, const Slot& own) {
@@ -231,9 +254,9 @@ class Scatter final : public detail::ScatterPartial {
     access = access_id;
     base = address_of(array);
     element_size = sizeof(Element);
-    has_tie_rule = Op::kOrdered && std::is_floating_point_v<T>;
+    has_tie_rule = Op::kOrdered && detail::is_real<T>();
     // A buffer must show which of its elements were touched, by their no longer being neutral.
-    if constexpr (!Op::kResets && (!Op::kLogical || std::is_same_v<T, bool>)) {
+    if constexpr (Op::template kHasNeutral<T> && !Op::kResets && (!Op::kLogical || std::is_same_v<T, bool>)) {
       clear = clear_elements;
       combine = combine_elements;
     }
@@ -253,17 +276,15 @@ class Scatter final : public detail::ScatterPartial {
   using Element = std::conditional_t<std::is_same_v<Op, Sum>, typename detail::RealPart<T>::Type, T>;
 
   static void clear_elements(void* buffer, std::size_t elements) {
-    const auto neutral = Op::template neutral<Element>();
+    const auto neutral = detail::present_neutral<Op, Element>();
     for (std::size_t k = 0; k < elements; ++k) static_cast<Element*>(buffer)[k] = neutral;
   }
 
   static void combine_elements(void* target, const void* buffer, std::size_t elements) {
-    const auto neutral = Op::template neutral<Element>();
+    const auto neutral = detail::present_neutral<Op, Element>();
     for (std::size_t k = 0; k < elements; ++k) {
       const Element& partial = static_cast<const Element*>(buffer)[k];
-      const bool untouched =
-          std::is_same_v<Op, Sum> ? detail::adds_nothing(partial) : detail::equal(partial, neutral);
-      if (!untouched) Op::merge(static_cast<Element*>(target)[k], partial);
+      if (!detail::same_bits(partial, neutral)) Op::merge(static_cast<Element*>(target)[k], partial);
     }
   }
 

@@ -75,8 +75,7 @@ class WarpTotal {
   static_assert(sizeof(Result) <= kTotalBytes);
 
   // Such a warp must be given consecutive rows. Otherwise each lane combines its own until the end.
-  static constexpr bool kKeepsOrder =
-      std::is_same_v<Op, Replace> || (Op::kOrdered && std::is_floating_point_v<T>);
+  static constexpr bool kKeepsOrder = std::is_same_v<Op, Replace> || (Op::kOrdered && detail::is_real<T>());
 
   QUARTET_DEVICE_INLINE WarpTotal(const Grid& grid, std::size_t number, Word start)
       : nodes_(grid.nodes + number * static_cast<Word>(grid.node_count()) * kTotalBytes),
