@@ -233,6 +233,8 @@ bool run_on_device(Loop& loop, const Crew& crew, RunRecord& record) {
   if (!is_asked_for(task)) return false;
   if (loop.meeting != nullptr || Crew::is_working())
     return leave_to_host(loop, record, "a team of its threads runs the loop", false);
+  if (loop.float_modes != 0)
+    return leave_to_host(loop, record, "a device has only the default floating-point modes", false);
   std::string why_not;
   Device* const device = Device::open(*task.driver, why_not);
   if (device == nullptr) return leave_to_host(loop, record, why_not, !offload_policy_is("disabled"));

@@ -11,6 +11,7 @@
 #include "runtime/fusion/postponed.h"
 #include "runtime/fusion/wide.h"
 #include "runtime/residency/residency.h"
+#include "runtime/threads/caller.h"
 
 namespace quartet::detail {
 namespace {
@@ -27,10 +28,11 @@ void bring_everything_home() { OnHost().writes(kAnywhere); }
 
 bool try_to_run(Loop& loop, const Crew& crew, RunRecord& record) {
   if (settings().original != Original::no) return record_original(loop, record), false;
+  if (lost_kernels(loop)) record.explain("the rounding mode or traps rule out some kernels");
   if (loop.back_end != nullptr && loop.back_end(loop, crew, record)) return true;
   if (Residency* const residency = Residency::present()) residency->fetch_for(loop);
   if (loop.meeting != nullptr && (has_unshareable_partial(loop) || !members_agree(*loop.meeting))) {
-    record.explain("the threads of the team have private arrays or results");
+    record.explain("the threads of the team have private arrays, results or floating-point modes");
     return false;
   }
   return execute(loop, crew, record);
@@ -72,8 +74,10 @@ void begin_loop(Loop& loop) {
 }
 
 bool run_loop(Loop& loop) {
+  adapt_to_caller(loop);
   widen_body(loop);
   if (run_postponed(loop)) return true;
+  const simd::MaskedTraps masked(modes_of(loop));
   if (loop.meeting != nullptr) return attend_meeting(loop, lead);
   Loop* const only_member = &loop;
   return lead(loop, Crew({&only_member, 1}, loop.team));

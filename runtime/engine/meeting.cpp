@@ -74,6 +74,7 @@ bool members_agree(const Meeting& meeting) {
   const Loop& primary = *meeting.members[0];
   return std::ranges::all_of(meeting.members, [&](const Loop* member) {
     return member->rows.first() == primary.rows.first() && member->rows.count() == primary.rows.count() &&
+           member->float_modes == primary.float_modes &&
            std::ranges::equal(std::span(member->key, member->key_words),
                               std::span(primary.key, primary.key_words)) &&
            std::ranges::equal(std::span(member->accesses, member->access_count),
