@@ -24,6 +24,7 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
   model/loop_model.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
   model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
+  model/stack.cpp
   offload/kernel.cpp offload/offload.cpp
   regions/touched_extents.cpp
   source/loop_text.cpp source/writer.cpp

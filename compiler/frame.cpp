@@ -66,6 +66,9 @@ class FrameWriter {
     if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
     if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
     if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    if (model_.stack_bytes > 0)
+      out.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");
+    if (model_.has_variable_arrays) out.line(loop + ".has_variable_arrays();");
     if (model_.may_fuse) out.line(loop + ".may_fuse();");
     if (decision_.mesh) write_mesh(out, *decision_.mesh, names_);
     // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.

@@ -57,6 +57,8 @@ class FootprintTracer {
   // Another loop of the group may write any element that this one reads.
   std::string obstacle_to_fusion() {
     if (model_.has_opaque_calls) return "it makes calls whose effects are unknown";
+    if (model_.stack_bytes > 0 || model_.has_variable_arrays)
+      return "its variables may need a stack of their own";
     if (!model_.scatters.empty() || (model_.product && model_.product->target))
       return "its rows combine into the same elements";
     if (model_.block) return "a kernel does all of its work";

@@ -202,6 +202,8 @@ struct LoopModel {
   bool is_sparse = false;
   bool is_ordered = false;  // rows may read what other rows write
   bool has_opaque_calls = false;
+  std::int64_t stack_bytes = 0;  // of a row's variables; 0 if any thread has room for them
+  bool has_variable_arrays = false;
   Term row_offset = nullptr;  // where a row's entries start, or
   Term row_length = nullptr;  // how many it has
 

@@ -30,6 +30,7 @@ struct Analysis {
 std::string count_rows(Analysis& analysis);          // rows.cpp
 std::string classify_variables(Analysis& analysis);  // variables.cpp
 std::string find_hot_scalars(Analysis& analysis);    // variables.cpp
+std::string measure_stack(Analysis& analysis);       // stack.cpp
 std::string classify_writes(Analysis& analysis);     // writes.cpp
 std::string find_matrix(Analysis& analysis);         // matrix.cpp
 std::string find_product(Analysis& analysis);        // product.cpp

@@ -55,8 +55,17 @@ Term Evaluator::folded(const Expr* expression) {
   if (result.Val.isInt() && result.Val.getInt().getBitWidth() <= 64)
     return terms_.constant(result.Val.getInt().extOrTrunc(64).getSExtValue());
   if (!result.Val.isFloat()) return nullptr;
-  return terms_.make(
-      {.op = Op::literal, .type = type_of(expression), .text = spelling(result.Val.getFloat())});
+  llvm::APFloat number = result.Val.getFloat();
+  const Type* const type = type_of(expression);
+  if (type->name == "float" || type->name == "double" || type->name == "long double")
+    return terms_.make({.op = Op::literal, .type = type, .text = spelling(number)});
+  // Other types have no suffix that every compiler takes.
+  bool is_inexact = false;
+  number.convert(llvm::APFloat::IEEEdouble(), llvm::RoundingMode::NearestTiesToEven, &is_inexact);
+  if (is_inexact) return machine_.unknown(type, {});
+  return terms_.convert(
+      type,
+      terms_.make({.op = Op::literal, .type = declarations_.type(ast_.DoubleTy), .text = spelling(number)}));
 }
 
 // The forms that pass on another expression's result, be it a value, an address or an object.
