@@ -48,7 +48,7 @@ BandOffsets place_bands(std::span<BandOffsets> of_piece) {
 }
 
 // Sorts a band's entries, whose rows are `row_of`, by row. Each row's cursor moves from its start to its end.
-void move_to_rows(Matrix& matrix, int begin, std::span<const int> row_of, int* cursor) {
+void move_to_rows(const Csr& matrix, int begin, std::span<const int> row_of, int* cursor) {
   const std::vector<int> columns(&matrix.col[begin], &matrix.col[begin] + row_of.size());
   const std::vector<double> values(&matrix.val[begin], &matrix.val[begin] + row_of.size());
   for (std::size_t k = 0; k < row_of.size(); ++k) {
@@ -59,7 +59,7 @@ void move_to_rows(Matrix& matrix, int begin, std::span<const int> row_of, int* c
 }
 
 // Orders the entries from `begin` on, whose rows are `row_of`, and sets the ends of rows [first, last).
-void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin,
+void order_band(const Csr& matrix, std::int64_t first, std::int64_t last, int begin,
                 std::span<const int> row_of) {
   int* const ends = matrix.row.data() + 1;
   for (const int row : row_of) ++ends[row];
@@ -75,22 +75,22 @@ void order_band(Matrix& matrix, std::int64_t first, std::int64_t last, int begin
 
 // Left to itself, a vector takes its page faults one by one on one thread, which costs as much as parsing.
 template <class T>
-void resize_together(std::vector<T>& vector, std::size_t size, const Team& team) {
-  vector.reserve(size);
-  const Extent pages = detail::pages_within({vector.data(), vector.data() + size});
+std::span<T> resize_together(const detail::VectorRef<T>& vector, std::size_t size, const Team& team) {
+  T* const data = vector.reserve(vector.vector, size);
+  const Extent pages = detail::pages_within({data, data + size});
   if (const auto calls = static_cast<std::int64_t>(pages.bytes() / kPopulateBytes); calls > 0) {
     team.for_each(calls, [&](std::int64_t call) {
       const Address first = pages.begin + call * kPopulateBytes;
       detail::advise({first, first + kPopulateBytes}, MADV_POPULATE_WRITE);
     });
   }
-  vector.resize(size);
+  return resize(vector, size);
 }
 
-void resize_entries(Matrix& matrix, std::int64_t entries, const Team& team) {
+void resize_entries(Csr& matrix, std::int64_t entries, const Team& team, const Destination& into) {
   check_count(static_cast<double>(entries), "entries");
-  resize_together(matrix.col, entries, team);
-  resize_together(matrix.val, entries, team);
+  matrix.col = resize_together(into.matrix.col, entries, team);
+  matrix.val = resize_together(into.matrix.val, entries, team);
 }
 
 void sort_by_insertion(std::span<int> columns, std::span<double> values) {
@@ -121,9 +121,9 @@ void sort_by_keys(std::span<int> columns, std::span<double> values) {
 
 }  // namespace
 
-Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
-                Window window) {
-  const detail::Range own = window.of(rows);
+Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
+             const Destination& into) {
+  const detail::Range own = into.window.of(rows);
   const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(rows) >> kBandBits));
   std::vector<BandOffsets> cursors(pieces.size());
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
@@ -132,11 +132,8 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   });
   const BandOffsets starts = place_bands(cursors);
 
-  Matrix matrix;
-  matrix.rows = rows;
-  matrix.columns = columns;
-  resize_entries(matrix, starts.back(), team);
-  matrix.row.resize(std::size_t{1} + rows);
+  Csr matrix = allocate_rows(rows, columns, into);
+  resize_entries(matrix, starts.back(), team, into);
   const auto row_of = std::make_unique_for_overwrite<int[]>(starts.back());
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
     for_each_entry(pieces[piece], mirror, own, [&](const Entry& entry) {
@@ -155,16 +152,22 @@ Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mir
   return matrix;
 }
 
-void allocate_entries(Matrix& matrix, const Team& team) {
-  std::int64_t total = 0;
-  for (int& offset : matrix.row) offset = static_cast<int>(total += offset);
-  resize_entries(matrix, total, team);
+Csr allocate_rows(int rows, int columns, const Destination& into) {
+  *into.matrix.rows = rows;
+  *into.matrix.columns = columns;
+  return {resize(into.matrix.row, std::size_t{1} + rows), {}, {}};
 }
 
-void sort_row(Matrix& matrix, int begin, int end) {
+void allocate_entries(Csr& matrix, const Team& team, const Destination& into) {
+  std::int64_t total = 0;
+  for (int& offset : matrix.row) offset = static_cast<int>(total += offset);
+  resize_entries(matrix, total, team, into);
+}
+
+void sort_row(const Csr& matrix, int begin, int end) {
   const int length = end - begin;
-  const auto columns = std::span(matrix.col).subspan(begin, length);
-  const auto values = std::span(matrix.val).subspan(begin, length);
+  const auto columns = matrix.col.subspan(begin, length);
+  const auto values = matrix.val.subspan(begin, length);
   if (std::is_sorted(columns.begin(), columns.end())) return;
   (length <= kShortRow ? sort_by_insertion : sort_by_keys)(columns, values);
 }

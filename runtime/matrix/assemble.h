@@ -1,4 +1,4 @@
-// The two ways to make a Matrix: from entries in any order, and row by row.
+// The two ways to make a matrix: from entries in any order, and row by row.
 #pragma once
 
 #include <algorithm>
@@ -29,21 +29,29 @@ inline bool reaches(const Entry& entry, detail::Range rows, bool is_mirrored) {
   return is_inside(entry.row) || (is_mirrored && is_inside(entry.column));
 }
 
-// Duplicates keep the order in which the pieces list them.
-Matrix assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
-                Window window = {});
+// The arrays of a matrix that is being made.
+struct Csr {
+  std::span<int> row, col;
+  std::span<double> val;
+};
 
+// Duplicates keep the order in which the pieces list them.
+Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
+             const Destination& into);
+
+// Sets the sizes, and makes room for the offsets, which are 0.
+Csr allocate_rows(int rows, int columns, const Destination& into);
 // Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.
-void allocate_entries(Matrix& matrix, const Team& team);
+void allocate_entries(Csr& matrix, const Team& team, const Destination& into);
 
 // Sorts the entries [begin, end) by column, stably.
-void sort_row(Matrix& matrix, int begin, int end);
+void sort_row(const Csr& matrix, int begin, int end);
 
 // `visit(row, emit)` calls `emit(column, value)` for each entry of the row, in any order. It is called twice
 // for each row, to count and to fill.
 template <class Visit>
-Matrix build_rows(int rows, int columns, Window window, const Team& team, const Visit& visit) {
-  const detail::Range own = window.of(rows);
+Csr build_rows(int rows, int columns, const Destination& into, const Team& team, const Visit& visit) {
+  const detail::Range own = into.window.of(rows);
   const auto for_each_row = [&](const auto& work) {
     constexpr std::int64_t kRowsAtOnce = 1024;  // scheduling overhead against balance
     try_each(team, (own.size() + kRowsAtOnce - 1) / kRowsAtOnce, [&](std::int64_t item) {
@@ -51,16 +59,13 @@ Matrix build_rows(int rows, int columns, Window window, const Team& team, const 
       for (auto row = static_cast<int>(own.first + item * kRowsAtOnce); row < end; ++row) work(row);
     });
   };
-  Matrix matrix;
-  matrix.rows = rows;
-  matrix.columns = columns;
-  matrix.row.resize(std::size_t{1} + rows);
+  Csr matrix = allocate_rows(rows, columns, into);
   for_each_row([&](int row) {
     int length = 0;
     visit(row, [&](int, double) { ++length; });
     matrix.row[row + 1] = length;
   });
-  allocate_entries(matrix, team);
+  allocate_entries(matrix, team, into);
   for_each_row([&](int row) {
     int next = matrix.row[row];
     visit(row, [&](int column, double value) {

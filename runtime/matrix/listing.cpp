@@ -83,7 +83,7 @@ std::int64_t Listing::line_of_kept(std::int64_t entry) const {
   return line_of(listed + entry);
 }
 
-Matrix to_matrix(const Listing& listing, const Team& team) {
+void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into) {
   const Symmetry symmetry = listing.header.symmetry;
   Mirror mirror = Mirror::none;
   if (symmetry != Symmetry::general) {
@@ -97,12 +97,13 @@ Matrix to_matrix(const Listing& listing, const Team& team) {
   }
   const auto rows = static_cast<int>(listing.header.rows);
   const auto columns = static_cast<int>(listing.header.columns);
-  Matrix matrix = assemble(rows, columns, listing.real, mirror, team, listing.window);
-  if (listing.header.field == Field::complex) {
-    if (symmetry == Symmetry::hermitian) mirror = Mirror::negated;
-    matrix.imag = assemble(rows, columns, listing.imaginary, mirror, team, listing.window).val;
-  }
-  return matrix;
+  assemble(rows, columns, listing.real, mirror, team, Destination(into, listing.window));
+  if (listing.header.field != Field::complex) return;
+  Arrays same_pattern;
+  Destination imaginary(same_pattern, listing.window);
+  imaginary.matrix.val = into.imag;
+  assemble(rows, columns, listing.imaginary, symmetry == Symmetry::hermitian ? Mirror::negated : mirror, team,
+           imaginary);
 }
 
 std::int64_t parse_count(std::string_view word, const std::string& things) {

@@ -41,11 +41,8 @@ struct Listing {
 Listing read_matrix_market(TextFile& file, const Team& team, Window window = {});
 Listing read_harwell_boeing(TextFile& file, Window window = {});
 
-// As load_matrix().
-Matrix load(const std::string& spec, Window window, const Team& team);
-
 // Expands a symmetric form, after checking that the entries do not contradict it.
-Matrix to_matrix(const Listing& listing, const Team& team);
+void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into);
 
 // These throw a Fault with no line.
 std::int64_t parse_count(std::string_view word, const std::string& things);

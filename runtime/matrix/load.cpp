@@ -1,29 +1,35 @@
 #include <filesystem>
 #include <new>
 
-#include "quartet/matrix.h"
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/generators/generators.h"
 #include "runtime/matrix/listing.h"
+#include "runtime/simd/float_modes.h"
 
 namespace quartet {
 namespace matrix {
 namespace {
 
-Listing read_listing(TextFile& file, Window window, const Team& team) {
+Listing parse(TextFile& file, Window window, const Team& team) {
   const std::string_view head = file.peek();
   if (head.empty()) throw Fault("the file is empty");
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF"))
     throw Fault("the file is UTF-16, but matrix files are ASCII: save it as ASCII or UTF-8");
   const std::size_t first = head.find_first_not_of(" \t\r\n");
+  const bool has_banner = first != std::string_view::npos && head[first] == '%';
+  return has_banner ? read_matrix_market(file, team, window) : read_harwell_boeing(file, window);
+}
+
+Listing read_listing(TextFile& file, Window window, const Team& team) {
+  Listing listing;
   try {
-    if (first != std::string_view::npos && head[first] == '%') return read_matrix_market(file, team, window);
-    Listing listing = read_harwell_boeing(file, window);
-    file.skip_rest();
-    return listing;
+    listing = parse(file, window, team);
   } catch (const Fault& fault) {
+    file.verify();  // damage may first show as nonsense
     throw Fault(fault.what(), fault.line > 0 ? fault.line : file.line());
   }
+  file.verify();
+  return listing;
 }
 
 bool exists(const std::string& path) {
@@ -33,23 +39,26 @@ bool exists(const std::string& path) {
 
 }  // namespace
 
-Matrix load(const std::string& spec, Window window, const Team& team) {
-  if (spec.empty()) throw MatrixError("the name of the matrix is empty");
+void load(const std::string& spec, const Team& team, const Destination& into) {
+  const simd::ScopedFloatModes usual{simd::FloatModes()};
+  if (spec.empty()) throw Fault("the name of the matrix is empty");
   std::string name = spec;
   try {
-    if (looks_like_generator(spec) && !exists(spec)) return generate(spec, window, team);
+    if (looks_like_generator(spec) && !exists(spec)) return generate(spec, team, into);
     TextFile file(spec);
     if (!file.member().empty()) name += "(" + file.member() + ")";
-    return to_matrix(read_listing(file, window, team), team);
+    to_matrix(read_listing(file, into.window, team), team, into.matrix);
   } catch (const Fault& fault) {
-    throw MatrixError(name + (fault.line > 0 ? ":" + std::to_string(fault.line) : "") + ": " + fault.what());
+    throw Fault(name + (fault.line > 0 ? ":" + std::to_string(fault.line) : "") + ": " + fault.what());
   } catch (const std::bad_alloc&) {
-    throw MatrixError(name + ": not enough memory for this matrix");
+    throw Fault(name + ": not enough memory for this matrix");
   }
 }
 
 }  // namespace matrix
 
-Matrix load_matrix(const std::string& spec, const Team& team) { return matrix::load(spec, {}, team); }
+const char* detail::read_matrix(const char* spec, const Team& team, const MatrixRef& into) {
+  return matrix::fault_of([&] { matrix::load(spec, team, matrix::Destination(into)); });
+}
 
 }  // namespace quartet

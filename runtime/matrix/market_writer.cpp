@@ -8,7 +8,6 @@
 
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/text.h"
-#include "runtime/matrix/values.h"
 
 namespace quartet::matrix {
 namespace {
@@ -17,7 +16,7 @@ constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
 constexpr int kNoEntry = -1;
 
 template <class Use>
-void for_each_entry(const Matrix& matrix, const Use& use) {
+void for_each_entry(const View& matrix, const Use& use) {
   for (int i = 0; i < matrix.rows; ++i)
     for (int j = matrix.row[i]; j < matrix.row[i + 1]; ++j)
       use(i, matrix.col[j], matrix.val[j], imaginary_part(matrix, j));
@@ -25,7 +24,7 @@ void for_each_entry(const Matrix& matrix, const Use& use) {
 
 // What a reader makes of the entries that `list` reports.
 template <class List>
-Matrix read_back(const Header& header, bool keeps_zeros, const List& list) {
+Arrays read_back(const Header& header, bool keeps_zeros, const List& list) {
   Piece reals, imaginaries;
   list([&](int row, int column, double real, double imaginary) {
     if (!keeps_zeros && real == 0 && imaginary == 0) return;
@@ -36,10 +35,12 @@ Matrix read_back(const Header& header, bool keeps_zeros, const List& list) {
   listing.header = header;
   listing.line_of = [](std::int64_t /*entry*/) { return 0; };
   listing.add(std::move(reals), std::move(imaginaries));
-  return to_matrix(listing, Team());
+  Arrays matrix;
+  to_matrix(listing, Team(), detail::refer_to(matrix));
+  return matrix;
 }
 
-bool are_equal(const Matrix& one, const Matrix& other) {
+bool are_equal(const Arrays& one, const Arrays& other) {
   bool same = one.row == other.row && one.col == other.col;
   for (int j = 0; same && j < one.entries(); ++j)
     same = are_alike(one.val[j], other.val[j]) && are_alike(imaginary_part(one, j), imaginary_part(other, j));
@@ -81,7 +82,7 @@ void MarketWriter::for_each_listed(const Use& use) const {
   }
 }
 
-MarketWriter::MarketWriter(const Matrix& matrix, const std::string& form)
+MarketWriter::MarketWriter(const View& matrix, const std::string& form)
     : matrix_(matrix), header_{.rows = matrix.rows, .columns = matrix.columns} {
   const std::string plain = matrix.imag.empty() ? "coordinate real general" : "coordinate complex general";
   const std::string wanted = form.empty() ? plain : lower_case(form);
@@ -101,7 +102,7 @@ MarketWriter::MarketWriter(const Matrix& matrix, const std::string& form)
 // An array cannot tell a stored zero from no entry.
 bool MarketWriter::reads_back() const {
   const bool keeps_zeros = layout_ == Layout::coordinate;
-  const Matrix original =
+  const Arrays original =
       read_back({.rows = header_.rows, .columns = header_.columns, .field = Field::complex}, keeps_zeros,
                 [&](const auto& use) { for_each_entry(matrix_, use); });
   return are_equal(original, read_back(header_, keeps_zeros, [&](const auto& use) {

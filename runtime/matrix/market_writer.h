@@ -5,13 +5,14 @@
 #include <string>
 
 #include "runtime/matrix/market_form.h"
+#include "runtime/matrix/values.h"
 
 namespace quartet::matrix {
 
 class MarketWriter {
  public:
   // An empty form is general coordinates, real or complex. Throws a Fault if the form cannot hold the matrix.
-  MarketWriter(const Matrix& matrix, const std::string& form);
+  MarketWriter(const View& matrix, const std::string& form);
 
   // Hands over the text, a piece at a time.
   void write(const std::function<void(std::string_view)>& put) const;
@@ -22,7 +23,7 @@ class MarketWriter {
   void for_each_listed(const Use& use) const;
   bool reads_back() const;
 
-  const Matrix& matrix_;
+  View matrix_;
   std::string form_;
   Layout layout_;
   Header header_;

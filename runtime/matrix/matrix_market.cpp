@@ -172,7 +172,7 @@ class Joiner {
     entries_ += std::ssize(block.real);
     line_ += block.lines;
     if (entries_ > header_.entries) {
-      throw Fault("more entries than the " + std::to_string(header_.entries) + " declared",
+      throw Fault("more entries than the " + std::to_string(header_.entries) + " " + expected(),
                   line_of(marks_, header_.entries));
     }
     if (block.fault) throw Fault(block.fault->what(), line_);
@@ -182,8 +182,8 @@ class Joiner {
 
   Listing finish() && {
     if (entries_ < header_.entries) {
-      throw Fault("the file ends early: " + std::to_string(header_.entries) + " entries declared, " +
-                      std::to_string(entries_) + " found",
+      throw Fault("the file ends early: " + std::to_string(header_.entries) + " entries " + expected() +
+                      ", " + std::to_string(entries_) + " found",
                   line_ - 1);
     }
     listing_.line_of = [marks = std::move(marks_)](std::int64_t entry) { return line_of(marks, entry); };
@@ -191,6 +191,18 @@ class Joiner {
   }
 
  private:
+  // An array declares no count.
+  std::string expected() const {
+    if (layout_ == Layout::coordinate) return "declared";
+    const std::string array =
+        "of a " + std::to_string(header_.rows) + " x " + std::to_string(header_.columns) + " array";
+    if (header_.symmetry == Symmetry::general) return array;
+    return array +
+           (header_.symmetry == Symmetry::skew
+                ? " (a skew-symmetric one lists only those below the diagonal, and not the diagonal itself)"
+                : " (a symmetric form lists only the diagonal and those below it)");
+  }
+
   void place_array_entries(Block& block) {
     for (std::size_t k = 0; k < block.real.size(); ++k) {
       if (next_row_ == header_.rows) next_row_ = first_listed_row(header_.symmetry, ++column_);

@@ -9,19 +9,19 @@
 #include <random>
 #include <system_error>
 
-#include "quartet/matrix.h"
 #include "runtime/matrix/fault.h"
 #include "runtime/matrix/market_writer.h"
+#include "runtime/simd/float_modes.h"
 
 namespace quartet {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_well_formed(const Matrix& matrix) {
+bool is_well_formed(const matrix::View& matrix) {
   const auto in_range = [&](int column) { return column >= 0 && column < matrix.columns; };
   return matrix.rows >= 0 && matrix.columns >= 0 && matrix.row.size() == std::size_t{1} + matrix.rows &&
-         matrix.row.front() == 0 && matrix.row.back() == matrix.entries() &&
+         matrix.row.front() == 0 && matrix.row.back() == std::ssize(matrix.col) &&
          std::is_sorted(matrix.row.begin(), matrix.row.end()) && matrix.val.size() == matrix.col.size() &&
          (matrix.imag.empty() || matrix.imag.size() == matrix.col.size()) &&
          std::all_of(matrix.col.begin(), matrix.col.end(), in_range);
@@ -62,21 +62,26 @@ void replace_file(const matrix::MarketWriter& writer, const fs::path& target) {
   }
 }
 
-}  // namespace
-
-void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form) {
+void save(const matrix::View& matrix, const std::string& path, const std::string& form) {
+  const simd::ScopedFloatModes usual{simd::FloatModes()};
   if (!is_well_formed(matrix))
-    throw MatrixError(path + ": not written, because the matrix's sizes, row offsets and columns disagree");
+    throw matrix::Fault(path + ": not written, because the matrix's sizes, row offsets and columns disagree");
   try {
     const matrix::MarketWriter writer(matrix, form);
     // A pipe or a device must stay what it is, and a link must keep pointing at the file.
     if (fs::is_other(path)) return write_text(writer, open_file(path, "w").get());
     replace_file(writer, fs::weakly_canonical(path));
   } catch (const matrix::Fault& fault) {
-    throw MatrixError(path + ": not written, because " + fault.what());
+    throw matrix::Fault(path + ": not written, because " + fault.what());
   } catch (const std::system_error& error) {
-    throw MatrixError(path + ": cannot write the file: " + error.code().message());
+    throw matrix::Fault(path + ": cannot write the file: " + error.code().message());
   }
+}
+
+}  // namespace
+
+const char* detail::write_matrix(const MatrixView& matrix, const char* path, const char* form) {
+  return matrix::fault_of([&] { save(matrix::View(matrix), path, form); });
 }
 
 }  // namespace quartet

@@ -30,14 +30,10 @@ TextFile::TextFile(const std::string& path) : archive_(nullptr, archive_read_fre
 }
 
 void TextFile::open(const std::string& path) {
-  archive_.reset(archive_read_new());
-  if (!archive_) throw std::bad_alloc();
-  for (const auto support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_filter_zstd, archive_read_support_filter_compress,
-        archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
-        archive_read_support_format_empty})
-    support(archive_.get());
+  archive_ = new_archive_reader();
+  archive_read_support_format_tar(archive_.get());
+  archive_read_support_format_zip(archive_.get());
+  is_in_member_ = false;
   const auto read = [](archive* /*reader*/, void* source, const void** data) {
     const std::span<const char> bytes = static_cast<ByteSource*>(source)->read();
     *data = bytes.data();
@@ -49,9 +45,11 @@ void TextFile::open(const std::string& path) {
 // Passes over folders, links and hidden files, such as those in which macOS keeps attributes.
 std::optional<std::string> TextFile::next_member() {
   for (archive_entry* entry = nullptr;;) {
+    while (is_in_member_) read_member();  // a zip file has a checksum for each
     const int status = archive_read_next_header(archive_.get(), &entry);
     if (status == ARCHIVE_EOF) return std::nullopt;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
+    is_in_member_ = true;
     if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) return "";
     const char* const name = archive_entry_pathname(entry);
     const std::filesystem::path member = name ? name : "?";
@@ -68,7 +66,7 @@ void TextFile::find_matrix(const std::string& path) {
     if (member_.empty() || is_named_after_folder(member_)) return;
     ++members;
   }
-  source_->check();
+  source_->finish();
   if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) throw Fault("the file is empty");
   if (members != 1)
     throw Fault("the archive holds " + std::to_string(members) +
@@ -79,29 +77,43 @@ void TextFile::find_matrix(const std::string& path) {
   next_member();
 }
 
-void TextFile::fail() const {
+void TextFile::fail() {
+  has_failed_ = true;
   source_->check();
-  const char* const detail = archive_error_string(archive_.get());
-  throw Fault("the compressed data is damaged or ends early" +
-              (detail ? " (" + std::string(detail) + ")" : ""));
+  refuse_damage(archive_.get());
+}
+
+// Valid until the next call.
+std::string_view TextFile::read_member() {
+  const void* data = nullptr;
+  std::size_t size = 0;
+  la_int64_t offset = 0;
+  const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
+  if (status != ARCHIVE_OK && status != ARCHIVE_EOF) fail();
+  is_in_member_ = status == ARCHIVE_OK;
+  return is_in_member_ ? std::string_view(static_cast<const char*>(data), size) : std::string_view();
+}
+
+void TextFile::verify() {
+  if (has_failed_) fail();
+  if (!member_.empty()) {
+    while (next_member()) {
+    }
+  }
+  // Plain text has no checksum, and may have no end.
+  !member_.empty() || source_->is_compressed() ? source_->finish() : source_->check();
 }
 
 // Appends the next bytes of the file to `text`, which holds no whole line yet. Returns where its last one
 // ends.
 std::size_t TextFile::read_lines(std::string& text) {
-  while (!exhausted_) {
-    const void* data = nullptr;
-    std::size_t size = 0;
-    la_int64_t offset = 0;
-    const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
-    exhausted_ = status == ARCHIVE_EOF;
-    if (exhausted_) {
-      source_->finish();
+  while (is_in_member_) {
+    text += read_member();
+    if (!is_in_member_) {
+      source_->check();
       if (!text.empty() && !text.ends_with('\n')) text += '\n';
       break;
     }
-    if (status != ARCHIVE_OK) fail();
-    text.append(static_cast<const char*>(data), size);
     if (text.size() < kBlockBytes) continue;
     // A final CR waits, in case its LF follows.
     const auto last = std::find_if(text.rbegin() + text.ends_with('\r'), text.rend(), is_line_end);

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "runtime/matrix/byte_source.h"
-
-struct archive;
 
 namespace quartet::matrix {
 
@@ -32,24 +29,26 @@ class TextFile {
 
   // Replaces `block` by many whole lines, each with its line end. False if none is left.
   bool next_block(std::string& block);
-  // A checksum comes last, so what is not needed must still be passed over.
-  void skip_rest() { source_->finish(); }
+  // A checksum comes last, so what is not needed must still be passed over. No text is left afterwards.
+  void verify();
 
  private:
   void open(const std::string& path);
   std::optional<std::string> next_member();
   void find_matrix(const std::string& path);
   std::size_t read_lines(std::string& text);
-  [[noreturn]] void fail() const;
+  std::string_view read_member();
+  [[noreturn]] void fail();
 
   std::optional<ByteSource> source_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  ArchiveReader archive_;
   std::string member_;
   // [0, position_) has been handed out, [position_, lines_end_) is whole lines, and part of a line follows.
   std::string text_;
   std::size_t position_ = 0;
   std::size_t lines_end_ = 0;
-  bool exhausted_ = false;
+  bool is_in_member_ = false;
+  bool has_failed_ = false;
   std::int64_t line_ = 0;
 };
 

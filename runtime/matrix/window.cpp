@@ -1,55 +1,56 @@
 #include "runtime/matrix/window.h"
 
 #include "runtime/matrix/fault.h"
-#include "runtime/matrix/listing.h"
+#include "runtime/support/thread_state.h"
 
 namespace quartet {
 namespace matrix {
 namespace {
 
-template <class To, class From>
-To moved_into(From from) {
-  return {from.rows,           from.columns,        std::move(from.row),
-          std::move(from.col), std::move(from.val), std::move(from.imag)};
-}
+struct LastFault {
+  std::string text;
+};
 
 }  // namespace
 
-Arrays load_window(const std::string& spec, Window window, const Team& team) {
-  return moved_into<Arrays>(load(spec, window, team));
-}
-
-Arrays assemble_window(int rows, int columns, Window window, const RowMaker& make_row) {
-  if (rows < 0 || columns < 0) throw MatrixError("assemble_matrix: the size is negative");
-  Arrays arrays = {rows, columns, std::vector<int>(std::size_t{1} + rows), {}, {}, {}};
-  const detail::Range own = window.of(rows);
-  std::vector<RowEntry> entries;
+void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into) {
+  if (rows < 0 || columns < 0) throw Fault("assemble_matrix: the size is negative");
+  *into.matrix.rows = rows;
+  *into.matrix.columns = columns;
+  const std::span offsets = resize(into.matrix.row, std::size_t{1} + rows);
+  const detail::Range own = into.window.of(rows);
   for (int row = 0; row < rows; ++row) {
-    entries.clear();
-    if (row >= own.first && row < own.end) make_row(row, entries);
-    if (std::ssize(arrays.col) + std::ssize(entries) > kMaxCount)
-      throw MatrixError("assemble_matrix: too many entries");
-    for (const auto [column, value] : entries) {
-      if (column < 0 || column >= columns) {
-        throw MatrixError("assemble_matrix: row " + std::to_string(row) + " has an entry in column " +
-                          std::to_string(column) + ", but there are " + std::to_string(columns) + " columns");
+    const bool is_own = row >= own.first && row < own.end;
+    const auto [entries, count] = is_own ? source.make(source.object, row) : detail::ArrayView<RowEntry>();
+    const std::size_t end = offsets[row] + count;
+    if (end > kMaxCount) throw Fault("assemble_matrix: too many entries");
+    offsets[row + 1] = static_cast<int>(end);
+    const std::span col = resize(into.matrix.col, end).last(count);
+    const std::span val = resize(into.matrix.val, end).last(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      col[k] = entries[k].column;
+      val[k] = entries[k].value;
+      if (col[k] < 0 || col[k] >= columns) {
+        throw Fault("assemble_matrix: row " + std::to_string(row) + " has an entry in column " +
+                    std::to_string(col[k]) + ", but there are " + std::to_string(columns) + " columns");
       }
-      arrays.col.push_back(column);
-      arrays.val.push_back(value);
     }
-    arrays.row[row + 1] = static_cast<int>(arrays.col.size());
   }
-  return arrays;
 }
 
-void save_arrays(Arrays arrays, const std::string& path, const std::string& form) {
-  save_matrix(moved_into<Matrix>(std::move(arrays)), path, form);
+const char* fault_of(const std::function<void()>& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (const Fault& fault) {
+    return (detail::ThreadState<LastFault>::get().text = fault.what()).c_str();
+  }
 }
 
 }  // namespace matrix
 
-Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row) {
-  return matrix::moved_into<Matrix>(matrix::assemble_window(rows, columns, {}, make_row));
+const char* detail::make_matrix(int rows, int columns, RowSource source, const MatrixRef& into) {
+  return matrix::fault_of([&] { matrix::assemble_rows(rows, columns, source, matrix::Destination(into)); });
 }
 
 }  // namespace quartet

@@ -1,11 +1,14 @@
-// Making only some rows of a matrix, so that no rank ever has all of it.
+// Where a matrix is made: in the program's own vectors, and maybe only some of its rows, so that no rank ever
+// has all of it.
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "quartet/matrix.h"
+#include "quartet/matrix_calls.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::matrix {
@@ -17,16 +20,33 @@ struct Window {
   detail::Range of(std::int64_t rows) const { return detail::share_of(rows, share, shares); }
 };
 
-// The members of a Matrix, whose type is another one under --mpi.
+// The library's own matrix. It makes no quartet::Matrix, whose layout is the program's business.
 struct Arrays {
   int rows = 0, columns = 0;
   std::vector<int> row, col;
   std::vector<double> val, imag;
+
+  int entries() const { return static_cast<int>(col.size()); }
 };
 
-// As load_matrix(), assemble_matrix() and save_matrix().
-Arrays load_window(const std::string& spec, Window window, const Team& team);
-Arrays assemble_window(int rows, int columns, Window window, const RowMaker& make_row);
-void save_arrays(Arrays arrays, const std::string& path, const std::string& form);
+struct Destination {
+  explicit Destination(const detail::MatrixRef& into, Window own = {}) : matrix(into), window(own) {}
+  explicit Destination(Arrays& into, Window own = {}) : Destination(detail::refer_to(into), own) {}
+
+  detail::MatrixRef matrix;
+  Window window;
+};
+
+template <class T>
+std::span<T> resize(const detail::VectorRef<T>& vector, std::size_t size) {
+  return {vector.resize(vector.vector, size), size};
+}
+
+// As load_matrix() and assemble_matrix(), but they throw a Fault, whose text is the whole message.
+void load(const std::string& spec, const Team& team, const Destination& into);
+void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into);
+
+// Calls `work` for the public header. Returns null, or the text of the Fault that it throws.
+const char* fault_of(const std::function<void()>& work);
 
 }  // namespace quartet::matrix

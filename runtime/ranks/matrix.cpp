@@ -1,9 +1,9 @@
 // quartet::Matrix under --mpi. Each rank makes an equal share of the rows, and entries then move to where the
 // work is balanced. The row offsets are whole on every rank.
-#include "quartet/matrix.h"
-
 #include <limits>
 
+#include "quartet/vector.h"
+#include "runtime/matrix/fault.h"
 #include "runtime/matrix/window.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
@@ -37,16 +37,14 @@ void make_whole(Address array, RankExtents parts) {
 
 // The cuts are in entries, but for `row_cuts`.
 template <class T>
-Vector<T> spread(std::vector<T> own, Cuts made, Cuts balanced, const std::vector<long>& row_cuts) {
-  Vector<T> all(made.back());
+void spread(std::vector<T> own, Cuts made, Cuts balanced, const std::vector<long>& row_cuts,
+            const VectorRef<T>& into) {
+  const std::span all = matrix::resize(into, made.back());
   move_into(all.data() + made[world.rank], std::move(own));
   const Address first = address_of(all.data());
   const std::vector<Extent> before = extents_of(made, first, sizeof(T)),
                             after = extents_of(balanced, first, sizeof(T));
-  if (!is_paged<T>(all.size())) {
-    make_whole(first, before);
-    return all;
-  }
+  if (!is_paged<T>(all.size())) return make_whole(first, before);
   Storage& storage = *Storage::at(first);
   storage.shards().give(before, std::is_floating_point_v<T>);
   Transfer::of_known_needs(storage.shards().owners(), after, first).run(first);
@@ -55,10 +53,9 @@ Vector<T> spread(std::vector<T> own, Cuts made, Cuts balanced, const std::vector
   release({first, after[world.rank].begin});
   release({after[world.rank].end, after.back().end});
   if (world.size > 1) storage.seal();
-  return all;
 }
 
-std::vector<long> balanced_rows(const Vector<int>& offsets) {
+std::vector<long> balanced_rows(std::span<const int> offsets) {
   static const Site site("", 0, Shape::sparse, nullptr, nullptr);
   Loop loop(site, Rows::below(0, std::ssize(offsets) - 1, 1));
   loop.offsets = {offsets.data(),
@@ -72,20 +69,20 @@ matrix::Arrays make_together(const Make& make) {
   matrix::Arrays own;
   std::string fault;
   try {
-    own = make(matrix::Window{world.rank, world.size});
-  } catch (const MatrixError& error) {
+    make(matrix::Destination(own, {world.rank, world.size}));
+  } catch (const matrix::Fault& error) {
     fault = error.what();
   }
   rendezvous();
   note(nullptr, "the making of a quartet::Matrix");
   for (const std::string& each : gather_lists(fault)) {
-    if (!each.empty()) throw MatrixError(each);
+    if (!each.empty()) throw matrix::Fault(each);
   }
   note(nullptr, "the size of a quartet::Matrix", static_cast<std::uint64_t>(own.rows) << 32 | own.columns);
   return own;
 }
 
-Matrix join(matrix::Arrays own) {
+void join(matrix::Arrays own, const MatrixRef& all) {
   const Charge to_nobody(nullptr);
   std::vector<long> made = {0}, made_rows = {0};
   for (const std::size_t entries : gather(own.col.size())) {
@@ -93,56 +90,45 @@ Matrix join(matrix::Arrays own) {
     made.push_back(made.back() + static_cast<long>(entries));
   }
   if (made.back() > std::numeric_limits<int>::max())
-    throw MatrixError("the matrix has more entries than an int can count");
+    throw matrix::Fault("the matrix has more entries than an int can count");
 
-  Matrix all;
-  all.rows = own.rows;
-  all.columns = own.columns;
-  all.row = Vector<int>(own.row.size());
+  *all.rows = own.rows;
+  *all.columns = own.columns;
+  const std::span offsets = matrix::resize(all.row, own.row.size());
   for (long row = made_rows[world.rank]; row < made_rows[world.rank + 1]; ++row)
-    all.row[row + 1] = static_cast<int>(made[world.rank] + own.row[row + 1]);
+    offsets[row + 1] = static_cast<int>(made[world.rank] + own.row[row + 1]);
   own.row = std::vector<int>();
-  const Address ends = address_of(all.row.data() + 1);
+  const Address ends = address_of(offsets.data() + 1);
   make_whole(ends, extents_of(made_rows, ends, sizeof(int)));
 
-  const std::vector<long> row_cuts = balanced_rows(all.row);
+  const std::vector<long> row_cuts = balanced_rows(offsets);
   std::vector<long> balanced;
-  for (const long row : row_cuts) balanced.push_back(all.row[row]);
+  for (const long row : row_cuts) balanced.push_back(offsets[row]);
   const bool is_complex = on_any_rank(own.imag.empty() ? 0 : 1) != 0;
-  all.col = spread(std::move(own.col), made, balanced, row_cuts);
-  all.val = spread(std::move(own.val), made, balanced, row_cuts);
-  if (is_complex) all.imag = spread(std::move(own.imag), made, balanced, row_cuts);
-  return all;
+  spread(std::move(own.col), made, balanced, row_cuts, all.col);
+  spread(std::move(own.val), made, balanced, row_cuts, all.val);
+  if (is_complex) spread(std::move(own.imag), made, balanced, row_cuts, all.imag);
 }
 
 }  // namespace
 }  // namespace detail::ranks
 
-inline namespace on_ranks {
-
-Matrix load_matrix(const std::string& spec, const Team& team) {
-  using namespace detail::ranks;
+const char* detail::read_matrix_on_ranks(const char* spec, const Team& team, const MatrixRef& into) {
+  using namespace ranks;
   // The root may still be writing the file.
   rendezvous();
   note(nullptr, "the loading of a quartet::Matrix");
   on_any_rank(0);
-  return join(make_together([&](matrix::Window window) { return matrix::load_window(spec, window, team); }));
+  const auto load = [&](const matrix::Destination& own) { matrix::load(spec, team, own); };
+  return matrix::fault_of([&] { join(make_together(load), into); });
 }
 
-Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row) {
-  using namespace detail::ranks;
-  return join(make_together(
-      [&](matrix::Window window) { return matrix::assemble_window(rows, columns, window, make_row); }));
-}
-
-void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form) {
-  const auto whole = []<class T>(const Vector<T>& spread) {
-    return std::vector<T>(spread.begin(), spread.end());
+const char* detail::make_matrix_on_ranks(int rows, int columns, RowSource source, const MatrixRef& into) {
+  using namespace ranks;
+  const auto assemble = [&](const matrix::Destination& own) {
+    matrix::assemble_rows(rows, columns, source, own);
   };
-  matrix::save_arrays({matrix.rows, matrix.columns, whole(matrix.row), whole(matrix.col), whole(matrix.val),
-                       whole(matrix.imag)},
-                      path, form);
+  return matrix::fault_of([&] { join(make_together(assemble), into); });
 }
 
-}  // namespace on_ranks
 }  // namespace quartet

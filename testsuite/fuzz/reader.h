@@ -25,7 +25,7 @@ inline std::string file_holding(std::span<const std::uint8_t> bytes) {
   return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
-inline void check_matrix(const Matrix& matrix, const matrix::Header& header) {
+inline void check_matrix(const matrix::Arrays& matrix, const matrix::Header& header) {
   require(matrix.rows == header.rows && matrix.columns == header.columns, "the shape is the header's");
   const int copies = header.symmetry == matrix::Symmetry::general ? 1 : 2;
   require(matrix.entries() >= header.entries && matrix.entries() <= copies * header.entries,
@@ -49,8 +49,11 @@ void check_reader(std::span<const std::uint8_t> bytes, const Read& read) {
   try {
     matrix::TextFile file(file_holding(bytes));
     const matrix::Listing listing = read(file);
-    if (listing.header.rows <= kMostRowsAssembled)
-      check_matrix(matrix::to_matrix(listing, Team()), listing.header);
+    file.verify();
+    if (listing.header.rows > kMostRowsAssembled) return;
+    matrix::Arrays made;
+    matrix::to_matrix(listing, Team(), detail::refer_to(made));
+    check_matrix(made, listing.header);
   } catch (const matrix::Fault& fault) {
     const std::string_view cause = fault.what();
     require(!cause.empty() && std::ranges::all_of(cause, [](char c) { return c >= ' ' && c <= '~'; }),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "quartet/matrix_calls.h"
 #include "quartet/team.h"
 #include "quartet/vector.h"
 #ifdef _OPENMP
@@ -20,10 +21,13 @@ class MatrixError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct RowEntry {
-  int column;
-  double value;
-};
+namespace detail {
+
+inline void throw_if_failed(const char* fault) {
+  if (fault != nullptr) throw MatrixError(fault);
+}
+
+}  // namespace detail
 
 // Appends the entries of a row to a list that is empty. Under --mpi only one rank calls it for each row.
 using RowMaker = std::function<void(int row, std::vector<RowEntry>& entries)>;
@@ -51,18 +55,44 @@ struct Matrix {
 // or a generator such as "stencil27:100" or "rmat:20,weighted,seed=3". Symmetric forms are expanded. The
 // result does not depend on the team. Throws MatrixError.
 #ifdef _OPENMP
-Matrix load_matrix(const std::string& spec, const Team& team = openmp_team());
+inline Matrix load_matrix(const std::string& spec, const Team& team = openmp_team()) {
 #else
-Matrix load_matrix(const std::string& spec, const Team& team = Team());
+inline Matrix load_matrix(const std::string& spec, const Team& team = Team()) {
 #endif
+  Matrix matrix;
+#ifdef _QUARTET_MPI
+  detail::throw_if_failed(detail::read_matrix_on_ranks(spec.c_str(), team, detail::refer_to(matrix)));
+#else
+  detail::throw_if_failed(detail::read_matrix(spec.c_str(), team, detail::refer_to(matrix)));
+#endif
+  return matrix;
+}
 
 // Entries keep the order in which they are given. Throws MatrixError.
-Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row);
+inline Matrix assemble_matrix(int rows, int columns, const RowMaker& make_row) {
+  std::vector<RowEntry> entries;
+  auto make = [&](int row) {
+    entries.clear();
+    make_row(row, entries);
+    return detail::ArrayView<RowEntry>{entries.data(), entries.size()};
+  };
+  const auto call = [](void* object, int row) { return (*static_cast<decltype(make)*>(object))(row); };
+  Matrix matrix;
+#ifdef _QUARTET_MPI
+  detail::throw_if_failed(
+      detail::make_matrix_on_ranks(rows, columns, {&make, call}, detail::refer_to(matrix)));
+#else
+  detail::throw_if_failed(detail::make_matrix(rows, columns, {&make, call}, detail::refer_to(matrix)));
+#endif
+  return matrix;
+}
 
 // Writes a Matrix Market file whose values read back exactly. `form` is the end of its banner, such as
 // "coordinate pattern symmetric"; by default it is general coordinates. The file appears whole or not at all.
 // Throws MatrixError, also if the form would lose anything.
-void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form = {});
+inline void save_matrix(const Matrix& matrix, const std::string& path, const std::string& form = {}) {
+  detail::throw_if_failed(detail::write_matrix(detail::view_of(matrix), path.c_str(), form.c_str()));
+}
 
 #ifdef _QUARTET_MPI
 }  // namespace on_ranks

@@ -14,15 +14,15 @@ namespace quartet::matrix {
 
 // Whether the text was meant as a spec, be it right or wrong.
 bool looks_like_generator(std::string_view text);
-Matrix generate(std::string_view text, Window window, const Team& team);
+void generate(std::string_view text, const Team& team, const Destination& into);
 
 // Every function throws a Fault on an option that is unknown or out of range.
 class Spec {
  public:
   // `known` lists the generator's options between blanks, settings as "seed=N".
-  Spec(std::string_view size_and_options, std::string_view known, Window window);
+  Spec(std::string_view size_and_options, std::string_view known, const Destination& into);
 
-  Window window() const { return window_; }
+  const Destination& destination() const { return into_; }
   int size() const { return size_; }
   bool flag(const std::string& name) const { return options_.contains(name); }
   int whole(const std::string& name, int otherwise, int least = 1) const;
@@ -31,17 +31,17 @@ class Spec {
   std::uint64_t seed() const { return whole("seed", 1, 0); }
 
  private:
-  Window window_;
+  Destination into_;
   int size_ = 0;
   std::map<std::string, std::string> options_;
 };
 
-Matrix stencil5(const Spec& spec, const Team& team);
-Matrix stencil7(const Spec& spec, const Team& team);
-Matrix stencil27(const Spec& spec, const Team& team);
-Matrix fem(const Spec& spec, const Team& team);
-Matrix geometric(const Spec& spec, const Team& team);
-Matrix rmat(const Spec& spec, const Team& team);
-Matrix uniform_random(const Spec& spec, const Team& team);
+void stencil5(const Spec& spec, const Team& team);
+void stencil7(const Spec& spec, const Team& team);
+void stencil27(const Spec& spec, const Team& team);
+void fem(const Spec& spec, const Team& team);
+void geometric(const Spec& spec, const Team& team);
+void rmat(const Spec& spec, const Team& team);
+void uniform_random(const Spec& spec, const Team& team);
 
 }  // namespace quartet::matrix

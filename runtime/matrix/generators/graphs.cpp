@@ -42,7 +42,7 @@ std::vector<int> shuffled(int count, Random random) {
 
 std::vector<Piece> rmat_edges(const Spec& spec, std::int64_t edges, const Random& random, const Team& team) {
   const int scale = spec.size();
-  const detail::Range own = spec.window().of(1 << scale);
+  const detail::Range own = spec.destination().window.of(1 << scale);
   const bool symmetric = spec.flag("symmetric");
   const std::vector<int> label = shuffled(1 << scale, random);
   std::vector<Piece> pieces((edges + kPieceEdges - 1) / kPieceEdges);
@@ -59,7 +59,7 @@ std::vector<Piece> rmat_edges(const Spec& spec, std::int64_t edges, const Random
 
 }  // namespace
 
-Matrix rmat(const Spec& spec, const Team& team) {
+void rmat(const Spec& spec, const Team& team) {
   const int scale = spec.size();
   const bool weighted = spec.flag("weighted");
   const bool symmetric = spec.flag("symmetric");
@@ -70,9 +70,10 @@ Matrix rmat(const Spec& spec, const Team& team) {
   const int vertices = 1 << scale;
   const Random random(spec.seed());
   const auto edges = static_cast<std::int64_t>(symmetric ? entries / 2 : entries);
-  const Matrix drawn = assemble(vertices, vertices, rmat_edges(spec, edges, random, team),
-                                symmetric ? Mirror::same : Mirror::none, team, spec.window());
-  return build_rows(vertices, vertices, spec.window(), team, [&](int row, const auto& emit) {
+  Arrays drawn;
+  assemble(vertices, vertices, rmat_edges(spec, edges, random, team), symmetric ? Mirror::same : Mirror::none,
+           team, Destination(drawn, spec.destination().window));
+  build_rows(vertices, vertices, spec.destination(), team, [&](int row, const auto& emit) {
     for (int j = drawn.row[row]; j < drawn.row[row + 1]; ++j) {
       const int column = drawn.col[j];
       const bool repeated = j > drawn.row[row] && column == drawn.col[j - 1];
@@ -81,14 +82,14 @@ Matrix rmat(const Spec& spec, const Team& team) {
   });
 }
 
-Matrix uniform_random(const Spec& spec, const Team& team) {
+void uniform_random(const Spec& spec, const Team& team) {
   const int rows = spec.size();
   const int columns = spec.whole("columns", rows);
   const double density = spec.real("density", std::min(1.0, kDefaultDegree / columns), 1);
   check_count(density * rows * columns, "entries");
   const Random random(spec.seed());
   const double log_of_miss = std::log1p(-density);
-  return build_rows(rows, columns, spec.window(), team, [&](int row, const auto& emit) {
+  build_rows(rows, columns, spec.destination(), team, [&](int row, const auto& emit) {
     // The gaps between entries are geometric, so the work does not grow with the empty positions.
     Random stream = random.fork(row);
     const auto gap = [&] { return std::floor(std::log(1 - stream.uniform()) / log_of_miss); };

@@ -39,13 +39,16 @@ Cells cells_for(std::size_t points, int dimensions, double width) {
 }
 
 // A row for each cell, whose columns are the points in it.
-Matrix group_by_cell(const std::vector<Point>& points, const Cells& cells, const Team& team) {
+Arrays group_by_cell(const std::vector<Point>& points, const Cells& cells, const Team& team) {
   Piece members(points.size());
   for (int k = 0; k < std::ssize(points); ++k) members[k] = {cells.of(points[k]), k, 0};
-  return assemble(cells.count(), static_cast<int>(points.size()), {&members, 1}, Mirror::none, team);
+  Arrays groups;
+  assemble(cells.count(), static_cast<int>(points.size()), {&members, 1}, Mirror::none, team,
+           Destination(groups));
+  return groups;
 }
 
-std::vector<Point> in_order_of(const Matrix& groups, const std::vector<Point>& points) {
+std::vector<Point> in_order_of(const Arrays& groups, const std::vector<Point>& points) {
   std::vector<Point> ordered;
   ordered.reserve(points.size());
   for (const int k : groups.col) ordered.push_back(points[k]);
@@ -53,13 +56,13 @@ std::vector<Point> in_order_of(const Matrix& groups, const std::vector<Point>& p
 }
 
 // Joins the points that are less than `radius` apart. An edge's value is its length over the radius.
-Matrix join_neighbours(const std::vector<Point>& points, int dimensions, double radius, Window window,
-                       const Team& team) {
+Csr join_neighbours(const std::vector<Point>& points, int dimensions, double radius, const Destination& into,
+                    const Team& team) {
   const Cells cells = cells_for(points.size(), dimensions, radius);
-  const Matrix members = group_by_cell(points, cells, team);
+  const Arrays members = group_by_cell(points, cells, team);
   const std::vector<Point> places = in_order_of(members, points);
   const int last_z = dimensions == 3 ? cells.side - 1 : 0;
-  return build_rows(members.columns, members.columns, window, team, [&](int row, const auto& emit) {
+  return build_rows(members.columns, members.columns, into, team, [&](int row, const auto& emit) {
     const auto [x, y, z] = points[row];
     for (int cell_z = cells.along(z - radius); cell_z <= std::min(last_z, cells.along(z + radius));
          ++cell_z) {
@@ -97,7 +100,7 @@ std::vector<Point> map_points(int count, Random random, const Team& team) {
 
 }  // namespace
 
-Matrix fem(const Spec& spec, const Team& team) {
+void fem(const Spec& spec, const Team& team) {
   const int nodes = spec.size();
   const int block = spec.whole("block", 3);
   const double degree = spec.real("degree", kMeshDegree, kMaxDegree);
@@ -107,8 +110,9 @@ Matrix fem(const Spec& spec, const Team& team) {
   // The ball around a node holds the node itself too.
   const double radius = std::cbrt((degree + 1) * 3 / (4 * std::numbers::pi)) / std::ceil(std::cbrt(nodes));
   const Random random(spec.seed());
-  const Matrix mesh = join_neighbours(mesh_nodes(nodes, radius, random, team), 3, radius, {}, team);
-  return build_rows(nodes * block, nodes * block, spec.window(), team, [&](int row, const auto& emit) {
+  Arrays mesh;
+  join_neighbours(mesh_nodes(nodes, radius, random, team), 3, radius, Destination(mesh), team);
+  build_rows(nodes * block, nodes * block, spec.destination(), team, [&](int row, const auto& emit) {
     double couplings = 0;
     const auto couple_to = [&](int node) {
       for (int column = node * block; column < (node + 1) * block; ++column) {
@@ -125,15 +129,14 @@ Matrix fem(const Spec& spec, const Team& team) {
   });
 }
 
-Matrix geometric(const Spec& spec, const Team& team) {
+void geometric(const Spec& spec, const Team& team) {
   const int count = spec.size();
   const double degree = spec.real("degree", kRoadDegree, kMaxDegree);
   check_count(degree * count, "entries");
   const double radius = std::sqrt(degree / (std::numbers::pi * count));
-  Matrix graph =
-      join_neighbours(map_points(count, Random(spec.seed()), team), 2, radius, spec.window(), team);
+  const Csr graph =
+      join_neighbours(map_points(count, Random(spec.seed()), team), 2, radius, spec.destination(), team);
   if (spec.flag("unweighted")) std::fill(graph.val.begin(), graph.val.end(), 1);
-  return graph;
 }
 
 }  // namespace quartet::matrix

@@ -10,7 +10,7 @@ struct Generator {
   std::string_view name;
   std::string_view size;
   std::string_view options;
-  Matrix (*make)(const Spec& spec, const Team& team);
+  void (*make)(const Spec& spec, const Team& team);
 };
 
 constexpr std::string_view kStencilOptions = "variable distinct layered layers=N seed=N";
@@ -55,18 +55,18 @@ bool looks_like_generator(std::string_view text) {
   return find_generator(name) || (name != text && name.find_first_of("/.") == std::string_view::npos);
 }
 
-Matrix generate(std::string_view text, Window window, const Team& team) {
+void generate(std::string_view text, const Team& team, const Destination& into) {
   const std::string_view name = name_of(text);
   const Generator* const generator = find_generator(name);
   if (generator && name != text)
-    return generator->make(Spec(text.substr(name.size() + 1), generator->options, window), team);
+    return generator->make(Spec(text.substr(name.size() + 1), generator->options, into), team);
   std::string forms;
   for (const Generator& known : kGenerators)
     forms += " " + std::string(known.name) + ":" + std::string(known.size);
   throw Fault("no such file or generator; the generators are" + forms);
 }
 
-Spec::Spec(std::string_view size_and_options, std::string_view known, Window window) : window_(window) {
+Spec::Spec(std::string_view size_and_options, std::string_view known, const Destination& into) : into_(into) {
   const std::string_view size = size_and_options.substr(0, size_and_options.find(','));
   size_ = parse_at_least(1, size, "size");
   const std::vector<std::string_view> forms = split(known);

@@ -21,12 +21,12 @@ struct Grid {
   int side;
   int depth;
   std::vector<Step> neighbours;
-  Window window;
+  Destination into;
 };
 
 Grid make_grid(const Spec& spec, int dimensions, bool corners) {
   const int side = spec.size();
-  Grid grid{side, dimensions == 3 ? side : 1, {}, spec.window()};
+  Grid grid{side, dimensions == 3 ? side : 1, {}, spec.destination()};
   const int reach_y = dimensions - 2;
   for (int z = -1; z <= 1; ++z) {
     for (int y = -reach_y; y <= reach_y; ++y) {
@@ -46,10 +46,10 @@ Grid make_grid(const Spec& spec, int dimensions, bool corners) {
 
 // `coupling(row, column, z, neighbour_z)` is positive, and is asked across the boundary too.
 template <class Coupling>
-Matrix build_stencil(const Grid& grid, const Team& team, const Coupling& coupling) {
+void build_stencil(const Grid& grid, const Team& team, const Coupling& coupling) {
   const int plane = grid.side * grid.depth;
   const auto within = [](int coordinate, int size) { return coordinate >= 0 && coordinate < size; };
-  return build_rows(plane * grid.side, plane * grid.side, grid.window, team, [&](int row, const auto& emit) {
+  build_rows(plane * grid.side, plane * grid.side, grid.into, team, [&](int row, const auto& emit) {
     const int x = row % grid.side;
     const int y = row % plane / grid.side;
     const int z = row / plane;
@@ -66,20 +66,20 @@ Matrix build_stencil(const Grid& grid, const Team& team, const Coupling& couplin
 }
 
 // Each layer has one conductivity, from 0.1 to 10. Two points are coupled by the harmonic mean of theirs.
-Matrix layered_stencil(const Grid& grid, std::int64_t layers, const Random& random, const Team& team) {
+void layered_stencil(const Grid& grid, std::int64_t layers, const Random& random, const Team& team) {
   std::vector<double> conductivity;  // of the planes from z = -1 to z = side
   for (int z = -1; z <= grid.side; ++z) {
     const std::int64_t layer = std::clamp(z, 0, grid.side - 1) * layers / grid.side;
     conductivity.push_back(std::pow(10, 2 * random.fork(layer).uniform() - 1));
   }
-  return build_stencil(grid, team, [&](int, int, int z, int neighbour_z) {
+  build_stencil(grid, team, [&](int, int, int z, int neighbour_z) {
     const double a = conductivity[z + 1];
     const double b = conductivity[neighbour_z + 1];
     return 2 * (a * b) / (a + b);
   });
 }
 
-Matrix stencil(const Spec& spec, int dimensions, bool corners, const Team& team) {
+void stencil(const Spec& spec, int dimensions, bool corners, const Team& team) {
   const bool symmetric = spec.flag("variable");
   const bool distinct = spec.flag("distinct");
   const bool layered = spec.flag("layered") || spec.flag("layers");
@@ -88,15 +88,15 @@ Matrix stencil(const Spec& spec, int dimensions, bool corners, const Team& team)
   const Random random(spec.seed());
   if (layered) return layered_stencil(grid, spec.whole("layers", kDefaultLayers), random, team);
   const bool constant = !symmetric && !distinct;
-  return build_stencil(grid, team, [&](int row, int column, int, int) {
+  build_stencil(grid, team, [&](int row, int column, int, int) {
     return constant ? 1 : random.weight(row, column, symmetric);
   });
 }
 
 }  // namespace
 
-Matrix stencil5(const Spec& spec, const Team& team) { return stencil(spec, 2, /*corners=*/false, team); }
-Matrix stencil7(const Spec& spec, const Team& team) { return stencil(spec, 3, /*corners=*/false, team); }
-Matrix stencil27(const Spec& spec, const Team& team) { return stencil(spec, 3, /*corners=*/true, team); }
+void stencil5(const Spec& spec, const Team& team) { stencil(spec, 2, /*corners=*/false, team); }
+void stencil7(const Spec& spec, const Team& team) { stencil(spec, 3, /*corners=*/false, team); }
+void stencil27(const Spec& spec, const Team& team) { stencil(spec, 3, /*corners=*/true, team); }
 
 }  // namespace quartet::matrix

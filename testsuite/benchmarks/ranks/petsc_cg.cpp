@@ -13,7 +13,8 @@ void check(PetscErrorCode error) {
 }
 
 Mat assemble(const char* spec, quartet::matrix::Window window) {
-  const quartet::matrix::Arrays own = quartet::matrix::load_window(spec, window, quartet::Team());
+  quartet::matrix::Arrays own;
+  quartet::matrix::load(spec, quartet::Team(), quartet::matrix::Destination(own, window));
   const quartet::detail::Range rows = window.of(own.rows);
   const auto count = static_cast<PetscInt>(rows.size());
   Mat matrix = nullptr;

@@ -19,6 +19,12 @@ struct Member {
   std::string text;
 };
 
+std::string bytes_of(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
 class Containers : public FileTest {
  protected:
   std::string pack(const char* format, const char* filter, std::initializer_list<Member> members) const {
@@ -39,10 +45,29 @@ class Containers : public FileTest {
     archive_write_free(out);
     return path;
   }
+
+  // Damage to the first bytes may also leave a file of no known kind, or a zip file with no known member.
+  void expect_damage_is_seen(const std::string& bytes) const {
+    constexpr std::size_t kSignatureBytes = 40, kPlaces = 40;
+    const std::string whole = outcome_of(write(bytes), Team());
+    ASSERT_EQ(whole.find(':'), std::string::npos) << whole;
+    const auto is_damage = [](const std::string& outcome) {
+      return outcome.find("damaged or ends early") != std::string::npos;
+    };
+    for (std::size_t place = bytes.size() - 1; place >= kSignatureBytes;
+         place -= std::min(place, bytes.size() - place < kPlaces / 4 ? 1 : bytes.size() / kPlaces + 1)) {
+      const std::string cut = outcome_of(write(bytes.substr(0, place)), Team());
+      EXPECT_TRUE(is_damage(cut)) << "cut at " << place << " of " << bytes.size() << ": " << cut;
+      std::string damaged = bytes;
+      damaged[place] ^= 4;
+      const std::string outcome = outcome_of(write(damaged), Team());
+      EXPECT_TRUE(outcome == whole || is_damage(outcome)) << "damaged at " << place << ": " << outcome;
+    }
+  }
 };
 
 TEST_F(Containers, CompressionIsKnownByContent) {
-  for (const char* filter : {"gzip", "bzip2", "xz", "zstd", "compress"})
+  for (const char* filter : {"gzip", "bzip2", "xz", "zstd", "lz4", "compress"})
     expect_outcome(pack("raw", filter, {{"data", kText}}), kMatrix);
 }
 
@@ -57,13 +82,23 @@ TEST_F(Containers, CutDataIsRefused) {
   }
 }
 
-TEST_F(Containers, AWrongGzipChecksumIsRefused) {
-  for (const char* format : {"raw", "ustar"}) {
-    const std::string path = pack(format, "gzip", {{"a/a.mtx", kText}});
-    std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
-    file.seekp(-8, std::ios::end).write("oops", 4).flush();
-    EXPECT_NE(outcome_of(path).find("the compressed data is damaged"), std::string::npos) << format;
+// A checksum comes after the matrix, and even after other members, and a zip file's directory after those.
+TEST_F(Containers, NoDamageChangesTheMatrixAndNoCutPasses) {
+  const std::string harwell_boeing =
+      bytes_of(QUARTET_SOURCE_DIR "/testsuite/fuzz/seeds/harwell_boeing/unsymmetric.rua");
+  const std::string filler(200'000, '.');
+  std::vector<std::pair<const char*, const char*>> kinds = {{"zip", nullptr}};
+  for (const char* filter : {"gzip", "bzip2", "xz", "lz4"})
+    kinds.insert(kinds.end(), {{"raw", filter}, {"ustar", filter}});
+  for (const auto& [format, filter] : kinds) {
+    SCOPED_TRACE(std::string(format) + " " + (filter ? filter : ""));
+    const bool is_raw = std::string_view(format) == "raw";
+    const std::string path = is_raw ? pack(format, filter, {{"data", harwell_boeing + filler}})
+                                    : pack(format, filter, {{"a/a.rb", harwell_boeing}, {"a/b", filler}});
+    expect_damage_is_seen(bytes_of(path));
   }
+  // libarchive writes no checksum for zstd.
+  expect_damage_is_seen(bytes_of(sample("ordinary/plate.tar.zst")));
 }
 
 TEST_F(Containers, AnArchiveGivesItsMainOrOnlyMatrix) {

@@ -114,6 +114,11 @@ TEST_F(MatrixMarket, RefusesWhatItWouldHaveToGuess) {
       {banner("coordinate complex general") + "1 1 1\n1 1 1\n", ":3: the imaginary part is missing"},
       {banner("coordinate real skew-symmetric") + "2 2 2\n2 1 1\n\n2 2 1\n",
        ":5: a skew-symmetric matrix has a"},
+      {banner("array real skew-symmetric") + "2 2\n0\n5\n0\n",
+       ":4: more entries than the 1 of a 2 x 2 array (a skew-symmetric one lists only those below the "
+       "diagonal"},
+      {banner("array real general") + "2 2\n1\n",
+       ":3: the file ends early: 4 entries of a 2 x 2 array, 1 found"},
   });
 }
 
