@@ -15,7 +15,6 @@ bool conjugate_gradients(const Matrix& a) {
   const double goal = kTolerance * kTolerance * rho;
 
   int step = 0;
-#pragma sparse hold
   for (; step < kMaxSteps && rho > goal; ++step) {
     double curvature = 0;
 #pragma sparse forall

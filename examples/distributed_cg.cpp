@@ -39,7 +39,6 @@ Vector solve(const quartet::Matrix& a, const Vector& b) {
   const double goal = kTolerance * kTolerance * rho;
 
   int step = 0;
-#pragma sparse hold
   for (; step < kMaxSteps && rho > goal; ++step) {
     double curvature = 0;
 #pragma sparse forall

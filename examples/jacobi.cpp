@@ -23,7 +23,6 @@ bool jacobi(const Matrix& a) {
   const double goal = kTolerance * kTolerance * residual_squares;
 
   int step = 0;
-#pragma sparse hold
   for (; step < kMaxSteps && residual_squares > goal; ++step) {
     residual_squares = 0;
 #pragma sparse forall

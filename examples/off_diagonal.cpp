@@ -20,7 +20,6 @@ void add_product(const Matrix& a, const Vector& x, Vector& y) {
 // Jacobi's iteration for (A - D + S) x = b, where S is `diagonal`.
 Vector jacobi(const Matrix& a, const Vector& diagonal, const Vector& b) {
   Vector x(a.rows, 0), next(a.rows);
-#pragma sparse hold
   for (int step = 0; step < kSteps; ++step) {
 #pragma sparse forall
     for (int i = 0; i < a.rows; ++i) {

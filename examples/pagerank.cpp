@@ -13,7 +13,6 @@ Vector ranks(const Matrix& links, const Vector& out_degree) {
   const int n = links.rows;
   Vector rank(n, 1.0 / n), next(n);
   double change = 1;
-#pragma sparse hold
   for (int step = 0; step < kMaxSteps && change > kTolerance; ++step) {
     // A page with no links shares its rank among all pages.
     double stranded = 0;

@@ -17,7 +17,6 @@ Vector bellman_ford(const Matrix& graph, int goal) {
   Vector distance(n, kFar), next(n);
   distance[goal] = 0;
   int improved = 1;
-#pragma sparse hold
   while (improved > 0) {
     improved = 0;
 #pragma sparse forall

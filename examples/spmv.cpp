@@ -1,4 +1,4 @@
-// y = A x three ways: the plain loop, the loop under OpenMP, and the loop under Quartet's directives.
+// y = A x three ways: the plain loop, the loop under OpenMP, and the loop under Quartet's directive.
 // Run it with QUARTET_REPORT=- to see which format was chosen, and why.
 #include <omp.h>
 
@@ -10,7 +10,7 @@
 namespace {
 
 // As in an iterative solver, there are enough products to repay packing the matrix.
-constexpr int kHeldSteps = 300;
+constexpr int kSteps = 300;
 constexpr int kBaselineSteps = 30;
 
 double median(Vector seconds) {
@@ -19,10 +19,9 @@ double median(Vector seconds) {
 }
 
 // Each of the next two returns the median time of one product.
-double multiply_held(const Matrix& a, const Vector& x, Vector& y) {
-  Vector seconds(kHeldSteps);
-#pragma sparse hold
-  for (int step = 0; step < kHeldSteps; ++step) {
+double multiply_by_forall(const Matrix& a, const Vector& x, Vector& y) {
+  Vector seconds(kSteps);
+  for (int step = 0; step < kSteps; ++step) {
     const double start = omp_get_wtime();
 #pragma sparse forall
     for (int i = 0; i < a.rows; ++i) {
@@ -72,14 +71,14 @@ bool spmv(const Matrix& a) {
   const double openmp = multiply_plainly(a, x, wanted, threads);
   const double plain = multiply_plainly(a, x, wanted, 1);
   const double start = omp_get_wtime();
-  const double held = multiply_held(a, x, y);
-  const double with_packing = (omp_get_wtime() - start) / kHeldSteps;
+  const double forall = multiply_by_forall(a, x, y);
+  const double with_packing = (omp_get_wtime() - start) / kSteps;
 
   std::printf("plain loop %10.4f ms a product\n", plain * 1e3);
   std::printf("OpenMP     %10.4f ms on %d threads\n", openmp * 1e3, threads);
-  std::printf("Quartet    %10.4f ms; %.4f ms with packing spread over %d products\n", held * 1e3,
-              with_packing * 1e3, kHeldSteps);
-  std::printf("speed-up   %.2fx over the plain loop, %.2fx over OpenMP\n", plain / held, openmp / held);
+  std::printf("Quartet    %10.4f ms; %.4f ms with packing spread over %d products\n", forall * 1e3,
+              with_packing * 1e3, kSteps);
+  std::printf("speed-up   %.2fx over the plain loop, %.2fx over OpenMP\n", plain / forall, openmp / forall);
   return agree(a, x, y, wanted);
 }
 

@@ -1,4 +1,4 @@
-// The solver's building blocks. They know nothing of the iteration, or of its hold.
+// The solver's building blocks. They know nothing of the iteration.
 #pragma once
 
 #include "../example.h"

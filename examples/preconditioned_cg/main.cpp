@@ -1,5 +1,5 @@
-// Conjugate gradients with a symmetric Gauss-Seidel preconditioner. The hold is here, and the loops that it
-// serves are in other files. Build it with: quartet-c++ -O2 main.cpp kernels.cpp
+// Conjugate gradients with a symmetric Gauss-Seidel preconditioner. The iteration is here, and its loops are
+// in another file. Build it with: quartet-c++ -O2 main.cpp kernels.cpp
 #include "kernels.h"
 
 namespace {
@@ -15,7 +15,6 @@ bool preconditioned_cg(const Matrix& a) {
   double previous_rho = 1;
 
   int step = 0;
-#pragma sparse hold
   for (; step < kMaxSteps && dot(r, r) > goal; ++step) {
     symmetric_gauss_seidel(a, r, z);
     const double rho = dot(r, z);

@@ -38,7 +38,7 @@ bool is_runtime_library(const dl_phdr_info& module) {
   std::string_view name = module.dlpi_name;
   name.remove_prefix(name.rfind('/') + 1);
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"libc.", "libstdc++.", "libgomp", "libomp", "libquartet_",
+      std::initializer_list<std::string_view>{"libc.", "libstdc++.", "libgomp", "libomp", "libquartet.",
                                               "libasan.", "libtsan.", "libjemalloc.", "libtcmalloc",
                                               "libmimalloc."},
       [&](std::string_view prefix) { return name.starts_with(prefix); });

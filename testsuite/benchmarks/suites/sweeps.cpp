@@ -14,8 +14,8 @@
 namespace quartet::bench {
 namespace {
 
-constexpr Target kGaussSeidel = {"Held symmetric Gauss-Seidel", 1.5, 1.0};
-constexpr Target kTriangularSolve = {"Held triangular solve", 1.5, 1.0};
+constexpr Target kGaussSeidel = {"Symmetric Gauss-Seidel", 1.5, 1.0};
+constexpr Target kTriangularSolve = {"Triangular solve", 1.5, 1.0};
 
 // The leading square of the matrix, with a diagonal that dominates each row, so that rounding errors fade.
 System system_of(const Matrix& given) {
