@@ -25,7 +25,7 @@ install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime quartet_share
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/quartet DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/quartet)
-install(FILES README.md DESTINATION share/doc/quartet)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/quartet)
 foreach(folder cmake pkgconfig quartet)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/${folder} DESTINATION lib)
 endforeach()

@@ -1,6 +1,7 @@
 # It makes no OpenMP call of its own: see quartet/team.h. The archive is for Quartet's own programs and for
 # static links.
 add_library(quartet_runtime STATIC formats/registry.cpp)
+set_target_properties(quartet_runtime PROPERTIES OUTPUT_NAME quartet)
 target_compile_options(quartet_runtime PRIVATE -fno-semantic-interposition)
 target_include_directories(quartet_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                            PRIVATE ${PROJECT_SOURCE_DIR})

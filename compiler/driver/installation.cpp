@@ -32,7 +32,7 @@ Words link_flags(const Words& user_flags, bool is_self_contained) {
   const bool is_static = is_self_contained || llvm::any_of(user_flags, [](const std::string& flag) {
                            return flag.starts_with("-static");
                          });
-  const Words runtime = is_static ? Words{folder + "/libquartet_runtime.a"}
+  const Words runtime = is_static ? Words{folder + "/libquartet.a"}
                                   : Words{"-Wl,--push-state,--as-needed",
                                           folder + "/libquartet.so",
                                           "-Wl,--pop-state",

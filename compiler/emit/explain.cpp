@@ -62,12 +62,12 @@ std::string describe_strategy(const LoopModel& model, const std::string& format,
   if (!on_mesh.empty())
     text += on_mesh + (format.empty() || format == "csr" ? "" : "; each local block is packed as " + format);
   else if (model.is_ordered)
-    text += model.walk.has_key ? "Runs by dependence levels in a hold where that pays, and otherwise in order"
+    text += model.walk.has_key ? "Runs by dependence levels where that pays, and otherwise in order"
                                : "Runs in order unless its rows turn out to be independent";
   else if (model.product && !format.empty())
     text += "Runs on threads as " + format + ", as asked";
   else if (model.product)
-    text += "Runs on threads in place, and from a packed copy once a hold will repay it";
+    text += "Runs on threads in place, and from a packed copy once enough runs will repay it";
   else if (model.block)
     text += "Runs on threads in place, by a kernel that keeps a row of the result in registers";
   else

@@ -98,7 +98,7 @@ class FootprintTracer {
     return nullptr;
   }
 
-  // A hold keeps on the device only what has a role, also where no walk reads it.
+  // A plan keeps on the device only what has a role, also where no walk reads it.
   void add_copied_matrix(std::set<Term>& done) {
     for (const Access& access : summary_.accesses) {
       const Term load = copied_.contains(&access) ? loaded_by(access) : nullptr;

@@ -83,7 +83,7 @@ std::string describe(const Offload& offload, const LoopModel& model) {
                          : "Runs on the device";
   if (!model.product || model.is_ordered) return text + ", a row to each lane";
   if (model.product->target) return text + ", from slices of the transposed matrix";
-  return text + (offload.inputs.runs_in_place ? ", from slices if a hold keeps them" : ", from slices");
+  return text + (offload.inputs.runs_in_place ? ", from slices once they pay" : ", from slices");
 }
 
 }  // namespace quartet::compiler

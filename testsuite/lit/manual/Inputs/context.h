@@ -31,10 +31,6 @@ inline double dot(const Values& one, const Values& other) {
   return sum;
 }
 
-inline void scale_elsewhere(Values& values) {
-  for (double& value : values) value *= 2;
-}
-
 inline void show(const char* page) {
   std::printf("%s:", page);
   for (const Values* vector : {&x, &y, &q, &r})
