@@ -29,6 +29,13 @@ void Insertions::add(const clang::FunctionDecl& function, const Insertion& inser
       if (!llvm::is_contained(known->second.*list, extent)) (known->second.*list).push_back(extent);
 }
 
+void Insertions::force_inline(const std::vector<const clang::FunctionDecl*>& functions) {
+  for (const clang::FunctionDecl* function : functions) {
+    const std::size_t item = unit_.tokens.find(function->getInnerLocStart()).value();
+    to_inline_.emplace(ItemRange{item, item + 1}, function);
+  }
+}
+
 void Insertions::apply() {
   for (const auto& [place, by_function] : wanted_) {
     Insertion insertion = by_function.begin()->second;
@@ -43,6 +50,11 @@ void Insertions::apply() {
           .kind = insertion.kind, .items = insertion.items, .written = {kAnywhere}, .freed = {kAnywhere}};
     apply(insertion);
   }
+  for (const auto& [start, function] : to_inline_)
+    unit_.edits.wrap(start,
+                     std::string(kMark) + "__attribute__((always_inline)) " +
+                         (function->isInlineSpecified() ? "" : "inline "),
+                     "");
 }
 
 void Insertions::apply(const Insertion& insertion) {

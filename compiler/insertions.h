@@ -43,6 +43,7 @@ class Insertions {
   // Every function that is searched must be announced, whether or not it needs anything.
   void search(const clang::FunctionDecl& function);
   void add(const clang::FunctionDecl& function, const Insertion& insertion);
+  void force_inline(const std::vector<const clang::FunctionDecl*>& functions);
   void apply();
 
  private:
@@ -52,6 +53,7 @@ class Insertions {
   Unit& unit_;
   int postponed_ = 0;
   std::map<std::pair<ItemRange, Insertion::Kind>, std::map<const clang::FunctionDecl*, Insertion>> wanted_;
+  std::map<ItemRange, const clang::FunctionDecl*> to_inline_;  // by the items at which they start
   // By where their bodies start.
   std::map<clang::SourceLocation, std::set<const clang::FunctionDecl*>> instances_;
 };

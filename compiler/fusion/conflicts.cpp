@@ -1,5 +1,6 @@
 #include "compiler/fusion/conflicts.h"
 
+#include "compiler/model/arrays.h"
 #include "compiler/model/foresight.h"
 #include "compiler/summary/region.h"
 
@@ -17,6 +18,25 @@ bool varies(Term term) {
 
 bool is_element(const Step& step, const Access& access) {
   return is_in_forall(step, access) && varies(access.address);
+}
+
+// Whether a value may go into the loop's description, which says where and when its rows touch memory.
+bool is_described(const Summary& summary, Term value) {
+  const auto has_it = [&](Term term) { return term && contains(term, value); };
+  const auto is_steered = [&](const Access& access) {
+    return has_it(access.address) || has_it(access.count) ||
+           std::ranges::any_of(access.context.guard, has_it);
+  };
+  return std::ranges::any_of(summary.accesses, is_steered) ||
+         std::ranges::any_of(summary.loops, [&](const Loop& loop) {
+           return has_it(loop.start) || has_it(loop.step) || has_it(loop.condition) || has_it(loop.leaves);
+         });
+}
+
+// A number that only the rows of a dense loop read, as `options.dt`. Like an element, it is listed for the
+// overlap test.
+bool is_coefficient(const Step& step, const Access& access) {
+  return is_in_forall(step, access) && may_be_element(access) && !is_described(step.summary, access.value);
 }
 
 bool is_indirect(const Access& access) {
@@ -40,7 +60,8 @@ bool is_scratch(const Step& step, const Access& access) {
 
 std::string conflict_of(const Step& earlier, const Access& first, const Step& later, const Access& second,
                         bool strict_aliasing) {
-  if ((!first.is_write && !second.is_write) || !may_overlap(first.address, second.address, strict_aliasing) ||
+  if ((!first.is_write && !second.is_write) ||
+      (!may_overlap(first, second, strict_aliasing) && !may_be_punned(first, second)) ||
       stores_result(later, second) || (is_scratch(earlier, first) && is_scratch(later, second)))
     return {};
   const bool is_certain = Region(first.address).overlaps(Region(second.address));
@@ -48,6 +69,9 @@ std::string conflict_of(const Step& earlier, const Access& first, const Step& la
     return is_certain && (is_indirect(first) || is_indirect(second))
                ? "a row of one writes " + quoted(second.address) + " where other rows of the other use it"
                : "";
+  if (!is_certain && ((is_element(earlier, first) && is_coefficient(later, second)) ||
+                      (is_coefficient(earlier, first) && is_element(later, second))))
+    return {};
   const std::string use = std::string(second.is_write ? "it writes " : "it reads ") + quoted(second.address);
   const std::string other_use = first.is_write ? "writes" : "reads";
   return is_certain ? use + ", which that loop " + other_use

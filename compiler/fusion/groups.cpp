@@ -14,16 +14,11 @@ namespace {
 
 using clang::Stmt;
 
-struct Findings {
-  std::set<const Directive*> members;
-  std::map<std::size_t, const clang::FunctionDecl*> to_inline;  // by the items at which they start
-};
-
 class Grouper {
  public:
   Grouper(const clang::FunctionDecl& function, const CallGraph& calls, Unit& unit, Insertions& insertions,
-          Findings& found)
-      : function_(function), calls_(calls), unit_(unit), insertions_(insertions), found_(found) {}
+          std::set<const Directive*>& members)
+      : function_(function), calls_(calls), unit_(unit), insertions_(insertions), members_(members) {}
 
   void visit(const Stmt& statement) {
     if (calls_.forall_at(statement) || !calls_.runs_forall(statement)) return;
@@ -93,9 +88,8 @@ class Grouper {
                                 .items = *items,
                                 .remark = "fused with the loop at line " + line_of(follower.location) +
                                           ", if they have as many rows and pass the overlap test"});
-    found_.members.insert({waiting.forall->directive, follower.forall->directive});
-    for (const clang::FunctionDecl* callee : follower.to_inline)
-      found_.to_inline.emplace(unit_.tokens.find(callee->getInnerLocStart()).value(), callee);
+    members_.insert({waiting.forall->directive, follower.forall->directive});
+    insertions_.force_inline(follower.to_inline);
   }
 
   std::string line_of(clang::SourceLocation location) const {
@@ -106,7 +100,7 @@ class Grouper {
   const CallGraph& calls_;
   Unit& unit_;
   Insertions& insertions_;
-  Findings& found_;
+  std::set<const Directive*>& members_;
   std::deque<Step> group_;          // all of which can wait
   clang::SourceLocation previous_;  // of the block's last forall so far
   std::string why_closed_;
@@ -116,20 +110,15 @@ class Grouper {
 
 std::set<const Directive*> group_foralls(const std::vector<const clang::FunctionDecl*>& functions,
                                          const CallGraph& calls, Unit& unit) {
-  Findings found;
+  std::set<const Directive*> members;
   Insertions insertions(unit);
   for (const clang::FunctionDecl* function : functions) {
     insertions.search(*function);
     if (calls.runs_forall(*function) && !must_stay_constexpr(*function))
-      Grouper(*function, calls, unit, insertions, found).visit(*function->getBody());
+      Grouper(*function, calls, unit, insertions, members).visit(*function->getBody());
   }
   insertions.apply();
-  for (const auto& [item, callee] : found.to_inline)
-    unit.edits.wrap({item, item + 1},
-                    std::string("/* Quartet */ __attribute__((always_inline)) ") +
-                        (callee->isInlineSpecified() ? "" : "inline "),
-                    "");
-  return found.members;
+  return members;
 }
 
 }  // namespace quartet::compiler

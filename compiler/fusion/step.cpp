@@ -1,7 +1,6 @@
 #include "compiler/fusion/step.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Expr.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -22,23 +21,6 @@ const Stmt* opening_of(const Stmt& statement) {
   if (const auto* exit = clang::dyn_cast<clang::ReturnStmt>(&statement)) return exit->getRetValue();
   const auto* choice = clang::dyn_cast<clang::IfStmt>(&statement);
   return choice && !choice->getInit() && !choice->hasVarStorage() ? choice->getCond() : nullptr;
-}
-
-// The linker may take another object's copy, which another compiler may have built from the same header.
-bool may_be_replaced(const FunctionDecl& function) {
-  const clang::ASTContext& ast = function.getASTContext();
-  const clang::GVALinkage linkage = ast.GetGVALinkageForFunction(&function);
-  return function.isWeak() || (linkage != clang::GVA_Internal && linkage != clang::GVA_StrongExternal &&
-                               !ast.getSourceManager().isInMainFile(function.getLocation()));
-}
-
-// An attribute on the definition must reach every call.
-bool can_force_inline(const FunctionDecl& function) {
-  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&function);
-  return (pattern ? pattern : &function)->isFirstDecl() && !function.isWeak() &&
-         !function.hasAttr<clang::NoInlineAttr>() && !function.hasAttr<clang::TargetAttr>() &&
-         !(method && (method->isVirtual() || method->getParent()->isLambda()));
 }
 
 // In a lambda, GCC takes no captured variable as an OpenMP loop's counter.
@@ -89,7 +71,14 @@ class StepReader {
     int foralls = 0;
     for (int id = 0; id < std::ssize(step_.summary.loops); ++id)
       foralls += calls_.forall_around(step_.summary, id) == &step_.summary.loops[id];
-    if (foralls > 0) follow_calls(code);
+    if (foralls > 0) {
+      follow_calls(code);
+      const Replaceable replaceable = calls_.replaceable_runners(code);
+      step_.to_inline = replaceable.to_inline;
+      if (replaceable.other)
+        step_.cannot_follow =
+            "the linker may replace '" + replaceable.other->getNameAsString() + "' with an untranslated copy";
+    }
     if (foralls > 1 || (foralls == 1 && reached_.size() != 1))
       step_.is_fixed = "it does not run just one forall, by direct calls";
     if (foralls == 1 && reached_.size() == 1) step_.forall = *reached_.begin();
@@ -116,11 +105,6 @@ class StepReader {
     });
     for (const FunctionDecl* callee : calls_.runners_called_by(code)) {
       if (!entered_.insert(callee).second) continue;
-      if (may_be_replaced(*callee) && can_force_inline(*callee))
-        step_.to_inline.push_back(callee);
-      else if (may_be_replaced(*callee))
-        step_.cannot_follow =
-            "the linker may replace '" + callee->getNameAsString() + "' with an untranslated copy";
       follow_calls(*callee->getBody());
     }
   }

@@ -72,9 +72,8 @@ bool make_strided(const Analysis& analysis, const Access& access, Array& array) 
 // The std::vector or array that an address lies in.
 Term owner_of(const Analysis& analysis, Term address) {
   const Term base = array_base(address);
-  const bool is_owned =
-      base->op == Op::data || (base->op == Op::first && (*base)[0]->type->element->bytes > 0);
-  return is_owned && analysis.knows_ahead(base) ? (*base)[0] : nullptr;
+  if (!analysis.knows_ahead(base)) return nullptr;
+  return base->op == Op::data ? (*base)[0] : base->op == Op::first ? array_around(base) : nullptr;
 }
 
 // As in x[column * ld + k], for a few k.
@@ -129,10 +128,22 @@ bool needs_walk_on_ranks(const Analysis& analysis, const Access& access, quartet
 
 bool is_tested(const Analysis& analysis, const Access& access) {
   if (access.is_write) return is_shared_write(access);
+  // It costs next to nothing to test a strided read, so its type is not relied on.
+  const auto is_worth_testing = [&] {
+    const Term load = loaded_by(access);
+    return access.address->level > 0 && !(load && analysis.matrix.is_pattern(load)) &&
+           is_strided(analysis, access);
+  };
   return std::ranges::any_of(analysis.summary.accesses, [&](const Access& write) {
-    return is_shared_write(write) &&
-           may_overlap(access.address, write.address, analysis.options.strict_aliasing);
+    return is_shared_write(write) && (may_overlap(access, write, analysis.options.strict_aliasing) ||
+                                      (may_be_punned(access, write) && is_worth_testing()));
   });
+}
+
+bool may_be_element(const Access& read) {
+  const Region region(read.address);
+  return !read.is_write && read.value && read.value->op == Op::load && may_lie_in_numbers(region) &&
+         (!region.variable() || region.variable()->is_reference);
 }
 
 bool is_source(const Analysis& analysis, const Access& access) {

@@ -64,7 +64,8 @@ class FootprintTracer {
     if (model_.block) return "a kernel does all of its work";
     if (model_.is_ordered) return "its rows may depend on one another";
     for (const Access& access : summary_.accesses)
-      if (access.address->level > 0 && !is_tested(analysis_, access) && !walked_.contains(&access) &&
+      if ((access.address->level > 0 || may_be_element(access)) && !is_tested(analysis_, access) &&
+          !walked_.contains(&access) &&
           (model_.arrays.size() >= kMaxAccesses || !add(access, Role::none, false)))
         return "which elements of " + quoted(access.address) + " it reads cannot be known before it runs";
     return {};

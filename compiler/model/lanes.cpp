@@ -46,7 +46,7 @@ bool store_may_be_overtaken(const Analysis& analysis) {
   for (auto store = accesses.begin(); store != accesses.end(); ++store) {
     const auto may_overtake = [&](const Access& later) {
       return later.address->level > 0 && later.address != store->address &&
-             may_overlap(store->address, later.address, analysis.options.strict_aliasing);
+             may_overlap(*store, later, analysis.options.strict_aliasing);
     };
     if (store->is_write && store->address->level > 0 && has_parts(*store) &&
         std::any_of(store + 1, accesses.end(), may_overtake))

@@ -1,6 +1,6 @@
 #include "compiler/regions/host_needs.h"
 
-#include "clang/AST/Decl.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/AST/Stmt.h"
 #include "compiler/insertions.h"
 #include "compiler/regions/touched_extents.h"
@@ -24,12 +24,9 @@ bool is_automatic(const Variable* variable) {
 std::vector<Access> all_accesses(const Summary& summary) {
   std::vector<Access> accesses = summary.accesses;
   for (const Use& use : summary.uses) {
-    if (use.kind != Use::Kind::lent || Region(use.value).is_local()) continue;
-    const Type* type = use.value->type->element;
-    accesses.push_back({.context = use.context,
-                        .address = use.value,
-                        .count = type && !type->is_scalar() ? summary.terms->constant(1) : nullptr,
-                        .is_guess = true});
+    if (use.kind == Use::Kind::lent && !Region(use.value).is_local())
+      accesses.push_back(
+          {.context = use.context, .address = use.value, .count = use.count, .is_guess = true});
   }
   return accesses;
 }
@@ -49,6 +46,22 @@ bool may_skip_past_end(const Summary& forall, const Access& access) {
   };
   return Region(access.address).root->op != Op::data && !contains(access.address, is_loaded_index) &&
          std::ranges::any_of(access.context.guard, is_choice);
+}
+
+bool is_handed(const Access& access, Type::Kind kind) {
+  return access.is_guess && is_kind(access.address->type->element, kind);
+}
+
+bool overrides_stream_buffer(const clang::FunctionDecl* function) {
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(function);
+  return method && llvm::any_of(method->overridden_methods(), [](const clang::CXXMethodDecl* inherited) {
+           return inherited->getParent()->getName() == "basic_streambuf" ||
+                  overrides_stream_buffer(inherited);
+         });
+}
+
+bool writes_pointer(const Access& access) {
+  return access.is_write && is_kind(access.address->type->element, Type::Kind::pointer);
 }
 
 bool may_reallocate(const Access& use) {
@@ -71,7 +84,8 @@ HostNeedsFinder::HostNeedsFinder(const std::vector<const clang::FunctionDecl*>& 
     : calls_(calls),
       on_ranks_(on_ranks),
       for_device_(for_device),
-      root_values_(on_ranks ? functions : std::vector<const clang::FunctionDecl*>(), calls) {
+      root_values_(on_ranks ? functions : std::vector<const clang::FunctionDecl*>(), calls),
+      text_may_lead_away_(std::ranges::any_of(functions, overrides_stream_buffer)) {
   for (const Placed& each : placed) {
     if (each.directive->kind != Directive::Kind::forall) continue;
     forall_starts_.insert(each.statement->getBeginLoc());
@@ -87,7 +101,8 @@ void HostNeedsFinder::survey(const Summary& forall) {
     if (!type->is_scalar() || std::ranges::any_of(region.path, [](const Field* field) { return field; }))
       (access.is_write ? writes_structs_ : reads_structs_) = true;
     skips_elements_ |= may_skip_past_end(forall, access);
-    uses_characters_ |= type->bytes == 1 && region.root->op != Op::data;
+    writes_bytes_ |= access.is_write && type->bytes == 1;
+    text_may_lead_away_ |= type->bytes == 1 && region.root->op != Op::data;
   }
 }
 
@@ -99,21 +114,51 @@ bool HostNeedsFinder::is_followed(const Summary& summary, const Obstacle& obstac
          (obstacle.kind == Obstacle::Kind::unseen_call || obstacle.kind == Obstacle::Kind::jump);
 }
 
+// Of the bytes at its address.
 bool HostNeedsFinder::may_be_away(const Access& access) const {
   const Type* type = access.address->type->element;
-  if (access.is_guess && is_kind(type, Type::Kind::record)) return uses_characters_;  // a stream or a string
-  if (!type || !type->is_scalar()) return true;
+  const bool is_opaque = is_handed(access, Type::Kind::record) || is_handed(access, Type::Kind::vector);
+  if (is_opaque && !access.count) return false;  // a FILE
+  if (!is_opaque && (!type || !type->is_scalar())) return true;
   if (!access.is_write && type->kind == Type::Kind::pointer) return false;  // addresses never leave the host
   const Region region(access.address);
   if (region.is_indexed) return true;
   if (is_automatic(region.variable())) return false;
-  if (!region.path.empty()) return writes_structs_ || (reads_structs_ && access.is_write);
-  return !region.variable() || region.variable()->is_reference;
+  if (region.path.empty() && region.variable() && !region.variable()->is_reference) return false;
+  if (region.path.empty() && !is_opaque) return true;
+  const Type* whole = region.root->type->element;
+  return writes_structs_ || (reads_structs_ && access.is_write) ||
+         (!is_opaque && (may_lie_in_numbers(region) || (writes_bytes_ && whole->is_plain)));
+}
+
+// Of what a library function reaches through an object that it is handed.
+bool HostNeedsFinder::leads_away(const Access& access) const {
+  return is_handed(access, Type::Kind::vector) ||
+         (is_handed(access, Type::Kind::record) && text_may_lead_away_);
+}
+
+std::vector<std::string> HostNeedsFinder::extents_of(const Summary& summary, const Access& use) const {
+  if (differs_between_ranks(summary, use) || (leads_away(use) && !is_handed(use, Type::Kind::vector)))
+    return {kAnywhere};
+  std::vector<std::string> extents;
+  if (may_be_away(use)) extents = find_touched_extents(summary, use, on_ranks_);
+  if (!leads_away(use)) return extents;
+  Terms& terms = *summary.terms;
+  const Term elements = terms.make({.op = Op::data,
+                                    .type = terms.pointer_to(use.address->type->element->element),
+                                    .operands = {use.address}});
+  add(extents, find_touched_extents(summary, {.context = use.context, .address = elements}, on_ranks_));
+  return extents;
 }
 
 // Ranks fetch together, so all must name the same extent. It is made from the address and the loops around.
 bool HostNeedsFinder::differs_between_ranks(const Summary& summary, const Access& use) const {
-  std::vector<Term> terms{use.address, use.count};
+  // What a member or a variable holds does not move it.
+  Term address = use.address;
+  while (address->op == Op::member && use.address->type->element && use.address->type->element->is_number())
+    address = (*address)[0];
+  const bool is_fixed = address != use.address && address->variable && !address->variable->is_reference;
+  std::vector<Term> terms{is_fixed ? nullptr : address, use.count};
   for (int id = use.context.loop; id != kNoLoop; id = summary.loops[id].context.loop)
     terms.insert(terms.end(), {summary.loops[id].start, summary.loops[id].condition});
   return std::ranges::any_of(terms, [&](Term term) { return term && root_values_.affect(term); });
@@ -124,8 +169,7 @@ bool HostNeedsFinder::differs_between_ranks(const Summary& summary, const Access
 bool HostNeedsFinder::may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const {
   const auto redirects = [](const Access& access) {
     const Region region(access.address);
-    return access.is_write && is_kind(access.address->type->element, Type::Kind::pointer) &&
-           (!region.path.empty() || !is_automatic(region.variable()));
+    return writes_pointer(access) && (!region.path.empty() || !is_automatic(region.variable()));
   };
   const auto is_used_anew = [&](const Access& use) {
     return may_reallocate(use) && (uses.size() > 1 || use.context.loop != kNoLoop);
@@ -140,22 +184,23 @@ bool HostNeedsFinder::may_outdate_extents(const Summary& summary, const std::vec
 
 HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const {
   const auto followed = [&](const Obstacle& obstacle) { return is_followed(summary, obstacle); };
-  if (!std::ranges::all_of(summary.obstacles, followed) || local_vectors(summary) > kept_vectors)
+  // A new vector may take another's storage, and then hand it on unseen.
+  const long vectors = local_vectors(summary);
+  if (!std::ranges::all_of(summary.obstacles, followed) || vectors > kept_vectors ||
+      (vectors > 1 && std::ranges::any_of(summary.accesses, writes_pointer)))
     return HostNeeds::everything();
 
   std::vector<Access> uses = all_accesses(summary);
   std::erase_if(uses, [&](const Access& access) {
     // What is the same for all of a forall's rows, such as its bound, is evaluated on the host.
     const Loop* forall = calls_.forall_around(summary, access.context.loop);
-    return (forall && (access.address->level >= forall->depth || access.is_guess)) || !may_be_away(access);
+    return (forall && (access.address->level >= forall->depth || access.is_guess)) ||
+           !(may_be_away(access) || leads_away(access));
   });
   if (!uses.empty() && may_outdate_extents(summary, uses)) return HostNeeds::everything();
 
   HostNeeds needs;
-  for (const Access& use : uses)
-    add(use.is_write ? needs.written : needs.read, differs_between_ranks(summary, use)
-                                                       ? std::vector<std::string>{kAnywhere}
-                                                       : find_touched_extents(summary, use, on_ranks_));
+  for (const Access& use : uses) add(use.is_write ? needs.written : needs.read, extents_of(summary, use));
   return llvm::is_contained(needs.written, kAnywhere) ? HostNeeds::everything() : needs;
 }
 

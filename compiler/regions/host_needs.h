@@ -36,6 +36,8 @@ class HostNeedsFinder {
   void survey(const Summary& forall);
   bool is_followed(const Summary& summary, const Obstacle& obstacle) const;
   bool may_be_away(const Access& access) const;
+  bool leads_away(const Access& access) const;
+  std::vector<std::string> extents_of(const Summary& summary, const Access& use) const;
   bool differs_between_ranks(const Summary& summary, const Access& use) const;
   bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
 
@@ -44,9 +46,12 @@ class HostNeedsFinder {
   RootValues root_values_;       // none without ranks
   bool skips_elements_ = false;  // some forall does, of an array whose end is unknown
   std::set<clang::SourceLocation> forall_starts_;
-  // Only if some forall goes through an array of structs can a member beside the vectors be away. Likewise
-  // a string, if one goes through bare characters.
-  bool reads_structs_ = false, writes_structs_ = false, uses_characters_ = false;
+  // Only if some forall goes through an array of structs, or writes bytes, can a member beside the vectors be
+  // away.
+  bool reads_structs_ = false, writes_structs_ = false, writes_bytes_ = false;
+  // A stream or a string reaches a vector only if some forall goes through bare characters, or the program
+  // has a stream buffer of its own.
+  bool text_may_lead_away_ = false;
 };
 
 }  // namespace quartet::compiler

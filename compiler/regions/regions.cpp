@@ -1,5 +1,6 @@
 #include "compiler/regions/regions.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -48,6 +49,8 @@ class RegionBuilder {
     return is_possible_ ? std::move(found_) : std::vector<Insertion>();
   }
 
+  const std::vector<const clang::FunctionDecl*>& to_inline() const { return to_inline_; }
+
  private:
   void add(Insertion insertion, std::optional<ItemRange> items) {
     is_possible_ &= items.has_value();
@@ -64,13 +67,21 @@ class RegionBuilder {
     return forall ? forall->items : tokens_.find_statement(full_range(statement));
   }
 
-  HostNeeds needs_of(const Stmt& node, const Stmt* left_out = nullptr) const {
-    return needs_.find(summarize(node, function_, {.left_out = left_out}));
+  HostNeeds needs_of(const Stmt& node, long kept_vectors = 0) {
+    // An untranslated copy of a forall would fetch nothing. Under --mpi no source is untranslated.
+    const Replaceable replaceable = needs_.on_ranks() ? Replaceable() : calls_.replaceable_runners(node);
+    if (replaceable.other) return HostNeeds::everything();
+    llvm::append_range(to_inline_, replaceable.to_inline);
+    return needs_.find(summarize(node, function_), kept_vectors);
   }
 
   void visit(const Stmt& statement, bool is_in_block) {
     if (isa<clang::DeclStmt>(statement) && is_in_block)
       return guard_declaration(clang::cast<clang::DeclStmt>(statement));
+    // The exception's destructor runs when the handler ends.
+    if (const auto* handler = dyn_cast<clang::CXXCatchStmt>(&statement))
+      return guard(Kind::on_host_in_statement, items_of(*handler->getHandlerBlock()),
+                   HostNeeds::everything());
     if (!is_entered(statement))
       return guard(Kind::on_host_in_statement, items_of(statement), needs_of(statement));
 
@@ -102,9 +113,7 @@ class RegionBuilder {
     if (calls_.forall_at(statement) || isa<clang::OMPExecutableDirective>(statement) ||
         substatements(statement).empty())
       return false;
-    if (isa<clang::CompoundStmt, clang::SwitchCase, clang::CXXCatchStmt>(statement) ||
-        calls_.runs_forall(statement))
-      return true;
+    if (isa<clang::CompoundStmt, clang::SwitchCase>(statement) || calls_.runs_forall(statement)) return true;
     const auto* choice = dyn_cast<clang::IfStmt>(&statement);
     return choice && choice->getCond() && (!needs_.on_ranks() || is_same_on_all_ranks(*choice->getCond()));
   }
@@ -130,7 +139,10 @@ class RegionBuilder {
 
   void guard_header(const Stmt& statement, const std::vector<const Stmt*>& inner) {
     if (const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(&statement))
-      return guard(Kind::on_host_in_statement, items_of(statement), needs_of(statement, ranged->getBody()));
+      return guard(Kind::on_host_in_statement, items_of(statement),
+                   calls_.runs_forall(*ranged->getRangeStmt())
+                       ? HostNeeds::everything()
+                       : needs_.find(summarize(statement, function_, {.left_out = ranged->getBody()})));
     if (!isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchStmt>(statement))
       return;
     const Stmt* variable = condition_variable(statement);
@@ -165,6 +177,7 @@ class RegionBuilder {
       const auto* variable = dyn_cast<clang::VarDecl>(declaration);
       if (!variable || !variable->hasLocalStorage()) continue;
       const Type* type = declarations.type(variable->getType());
+      if (variable->hasAttr<clang::CleanupAttr>()) freed.emplace_back(kAnywhere);
       if (type->kind == Type::Kind::vector && type->element->is_number() && variable->getIdentifier()) {
         freed.push_back(call("quartet::extent", {variable->getNameAsString()}));
         ++vectors;
@@ -172,9 +185,8 @@ class RegionBuilder {
         freed.emplace_back(kAnywhere);
       }
     }
-    const HostNeeds needs = !freed.empty() && needs_.may_cover_free_memory()
-                                ? HostNeeds::everything()
-                                : needs_.find(summarize(statement, function_), vectors);
+    const HostNeeds needs = !freed.empty() && needs_.may_cover_free_memory() ? HostNeeds::everything()
+                                                                             : needs_of(statement, vectors);
     if (!needs.empty() || !freed.empty())
       add({.kind = Kind::on_host_in_declaration,
            .items = {},
@@ -191,6 +203,7 @@ class RegionBuilder {
   bool is_possible_ = true;
   std::vector<const clang::ValueDecl*> counters_;  // what the headers of the loops around a statement name
   std::vector<Insertion> found_;
+  std::vector<const clang::FunctionDecl*> to_inline_;
 };
 
 }  // namespace
@@ -203,8 +216,10 @@ void insert_regions(const std::vector<const clang::FunctionDecl*>& functions,
     insertions.search(*function);
     calls.descend_to_foralls(*function, [&](const Stmt& loop) {
       if (!loop_body(loop)) return true;
-      const std::vector<Insertion> region = RegionBuilder(*function, calls, needs, unit.tokens).build(loop);
+      RegionBuilder builder(*function, calls, needs, unit.tokens);
+      const std::vector<Insertion> region = builder.build(loop);
       for (const Insertion& insertion : region) insertions.add(*function, insertion);
+      if (!region.empty()) insertions.force_inline(builder.to_inline());
       return region.empty();
     });
   }

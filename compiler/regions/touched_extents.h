@@ -1,4 +1,4 @@
-// The memory that a statement may touch, as expressions that can be evaluated just before it.
+// The memory that an access may touch, as expressions that can be evaluated just before its statement.
 #pragma once
 
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace quartet::compiler {
 
-// Every byte that a read or a write may touch. On ranks the extents depend on no branch, as only the root may
-// take it.
+// kAnywhere is among them if no others are sure to cover it. On ranks they depend on no branch, as only the
+// root may take it.
 std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks);
 
 }  // namespace quartet::compiler

@@ -1,12 +1,35 @@
 #include "compiler/summary/call_graph.h"
 
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
+namespace {
 
 using clang::FunctionDecl;
 using clang::Stmt;
+
+// The linker may take another object's copy, which another compiler may have built from the same header.
+bool may_be_replaced(const FunctionDecl& function) {
+  const clang::ASTContext& ast = function.getASTContext();
+  const clang::GVALinkage linkage = ast.GetGVALinkageForFunction(&function);
+  return function.isWeak() || (linkage != clang::GVA_Internal && linkage != clang::GVA_StrongExternal &&
+                               !ast.getSourceManager().isInMainFile(function.getLocation()));
+}
+
+// An attribute on the definition must reach every call.
+bool can_force_inline(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(&function);
+  return (pattern ? pattern : &function)->isFirstDecl() && !function.isWeak() &&
+         !function.hasAttr<clang::NoInlineAttr>() && !function.hasAttr<clang::TargetAttr>() &&
+         !(method && (method->isVirtual() || method->getParent()->isLambda()));
+}
+
+}  // namespace
 
 CallGraph::CallGraph(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed) {
   std::vector<const FunctionDecl*> pending;
@@ -61,6 +84,22 @@ std::vector<const FunctionDecl*> CallGraph::runners_called_by(const Stmt& statem
     if (running_.contains(callee_of(node))) runners.push_back(callee_of(node));
   });
   return runners;
+}
+
+Replaceable CallGraph::replaceable_runners(const Stmt& statement) const {
+  Replaceable found;
+  std::set<const FunctionDecl*> entered;
+  for (std::vector<const FunctionDecl*> pending = runners_called_by(statement); !pending.empty();) {
+    const FunctionDecl* callee = pending.back();
+    pending.pop_back();
+    if (!entered.insert(callee).second) continue;
+    if (may_be_replaced(*callee) && can_force_inline(*callee))
+      found.to_inline.push_back(callee);
+    else if (may_be_replaced(*callee))
+      found.other = callee;
+    llvm::append_range(pending, runners_called_by(*callee->getBody()));
+  }
+  return found;
 }
 
 void CallGraph::descend_to_foralls(const FunctionDecl& function,

@@ -11,6 +11,12 @@
 
 namespace quartet::compiler {
 
+// Functions of which the linker may take an untranslated copy.
+struct Replaceable {
+  std::vector<const clang::FunctionDecl*> to_inline;  // which prevents that
+  const clang::FunctionDecl* other = nullptr;         // one that cannot be made to inline
+};
+
 class CallGraph {
  public:
   CallGraph(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed);
@@ -24,6 +30,8 @@ class CallGraph {
   bool runs_forall(const clang::Stmt& statement) const;
   // The functions that a statement calls directly, and that run a forall.
   std::vector<const clang::FunctionDecl*> runners_called_by(const clang::Stmt& statement) const;
+  // Among those, and the ones that they call in turn.
+  Replaceable replaceable_runners(const clang::Stmt& statement) const;
   // Visits the statements that run foralls and could have code put around them, outermost first. Goes on
   // inside those for which `visit` returns true.
   void descend_to_foralls(const clang::FunctionDecl& function,

@@ -123,6 +123,10 @@ Term Evaluator::invoke(const Call& call) {
                    {},
                    "the body of " + quoted_name(callee) + " is not visible, so its effects are unknown"});
   }
+  if (definition->isWeak())
+    return unseen(
+        call,
+        {Obstacle::Kind::unseen_call, {}, quoted_name(callee) + " is weak, so the linker may replace it"});
   if (llvm::any_of(llvm::drop_begin(frames_), [&](const Frame& open) { return open.function == definition; }))
     return unseen(
         call,
@@ -241,7 +245,7 @@ Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
       machine_.write_block(pointer, count, here, true);
     else if (Region(pointer).variable() && is_cell(pointer))
       machine_.read_block(pointer, terms_.constant(1), here);
-    if (!is_writable) machine_.use(Use::Kind::lent, pointer);
+    if (!is_writable) machine_.use(Use::Kind::lent, pointer, count);
   };
 
   const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(call.callee);

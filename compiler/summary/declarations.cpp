@@ -19,6 +19,8 @@ QualType std_argument(const clang::CXXRecordDecl& record, llvm::StringRef name) 
   return instance->getTemplateArgs()[0].getAsType();
 }
 
+bool is_all_numbers(const Type* type) { return type->is_number() || type->is_all_numbers; }
+
 bool owns_storage(const Type& type) {
   return type.kind == Type::Kind::array || type.kind == Type::Kind::vector || !type.owned.empty();
 }
@@ -116,6 +118,7 @@ const Type* Declarations::type(QualType type) {
   if (const clang::ArrayType* array = ast_.getAsArrayType(canonical)) {
     made->kind = Type::Kind::array;
     made->element = this->type(array->getElementType());
+    made->is_all_numbers = is_all_numbers(made->element);
   } else if (const clang::CXXRecordDecl* record = canonical->getAsCXXRecordDecl(); record && has_size) {
     describe_record(*made, *record->getDefinition());
   } else {
@@ -151,6 +154,13 @@ void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& recor
   }
   type.is_plain = record.isTriviallyCopyable();
   type.is_contiguous_iterator = record.getName() == "__normal_iterator";
+  const auto holds_numbers = [&](QualType part) {
+    return !part->isPointerType() && !part->isReferenceType() &&
+           (part->isVectorType() || is_all_numbers(this->type(part)));
+  };
+  type.is_all_numbers = !record.isDynamicClass() && llvm::all_of(record.bases(), [&](const auto& base) {
+    return holds_numbers(base.getType());
+  }) && llvm::all_of(record.fields(), [&](const auto* member) { return holds_numbers(member->getType()); });
   if (record.isUnion() || record.isInvalidDecl()) return;
   for (const clang::CXXBaseSpecifier& specifier : record.bases())
     if (owns_storage(*this->type(specifier.getType())))

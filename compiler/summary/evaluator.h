@@ -106,7 +106,8 @@ class Evaluator {
   std::optional<Term> call_complex(const Call& call);
   bool is_complex_arithmetic(const Call& call);
   void touch_bytes(const Call& call, std::size_t argument, bool writes);
-  bool touches_only_arguments(const Call& call) const;
+  bool is_shallow(clang::QualType type);
+  bool touches_only_arguments(const Call& call);
 
   // summary.cpp
   Frame& frame() { return frames_.back(); }

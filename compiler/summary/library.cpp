@@ -32,43 +32,62 @@ bool is_complex_function(const clang::FunctionDecl& function) {
               name_of(function)));
 }
 
-// Numbers, text, streams and containers of numbers: through them a library function reaches no user code.
-bool is_plain_data(QualType type) {
-  type = type.getNonReferenceType();
-  if (type->isPointerType() || type->isArrayType())
-    return is_plain_data(QualType(type->getPointeeOrArrayElementType(), 0));
-  if (type->isArithmeticType() || type->isEnumeralType() || type->isVoidType()) return true;
+// Streams, text and the like. They lead to no array but one of characters.
+bool is_text_or_time(QualType type) {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record) return false;
-  if (llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-          {"_IO_FILE", "basic_ostream", "basic_string", "duration", "time_point", "_Setw", "_Setprecision",
-           "allocator"},
-          record->getName()))
-    return true;
+  if (!record || !record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
+    return false;
   const auto* instance = clang::dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
-  return instance &&
+  if (instance && (record->getName() == "basic_ostream" || record->getName() == "basic_string"))
+    return instance->getTemplateArgs()[0].getAsType()->isCharType();
+  return llvm::is_contained<std::initializer_list<llvm::StringRef>>(
+      {"_IO_FILE", "duration", "time_point", "_Setw", "_Setprecision", "allocator"}, record->getName());
+}
+
+// What a pointer or a vector's iterator points at, or a null type.
+QualType pointee_of(QualType type) {
+  const auto* instance =
+      clang::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  if (instance && instance->getName() == "__normal_iterator")
+    type = instance->getTemplateArgs()[0].getAsType();
+  return type->isPointerType() ? type->getPointeeType() : QualType();
+}
+
+bool is_printing(const clang::FunctionDecl& function) {
+  return function.isExternC() &&
          llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-             {"vector", "__normal_iterator", "complex"}, record->getName()) &&
-         is_plain_data(instance->getTemplateArgs()[0].getAsType());
+             {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"}, name_of(function));
 }
 
 }  // namespace
 
-bool Evaluator::touches_only_arguments(const Call& call) const {
-  if (!call.callee || !ast_.getSourceManager().isInSystemHeader(call.callee->getLocation())) return false;
+// Through such an object a library function reaches no user code, and no memory but a vector's or a string's
+// elements.
+bool Evaluator::is_shallow(QualType type) {
+  const Type* described = declarations_.type(type);
+  if (described->kind == Type::Kind::vector) return described->element->is_number();
+  return described->is_number() || (type->isArrayType() && described->is_all_numbers) ||
+         is_text_or_time(type);
+}
+
+bool Evaluator::touches_only_arguments(const Call& call) {
+  if (!call.callee || !ast_.getSourceManager().isInSystemHeader(call.callee->getLocation()) ||
+      call.callee->isNoReturn())
+    return false;
+  if (is_printing(*call.callee)) return true;
   const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(call.callee);
-  if (!method && llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-                     {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"},
-                     name_of(*call.callee)))
-    return true;
   if (!(method ? method->getParent()->isInStdNamespace() || name_of(*method) == "now"
                : call.callee->isInStdNamespace()))
     return false;
-  if (method && method->isInstance() && !is_plain_data(method->getThisType())) return false;
+  if (method && method->isInstance() && !is_shallow(type_declared_by(*method->getParent()))) return false;
   return llvm::all_of(call.argument_expressions, [&](const clang::Expr* argument) {
     // std::endl
     const auto* name = clang::dyn_cast<clang::DeclRefExpr>(argument->IgnoreImpCasts());
-    return is_plain_data(argument->getType()) || (name && name->getDecl()->isInStdNamespace());
+    if (name && clang::isa<clang::FunctionDecl>(name->getDecl())) return name->getDecl()->isInStdNamespace();
+    // What lies behind a reference to a pointer is not handed over.
+    const QualType pointee = argument->isPRValue() ? pointee_of(argument->getType()) : QualType();
+    return pointee.isNull() ? is_shallow(argument->getType())
+                            : pointee->isVoidType() || declarations_.type(pointee)->is_number();
   });
 }
 
@@ -81,6 +100,9 @@ void Evaluator::touch_bytes(const Call& call, std::size_t argument, bool writes)
   Term count = size != 0 && bytes.constant % size == 0 ? terms_.constant(bytes.constant / size) : nullptr;
   for (const auto& [part, factor] : bytes.parts)
     count = count && factor % size == 0 ? terms_.add(count, part, factor / size) : nullptr;
+  if (pointer->op == Op::member && !(count && count->is(1)))
+    obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(),
+             "it takes several members as one block");
   const Origin here{origin(nullptr, *call.expression).location};
   // Of the functions that write bytes, only memset takes a number second.
   if (writes && call.arguments[1]->type->is_integer() && call.arguments[1]->is(0))
@@ -179,8 +201,10 @@ std::optional<Term> Evaluator::call_sort(const Call& call) {
   const std::size_t iterators = name == "sort" || name == "stable_sort"           ? 2
                                 : name == "nth_element" || name == "partial_sort" ? 3
                                                                                   : 0;
-  if (iterators == 0 || call.arguments.size() != iterators || !touches_only_arguments(call))
+  if (iterators == 0 || call.arguments.size() != iterators || !call.callee->isInStdNamespace())
     return std::nullopt;
+  const QualType element = pointee_of(call.argument_expressions[0]->getType());
+  if (element.isNull() || !declarations_.type(element)->is_scalar()) return std::nullopt;
   const auto position = [&](std::size_t k) {
     const clang::RecordDecl* iterator = call.argument_expressions[k]->getType()->getAsRecordDecl();
     return iterator ? pointers_in(call.arguments[k], *iterator).at(0).first : call.arguments[k];

@@ -78,8 +78,8 @@ void Machine::record(Access access, const Origin& origin) {
     summary_.local_writes.push_back({std::move(access), summary_.accesses.size()});
 }
 
-void Machine::use(Use::Kind kind, Term value) {
-  if (!state.is_dead) summary_.uses.push_back({context(), kind, value});
+void Machine::use(Use::Kind kind, Term value, Term count) {
+  if (!state.is_dead) summary_.uses.push_back({context(), kind, value, count});
 }
 
 void Machine::escape_cells(const Region& region) {

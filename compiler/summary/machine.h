@@ -50,7 +50,7 @@ class Machine {
   void read_block(Term address, Term count, const Origin& origin);
   void write_block(Term address, Term count, const Origin& origin, bool is_guess = false);
   void clear_block(Term address, Term count, const Origin& origin);
-  void use(Use::Kind kind, Term value);
+  void use(Use::Kind kind, Term value, Term count = nullptr);
 
   // What `address` holds in a state, without recording a read.
   Term peek(const State& in, Term address);

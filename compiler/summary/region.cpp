@@ -9,9 +9,14 @@ bool is_step(Term address) {
   return address->op == Op::member || address->op == Op::element || address->op == Op::first;
 }
 
+// A capture or a virtual base, which neither name nor offset tells from another.
+bool is_anonymous(const Field* field) {
+  return field && field->offset == Field::kUnplaced && field->name.empty();
+}
+
 // Each summary has fields and terms of its own, so those of two are compared by what they stand for.
 bool is_same_field(const Field* a, const Field* b) {
-  return a == b || (a && b && a->offset == b->offset && a->name == b->name);
+  return a == b || (a && b && !is_anonymous(a) && a->offset == b->offset && a->name == b->name);
 }
 
 bool is_same_root(Term a, Term b) {
@@ -35,15 +40,28 @@ bool is_in_union(const Region& region) {
   return std::ranges::any_of(region.path, [](const Field* field) { return field && field->shares_storage; });
 }
 
+// Up to signs, and with a complex number as its two parts.
+bool are_alike(const Type* a, const Type* b) {
+  if (a->kind == Type::Kind::complex) a = a->element;
+  if (b->kind == Type::Kind::complex) b = b->element;
+  return a->kind == b->kind && a->bytes == b->bytes;
+}
+
+// A std::vector of numbers holds no variable and no other vector's elements. A struct may be laid over it.
+bool is_outside_vector(const Type& element, const Region& other) {
+  const Type* whole = other.root->type->element;
+  if (other.root->op == Op::data) return !whole->is_number() || !are_alike(whole, &element);
+  if (other.variable() && !other.variable()->is_reference) return true;
+  const bool is_member = !other.path.empty() && other.path.back();
+  return is_member && !may_lie_in_numbers(other) && !(element.bytes == 1 && whole->is_plain);
+}
+
 // The promises that need only one of the two to be special.
 bool is_shielded_from(const Region& region, const Region& other) {
-  const bool other_is_object = other.variable() && !other.variable()->is_reference;
   if (const Variable* variable = region.variable(); variable && !variable->is_reference)
-    return !variable->may_be_aliased || other_is_object;
-
-  // A std::vector of numbers holds no variable and no member of anything.
+    return !variable->may_be_aliased || (other.variable() && !other.variable()->is_reference);
   if (region.root->op == Op::data && region.root->type->element->is_number())
-    return other_is_object || (!other.path.empty() && other.path.back());
+    return is_outside_vector(*region.root->type->element, other);
 
   // A local pointer may have been computed from the restricted one; another parameter cannot have been.
   const Variable* pointer = pointer_variable(region);
@@ -52,16 +70,32 @@ bool is_shielded_from(const Region& region, const Region& other) {
          (other_pointer->is_restrict || (pointer->is_parameter && other_pointer->is_parameter));
 }
 
+// Not a block of bytes, nor a member of a union.
+bool keeps_to_its_type(const Access& access) {
+  return access.value && !access.origin.ignores_type && !is_in_union(Region(access.address));
+}
+
+// As opposed to what a name or a pointer to a struct stands for alone.
+bool is_element_of_numbers(const Access& access) {
+  const Region region(access.address);
+  return may_lie_in_numbers(region) &&
+         (region.is_indexed || region.root->op == Op::convert || (region.path.empty() && !region.variable()));
+}
+
 }  // namespace
 
 Region::Region(Term address) : root(address) {
+  bool leaves_member = false;  // as `(&v.x)[k]` does
   for (; is_step(root); root = (*root)[0]) {
     is_indexed = is_indexed || root->op != Op::member;
-    if (root->op == Op::element)
-      has_variable_index = has_variable_index || (*root)[1]->op != Op::constant;
-    else
+    if (root->op == Op::element) {
+      leaves_member = leaves_member || (*root)[0]->op == Op::member;
+      has_variable_index = has_variable_index || leaves_member || (*root)[1]->op != Op::constant;
+    } else {
       path.push_back(root->field);
+    }
   }
+  if (leaves_member) path.clear();
   std::ranges::reverse(path);
 }
 
@@ -72,7 +106,9 @@ bool Region::is_local() const {
 bool Region::overlaps(const Region& other) const {
   if (!is_same_root(root, other.root)) return false;
   const auto [mine, theirs] = std::ranges::mismatch(path, other.path, is_same_field);
-  return mine == path.end() || theirs == other.path.end() || !*mine || !*theirs || (*mine)->shares_storage;
+  if (mine == path.end() || theirs == other.path.end() || !*mine || !*theirs) return true;
+  return (*mine)->shares_storage || (*theirs)->shares_storage ||
+         std::any_of(mine, path.end(), is_anonymous) || std::any_of(theirs, other.path.end(), is_anonymous);
 }
 
 bool is_cell(Term address) {
@@ -92,21 +128,35 @@ Term array_base(Term address) {
   return base;
 }
 
-bool types_may_alias(const Type* a, const Type* b) {
-  const auto is_byte = [](const Type* type) { return type->kind == Type::Kind::integer && type->bytes == 1; };
-  if (!a || !b || !a->is_scalar() || !b->is_scalar() || is_byte(a) || is_byte(b)) return true;
-  if (a->kind == Type::Kind::complex) a = a->element;
-  if (b->kind == Type::Kind::complex) b = b->element;
-  return a->kind == b->kind && a->bytes == b->bytes;
+Term array_around(Term address) {
+  Term array = nullptr;
+  for (const Term root = Region(address).root; address != root; address = (*address)[0])
+    if (address->op == Op::first) array = (*address)[0];
+  const Type* type = array ? array->type->element : nullptr;
+  return type && type->bytes > type->element->bytes ? array : nullptr;
 }
 
-bool may_overlap(Term a, Term b, bool strict_aliasing) {
-  const Region first(a), second(b);
+bool types_may_alias(const Type* a, const Type* b) {
+  const auto is_byte = [](const Type* type) { return type->kind == Type::Kind::integer && type->bytes == 1; };
+  return !a || !b || !a->is_scalar() || !b->is_scalar() || is_byte(a) || is_byte(b) || are_alike(a, b);
+}
+
+bool may_lie_in_numbers(const Region& region) {
+  const Type* whole = region.root->type->element;
+  return !whole || whole->is_number() || whole->is_all_numbers;
+}
+
+bool may_overlap(const Access& a, const Access& b, bool strict_aliasing) {
+  const Region first(a.address), second(b.address);
   if (is_same_root(first.root, second.root)) return first.overlaps(second);
-  if (strict_aliasing && !is_in_union(first) && !is_in_union(second) &&
-      !types_may_alias(a->type->element, b->type->element))
+  if (strict_aliasing && keeps_to_its_type(a) && keeps_to_its_type(b) &&
+      !types_may_alias(a.address->type->element, b.address->type->element))
     return false;
   return !is_shielded_from(first, second) && !is_shielded_from(second, first);
+}
+
+bool may_be_punned(const Access& a, const Access& b) {
+  return is_element_of_numbers(a) && is_element_of_numbers(b) && may_overlap(a, b, false);
 }
 
 std::string name_of(Term address) {

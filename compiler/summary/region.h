@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/summary/term.h"
+#include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
 
@@ -31,9 +31,19 @@ bool is_cell(Term address);
 // `&a.edges[j].weight`. It is the root, unless a member array lies between.
 Term array_base(Term address);
 
+// The outermost array around an address, as a pointer into one row of a grid may run on into the next. Null
+// if there is none, or it is a struct's open end.
+Term array_around(Term address);
+
 bool types_may_alias(const Type* a, const Type* b);
-// False if C++ promises that the two addresses differ.
-bool may_overlap(Term a, Term b, bool strict_aliasing);
+// Whether it could be an element of an array of numbers, or part of a struct that is laid over some.
+bool may_lie_in_numbers(const Region& region);
+
+// False if C++ promises that the two touch different bytes.
+bool may_overlap(const Access& a, const Access& b, bool strict_aliasing);
+// Whether only their types keep two arrays' elements apart. Programs break that promise, and compilers mostly
+// let them.
+bool may_be_punned(const Access& a, const Access& b);
 
 // How a remark names the variable or array at an address, without and with quotes.
 std::string name_of(Term address);

@@ -1,4 +1,5 @@
 // Statements: control flow and declarations.
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "compiler/source/syntax.h"
 #include "compiler/summary/evaluator.h"
@@ -209,6 +210,9 @@ void Evaluator::declare(const clang::VarDecl& variable) {
     frame().variables[&variable] = object;
     if (variable.hasInit()) initialize(object, variable.getInit());
     check_destructor(variable.getType(), variable.getSourceRange());
+    if (variable.hasAttr<clang::CleanupAttr>())
+      obstruct(Obstacle::Kind::serial, variable.getSourceRange(),
+               "it has a variable with a cleanup function");
   }
   if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(&variable))
     for (const clang::BindingDecl* binding : decomposition->bindings()) {

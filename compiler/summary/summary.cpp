@@ -1,5 +1,6 @@
 #include "compiler/summary/summary.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/summary/evaluator.h"
 
@@ -16,6 +17,18 @@ bool is_plain_lvalue(const clang::Expr& lvalue) {
   const auto* overloaded = clang::dyn_cast<clang::CXXOperatorCallExpr>(bare);
   return bare->isLValue() && !clang::isa<clang::BinaryOperator>(bare) &&
          !(unary && unary->isIncrementDecrementOp()) && !(overloaded && overloaded->isAssignmentOp());
+}
+
+bool has_may_alias(const clang::Expr& lvalue) {
+  clang::QualType type = lvalue.getType();
+  if (type->isPointerType() && lvalue.isPRValue()) type = type->getPointeeType();  // before an arrow
+  for (const auto* name = type->getAs<clang::TypedefType>(); name;
+       name = name->desugar()->getAs<clang::TypedefType>())
+    if (name->getDecl()->hasAttr<clang::MayAliasAttr>()) return true;
+  if (const clang::TagDecl* tag = type->getAsTagDecl(); tag && tag->hasAttr<clang::MayAliasAttr>())
+    return true;
+  const auto* member = clang::dyn_cast<clang::MemberExpr>(lvalue.IgnoreParens());
+  return member && has_may_alias(*member->getBase());
 }
 
 bool names_variable_after(const clang::Stmt& node, clang::SourceLocation start) {
@@ -83,7 +96,7 @@ void Evaluator::run() {
 bool Evaluator::is_running() { return !is_abandoning_ && ++steps_ <= kMostSteps; }
 
 Origin Evaluator::origin(Term address, const clang::Expr& lvalue, const clang::Expr* assignment) {
-  Origin origin{lvalue.getExprLoc()};
+  Origin origin{.location = lvalue.getExprLoc(), .ignores_type = has_may_alias(lvalue)};
   if (lvalue.getType().isVolatileQualified())
     obstruct(Obstacle::Kind::serial, lvalue.getSourceRange(), "it uses a volatile object");
   if (Variable* variable = assignment ? address->variable : nullptr) {

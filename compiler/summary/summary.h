@@ -32,6 +32,7 @@ struct Origin {
   clang::SourceRange lvalue = {};       // the statement's own text for the address, if it has any
   clang::SourceRange assignment = {};   // likewise for the whole write
   bool is_lvalue_movable = false;       // the text could also stand just before the innermost loop
+  bool ignores_type = false;            // by the attribute may_alias
 };
 
 // A read or write of anything that outlives the statement.
@@ -65,6 +66,7 @@ struct Use {
   Context context;
   Kind kind = Kind::escape;
   Term value = nullptr;
+  Term count = nullptr;  // of the elements lent; null if unknown
 };
 
 // A cell that a loop changes.
@@ -117,7 +119,7 @@ struct Obstacle {
   Kind kind = Kind::serial;
   clang::SourceRange where;
   std::string reason;
-  bool touches_only_arguments = false;  // a library function, such as printf or std::sort
+  bool touches_only_arguments = false;  // and the elements of the vectors and strings among them
   int loop = kNoLoop;
 };
 

@@ -20,7 +20,8 @@ struct Type {
   Kind kind = Kind::record;
   std::int64_t bytes = 0;
   bool is_signed = true;
-  bool is_plain = false;  // a record that can be made and copied with no effect
+  bool is_plain = false;        // a record that can be made and copied with no effect
+  bool is_all_numbers = false;  // a record or array with nothing else in it
   bool is_contiguous_iterator = false;
   std::string name;                 // of a number type, as generated code writes it
   const Type* element = nullptr;    // of a pointer, array, std::vector or complex
