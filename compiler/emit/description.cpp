@@ -85,7 +85,7 @@ class DescriptionWriter {
     if (array.is_per_column) text += ".per_column()";
     if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".unwalked()";
     if (array.is_in_every_row) text += ".every_row()";
-    return text + rank_flags(array);
+    return text + rank_flags(array, counter_, names_);
   }
 
   void write_arrays() {

@@ -5,11 +5,19 @@
 
 namespace quartet::compiler {
 
-std::string rank_flags(const Array& array) {
+std::string rank_flags(const Array& array, Term counter, const Names& names) {
   const ArrayOnRanks& facts = array.on_ranks;
   std::string text;
   if (facts.is_unsure)
     text += facts.container ? call(".unsure_outside", {Printer().extent(facts.container)}) : ".unsure()";
+  if (facts.is_uncompared) text += ".uncompared()";
+  if (facts.is_unsure && facts.condition && !facts.is_uncompared) {
+    Printer printer;
+    printer.name(counter, names("row"));
+    const std::string test =
+        "[&]([[maybe_unused]] long " + names("row") + ") { return " + printer.value(facts.condition) + "; }";
+    text += call(".skipped_by_last", {call("quartet::last_rows_failing", {names("loop"), test})});
+  }
   if (facts.is_exact) text += ".exact()";
   if (facts.is_floating) text += ".floating()";
   if (facts.is_at_column) text += ".at_column()";
@@ -22,7 +30,13 @@ std::string rank_statement(const LoopModel& model, const std::string& loop) {
   std::vector<std::string> arguments{
       loop, model.has_unlisted_reads ? "quartet::Reads::unlisted" : "quartet::Reads::listed"};
   for (Term scalar : model.compared_scalars) arguments.push_back(Printer().value(scalar));
-  return call("quartet::split_over_ranks", arguments) + ";";
+  std::string text = call("quartet::split_over_ranks", arguments) + ";";
+  for (Term input : model.other_inputs) {
+    const std::string bytes =
+        input ? call("quartet::extent", {Printer().pointer(input)}) : "quartet::kAnywhere";
+    text += " " + call("quartet::may_read", {loop, bytes}) + ";";
+  }
+  return text;
 }
 
 std::string describe_on_ranks(const LoopModel& model) {

@@ -3,12 +3,13 @@
 
 #include <string>
 
+#include "compiler/emit/names.h"
 #include "compiler/model/loop_model.h"
 
 namespace quartet::compiler {
 
 // To follow the expression that makes the array's Access.
-std::string rank_flags(const Array& array);
+std::string rank_flags(const Array& array, Term counter, const Names& names);
 
 // The statement that hands the loop to the ranks.
 std::string rank_statement(const LoopModel& model, const std::string& loop);

@@ -122,7 +122,7 @@ class FootprintTracer {
       model_.arrays.push_back(array);
       return static_cast<int>(model_.arrays.size()) - 1;
     }
-    add_to(*known, array.on_ranks);
+    add_to(*known, array.on_ranks, analysis_.terms);
     known->has_several = known->has_several || known->named_by != array.named_by;
     known->is_in_every_row = known->is_in_every_row || array.is_in_every_row;
     return static_cast<int>(known - model_.arrays.begin());

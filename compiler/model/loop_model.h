@@ -145,7 +145,9 @@ struct Nest {
 // Only under --mpi. quartet/access.h says what the flags mean.
 struct ArrayOnRanks {
   bool is_unsure = false, is_exact = false, is_floating = false, is_at_column = false;
+  bool is_uncompared = false;
   Term container = nullptr;  // of a strided access
+  Term condition = nullptr;  // on the counter alone: rows that fail it skip such an access. May be null
 };
 
 // Memory that the overlap test or the fingerprint must know of.
@@ -211,6 +213,8 @@ struct LoopModel {
   std::string no_split;  // why every rank must run all of it
   bool has_unlisted_reads = false;
   std::vector<Term> compared_scalars;
+  // The addresses of other objects that rows may read, and no array lists. Null for one that cannot be named.
+  std::vector<Term> other_inputs;
 
   std::vector<Advancing> advancing;
   std::vector<Private> privates;

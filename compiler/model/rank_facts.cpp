@@ -47,6 +47,54 @@ bool covers_all_cases(Terms& terms, const std::vector<Guard>& guards, std::size_
          covers_all_cases(terms, those_with(terms.logical_not(condition)), known + 1);
 }
 
+// Whether each row has written the address by the time that it makes this access.
+bool is_overwritten(const Analysis& analysis, const Access& access) {
+  return std::any_of(analysis.summary.accesses.data(), &access + 1, [&](const Access& write) {
+    return write.is_write && write.address == access.address && write.count == access.count &&
+           write.context.guard == body_guard(analysis.rows());
+  });
+}
+
+// As in `i + width < n ? x[i + width] : 0`.
+Term condition_on_counter(const Analysis& analysis, const Access& access) {
+  const auto needs_more = [](Term part) {
+    return part->level > 1 || (part->level > 0 && reads_memory(part));
+  };
+  const Guard known = analysis.foresight.known_part(access.context.guard),
+              in_row = body_guard(analysis.rows());
+  Guard conditions;
+  for (Term condition : known) {
+    if (contains(condition, needs_more)) break;
+    if (std::ranges::count(in_row, condition) == 0) conditions.push_back(condition);
+  }
+  return conditions.empty() ? nullptr : analysis.terms.all(conditions);
+}
+
+// The scalars that may be read, but that are not compared on every run because they may as well be unset.
+void find_other_inputs(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  const auto add = [&](Term address, Term count) {
+    const bool is_named = count && count->is(1) && analysis.knows_ahead(address) &&
+                          analysis.foresight.is_dereferenceable(address, body_guard(analysis.rows()));
+    if (Term input = is_named ? address : nullptr; std::ranges::count(model.other_inputs, input) == 0)
+      model.other_inputs.push_back(input);
+  };
+  for (const Access& read : analysis.summary.accesses) {
+    const Type* type = read.address->type->element;
+    const auto is_first_value = [&](Term part) {
+      return part->op == Op::load && (*part)[0] == read.address &&
+             std::ranges::count(model.compared_scalars, part) == 0;
+    };
+    if (!read.is_write && !may_be_remote(read) && !(type && type->kind == Type::Kind::pointer) &&
+        (!read.value || contains(read.value, is_first_value)))
+      add(read.address, read.count);
+  }
+  // Each rank starts a minimum and its like from its own value.
+  for (const Reduction& reduction : model.reductions)
+    if (reduction.combine != Combine::sum && reduction.combine != Combine::product)
+      add(reduction.address, analysis.terms.constant(1));
+}
+
 }  // namespace
 
 bool may_be_remote(const Access& read) {
@@ -86,10 +134,12 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   const Type* type = access.address->type->element;
   ArrayOnRanks facts;
   facts.is_floating = type && type->is_floating();
+  facts.is_uncompared = (type && type->kind == Type::Kind::pointer) || is_overwritten(analysis, access);
   if (array.kind == quartet::Access::Kind::strided) {
     facts.is_exact = access.context.guard == body_guard(analysis.rows());
     facts.is_unsure = !facts.is_exact && !exists_in_every_row(analysis, access);
     facts.container = owner;
+    facts.condition = condition_on_counter(analysis, access);
   } else if (array.is_walked) {
     const bool is_followed = is_followed_exactly(analysis, access);
     facts.is_exact = is_followed && foresight.knows_all(access.context.guard);
@@ -103,13 +153,17 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   return facts;
 }
 
-void add_to(Array& array, const ArrayOnRanks& more) {
+void add_to(Array& array, const ArrayOnRanks& more, Terms& terms) {
   ArrayOnRanks& facts = array.on_ranks;
   // Strided accesses that are merged name the same elements.
   const bool is_same = array.kind == quartet::Access::Kind::strided;
   facts.is_unsure = is_same ? facts.is_unsure && more.is_unsure : facts.is_unsure || more.is_unsure;
   facts.is_exact = is_same ? facts.is_exact || more.is_exact : facts.is_exact && more.is_exact;
   facts.is_at_column = facts.is_at_column && more.is_at_column;
+  facts.is_uncompared = facts.is_uncompared && more.is_uncompared;
+  if (facts.condition != more.condition)
+    facts.condition =
+        facts.condition && more.condition ? terms.either(facts.condition, more.condition) : nullptr;
 }
 
 // Whether the loop can be split, and which scalars ranks compare.
@@ -121,11 +175,13 @@ std::string find_rank_facts(Analysis& analysis) {
       model.no_split = "what it writes to " + quoted(access.address) +
                        " is not a number, and may mean nothing to another rank";
     const Term load = loaded_by(access);
-    if (load && load->op == Op::load && load->type->is_number() && !Region(access.address).is_indexed &&
-        is_unconditional(analysis.summary, access) && analysis.knows_ahead(load) &&
+    const bool is_scalar = load && load->op == Op::load && load->type->is_number() &&
+                           !Region(access.address).is_indexed && is_unconditional(analysis.summary, access);
+    if ((is_scalar || (load && load->op == Op::size)) && analysis.knows_ahead(load) &&
         std::ranges::count(model.compared_scalars, load) == 0)
       model.compared_scalars.push_back(load);
   }
+  find_other_inputs(analysis);
   if (model.has_opaque_calls) model.no_split = "a call may write what no other rank would hear of";
   return {};
 }

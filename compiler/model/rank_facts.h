@@ -18,6 +18,6 @@ Term base_at_column(const Analysis& analysis, const Access& read);
 ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, const Array& array,
                                 Term owner);
 // For another access that the array stands for.
-void add_to(Array& array, const ArrayOnRanks& more);
+void add_to(Array& array, const ArrayOnRanks& more, Terms& terms);
 
 }  // namespace quartet::compiler

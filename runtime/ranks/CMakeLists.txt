@@ -7,7 +7,7 @@ endif()
 # The back end of --mpi. Apart from quartet_runtime, so that only programs built with --mpi link MPI.
 add_library(quartet_ranks STATIC
   account.cpp agreement.cpp cuts.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
-  mesh_product.cpp placements.cpp schedule.cpp shards.cpp slice.cpp split.cpp storage.cpp streams.cpp
+  mesh_product.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp slice.cpp split.cpp storage.cpp streams.cpp
   transfer.cpp world.cpp writes.cpp
   matrix.cpp wrapped_io.cpp)
 target_include_directories(quartet_ranks PRIVATE ${PROJECT_SOURCE_DIR})

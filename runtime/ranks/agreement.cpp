@@ -5,18 +5,13 @@
 #include "runtime/formats/csr/kernels.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/placements.h"
+#include "runtime/ranks/replicas.h"
 
 namespace quartet::detail::ranks {
 namespace {
 
 // Rows whose reads are compared on each run. A random seed shows in any of them.
 constexpr long kSampledRows = 2;
-
-bool is_on_all_ranks(Extent bytes) {
-  return std::ranges::none_of(placed_shards(), [&](const Shards* shards) {
-    return !shards->is_whole() && shards->bytes().overlaps(bytes);
-  });
-}
 
 // Touches that are far apart here may be neighbours on another rank, if each row has a pointer of its own. So
 // what is hashed must not depend on where runs end.
@@ -53,11 +48,18 @@ std::uint64_t hash_matrix(const Loop& loop) {
 
 }  // namespace
 
+bool is_on_all_ranks(Extent bytes) {
+  return std::ranges::none_of(placed_shards(), [&](const Shards* shards) {
+    return !shards->is_whole() && shards->bytes().overlaps(bytes);
+  });
+}
+
 void note_description(const Loop& loop) {
   const std::array bounds = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
   note(loop.site, "its bounds", hash_bytes(bounds.data(), sizeof bounds));
   for (const Loop* member = &loop; member != nullptr; member = member->follower)
     note(member->site, "the scalars that it reads", member->on_ranks.scalars);
+  require_arrays(loop);
 }
 
 void note_samples(const Loop& loop, AccessSet accesses) {

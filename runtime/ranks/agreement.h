@@ -5,6 +5,9 @@
 
 namespace quartet::detail::ranks {
 
+// Whether no array that overlaps these bytes is spread.
+bool is_on_all_ranks(Extent bytes);
+
 // Notes the loop's bounds and scalars in the journal.
 void note_description(const Loop& loop);
 

@@ -79,6 +79,7 @@ class Inspector {
     const std::array whole = {0L, loop_.rows.count()};
     RunRecord unused;
     hints_ = find_hints({loop_, whole, Team(), 0, unused});
+    found_.is_held = hints_.is_held();
     if (walked_ != 0 && can_have_plan(loop_) && walk_is_safe(loop_)) kept_ = &KeptSchedule::of(loop_, hints_);
   }
 

@@ -13,6 +13,7 @@ namespace quartet::detail::ranks {
 struct Inspection {
   // Null, for a reason that is recorded, if the loop cannot be split.
   std::shared_ptr<Schedule> schedule;
+  bool is_held = false;
   bool is_kept = false;  // the schedule is, for later runs
   Writes writes;
   bool rows_may_meet = false;  // within a rank, so that they must keep their order

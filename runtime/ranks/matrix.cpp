@@ -7,6 +7,7 @@
 #include "runtime/matrix/window.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/replicas.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/support/pages.h"
 
@@ -82,6 +83,14 @@ matrix::Arrays make_together(const Make& make) {
   return own;
 }
 
+std::uint64_t hash_of(const matrix::Arrays& share) {
+  std::uint64_t hash = 0;
+  for (const auto bytes : {std::as_bytes(std::span(share.row)), std::as_bytes(std::span(share.col)),
+                           std::as_bytes(std::span(share.val))})
+    hash = hash_bytes(bytes.data(), bytes.size(), hash);
+  return hash;
+}
+
 void join(matrix::Arrays own, const MatrixRef& all) {
   const Charge to_nobody(nullptr);
   std::vector<long> made = {0}, made_rows = {0};
@@ -128,7 +137,16 @@ const char* detail::make_matrix_on_ranks(int rows, int columns, RowSource source
   const auto assemble = [&](const matrix::Destination& own) {
     matrix::assemble_rows(rows, columns, source, own);
   };
-  return matrix::fault_of([&] { join(make_together(assemble), into); });
+  const auto hash_of_share = [&](int rank) {
+    matrix::Arrays share;
+    assemble(matrix::Destination(share, {rank, world.size}));
+    return hash_of(share);
+  };
+  return matrix::fault_of([&] {
+    matrix::Arrays own = make_together(assemble);
+    if (root_may_differ()) require_root_agrees("the rows of a quartet::Matrix", hash_of(own), hash_of_share);
+    join(std::move(own), into);
+  });
 }
 
 }  // namespace quartet

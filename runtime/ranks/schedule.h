@@ -14,6 +14,7 @@
 namespace quartet::detail::ranks {
 
 class MeshProduct;
+struct MatrixHash;
 
 // An access whose addresses only the walk can tell, and each row of which has a pointer of its own. No rank
 // can name them to another.
@@ -55,6 +56,7 @@ class Schedule {
 
   std::map<std::uint64_t, bool> conflicts;  // found by this rank's exact test, by the placement of the arrays
   std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole
+  std::shared_ptr<MatrixHash> matrix_hash;  // see replicas.h
 
  private:
   // Hulls are kept as if their base were here, so that they can start below it.

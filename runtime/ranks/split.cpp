@@ -12,6 +12,7 @@
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/kept_schedule.h"
 #include "runtime/ranks/mesh_product.h"
+#include "runtime/ranks/replicas.h"
 #include "runtime/ranks/slice.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/residency/residency.h"
@@ -128,7 +129,7 @@ bool try_to_split(Loop& loop, RunRecord& record) {
   std::optional<Resident> own_region;
   if (!stays) own_region.emplace();
   Inspection inspection = inspect(loop, stays, record);
-  if (!inspection.schedule) return false;
+  if (!inspection.schedule || !replicas_agree(loop, inspection, record)) return false;
   SplitRun(loop, inspection, stays, record).execute();
   record.plan = plan_of(loop);
   record.ranks = world.size;

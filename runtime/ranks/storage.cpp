@@ -10,6 +10,7 @@
 #include "quartet/vector.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/replicas.h"
 #include "runtime/support/pages.h"
 
 namespace quartet::detail {
@@ -103,6 +104,12 @@ void Storage::open() {
   const std::scoped_lock lock(registry().mutex);
   const bool was_sealed = lift_seal();
   if (filled_count_ == 0) return;
+  if (!fills_agree(filled_value_, was_sealed)) {
+    const Address first = shards_.bytes().begin,
+                  bytes = std::exchange(filled_count_, 0) * filled_value_.size();
+    if (was_sealed) fill({first, first + bytes}, 0);
+    return;
+  }
   // Even if this rank has meanwhile filled all of it, as the others may not have.
   const std::vector<Extent> parts =
       extents_of(cuts_for({0, std::exchange(filled_count_, 0)}), shards_.bytes().begin, filled_value_.size());

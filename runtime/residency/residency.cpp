@@ -60,6 +60,7 @@ void Residency::evict_if(const Test& test) {
   for (const Place& place : places_)
     if (test(place.bytes)) place.placement->bring_home();
   std::erase_if(places_, [&](const Place& place) { return test(place.bytes); });
+  std::erase_if(memos_, [&](const Memo& memo) { return test(memo.bytes); });
 }
 
 void Residency::evict(Extent bytes) {

@@ -50,6 +50,16 @@ class Residency {
   // Whether, since the last call, an outermost region has begun or other code has been let write an array.
   bool take_interruption() { return std::exchange(is_interrupted_, false); }
 
+  // What `compute()` makes of these bytes. It is kept under that key for as long as a placement would be.
+  template <class Compute>
+  std::uint64_t remembered(Extent bytes, std::uint64_t key, const Compute& compute) {
+    for (const Memo& memo : memos_)
+      if (memo.key == key && memo.bytes.begin == bytes.begin && memo.bytes.end == bytes.end)
+        return memo.value;
+    if (memos_.size() == kMostMemos) memos_.clear();
+    return memos_.emplace_back(Memo{bytes, key, compute()}).value;
+  }
+
   // For a loop that the host is about to run.
   void fetch_for(const Loop& loop);
   // After a forall: gives the host back what it must have between foralls.
@@ -70,6 +80,12 @@ class Residency {
     bool is_written;
   };
 
+  struct Memo {
+    Extent bytes;
+    std::uint64_t key, value;
+  };
+  static constexpr std::size_t kMostMemos = 256;
+
   Placement* covering(Extent bytes) const;
   template <class Test>
   void evict_if(const Test& test);
@@ -77,6 +93,7 @@ class Residency {
 
   std::vector<Place> places_;
   std::vector<Pin> pins_;
+  std::vector<Memo> memos_;
   std::size_t floor_ = 0;  // pins below it were made outside the innermost region, which has its own
   int open_regions_ = 0;
   bool is_interrupted_ = false;

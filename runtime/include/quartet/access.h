@@ -38,23 +38,24 @@ struct Access {
     kUnsure = 128,
     kExact = 256,
     kFloating = 512,
-    kAtColumn = 1024
+    kAtColumn = 1024,
+    kUncompared = 2048
   };
 
   // Each row touches `elements` elements, at evenly spaced addresses.
   template <class T>
   static Access strided(const char* name, Use use, const T* first_row, const T* last_row, long elements = 1) {
     const std::size_t bytes = elements > 0 ? static_cast<std::size_t>(elements) * sizeof(T) : 0;
-    return {name, address_of(first_row), address_of(last_row), bytes, use, Kind::strided, Role::none, 0};
+    return {name, address_of(first_row), address_of(last_row), bytes, use, Kind::strided, Role::none, 0, 0};
   }
   // Any row may touch any part of the extent.
   static Access within(const char* name, Use use, Extent known) {
-    return {name, known.begin, known.end, 1, use, Kind::within, Role::none, 0};
+    return {name, known.begin, known.end, 1, use, Kind::within, Role::none, 0, 0};
   }
   // Only the walk knows what is touched.
   template <class T>
   static Access walked(const char* name, Use use, const T* base) {
-    return {name, address_of(base), 0, detail::kSizeOf<T>, use, Kind::walked, Role::none, 0};
+    return {name, address_of(base), 0, detail::kSizeOf<T>, use, Kind::walked, Role::none, 0, 0};
   }
   // The same, where each row has a pointer of its own.
   static Access walked(const char* name, Use use, std::nullptr_t) {
@@ -102,6 +103,14 @@ struct Access {
   Access floating() const { return with(kFloating); }
   // A `walked` read, by the source of a product, of nothing but base[column].
   Access at_column() const { return with(kAtColumn); }
+  // What it finds may differ between ranks: addresses, or numbers that are overwritten unread.
+  Access uncompared() const { return with(kUncompared); }
+  // A `strided` access that so many rows at the end of the loop do not make.
+  Access skipped_by_last(long rows) const {
+    Access access = *this;
+    access.skipping_rows = rows;
+    return access;
+  }
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 
@@ -113,6 +122,7 @@ struct Access {
   Kind kind;
   Role role;
   std::uint16_t flags;
+  long skipping_rows;
 
  private:
   Access with(Flag flag) const {

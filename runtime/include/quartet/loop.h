@@ -194,6 +194,7 @@ using BackEnd = bool (*)(Loop& loop, const Crew& crew, RunRecord& record);
 // What only ranks need to know of a loop.
 struct RankFacts {
   std::uint64_t scalars = 0;       // a hash of those that it reads
+  std::uint64_t other_inputs = 0;  // likewise of those that it may read
   const char* obstacle = nullptr;  // why it cannot be split
   bool has_unlisted_reads = false;
   bool is_in_team = false;

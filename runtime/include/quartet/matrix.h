@@ -29,7 +29,8 @@ inline void throw_if_failed(const char* fault) {
 
 }  // namespace detail
 
-// Appends the entries of a row to a list that is empty. Under --mpi only one rank calls it for each row.
+// Appends the entries of a row to a list that is empty. Under --mpi one rank calls it for each row, and the
+// root too if the program uses is_root().
 using RowMaker = std::function<void(int row, std::vector<RowEntry>& entries)>;
 
 // Under --mpi all ranks make a matrix together, and each keeps the entries of its own rows.

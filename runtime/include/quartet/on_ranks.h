@@ -10,6 +10,8 @@ namespace quartet {
 namespace detail {
 
 bool run_on_ranks(Loop& loop, const Crew& crew, RunRecord& record);
+// Whether the program calls quartet::is_root() anywhere.
+bool root_may_differ();
 
 template <class T>
 void mix_into(std::uint64_t& hash, T value) {
@@ -40,6 +42,18 @@ void split_over_ranks(detail::Loop& loop, Reads reads, const Scalars&... scalars
     if (loop.accesses[id].is(Access::kUnsure)) loop.may_fuse = false;
   }
   if (reads == Reads::unlisted) loop.may_fuse = false;
+}
+
+// For a scalar that some rows may read, and that need not be set otherwise.
+void may_read(detail::Loop& loop, Extent bytes);
+
+// How many rows at the end of the loop fail the test, if ranks need to know.
+template <class Test>
+long last_rows_failing(const detail::Loop& loop, const Test& test) {
+  const long count = detail::root_may_differ() ? loop.rows.count() : 0;
+  long end = count;
+  while (end > 0 && !test(loop.rows.counter(end - 1))) --end;
+  return count - end;
 }
 
 inline void repeat_on_ranks(detail::Loop& loop, const char* because) {

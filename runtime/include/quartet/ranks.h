@@ -5,11 +5,13 @@ namespace quartet {
 namespace detail {
 
 inline int own_rank = 0;
+// It is linked only into a program that calls is_root(), which the runtime tells by that.
+[[gnu::visibility("default")]] inline int root_rank = 0;
 
 }  // namespace detail
 
 // Every rank runs the code outside foralls. This is true on one of them, and always without --mpi, so it
 // guards what must happen once, such as writing a file.
-inline bool is_root() { return detail::own_rank == 0; }
+inline bool is_root() { return detail::own_rank == detail::root_rank; }
 
 }  // namespace quartet

@@ -1,0 +1,3 @@
+#include <quartet/ranks.h>
+
+bool is_leader() { return quartet::is_root(); }
