@@ -9,6 +9,13 @@
 namespace quartet::compiler {
 namespace {
 
+// The most operations that a part is written out with, if it is used twice or once. Smaller parts read and run
+// better in place, and compilers limit how deeply brackets nest.
+constexpr std::size_t kLargestRepeated = 32, kLargestInPlace = 64;
+
+// The others are places, which the user's own names may spell.
+bool is_value(Term term) { return term->type->is_number() || term->op == Op::load || term->op == Op::select; }
+
 std::string number(std::int64_t value) {
   if (value == INT64_MIN) return "(-9223372036854775807L - 1)";
   return std::to_string(value);
@@ -47,6 +54,7 @@ double magnitude(Term term) {
 
 // As the user's unsigned arithmetic may, in a hash for instance.
 bool may_wrap(Term term) {
+  if (term->op == Op::binary) return term->text == "*" && term->type->is_integer();
   return (term->op == Op::sum || term->op == Op::product) && magnitude(term) >= 0x1p63;
 }
 
@@ -56,14 +64,56 @@ std::string type_text(const Type* type) {
                            : "quartet::Bytes<" + number(std::max<std::int64_t>(type->bytes, 1)) + ">";
 }
 
+// A class may have a `&` of its own.
+std::string address_of(const std::string& lvalue, Term address) {
+  const bool is_class = address->type->element->kind == Type::Kind::record;
+  return is_class ? call("__builtin_addressof", {lvalue}) : "&" + lvalue;
+}
+
 std::string at_offset(const Type* type, const std::string& pointer, std::int64_t offset) {
   return call("quartet::field<" + type_text(type) + ">", {pointer, number(offset)});
 }
 
 }  // namespace
 
+std::vector<std::string> Printer::share(const std::vector<Term>& terms) {
+  std::map<Term, int> uses;
+  const std::function<void(Term)> count = [&](Term part) {
+    if (++uses[part] == 1 && !shared_.contains(part)) std::ranges::for_each(part->operands, count);
+  };
+  std::ranges::for_each(terms, count);
+
+  std::vector<std::string> declarations;
+  std::map<Term, std::size_t> sizes;
+  const std::function<std::size_t(Term)> size_of = [&](Term part) -> std::size_t {
+    if (shared_.contains(part)) return 1;
+    if (sizes.contains(part)) return sizes[part];
+    std::size_t size = is_value(part) ? 1 : 0;
+    for (Term operand : part->operands) size += size_of(operand);
+    const bool is_large = uses[part] > 1 ? size > kLargestRepeated
+                                         : size > kLargestInPlace && std::ranges::count(terms, part) == 0;
+    if (!is_large || !is_value(part)) return sizes[part] = size;
+    const std::string name = "quartet_part" + std::to_string(shared_.size() + 1);
+    declarations.push_back("quartet::Lazy " + name + "([&] { return " + wrapped(part) + "; });");
+    shared_[part] = name + "()";
+    return 1;
+  };
+  std::ranges::for_each(terms, size_of);
+  return declarations;
+}
+
+// Null if it has no part that is worth a name.
+std::optional<std::string> Printer::with_shared_parts(Term term) const {
+  if (shared_.contains(term)) return shared_.at(term);
+  Printer inner = *this;
+  const std::vector<std::string> declarations = inner.share({term});
+  if (declarations.empty()) return std::nullopt;
+  return "[&] { " + join(declarations, " ") + " return " + inner.wrapped(term) + "; }()";
+}
+
 std::string Printer::value(Term term) const {
   if (term->type->kind == Type::Kind::pointer) return pointer(term);
+  if (const std::optional<std::string> text = with_shared_parts(term)) return *text;
   const bool needs_cast = term->type->kind == Type::Kind::integer && !is_already_long(term);
   return needs_cast ? cast("long", natural(term)) : natural(term);
 }
@@ -85,8 +135,11 @@ std::string Printer::operand(Term term) const {
 // A compiler assumes that a sum of `long`s does not overflow.
 std::string Printer::wrapped(Term term) const {
   if (!may_wrap(term)) return value(term);
+  if (const std::optional<std::string> text = with_shared_parts(term)) return *text;
   const std::function<std::string(Term)> as_unsigned = [&](Term part) {
-    if (part->op != Op::product) return cast("std::size_t", natural(part));
+    const bool multiplies = part->op == Op::product || (part->op == Op::binary && may_wrap(part));
+    if (part->op == Op::sum) return cast("std::size_t", wrapped(part));
+    if (!multiplies || shared_.contains(part)) return cast("std::size_t", natural(part));
     std::vector<std::string> factors;
     std::ranges::transform(part->operands, std::back_inserter(factors), as_unsigned);
     return join(factors, " * ");
@@ -130,6 +183,7 @@ std::string Printer::conversion(Term term) const {
 }
 
 std::string Printer::binary(Term term) const {
+  if (may_wrap(term)) return wrapped(term);
   const auto side = [&](Term part) {
     if (!term->type->is_signed) return cast("std::size_t", wrapped(part));
     const bool is_narrow =
@@ -142,7 +196,7 @@ std::string Printer::binary(Term term) const {
 std::string Printer::load(Term term) const {
   const Term address = (*term)[0];
   if (address->op == Op::member && address->field->is_reference)
-    if (const std::optional<std::string> referent = member(address)) return "&" + *referent;
+    if (const std::optional<std::string> referent = member(address)) return address_of(*referent, term);
   if (const std::optional<std::string> text = lvalue(address)) return *text;
   return call("quartet::peek", {pointer(address)});
 }
@@ -155,6 +209,7 @@ std::string Printer::vector_pointer(Term vector, int slot) const {
 
 // In whatever type the user's expression has.
 std::string Printer::natural(Term term) const {
+  if (shared_.contains(term)) return shared_.at(term);
   std::vector<std::string> parts;
   const auto gather = [&](const auto& print) {
     std::ranges::transform(term->operands, std::back_inserter(parts), print);
@@ -202,7 +257,7 @@ std::string Printer::natural(Term term) const {
       const Term inner = (*term)[0];
       const bool has_opposite =
           inner->op == Op::equal || (inner->op == Op::less && (*inner)[0]->type->is_integer());
-      return has_opposite ? comparison(inner, true) : "!" + operand(inner);
+      return has_opposite && !shared_.contains(inner) ? comparison(inner, true) : "!" + operand(inner);
     }
     case Op::select:
       gather([&](Term part) {
@@ -231,6 +286,7 @@ std::optional<std::string> Printer::member(Term address) const {
 }
 
 std::optional<std::string> Printer::subscriptable(Term pointer) const {
+  if (shared_.contains(pointer)) return std::nullopt;
   if (pointer->op == Op::data || pointer->op == Op::first) return lvalue((*pointer)[0]);
   if (pointer->op == Op::load && !((*pointer)[0]->op == Op::member && (*pointer)[0]->field->is_reference))
     return lvalue((*pointer)[0]);
@@ -238,6 +294,7 @@ std::optional<std::string> Printer::subscriptable(Term pointer) const {
 }
 
 std::optional<std::string> Printer::lvalue(Term address) const {
+  if (shared_.contains(address)) return std::nullopt;
   if (address->op == Op::address) return name_or(address, address->variable->name);
   if (address->op == Op::member) return address->field->is_reference ? std::nullopt : member(address);
   if (address->op == Op::load && (*address)[0]->op == Op::member && (*address)[0]->field->is_reference)
@@ -249,6 +306,7 @@ std::optional<std::string> Printer::lvalue(Term address) const {
 }
 
 std::string Printer::pointer(Term address) const {
+  if (const std::optional<std::string> text = with_shared_parts(address)) return *text;
   const Term base = address->op == Op::element ? (*address)[0] : address;
   const std::string index = base == address ? "0" : value((*address)[1]);
   if (const std::optional<std::string> array = subscriptable(base))
@@ -259,10 +317,10 @@ std::string Printer::pointer(Term address) const {
     case Op::self:
       return name_or(address, "this");
     case Op::address:
-      return "&" + name_or(address, address->variable->name);
+      return address_of(name_or(address, address->variable->name), address);
     case Op::member: {
       const std::optional<std::string> text = lvalue(address);
-      if (text) return "&" + *text;
+      if (text) return address_of(*text, address);
       std::int64_t offset = 0;
       Term object = address;
       for (; object->op == Op::member && !lvalue(object); object = (*object)[0])

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "compiler/summary/term.h"
 
@@ -18,17 +19,23 @@ class Printer {
 
   // Integers come out as `long`, whatever the user's types.
   std::string value(Term term) const;
+  // The same, where a sum may overflow as an unsigned one does.
+  std::string wrapped(Term term) const;
   std::string pointer(Term address) const;
   // The storage of the std::vector or array at an address, as a quartet::Extent.
   std::string extent(Term owner) const;
   // Null if the way to it passes a member that cannot be named here.
   std::optional<std::string> lvalue(Term address) const;
 
+  // Names the large parts of these terms, so that none is written or computed twice. Returns their declarations,
+  // which evaluate nothing. The terms must keep their values while those are in scope.
+  std::vector<std::string> share(const std::vector<Term>& terms);
+
  private:
+  std::optional<std::string> with_shared_parts(Term term) const;
   std::string name_or(Term term, const std::string& own) const;
   std::string natural(Term term) const;
   std::string operand(Term term) const;
-  std::string wrapped(Term term) const;
   std::string sum(Term term, const std::function<std::string(Term)>& print) const;
   std::string comparison(Term term, bool is_negated) const;
   std::string conversion(Term term) const;
@@ -39,6 +46,7 @@ class Printer {
   std::optional<std::string> subscriptable(Term pointer) const;
 
   std::map<Term, std::string> names_;
+  std::map<Term, std::string> shared_;
 };
 
 }  // namespace quartet::compiler

@@ -99,12 +99,30 @@ class WalkWriter {
     out_.close();
   }
 
+  // All that is evaluated at most once in an iteration of this loop.
+  std::vector<Term> terms_in(int loop) const {
+    std::vector<Term> found;
+    const auto add = [&](const Context& context, std::initializer_list<Term> others) {
+      if (context.loop != loop) return;
+      found.insert(found.end(), context.guard.begin(), context.guard.end());
+      std::ranges::copy_if(others, std::back_inserter(found), [](Term term) { return term != nullptr; });
+    };
+    for (const Touch& touch : model_.walk.touches) add(touch.context, {touch.address, touch.count});
+    for (const WalkedLoop& inner : model_.walk.loops) add(inner.context, {summary_.loops[inner.loop].start});
+    if (model_.product)
+      for (const Entry& entry : model_.product->entries) add(entry.context, {entry.target, entry.column, entry.value});
+    return found;
+  }
+
   void write_scope(int loop, const Guard& known) {
+    const Printer outside = printer_;
+    for (const std::string& declaration : printer_.share(terms_in(loop))) out_.line(declaration);
     write_touches(loop, known, false);
     for (const WalkedLoop& inner : model_.walk.loops)
       if (inner.context.loop == loop) write_loop(inner, known);
     write_touches(loop, known, true);
     write_entries(loop, known);
+    printer_ = outside;
   }
 
   Writer& out_;

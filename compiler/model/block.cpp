@@ -181,9 +181,9 @@ class BlockFinder {
     const Term left = (*term)[0], right = (*term)[1];
     if (term->text == "*")
       return left->level == 0 ? scaled(blend_of(right, write), left) : scaled(blend_of(left, write), right);
-    if (term->text == "+") return added(blend_of(left, write), blend_of(right, write));
-    if (term->text == "-")
-      return added(blend_of(left, write), negated(terms_, blend_of(right, write), scalar_));
+    const std::optional<Blend> first = left == right ? std::nullopt : blend_of(left, write);
+    if (first && term->text == "+") return added(first, blend_of(right, write));
+    if (first && term->text == "-") return added(first, negated(terms_, blend_of(right, write), scalar_));
     return std::nullopt;
   }
 

@@ -7,6 +7,9 @@
 namespace quartet::compiler {
 namespace {
 
+// Each squaring doubles a term's factors. Past this many, the rest are taken whole.
+constexpr int kMostFactors = 64;
+
 class Splitter {
  public:
   Splitter(Analysis& analysis, Product& product, const std::function<bool(Term)>& is_source)
@@ -69,7 +72,7 @@ class Splitter {
   }
 
   void split(Term term) {
-    const bool is_open = term->type == product_.scalar && term->level > 0;
+    const bool is_open = term->type == product_.scalar && term->level > 0 && ++factors_ <= kMostFactors;
     if (is_open && term->op == Op::binary && term->text == times_) {
       split((*term)[0]);
       split((*term)[1]);
@@ -123,6 +126,7 @@ class Splitter {
   const std::string times_;
   Term value_ = nullptr;
   Term source_ = nullptr;
+  int factors_ = 0;
   bool is_negated_ = false;
 };
 

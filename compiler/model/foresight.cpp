@@ -14,6 +14,11 @@ Guard with(Guard guard, Term condition) {
   return guard;
 }
 
+void add_to(Guard& needs, const Guard& more) {
+  for (Term condition : more)
+    if (!has(needs, condition)) needs.push_back(condition);
+}
+
 Term whole_object(Term address) {
   while (address->op == Op::member) address = (*address)[0];
   return address;
@@ -81,38 +86,46 @@ Term trip_count(const Loop& loop, Terms& terms) {
 }
 
 // What varies only with loops down to `level` happens in any deeper loop that is entered at all.
-bool Foresight::happens(const Context& context, int level, const Guard& guard) const {
-  const auto is_entered_for = [&](Term needed) {
+bool Foresight::happens(const Context& context, int level, const Guard& guard, Guard& needs) const {
+  const auto entry_test_for = [&](Term condition) -> Term {
     for (int id = context.loop; id != kNoLoop && summary_->loops[id].depth > level;
-         id = summary_->loops[id].context.loop) {
-      const Loop& loop = summary_->loops[id];
-      if (loop.condition != needed) continue;
-      const Term test = is_entered(loop, *summary_->terms);
-      return test->is(1) || has(guard, test);
-    }
-    return false;
+         id = summary_->loops[id].context.loop)
+      if (const Loop& loop = summary_->loops[id]; loop.condition == condition)
+        return is_entered(loop, *summary_->terms);
+    return nullptr;
   };
-  return std::ranges::all_of(context.guard, [&](Term needed) {
-    return has(guard, needed) || has(disregarded_, needed) || is_entered_for(needed);
-  });
+  Guard used;
+  for (Term condition : context.guard) {
+    if (has(disregarded_, condition)) continue;
+    const Term test = has(guard, condition) ? condition : entry_test_for(condition);
+    if (!test || !(test->is(1) || has(guard, test))) return false;
+    if (!test->is(1)) used.push_back(test);
+  }
+  add_to(needs, used);
+  return true;
+}
+
+bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
+  Guard needs;
+  return is_dereferenceable(address, guard, needs);
 }
 
 // Variables exist, and so does all of an object once one member of it is read.
-bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
+bool Foresight::is_dereferenceable(Term address, const Guard& guard, Guard& needs) const {
   const Term object = whole_object(address);
   if (object->op == Op::address || object->op == Op::self) return true;
   if (object->op == Op::load && (*object)[0]->op == Op::member && (*object)[0]->field->is_reference)
     return true;
   return std::ranges::any_of(summary_->accesses, [&](const Access& access) {
     return access.count && access.count->is(1) && whole_object(access.address) == object &&
-           happens(access.context, object->level, guard);
+           happens(access.context, object->level, guard, needs);
   });
 }
 
-bool Foresight::knows_load(Term load, const Guard& guard) const {
+bool Foresight::knows_load(Term load, const Guard& guard, Guard& needs) const {
   const Term address = (*load)[0];
   if (load->op == Op::load && !load->type->is_scalar()) return false;
-  if (!knows(address, guard) || !is_dereferenceable(address, guard)) return false;
+  if (!knows(address, guard, needs) || !is_dereferenceable(address, guard, needs)) return false;
   // A cell is copied for each thread, so its original stays as it is until the loop has run.
   const Region region(address);
   return std::ranges::none_of(summary_->accesses, [&](const Access& access) {
@@ -120,10 +133,47 @@ bool Foresight::knows_load(Term load, const Guard& guard) const {
   });
 }
 
+bool Foresight::knows_exit(int loop) const {
+  if (!findings_.knows_exit.contains(loop)) {
+    bool is_exact = false;
+    findings_.knows_exit[loop] = follow(loop, is_exact) && is_exact;
+  }
+  return findings_.knows_exit[loop];
+}
+
 bool Foresight::knows(Term term, const Guard& guard) const {
+  Guard needs;
+  return knows(term, guard, needs);
+}
+
+bool Foresight::knows(Term term, const Guard& guard, Guard& needs) const {
+  const auto is_met = [&](const auto& found) {
+    return std::ranges::all_of(found.second, [&](Term condition) { return has(guard, condition); });
+  };
+  const auto [first, end] = findings_.needs.equal_range(term);
+  auto found = std::find_if(first, end, is_met);
+  if (found == end) {
+    Guard own;
+    if (!derive(term, guard, own)) return false;
+    found = findings_.needs.emplace(term, std::move(own));
+  }
+  add_to(needs, found->second);
+  return true;
+}
+
+// For a term that is evaluated only if the condition holds.
+bool Foresight::knows_given(Term condition, Term term, const Guard& guard, Guard& needs) const {
+  Guard own;
+  if (!knows(term, with(guard, condition), own)) return false;
+  for (Term given : with({}, condition)) std::erase(own, given);
+  add_to(needs, own);
+  return true;
+}
+
+bool Foresight::derive(Term term, const Guard& guard, Guard& needs) const {
   Terms& terms = *summary_->terms;
   const auto knows_operands = [&] {
-    return std::ranges::all_of(term->operands, [&](Term operand) { return knows(operand, guard); });
+    return std::ranges::all_of(term->operands, [&](Term operand) { return knows(operand, guard, needs); });
   };
   switch (term->op) {
     case Op::carried:
@@ -138,28 +188,28 @@ bool Foresight::knows(Term term, const Guard& guard) const {
     case Op::load:
     case Op::data:
     case Op::size:
-      return knows_load(term, guard);
-    case Op::exit: {
-      bool is_exact = false;
-      return follow(static_cast<int>(term->number), is_exact) && is_exact;
-    }
+      return knows_load(term, guard, needs);
+    case Op::exit:
+      return knows_exit(static_cast<int>(term->number));
     case Op::select:
-      return knows((*term)[0], guard) && knows((*term)[1], with(guard, (*term)[0])) &&
-             knows((*term)[2], with(guard, terms.logical_not((*term)[0])));
+      return knows((*term)[0], guard, needs) && knows_given((*term)[0], (*term)[1], guard, needs) &&
+             knows_given(terms.logical_not((*term)[0]), (*term)[2], guard, needs);
     case Op::all: {
-      Guard so_far = guard;
-      return std::ranges::all_of(term->operands, [&](Term conjunct) {
-        const bool is_known = knows(conjunct, so_far);
+      Guard so_far = guard, own;
+      for (Term conjunct : term->operands) {
+        if (!knows(conjunct, so_far, own)) return false;
         extend(so_far, conjunct);
-        return is_known;
-      });
+      }
+      std::erase_if(own, [&](Term condition) { return !has(guard, condition); });
+      add_to(needs, own);
+      return true;
     }
     default: {
       bool may_trap = false, is_evaluated = false;
       for (const Use& use : summary_->uses)
         if (use.kind == Use::Kind::division && use.value == term) {
           may_trap = true;
-          is_evaluated = is_evaluated || happens(use.context, term->level, guard);
+          is_evaluated = is_evaluated || happens(use.context, term->level, guard, needs);
         }
       return (!may_trap || is_evaluated) && term->type->is_scalar() && knows_operands();
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <map>
 
 #include "compiler/model/loop_model.h"
 
@@ -24,17 +25,35 @@ class Foresight {
   // Conditions that guard only a matrix's own entries, which exist whether or not they hold.
   void disregard(const Guard& conditions) {
     disregarded_.insert(disregarded_.end(), conditions.begin(), conditions.end());
+    findings_ = {};
   }
   // A loop whose result is the same if it runs on past its break.
-  void ignore_stop(int loop) { unstopped_ = loop; }
+  void ignore_stop(int loop) {
+ unstopped_ = loop;
+ findings_ = {};
+ }
 
  private:
-  bool knows_load(Term load, const Guard& guard) const;
-  bool happens(const Context& context, int level, const Guard& guard) const;
+  // A term is reached by many routes, each with a guard of its own. So what is kept of it is the few conditions
+  // that it needs, which serve for the other routes too.
+  struct Findings {
+    std::multimap<Term, Guard> needs;
+    std::map<int, bool> knows_exit;  // by loop
+  };
+
+  // If true, these add to `needs` the part of the guard that they relied on.
+  bool knows(Term term, const Guard& guard, Guard& needs) const;
+  bool derive(Term term, const Guard& guard, Guard& needs) const;
+  bool knows_given(Term condition, Term term, const Guard& guard, Guard& needs) const;
+  bool knows_load(Term load, const Guard& guard, Guard& needs) const;
+  bool is_dereferenceable(Term address, const Guard& guard, Guard& needs) const;
+  bool happens(const Context& context, int level, const Guard& guard, Guard& needs) const;
+  bool knows_exit(int loop) const;
 
   const Summary* summary_;
   Guard disregarded_;
   int unstopped_ = kNoLoop;
+  mutable Findings findings_;
 };
 
 bool is_load(Term term);

@@ -67,6 +67,10 @@ class KeyFinder {
       shape_ << '$' << std::ranges::find(key, term) - key.begin();
       return;
     }
+    if (const auto [known, is_new] = described_.try_emplace(term, described_.size()); !is_new) {
+      shape_ << '#' << known->second;
+      return;
+    }
     const bool names_loop = term->op == Op::counter || term->op == Op::exit;
     const auto place = std::ranges::find(model_.walk.loops, term->number, &WalkedLoop::loop);
     shape_ << '(' << static_cast<int>(term->op) << ' '
@@ -81,6 +85,7 @@ class KeyFinder {
   Analysis& analysis_;
   LoopModel& model_;
   std::ostringstream shape_;
+  std::map<Term, std::size_t> described_;  // numbered in that order
 };
 
 }  // namespace

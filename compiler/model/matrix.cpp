@@ -68,15 +68,14 @@ void MatrixLoads::add_loop(const Summary& summary, const Loop& loop) {
 
 // A load that only picks the row, or picks between bounds, is a list or a mask.
 void MatrixLoads::add_bounds(Term term, int depth) {
-  traverse(term, [&](Term part) {
-    if (part->op == Op::select) {
-      add_bounds((*part)[1], depth);
-      add_bounds((*part)[2], depth);
-      return false;
-    }
+  std::set<Term> seen;
+  for (std::vector<Term> pending{term}; !pending.empty();) {
+    const Term part = pending.back();
+    pending.pop_back();
     if (is_load(part) && part->level > 0 && part->level < depth) pattern_.insert(part);
-    return !reads_memory(part);
-  });
+    if (!reads_memory(part) && seen.insert(part).second)
+      pending.insert(pending.end(), part->operands.begin() + (part->op == Op::select), part->operands.end());
+  }
 }
 
 bool MatrixLoads::is_by_column(Term term) const {

@@ -1,6 +1,7 @@
 #include "compiler/model/updates.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/summary/region.h"
 
@@ -13,7 +14,12 @@ class Matcher {
       : summary_(summary), terms_(*summary.terms), old_(old), heads_{old} {}
 
   std::optional<Update> run(Term updated) {
-    if (!match(updated, {}) || update_.contributions.empty()) return std::nullopt;
+    // A term is made after its operands, so every route to the newest one is known.
+    for (reach(updated, {}); !routes_.empty();) {
+      auto newest = routes_.extract(std::prev(routes_.end()));
+      if (!match(newest.key(), any_of(std::move(newest.mapped())))) return std::nullopt;
+    }
+    if (update_.contributions.empty()) return std::nullopt;
     const bool is_arithmetic = update_.combine == Combine::sum || update_.combine == Combine::product;
     const bool is_bitwise = update_.combine >= Combine::bit_and && update_.combine <= Combine::bit_xor;
     if (is_converted_ && !is_arithmetic && !is_bitwise) return std::nullopt;
@@ -30,15 +36,36 @@ class Matcher {
     return std::ranges::find_if(candidates, involved) - candidates.begin();
   }
 
+  // An earlier update that both arms of an `if` build on is matched once, for all the routes to it.
+  bool reach(Term term, const Guard& guard) {
+    if (std::ranges::count(heads_, term) == 0) routes_[term].push_back(guard);
+    return true;
+  }
+
+  // Those that parted last are joined first, as their last conditions then cancel.
+  Guard any_of(std::vector<Guard> routes) const {
+    std::ranges::sort(routes, [](const Guard& a, const Guard& b) {
+      return std::ranges::lexicographical_compare(a, b, TermOrder{});
+    });
+    const auto common = [&](std::size_t k) {
+      return std::ranges::mismatch(routes[k], routes[k + 1]).in1 - routes[k].begin();
+    };
+    while (routes.size() > 1) {
+      const std::size_t k = std::ranges::max(std::views::iota(std::size_t{0}, routes.size() - 1), {}, common);
+      routes[k] = terms_.either(routes[k], routes[k + 1]);
+      routes.erase(routes.begin() + static_cast<std::ptrdiff_t>(k) + 1);
+    }
+    return routes[0];
+  }
+
   bool add(Combine combine, Term inner, const Guard& guard, Contribution contribution) {
     if (!update_.contributions.empty() && update_.combine != combine) return false;
     update_.combine = combine;
     update_.contributions.push_back(std::move(contribution));
-    return match(inner, guard);
+    return reach(inner, guard);
   }
 
   bool match(Term term, const Guard& guard) {
-    if (std::ranges::count(heads_, term) > 0) return true;
     if (term->op == Op::after) return match_loop(term, guard);
     if (term->op == Op::select) return match_choice(term, guard);
     if (term->op == Op::logical_not && (*term)[0]->op == Op::all)
@@ -60,7 +87,7 @@ class Matcher {
         is_converted_ = true;
         update_.is_direct = false;
         return term->type->is_integer() == inner->type->is_integer() &&
-               term->type->bytes >= old_->type->bytes && match(inner, guard);
+               term->type->bytes >= old_->type->bytes && reach(inner, guard);
       case Op::binary:
       case Op::call:
         return term->operands.size() == 2 && match_operator(term, *position, guard);
@@ -102,7 +129,7 @@ class Matcher {
     const Carried& carried = *summary_.loops[after->number].find((*after)[0]);
     update_.is_direct = false;
     heads_.push_back(carried.head);
-    return match(carried.initial, guard) && match(carried.last, guard);
+    return reach(carried.initial, guard) && reach(carried.last, guard);
   }
 
   bool match_choice(Term choice, const Guard& guard) {
@@ -111,8 +138,7 @@ class Matcher {
     Guard then = guard, otherwise = guard;
     extend(then, condition);
     extend(otherwise, terms_.logical_not(condition));
-    // An earlier update that both arms build on is listed once for each.
-    return match((*choice)[1], then) && match((*choice)[2], otherwise);
+    return reach((*choice)[1], then) && reach((*choice)[2], otherwise);
   }
 
   bool match_extremum(Term choice, const Guard& guard) {
@@ -150,6 +176,7 @@ class Matcher {
   Terms& terms_;
   Term old_;
   std::vector<Term> heads_;
+  std::map<Term, std::vector<Guard>, TermOrder> routes_;  // to the terms yet to be matched
   Update update_;
   bool is_converted_ = false;
 };

@@ -83,19 +83,20 @@ class VariableClassifier {
   }
 
   // Whether a value is either the incoming one, untouched, or owes nothing to it.
-  bool replaces(Term value, const Carried& cell) const {
-    if (value == cell.head || !depends_on(summary_, value, cell.head)) return true;
+  bool replaces(Term value, const Carried& cell, std::set<Term>& seen) const {
+    if (!seen.insert(value).second || value == cell.head || !depends_on(summary_, value, cell.head)) return true;
     if (value->op == Op::select)
-      return !depends_on(summary_, (*value)[0], cell.head) && replaces((*value)[1], cell) &&
-             replaces((*value)[2], cell);
+      return !depends_on(summary_, (*value)[0], cell.head) && replaces((*value)[1], cell, seen) &&
+             replaces((*value)[2], cell, seen);
     if (value->op == Op::carried) return (*value)[0] == cell.cell;
     if (value->op != Op::after || (*value)[0] != cell.cell) return false;
     const Carried& inner = *summary_.loops[value->number].find(cell.cell);
-    return replaces(inner.initial, cell) && replaces(inner.last, cell);
+    return replaces(inner.initial, cell, seen) && replaces(inner.last, cell, seen);
   }
 
   bool is_overwritten(const Carried& cell) const {
-    return !cell.step && replaces(cell.last, cell) && !is_used_elsewhere(cell);
+    std::set<Term> seen;
+    return !cell.step && replaces(cell.last, cell, seen) && !is_used_elsewhere(cell);
   }
 
   bool is_private() {

@@ -5,6 +5,12 @@
 #include <utility>
 
 namespace quartet::compiler {
+namespace {
+
+// Each step down a tree, as in `p = c ? p->left : p->right`, doubles the objects that a pointer may lead to.
+constexpr std::size_t kMostObjectsChosenFrom = 256;
+
+}  // namespace
 
 Term Machine::unknown(const Type* type, std::vector<Term> operands) {
   return terms_.unknown(type, depth(), std::move(operands));
@@ -59,6 +65,11 @@ bool Machine::split(Term address, const std::function<Term(Term)>& action, Term&
   };
   // An array picked before the loop is one array. Anything else is worth following on each side.
   if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return false;
+  if (count_routes(root, kMostObjectsChosenFrom) > kMostObjectsChosenFrom) {
+    summary_.obstacles.push_back({Obstacle::Kind::serial, {}, "a pointer may lead to too many objects", false, loop});
+    result = nullptr;
+    return true;
+  }
   const auto side = [&](std::size_t arm) {
     return (*root)[arm]->op == Op::constant ? nullptr
                                             : action(terms_.substitute(address, root, (*root)[arm]));
@@ -206,12 +217,8 @@ std::vector<Clobber> Machine::join_clobbers(const State& a, const State& b) {
 State Machine::join(State a, const State& b) {
   if (a.is_dead) return b;
   if (b.is_dead) return a;
-  const auto [a_rest, b_rest] = std::ranges::mismatch(a.guard, b.guard);
-  const Term in_a = terms_.all({a_rest, a.guard.end()});
-  const Term in_b = terms_.all({b_rest, b.guard.end()});
-
-  State joined{.guard = {a.guard.begin(), a_rest}, .cells = {}, .clobbers = join_clobbers(a, b)};
-  if (in_a != terms_.logical_not(in_b)) extend(joined.guard, terms_.either(in_a, in_b));
+  const Term in_a = terms_.all({std::ranges::mismatch(a.guard, b.guard).in1, a.guard.end()});
+  State joined{.guard = terms_.either(a.guard, b.guard), .cells = {}, .clobbers = join_clobbers(a, b)};
   for (const State* side : {static_cast<const State*>(&a), &b})
     for (const auto& [address, cell] : side->cells) {
       Cell& result = joined.cells[address];

@@ -8,6 +8,10 @@ namespace {
 
 // Multiplying out more monomials than this costs more than the normal form is worth.
 constexpr std::size_t kMostMonomials = 32;
+// Each squaring doubles the factors of a monomial.
+constexpr std::size_t kHighestDegree = 8;
+// A choice of pointers keeps the user's form up to this many routes. Each `if (c) ++p` doubles them.
+constexpr std::size_t kMostPlainRoutes = 8;
 
 std::int64_t wrapping_multiply_add(std::int64_t a, std::int64_t b, std::int64_t c) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * b + c);
@@ -26,6 +30,38 @@ bool is_truth_value(Term term) {
 
 std::vector<Term> factors_of(Term term) {
   return term->op == Op::product ? term->operands : std::vector{term};
+}
+
+std::size_t degree(const Linear& linear) {
+  std::size_t highest = 0;
+  for (const auto& [part, factor] : linear.parts) highest = std::max(highest, factors_of(part).size());
+  return highest;
+}
+
+// A pointer is base + index, for the one base whose condition holds.
+struct Route {
+  Term condition = nullptr, index = nullptr;
+};
+using Routes = std::map<Term, Route, TermOrder>;
+
+Routes routes_by_base(Terms& terms, Term pointer) {
+  const Term zero = terms.constant(0);
+  if (pointer->op == Op::element) {
+    Routes routes = routes_by_base(terms, (*pointer)[0]);
+    for (auto& [base, route] : routes) route.index = terms.add(route.index, (*pointer)[1]);
+    return routes;
+  }
+  if (pointer->op != Op::select) return {{pointer, {terms.constant(1), zero}}};
+
+  const Term condition = (*pointer)[0];
+  Routes routes = routes_by_base(terms, (*pointer)[1]), others = routes_by_base(terms, (*pointer)[2]);
+  for (const auto& [base, route] : routes) others.try_emplace(base, zero, route.index);
+  for (const auto& [base, other] : others) {
+    Route& route = routes.try_emplace(base, zero, other.index).first->second;
+    route = {terms.select(condition, route.condition, other.condition),
+             terms.select(condition, route.index, other.index)};
+  }
+  return routes;
 }
 
 }  // namespace
@@ -136,7 +172,7 @@ Term Terms::add(Term a, Term b, std::int64_t factor_of_b) {
 
 Term Terms::multiply(Term a, Term b) {
   const Linear left(a), right(b);
-  if (left.parts.size() * right.parts.size() > kMostMonomials) return binary("*", integer_, a, b);
+  if (left.parts.size() * right.parts.size() > kMostMonomials || degree(left) + degree(right) > kHighestDegree) return binary("*", integer_, a, b);
   Term total = add(constant(0), b, left.constant);
   for (const auto& [x, x_factor] : left.parts) {
     total = add(total, x, wrapping_multiply_add(x_factor, right.constant, 0));
@@ -207,10 +243,36 @@ Term Terms::all(const Guard& conditions) {
   return make({.op = Op::all, .type = boolean_, .operands = std::move(conjuncts)});
 }
 
+Guard Terms::either(const Guard& a, const Guard& b) {
+  const auto [a_rest, b_rest] = std::ranges::mismatch(a, b);
+  const Term in_a = all({a_rest, a.end()}), in_b = all({b_rest, b.end()});
+  Guard joined(a.begin(), a_rest);
+  if (in_a != logical_not(in_b)) extend(joined, either(in_a, in_b));
+  return joined;
+}
+
 Term Terms::select(Term condition, Term then, Term otherwise) {
+  const Term choice = plain_select(condition, then, otherwise);
+  const bool has_many_routes =
+      choice->type->kind == Type::Kind::pointer && count_routes(choice, kMostPlainRoutes) > kMostPlainRoutes;
+  return has_many_routes ? with_each_base_once(choice) : choice;
+}
+
+Term Terms::with_each_base_once(Term choice) {
+  const Routes routes = routes_by_base(*this, choice);
+  if (count_routes(choice, routes.size()) == routes.size()) return choice;
+  Term result = nullptr;
+  for (const auto& [base, route] : routes) {
+    const Term pointer = element(base, route.index);
+    result = result ? plain_select(route.condition, pointer, result) : pointer;
+  }
+  return result;
+}
+
+Term Terms::plain_select(Term condition, Term then, Term otherwise) {
   if (condition->op == Op::constant) return condition->is(0) ? otherwise : then;
   if (then == otherwise) return then;
-  if (condition->op == Op::logical_not) return select((*condition)[0], otherwise, then);
+  if (condition->op == Op::logical_not) return plain_select((*condition)[0], otherwise, then);
   const Type* type = then->op == Op::constant ? otherwise->type : then->type;
   if (type->is_integer()) type = is_truth_value(then) && is_truth_value(otherwise) ? boolean_ : integer_;
   return make({.op = Op::select, .type = type, .operands = {condition, then, otherwise}});
@@ -296,6 +358,21 @@ bool contains(Term term, const std::function<bool(Term)>& wanted) {
 
 bool contains(Term term, Term part) {
   return contains(term, [part](Term candidate) { return candidate == part; });
+}
+
+std::size_t count_routes(Term address, std::size_t most) {
+  std::size_t routes = 0;
+  for (std::vector<Term> pending{address}; !pending.empty() && routes <= most;) {
+    const Term next = pending.back();
+    pending.pop_back();
+    if (next->op == Op::select)
+      pending.insert(pending.end(), {(*next)[1], (*next)[2]});
+    else if (next->op == Op::element || next->op == Op::member || next->op == Op::first)
+      pending.push_back((*next)[0]);
+    else
+      ++routes;
+  }
+  return routes;
 }
 
 void extend(Guard& guard, Term condition) {

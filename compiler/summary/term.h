@@ -20,8 +20,9 @@ struct Type {
   Kind kind = Kind::record;
   std::int64_t bytes = 0;
   bool is_signed = true;
-  bool is_plain = false;        // a record that can be made and copied with no effect
-  bool is_all_numbers = false;  // a record or array with nothing else in it
+  bool is_plain = false;                          // a record that can be made and copied with no effect
+  bool is_all_numbers = false;                    // a record or array with nothing else in it
+  bool is_copyable = true, is_assignable = true;  // by any code, with `=`
   bool is_contiguous_iterator = false;
   std::string name;                 // of a number type, as generated code writes it
   const Type* element = nullptr;    // of a pointer, array, std::vector or complex
@@ -59,6 +60,7 @@ struct Variable {
   bool is_parameter = false;
   bool is_restrict = false;
   bool is_binding = false;
+  bool is_in_pack = false;            // its name is then an expression
   bool is_incremented = false;        // by a ++ that is all of a loop's third clause
   bool is_shadowable = true;          // a declaration of the same name would catch every use
   bool is_assigned_by_alias = false;  // through a reference or a pointer, or in a helper
@@ -166,6 +168,8 @@ class Terms {
   Term logical_not(Term condition);
   Term all(const Guard& conditions);
   Term either(Term a, Term b) { return logical_not(all({logical_not(a), logical_not(b)})); }
+  // Holds if one of two guards does. They keep the conditions that both begin with.
+  Guard either(const Guard& a, const Guard& b);
   Term select(Term condition, Term then, Term otherwise);
 
   // Rebuilds a term, replacing each part for which `replacement` is not null.
@@ -175,6 +179,9 @@ class Terms {
   Term rebuild(Term term, std::vector<Term> operands);
 
  private:
+  Term plain_select(Term condition, Term then, Term otherwise);
+  Term with_each_base_once(Term choice);
+
   using Key = std::tuple<Op, const Type*, std::vector<Term>, std::int64_t, std::string,
                          std::vector<std::int64_t>, Variable*, const Field*, int>;
 
@@ -200,6 +207,9 @@ struct Linear {
 void traverse(Term term, const std::function<bool(Term)>& visit);
 bool contains(Term term, const std::function<bool(Term)>& wanted);
 bool contains(Term term, Term part);
+
+// The ways through the selects that an address starts from, counted only as far as one past `most`.
+std::size_t count_routes(Term address, std::size_t most);
 
 // Adds a condition to a guard, one conjunct at a time.
 void extend(Guard& guard, Term condition);

@@ -63,6 +63,39 @@ auto folded(Strip& strip, int k, const Call& call) {
   return total;
 }
 
+// A value that is computed when it is first asked for, so never where the user's code would not compute it.
+template <class Function>
+class Lazy {
+ public:
+  explicit Lazy(Function function) : function_(function) {}
+
+  auto operator()() {
+    if (!is_known_) compute();
+    return value_;
+  }
+
+ private:
+  // Inlined at each use, a chain of these would double in size with every link.
+  __attribute__((noinline)) void compute() {
+    value_ = function_();
+    is_known_ = true;
+  }
+
+  Function function_;
+  std::invoke_result_t<Function> value_{};
+  bool is_known_ = false;
+};
+
+// The k-th element of a parameter pack.
+template <std::size_t k, class First, class... Rest>
+constexpr auto& nth(First& first, Rest&... rest) {
+  if constexpr (k == 0) {
+    return first;
+  } else {
+    return quartet::nth<k - 1>(rest...);
+  }
+}
+
 // In elements of `to`.
 template <class T>
 long distance(const T* to, const volatile void* from) {
