@@ -6,7 +6,7 @@ add_library(quartet_syntax OBJECT
   regions/host_needs.cpp regions/regions.cpp regions/root_values.cpp
   ranks/side_effects.cpp
   offload/names_in_body.cpp
-  source/diagnostics.cpp source/edits.cpp source/syntax.cpp source/tokens.cpp
+  source/diagnostics.cpp source/edits.cpp source/pattern.cpp source/syntax.cpp source/tokens.cpp
   summary/call_graph.cpp summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp
   summary/objects.cpp summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
 target_precompile_headers(quartet_syntax PRIVATE

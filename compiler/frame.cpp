@@ -55,7 +55,7 @@ class FrameWriter {
     return frame;
   }
 
-  Frame translated(const Edits& copy_edits) const {
+  Frame translated(Edits copy_edits) const {
     const std::string loop = names_("loop");
     Writer out(names_.indentation(forall_.items.first));
     write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
@@ -71,6 +71,7 @@ class FrameWriter {
     if (model_.has_variable_arrays) out.line(loop + ".has_variable_arrays();");
     if (model_.may_fuse) out.line(loop + ".may_fuse();");
     if (decision_.mesh) write_mesh(out, *decision_.mesh, names_);
+    keep_declared_types(out, summary_, syntax_, unit_.tokens, names_, copy_edits);
     // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
     std::vector<std::string> bindings;
     for (const Variable& variable : summary_.terms->variables())

@@ -7,6 +7,8 @@
 #include "clang/Lex/Lexer.h"
 #include "compiler/source/edits.h"
 #include "compiler/source/syntax.h"
+#include "compiler/source/pattern.h"
+#include "clang/AST/ExprCXX.h"
 
 namespace quartet::compiler {
 namespace {
@@ -77,6 +79,31 @@ void read_openmp(const Placed& forall, ForallSyntax& syntax) {
                           "' cannot be taken over";
 }
 
+// Generated code has the body in a lambda. What no lambda can hold matters even where it is never reached.
+std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens& tokens, bool may_jump = false) {
+  const auto is_outside = [&](const clang::Decl& declaration) {
+    const std::optional<std::size_t> item = tokens.find(declaration.getLocation());
+    return !item || !loop.contains(*item);
+  };
+  const auto* leap = dyn_cast<clang::GotoStmt>(&node);
+  const auto* exit = dyn_cast<clang::ReturnStmt>(&node);
+  if (!may_jump && ((leap && is_outside(*leap->getLabel())) || (exit && exit->getRetValue()) ||
+                    isa<clang::CoreturnStmt, clang::CoroutineSuspendExpr, clang::DependentCoawaitExpr>(node)))
+    return "it has a way out of the row loop";
+
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(&node);
+      name && name->getDecl()->getParentFunctionOrMethod() && is_outside(*name->getDecl())) {
+    const clang::RecordDecl* record = name->getType()->getAsRecordDecl();
+    if (record && record->isAnonymousStructOrUnion()) return "generated code cannot share an anonymous union";
+    if (name->refersToBitField()) return "generated code cannot share a structured binding of a bit-field";
+  }
+  for (const clang::Stmt* child : children_of(node))
+    if (std::string reason = why_no_lambda(*child, loop, tokens, may_jump || isa<clang::LambdaExpr>(node));
+        !reason.empty())
+      return reason;
+  return {};
+}
+
 }  // namespace
 
 ForallSyntax read_forall(const Placed& forall, const Tokens& tokens) {
@@ -105,6 +132,8 @@ ForallSyntax read_forall(const Placed& forall, const Tokens& tokens) {
     if (counted.getConditionVariable()) syntax.as_written = "its condition declares a variable";
   }
   syntax.body = {closing + 1, forall.items.end};
+  for (const clang::Stmt* loop : {syntax.loop, &Pattern(*syntax.loop, *forall.function).as_written()})
+    if (syntax.as_written.empty()) syntax.as_written = why_no_lambda(*loop, forall.items, tokens);
   if (!Edits(tokens).can_copy(forall.items))
     syntax.as_written = "it contains a #define, an #undef or an #include";
   return syntax;

@@ -6,6 +6,7 @@
 #include "compiler/source/edits.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
+#include "compiler/source/pattern.h"
 
 namespace quartet::compiler {
 namespace {
@@ -29,6 +30,7 @@ class TraitFinder {
           add_parameters(*pattern->getDescribedTemplateParams(), *function->getTemplateSpecializationArgs());
       }
     }
+    for (const auto& [name, size] : pattern_.pack_sizes()) add_size(name, size);
     visit(*instance_.statement);
     return traits_;
   }
@@ -43,12 +45,18 @@ class TraitFinder {
     traits_["quartet::kind_of<" + text + ">()"] = 4 * ast_.getTypeSizeInChars(type).getQuantity() + kind;
   }
 
+  void add_size(const std::string& pack, std::size_t size) {
+    traits_[call("sizeof...", {pack})] = static_cast<std::int64_t>(size);
+  }
+
   void add_parameters(const clang::TemplateParameterList& parameters,
                       const clang::TemplateArgumentList& arguments) {
     for (const auto& [parameter, argument] : llvm::zip(parameters, arguments.asArray())) {
       if (!parameter->getIdentifier() || parameter->isImplicit()) continue;
       if (argument.getKind() == clang::TemplateArgument::Type)
         add_type(parameter->getNameAsString(), argument.getAsType());
+      if (argument.getKind() == clang::TemplateArgument::Pack)
+        add_size(parameter->getNameAsString(), argument.pack_size());
       if (argument.getKind() == clang::TemplateArgument::Integral)
         traits_[call("long", {parameter->getNameAsString()})] = argument.getAsIntegral().getExtValue();
     }
@@ -66,6 +74,10 @@ class TraitFinder {
     if (!items ||
         (name ? !declared || instance_.items.contains(*declared) : !clang::isa<clang::CXXThisExpr>(root)))
       return std::nullopt;
+    const std::optional<std::string> element = name ? pattern_.name_in_pack(*name->getDecl()) : std::nullopt;
+    if (element) return root == expression && !element->empty() ? element : std::nullopt;
+    // A qualifier may be a pack of types.
+    if (pattern_.is_expanded(expression->getBeginLoc()) && items->end > items->first + 1) return std::nullopt;
     return Edits(tokens_).copy(*items);
   }
 
@@ -94,6 +106,7 @@ class TraitFinder {
   const Placed& instance_;
   const Tokens& tokens_;
   const clang::ASTContext& ast_;
+  const Pattern pattern_{innermost(*instance_.statement), *instance_.function};
   Traits traits_;
 };
 
@@ -102,6 +115,12 @@ class TraitFinder {
 std::optional<std::map<std::size_t, std::string>> tell_apart(std::span<const Placed> instances,
                                                              const std::vector<std::size_t>& variants,
                                                              const Tokens& tokens) {
+  // Each branch has a copy of the loop, and a function cannot have a label twice.
+  bool has_label = false;
+  for_each_node(Pattern(innermost(*instances[0].statement), *instances[0].function).as_written(),
+                [&](const clang::Stmt& node) { has_label |= clang::isa<clang::LabelStmt>(node); });
+  if (has_label) return std::nullopt;
+
   std::vector<Traits> traits;
   for (const Placed& instance : instances) traits.push_back(TraitFinder(instance, tokens).run());
 

@@ -63,8 +63,7 @@ class BodyWriter {
 
   void add_advancing(const Advancing& advancing) {
     const std::string& name = advancing.variable->name;
-    const std::string step = printer_.value(advancing.step),
-                      at_row = ".at(" + strip_ + ".ordinal(" + index_ + "));";
+    const std::string step = printer_.value(advancing.step);
     if (advancing.is_counter) {
       const std::string type = "std::decay_t<decltype(" + name + ")>";
       before_.push_back("using " + names_("counter") + " = " + type + ";");
@@ -73,18 +72,39 @@ class BodyWriter {
       if (advancing.is_kept)
         after_.push_back(name + " = " + call(names_("counter"), {loop_ + ".end()"}) + ";");
     } else if (is_range_for() && name.starts_with("__begin")) {
-      const std::string cursor = names_("cursor"), first = call("quartet::begin_of", {names_("range")});
-      in_strip_.push_back("quartet::Cursor " + call(cursor, {first, step}) + ";");
-      in_row_.push_back("decltype(" + first + ") " + names_("item") + " = " + cursor + at_row);
-      in_row_.push_back(plain_.copy(syntax_.range_declaration) + " = *" + names_("item") + ";");
+      const std::string first = call("quartet::begin_of", {names_("range")}), item = names_("item");
+      std::ranges::copy(advanced_copy(advancing, first, names_("cursor"), "decltype(" + first + ") " + item, item),
+                        std::back_inserter(in_row_));
+      in_row_.push_back(plain_.copy(syntax_.range_declaration) + " = *" + item + ";");
     } else {
-      const std::string cursor = names_(name + "_cursor");
-      in_strip_.push_back("quartet::Cursor " + call(cursor, {name, step}) + ";");
-      in_row_.insert(in_row_.begin(), shadow(name) + " = " + cursor + at_row);
-      if (advancing.is_kept)
-        after_.push_back(name + " = " + call("quartet::Cursor", {name, step}) + ".at(" + loop_ +
-                         ".count());");
+      const std::vector<std::string> lines = advanced_copy(advancing, name, names_(name + "_cursor"), shadow(name), name);
+      in_row_.insert(in_row_.begin(), lines.begin(), lines.end());
+      if (!advancing.is_kept) return;
+      const std::string rows = loop_ + ".count()";
+      after_.push_back(advancing.member ? advance_member(advancing, name, rows)
+                                        : name + " = " + call("quartet::Cursor", {name, step}) + call(".at", {rows}) + ";");
     }
+  }
+
+  // The lines with which a row declares `name`, as far on from `start` as the row is.
+  std::vector<std::string> advanced_copy(const Advancing& advancing, const std::string& start, const std::string& cursor,
+                                         const std::string& declaration, const std::string& name) {
+    const std::string row = call(strip_ + ".ordinal", {index_});
+    if (advancing.member) {
+      in_strip_.push_back("auto&& " + cursor + " = " + start + ";");
+      return {declaration + " = " + cursor + ";", advance_member(advancing, name, row)};
+    }
+    in_strip_.push_back("quartet::Cursor " + call(cursor, {start, printer_.value(advancing.step)}) + ";");
+    return {declaration + " = " + cursor + call(".at", {row}) + ";"};
+  }
+
+  std::string advance_member(const Advancing& advancing, const std::string& object, const std::string& rows) const {
+    const Type& member = *advancing.member;
+    const bool is_pointer = member.kind == Type::Kind::pointer;
+    Terms& terms = *summary_.terms;
+    const Term step = terms.multiply(advancing.step, terms.constant(is_pointer ? member.element->bytes : 1));
+    return call("quartet::advance_member<" + (is_pointer ? "quartet::Address" : member.name) + ">",
+                {object, std::to_string(advancing.member_offset), printer_.value(step), rows}) + ";";
   }
 
   // As in `i-- > 0`.
@@ -182,9 +202,9 @@ class BodyWriter {
     }
   }
 
-  bool has_continue() const {
+  bool has_jump() const {
     for (std::size_t item = syntax_.body.first; item < syntax_.body.end; ++item)
-      if (tokens_.kind(item) == tok::kw_continue) return true;
+      if (tokens_.kind(item) == tok::kw_continue || tokens_.kind(item) == tok::kw_break) return true;
     return false;
   }
 
@@ -198,7 +218,7 @@ class BodyWriter {
             ? "quartet::for_each_row(" + strip_ + ", [&](" + listed_after("int " + index_, lanes_) + ") {"
             : "for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
     for (const std::string& line : in_row_) out.line(line);
-    const bool needs_loop = model_.has_lanes && has_continue();
+    const bool needs_loop = model_.has_lanes && has_jump();
     if (needs_loop) out.open("do {");
     out.verbatim(edits_.copy_with_lines(syntax_.body));
     if (needs_loop) out.close("} while (false);");
@@ -249,6 +269,22 @@ class BodyWriter {
 };
 
 }  // namespace
+
+void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax& syntax, const Tokens& tokens, const Names& names, Edits& edits) {
+  std::set<std::string> outer, declared;
+  for (const Variable& variable : summary.terms->variables())
+    if (!variable.is_local && variable.is_shadowable) outer.insert(variable.name);
+  for (const Variable& variable : summary.terms->variables())
+    if (variable.is_local) outer.erase(variable.name);
+
+  for (std::size_t item = syntax.body.first; item + 3 < syntax.body.end; ++item) {
+    if (tokens.kind(item) != tok::kw_decltype || tokens.kind(item + 3) != tok::r_paren) continue;
+    const std::string name = tokens.spelling(item + 2), alias = names(name + "_declared");
+    if (!outer.contains(name)) continue;
+    if (declared.insert(name).second) out.line("using " + alias + " = decltype(" + name + ");");
+    edits.replace({item, item + 4}, alias);
+  }
+}
 
 void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
                 const Tokens& tokens, const Names& names, Edits edits, const OtherBodyWriter& write_other) {

@@ -156,7 +156,8 @@ std::string rows_expression(const Summary& summary, const LoopModel& model) {
   const Printer printer;
   std::string text =
       call(std::string("quartet::Rows::") + kTests[static_cast<int>(model.bound.test)],
-           {printer.value(rows.start), printer.value(model.bound.limit), printer.value(rows.step)});
+           {printer.wrapped(rows.start), printer.wrapped(model.bound.limit), printer.value(rows.step)});
+  if (model.bound.shift) text += call(".shifted", {printer.wrapped(model.bound.shift)});
   if (model.bound.is_unsigned) text += ".as_unsigned()";
   if (rows.counter_type) text += ".template within<" + rows.counter_type->name + ">()";
   return text;

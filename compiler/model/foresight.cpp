@@ -64,9 +64,15 @@ std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms) {
   if (factor != 1 && factor != -1) return std::nullopt;
   Bound bound{.limit = terms.add(loop.counter, difference, -factor)};
   if (bound.limit->level >= loop.depth) return std::nullopt;
-  // Moving terms across an unsigned comparison would change where it wraps, so that is compared as signed.
-  bound.is_unsigned =
-      comparison->op == Op::less && comparison->number && (left == loop.counter || right == loop.counter);
+  // Moving terms across an unsigned comparison changes where it wraps, so those beside the counter are noted.
+  // One that the counter is taken from, as in `n - i > 3`, is compared as signed.
+  if (comparison->op == Op::less && comparison->number) {
+    const Term side = left->level >= loop.depth ? left : right;
+    const std::int64_t sign = Linear(side).parts[loop.counter];
+    const Term shift = terms.add(terms.subtract(terms.constant(0), loop.counter), side, sign);
+    bound.is_unsigned = sign == 1 && shift->level < loop.depth;
+    if (shift->level < loop.depth && !shift->is(0)) bound.shift = shift;
+  }
   if (comparison->op == Op::equal)
     bound.test = Bound::Test::until;
   else if (is_negated)

@@ -35,6 +35,7 @@ struct Bound {
   Test test = Test::below;
   Term limit = nullptr;
   bool is_unsigned = false;
+  Term shift = nullptr;  // if given, the comparison is of counter + shift with limit + shift
 };
 
 // A variable that moves on by the same amount in every row.
@@ -43,6 +44,9 @@ struct Advancing {
   Term step = nullptr;
   bool is_counter = false;  // its value is the row counter's
   bool is_kept = false;
+  // Of a class other than a contiguous iterator: the member that takes the steps.
+  const Type* member = nullptr;
+  std::int64_t member_offset = 0;
 };
 
 // A variable that every row assigns before it reads it.

@@ -77,10 +77,6 @@ class StrategyChooser {
     for (const Scatter& scatter : model_.scatters)
       if (has_ties(scatter.combine, scatter.base))
         return "the order of rows decides between equal values in " + quoted(scatter.base);
-    const bool rises = rows().step->op == Op::constant && rows().step->number > 0;
-    for (const Advancing& each : model_.advancing)
-      if (!rises && !each.variable->type->is_scalar() && !each.variable->type->is_contiguous_iterator)
-        return "its iterator may be unable to step back";
     return {};
   }
 

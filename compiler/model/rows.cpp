@@ -53,8 +53,8 @@ std::string count_rows(Analysis& analysis) {
   const std::optional<Bound> bound = solve(*rows, rows->condition, analysis.terms);
   if (!bound) return "its condition is not a fixed bound on a counter";
   if (rows->header_writes_memory) return "its header writes to memory";
-  for (Term term : {rows->start, rows->step, bound->limit})
-    if (!analysis.foresight.knows(term, {})) return "its number of rows is not known before it starts";
+  for (Term term : {rows->start, rows->step, bound->limit, bound->shift})
+    if (term && !analysis.foresight.knows(term, {})) return "its number of rows is not known before it starts";
   analysis.model.bound = *bound;
 
   analysis.model.is_sparse =

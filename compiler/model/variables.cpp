@@ -46,24 +46,37 @@ class VariableClassifier {
     return found;
   }
 
-  // An iterator is moved by its own operators, which take one step of its one changing member.
-  Term step_of(const Carried& cell) const {
-    if (is_whole(cell)) return cell.step;
-    if (!cell.is_set_by_advance) return nullptr;
-    if (variable_.type->is_contiguous_iterator) return cell.step;
-    return variable_.is_incremented ? analysis_.terms.constant(1) : nullptr;
+  bool is_written_beside_cells() const {
+    return std::ranges::any_of(summary_.accesses, [&](const Access& access) {
+      return access.is_write && Region(access.address).variable() == &variable_ && !is_cell(access.address);
+    });
+  }
+
+  // Each row gets a copy of an iterator, with its one changing member moved on.
+  bool find_member(const Carried& cell, Advancing& made) const {
+    if (!cell.is_set_by_advance) return false;
+    const Type& type = *variable_.type;
+    if (type.is_contiguous_iterator) return true;
+    for (const Field* field : Region(cell.cell).path) {
+      if (!field || field->offset == Field::kUnplaced) return false;
+      made.member_offset += field->offset;
+    }
+    made.member = cell.cell->type->element;
+    const auto is_pointer = [](const Field* field) { return field->type->kind == Type::Kind::pointer; };
+    return variable_.is_incremented && type.is_copyable && !is_written_beside_cells() &&
+           (type.is_plain || std::ranges::all_of(type.owned, is_pointer));
   }
 
   bool is_advancing() {
     if (cells_.size() != 1 || !cells_[0]->step || !is_redeclarable()) return false;
     const Carried& cell = *cells_[0];
-    const Term step = step_of(cell);
-    if (!step || !analysis_.knows_ahead(step)) return false;
-    const bool is_counter = is_whole(cell) && cell.head == analysis_.rows().counter;
+    Advancing made{&variable_, cell.step};
+    if (!analysis_.knows_ahead(cell.step) || !(is_whole(cell) || find_member(cell, made))) return false;
+    made.is_counter = is_whole(cell) && cell.head == analysis_.rows().counter;
     // OpenMP makes the counter private, and other members of a team must not each move a shared variable.
-    const bool is_kept = !variable_.is_local && !(is_counter && analysis_.openmp.is_present);
-    if (is_kept && analysis_.openmp.is_present) return false;
-    model_.advancing.push_back({&variable_, step, is_counter, is_kept});
+    made.is_kept = !variable_.is_local && !(made.is_counter && analysis_.openmp.is_present);
+    if (made.is_kept && analysis_.openmp.is_present) return false;
+    model_.advancing.push_back(made);
     return true;
   }
 
@@ -105,10 +118,8 @@ class VariableClassifier {
       return false;
     const bool is_scalar = variable_.type->is_scalar();
     Private made{&variable_, !is_scalar || cells_.empty(), variable_.is_read_later && !cells_.empty(), {}};
-    const auto writes_inside = [&](const Access& access) {
-      return access.is_write && Region(access.address).variable() == &variable_ && !is_cell(access.address);
-    };
-    if (!is_scalar && (!variable_.type->is_plain || std::ranges::any_of(summary_.accesses, writes_inside)))
+    const Type& type = *variable_.type;
+    if (!is_scalar && (!type.is_plain || !type.is_copyable || (made.is_kept && !type.is_assignable) || is_written_beside_cells()))
       return false;
     for (const Carried* cell : cells_) {
       if (!made.is_kept || !depends_on(summary_, cell->last, cell->head)) continue;

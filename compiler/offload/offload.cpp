@@ -37,6 +37,8 @@ std::optional<HostOnly> obstacle_in(const Summary& summary, const LoopModel& mod
   if (!model.scatters.empty() && !(model.product && model.product->target))
     return HostOnly{"it scatters into " + quoted(model.scatters[0].base) +
                     " in a way that is not a transposed product"};
+  if (std::ranges::any_of(summary.terms->variables(), &Variable::is_in_pack))
+    return HostOnly{"it uses a parameter pack"};
   for (const Advancing& advancing : model.advancing)
     if (!can_advance(advancing))
       return HostOnly{"the device cannot tell each row's '" + advancing.variable->name + "'"};

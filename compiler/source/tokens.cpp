@@ -110,7 +110,16 @@ std::optional<std::size_t> Tokens::find(clang::SourceLocation location) const {
 std::optional<ItemRange> Tokens::find(clang::SourceRange range) const {
   const std::optional<std::size_t> first = find(range.getBegin()), last = find(range.getEnd());
   if (!first || !last || *first > *last) return std::nullopt;
-  return ItemRange{*first, *last + 1};
+
+  // An instantiated fold expression has lost its parentheses.
+  ItemRange items{*first, *last + 1};
+  const auto opens = [&](std::size_t item) { return (kind(item) == tok::l_paren) - (kind(item) == tok::r_paren); };
+  int unclosed = 0, unopened = 0;
+  for (std::size_t item = items.first; item < items.end; ++item)
+    if ((unclosed += opens(item)) < 0) unclosed = 0, ++unopened;
+  while (unopened > 0 && items.first > 0) unopened -= opens(--items.first);
+  while (unclosed > 0 && items.end < size()) unclosed += opens(items.end++);
+  return items;
 }
 
 bool Tokens::names_function(std::size_t item) const {

@@ -34,6 +34,29 @@ bool leads_to_data(QualType type, const clang::ASTContext& ast) {
   return pointee->isArithmeticType() && !pointee->isAnyCharacterType() && !pointee.isConstQualified();
 }
 
+bool is_usable(const clang::CXXMethodDecl& method) {
+  return !method.isDeleted() && method.getAccess() == clang::AS_public;
+}
+
+// Then the implicit copies are deleted.
+bool declares_move(const clang::CXXRecordDecl& record) {
+  return record.hasUserDeclaredMoveConstructor() || record.hasUserDeclaredMoveAssignment();
+}
+
+bool is_copyable(const clang::CXXRecordDecl& record) {
+  if (!record.hasUserDeclaredCopyConstructor()) return record.hasSimpleCopyConstructor() && !declares_move(record);
+  return llvm::any_of(record.ctors(), [](const clang::CXXConstructorDecl* constructor) {
+    return constructor->isCopyConstructor() && !constructor->isExplicit() && is_usable(*constructor);
+  });
+}
+
+bool is_assignable(const clang::CXXRecordDecl& record) {
+  if (!record.hasUserDeclaredCopyAssignment()) return record.hasSimpleCopyAssignment() && !declares_move(record);
+  return llvm::any_of(record.methods(), [](const clang::CXXMethodDecl* method) {
+    return method->isCopyAssignmentOperator() && is_usable(*method);
+  });
+}
+
 bool is_member_of(const clang::DeclContext* scope, const clang::RecordDecl* record) {
   for (; scope; scope = scope->getParent())
     if (scope == record) return true;
@@ -153,6 +176,8 @@ void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& recor
     return;
   }
   type.is_plain = record.isTriviallyCopyable();
+  type.is_copyable = is_copyable(record);
+  type.is_assignable = is_assignable(record);
   type.is_contiguous_iterator = record.getName() == "__normal_iterator";
   const auto holds_numbers = [&](QualType part) {
     return !part->isPointerType() && !part->isReferenceType() &&
@@ -224,7 +249,7 @@ const Field* Declarations::derived(const clang::CXXRecordDecl& derived, const cl
 
 std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   // No template takes a variable-length array.
-  if (!variable.getIdentifier() || variable.getType()->isVariablyModifiedType()) return {};
+  if (!variable.getIdentifier() || variable.getType().getCanonicalType()->isVariablyModifiedType()) return {};
   if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
     return {};
   if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod()) {
@@ -261,6 +286,11 @@ Variable* Declarations::outer(const clang::ValueDecl& variable) {
   known->is_shadowable = variable.getParentFunctionOrMethod() != nullptr;
   known->may_be_aliased = uses.may_be_aliased && !declared.isConstantStorage(ast_, true, true);
   known->is_read_later = uses.is_read_later;
+  if (const std::optional<std::string> name = pattern_.name_in_pack(variable)) {
+    if (!known->name.empty()) known->name = *name;
+    known->is_in_pack = true;
+    known->is_shadowable = false;
+  }
   return known;
 }
 

@@ -6,6 +6,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "compiler/summary/term.h"
+#include "compiler/source/pattern.h"
 
 namespace quartet::compiler {
 
@@ -34,6 +35,7 @@ class Declarations {
   // A variable that outlives the statement.
   Variable* outer(const clang::ValueDecl& variable);
   const clang::ValueDecl* declaration_of(Term address) const;
+  const Pattern& pattern() const { return pattern_; }
 
  private:
   void describe_number(Type& type, clang::QualType canonical);
@@ -45,6 +47,7 @@ class Declarations {
   const clang::Stmt& statement_;
   const clang::ASTContext& ast_;
   bool places_captures_;
+  const Pattern pattern_{statement_, function_};
   std::map<const clang::Type*, const Type*> types_;
   std::map<std::pair<const clang::Decl*, const clang::Decl*>, Field*> fields_;
   std::map<const clang::Decl*, Variable*> variables_;

@@ -239,7 +239,7 @@ Term Evaluator::variable_address(const clang::ValueDecl& variable, const Expr& u
                  object->hasAttr<clang::OMPThreadPrivateDeclAttr>()))
     obstruct(Obstacle::Kind::serial, use.getSourceRange(),
              "each thread has its own '" + object->getNameAsString() + "'");
-  if (variable.getType()->isVariablyModifiedType())
+  if (variable.getType().getCanonicalType()->isVariablyModifiedType())
     obstruct(Obstacle::Kind::serial, use.getSourceRange(),
              "generated code cannot share the variable-length array '" + variable.getNameAsString() + "'",
              true);

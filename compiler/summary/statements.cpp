@@ -166,7 +166,7 @@ void Evaluator::execute_loop(const Stmt& statement) {
     execute(advance);
     const auto* overloaded =
         advance ? dyn_cast<clang::CXXOperatorCallExpr>(advance->IgnoreImplicit()) : nullptr;
-    if (overloaded && overloaded->getOperator() == clang::OO_PlusPlus &&
+    if (overloaded && llvm::is_contained({clang::OO_PlusPlus, clang::OO_MinusMinus, clang::OO_PlusEqual, clang::OO_MinusEqual}, overloaded->getOperator()) &&
         isa<clang::DeclRefExpr>(overloaded->getArg(0)))
       if (Variable* variable = Region(address(overloaded->getArg(0))).variable())
         variable->is_incremented = true;

@@ -41,6 +41,23 @@ bool names_variable_after(const clang::Stmt& node, clang::SourceLocation start) 
                       [&](const clang::Stmt* child) { return child && names_variable_after(*child, start); });
 }
 
+// An edit inside a pack expansion would apply to every element.
+void disown_expanded_text(Summary& summary, const Pattern& pattern) {
+  const auto disown = [&](clang::SourceRange& text) {
+    if (pattern.is_expanded(text.getBegin())) text = {};
+  };
+  for (Access& access : summary.accesses) {
+    disown(access.origin.lvalue);
+    disown(access.origin.assignment);
+    access.origin.is_lvalue_movable &= access.origin.lvalue.isValid();
+  }
+  for (Loop& loop : summary.loops) {
+    disown(loop.returned_by);
+    if (!loop.is_in_helper && pattern.is_expanded(loop.range.getBegin()))
+      summary.obstacles.push_back({Obstacle::Kind::serial, loop.range, "a pack expansion repeats one of its loops", true});
+  }
+}
+
 }  // namespace
 
 const Carried* Loop::find(Term cell) const {
@@ -74,6 +91,7 @@ void Evaluator::make_private(const clang::ValueDecl& variable) {
 void Evaluator::run() {
   for (const clang::ValueDecl* variable : options_.privates) make_private(*variable);
   execute(&statement_);
+  disown_expanded_text(summary_, declarations_.pattern());
   if (steps_ > kMostSteps)
     summary_.obstacles.push_back(
         {Obstacle::Kind::serial, statement_.getBeginLoc(), "it is too large to analyse"});

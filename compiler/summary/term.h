@@ -61,7 +61,7 @@ struct Variable {
   bool is_restrict = false;
   bool is_binding = false;
   bool is_in_pack = false;            // its name is then an expression
-  bool is_incremented = false;        // by a ++ that is all of a loop's third clause
+  bool is_incremented = false;        // by its own ++, --, += or -=, as all of a loop's third clause
   bool is_shadowable = true;          // a declaration of the same name would catch every use
   bool is_assigned_by_alias = false;  // through a reference or a pointer, or in a helper
   bool may_be_aliased = true;

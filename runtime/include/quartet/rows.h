@@ -31,6 +31,14 @@ class Rows {
     return rows;
   }
 
+  // It is the counter plus `shift` that is compared, with the bound plus `shift`. Either may wrap.
+  constexpr Rows shifted(long shift) const {
+    Rows rows = *this;
+    rows.shift_ = shift;
+    rows.count_ = fits_ ? rows.count_rows() : kUncountable;
+    return rows;
+  }
+
   // The counter is a T, so the loop cannot be counted if it would leave T's range.
   template <class T>
   constexpr Rows within() const {
@@ -64,7 +72,7 @@ class Rows {
 
   // Maps counters onto unsigned numbers that rise as the loop proceeds.
   constexpr unsigned long rank(long value, bool rising) const {
-    const unsigned long ordered = unsigned_ ? bits(value) : bits(value) ^ (kMostRows + 1);
+    const unsigned long ordered = (bits(value) + bits(shift_)) ^ (unsigned_ ? 0 : kMostRows + 1);
     return rising ? ordered : ~ordered;
   }
 
@@ -85,46 +93,42 @@ class Rows {
   long first_ = 0;
   long bound_ = 0;
   long step_ = 1;
+  long shift_ = 0;
   long count_ = 0;
   Test test_ = Test::below;
   bool unsigned_ = false;
   bool fits_ = true;
 };
 
-namespace detail {
-template <class T>
-using Jump = decltype(std::declval<T&>() += 1L);
-template <class T>
-using StepBack = decltype(--std::declval<T&>());
-}  // namespace detail
-
-// A variable that advances by `step` with every row: an integer, a pointer or an iterator.
+// A variable that advances by `step` with every row: an integer, a pointer or a contiguous iterator.
 template <class T>
 class Cursor {
  public:
-  Cursor(T start, long step) : position_(std::move(start)), step_(step) {}
+  Cursor(T start, long step) : start_(std::move(start)), step_(step) {}
 
-  // An iterator that cannot jump is stepped from where it last stood, so ask for rows in rising order.
-  T at(long row) {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(static_cast<unsigned long>(position_) + static_cast<unsigned long>(row * step_));
-    } else if constexpr (detail::kValid<detail::Jump, T>) {
-      T moved = position_;
-      moved += row * step_;
-      return moved;
+  T at(long row) const {
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      using Bits = unsigned long;
+      return static_cast<T>(static_cast<Bits>(start_) + static_cast<Bits>(row) * static_cast<Bits>(step_));
     } else {
-      for (; steps_taken_ < row * step_; ++steps_taken_) ++position_;
-      if constexpr (detail::kValid<detail::StepBack, T>) {
-        for (; steps_taken_ > row * step_; --steps_taken_) --position_;
-      }
-      return position_;
+      return start_ + row * step_;
     }
   }
 
  private:
-  T position_;
+  T start_;
   long step_;
-  long steps_taken_ = 0;
 };
+
+// Moves on an object of any other class by its one member that changes. The class's own operators may be
+// missing, or take other steps than the loop does.
+template <class Member, class T>
+void advance_member(T& object, long byte_offset, long step, long rows) {
+  void* const place = reinterpret_cast<char*>(__builtin_addressof(object)) + byte_offset;
+  Member member;
+  __builtin_memcpy(&member, place, sizeof(Member));
+  member = Cursor(member, step).at(rows);
+  __builtin_memcpy(place, &member, sizeof(Member));
+}
 
 }  // namespace quartet

@@ -46,7 +46,7 @@ class Strip {
   // Computed in T, so that the compiler can vectorise the body. No strip is long enough to overflow it.
   template <class T, class Step>
   T counter(int k, Step step) const {
-    if constexpr (kListed) {
+    if constexpr (kListed || std::is_enum_v<T>) {
       return static_cast<T>(data_.first_counter + offset(k) * static_cast<long>(step));
     } else {
       return static_cast<T>(static_cast<T>(data_.first_counter) + static_cast<T>(k) * static_cast<T>(step));

@@ -46,11 +46,11 @@ TEST(Rows, ACounterThatWouldWrapIsUncountable) {
 }
 
 TEST(Cursor, AdvancesAnyKindOfVariable) {
-  const std::list<int> list = {0, 1, 2, 3, 4};
   const std::array array = {0, 1, 2, 3, 4};
-  Cursor stepped(list.begin(), 2);
-  EXPECT_EQ(*stepped.at(1), 2);
-  EXPECT_EQ(*stepped.at(2), 4);
+  std::pair<int, short> index(7, 1);
+  advance_member<short>(index, sizeof(int), -2, 3);
+  EXPECT_EQ(index, (std::pair<int, short>(7, -5)));
+  EXPECT_EQ(Cursor(std::byte{3}, 2).at(2), std::byte{7});
   EXPECT_EQ(*Cursor(&array[4], -1).at(3), 1);
   EXPECT_EQ(Cursor(10U, -2).at(5), 0U);
 }
