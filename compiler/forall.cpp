@@ -19,6 +19,10 @@ class ForallTranslator {
         syntax_(read_forall(forall, unit.tokens)),
         request_(device_request(directive_, unit)),
         summary_(summary_for(request_.has_value())) {
+    if (!unit.options.as_written.empty()) {
+      give_up(unit.options.as_written);
+      return;
+    }
     report_obstacles();
     if (!try_device()) plan_for_host();
   }
@@ -61,7 +65,7 @@ class ForallTranslator {
             (unserved_.empty() ? "" : ". Left on auto: " + unserved_) +
             (unit_.options.mpi ? describe_on_ranks(model_) : "") +
             (host_only_ ? ". Stays on the host, because " + host_only_->reason : ""));
-    if (!directive_.format || !format.empty()) return;
+    if (!directive_.format || !format.empty() || !unit_.options.as_written.empty()) return;
     const std::string why = !model_.as_written.empty() ? model_.as_written
                             : model_.is_sparse         ? model_.no_product
                                                        : "it reads no sparse matrix";

@@ -93,10 +93,12 @@ FileEdits Translator::translate() {
   if (options.mpi) check_side_effects(functions, placed, unit.diagnostics);
   replace_directives(directives, unit);
   // A kernel runs one forall.
-  if (!unit.targets_device) unit.grouped = group_foralls(functions, calls, unit);
+  if (!unit.targets_device && options.as_written.empty())
+    unit.grouped = group_foralls(functions, calls, unit);
   translate_directives(directives, placed, unit);
   if (unit.diagnostics.has_errors()) return {};
-  if (options.mpi || unit.targets_device) insert_regions(functions, placed, calls, unit);
+  if ((options.mpi || unit.targets_device) && options.as_written.empty())
+    insert_regions(functions, placed, calls, unit);
   return unit.edits.in_place();
 }
 

@@ -15,6 +15,8 @@ struct Options {
   std::string format;
   // For what a loop's clauses leave open.
   Mapping mapping;
+  // If not empty, why no loop of the source may be analysed.
+  std::string as_written;
   bool groups_indirections = true;
   bool interchanges_loops = true;
   // False under -fno-strict-aliasing, where arrays of different types may overlap too.

@@ -1,6 +1,7 @@
 add_library(quartet_driver STATIC
-  arguments.cpp backend.cpp comparison_options.cpp compile.cpp coverage.cpp files.cpp frontend.cpp hash_lines.cpp installation.cpp
-  offloading.cpp options.cpp process.cpp rewriter.cpp runtime_include.cpp survey.cpp translation.cpp)
+  arguments.cpp backend.cpp backend_macros.cpp comparison_options.cpp compile.cpp coverage.cpp files.cpp frontend.cpp
+  hash_lines.cpp installation.cpp offloading.cpp options.cpp process.cpp rewriter.cpp runtime_include.cpp survey.cpp
+  translation.cpp)
 target_link_libraries(quartet_driver PUBLIC quartet_compiler)
 # Its time goes into Clang and the back end, so optimising it would only slow the build.
 target_compile_options(quartet_driver PUBLIC -O0)

@@ -19,6 +19,14 @@ namespace {
 // Set for our children, so that we notice being our own back end, through whatever links and scripts.
 constexpr const char* kInsideVariable = "QUARTET_INSIDE_BACKEND";
 
+constexpr const char* kQueries[] = {
+    "__has_attribute",         "__has_builtin",       "__has_c_attribute",
+    "__has_constexpr_builtin", "__has_cpp_attribute", "__has_declspec_attribute",
+    "__has_extension",         "__has_feature",       "__has_include",
+    "__has_warning",           "__has_embed",         "__building_module",
+    "__is_identifier",         "__is_target_arch",    "__is_target_environment",
+    "__is_target_os",          "__is_target_vendor"};
+
 struct Printed {
   std::string out;
   std::string errors;
@@ -30,6 +38,12 @@ Printed capture(const Words& command) {
   if (run(command, {out, errors}) == 0) return {read_file(out), read_file(errors)};
   llvm::errs() << read_file(errors);
   throw AlreadyReported();
+}
+
+std::string file_with(const std::string& text) {
+  std::string path = temporary_path("query.cpp");
+  write_file(path, text);
+  return path;
 }
 
 // A compiler that knew a standard only as a draft gives it a date after the standard before.
@@ -79,18 +93,35 @@ std::string Backend::preprocess(const Words& arguments) const {
   return capture(program_ + Words{"-E", "-w"} + arguments).out;
 }
 
+std::string Backend::ask(const Words& flags, const std::string& query) const {
+  const bool needs_directive = query.starts_with("__has_include") || query.starts_with("__has_embed");
+  const std::string text = needs_directive ? "#if " + query + "\n1\n#else\n0\n#endif" : query;
+  const std::string printed = preprocess(flags + Words{"-P", "-x", "c++", file_with(text + "\n")});
+  return llvm::StringRef(printed).trim().str();
+}
+
 Dialect Backend::dialect(const Arguments& arguments) const {
+  // They are built in, so no compiler lists them among its macros.
+  std::string probe;
+  for (const std::string query : kQueries)
+    probe += "#ifdef " + query + "\n#define QUARTET" + query + "\n#endif\n";
+
   // The user's own folders, in flags or in CPATH, must not be taken for the system's.
   const Printed printed =
       capture(Words{"env", "-u", "CPATH"} + program_ + arguments.only({Role::standard, Role::dialect}) +
-              Words{"-fopenmp", "-w", "-E", "-dM", "-v", "-x", "c++", "/dev/null"});
+              Words{"-fopenmp", "-w", "-E", "-dM", "-v", "-x", "c++", file_with(probe)});
   std::map<std::string_view, std::string> macros;
   for (const HashLine& line : hash_lines(printed.out)) macros.emplace(line.token(1), line.token(2));
   if (!macros.contains("__cplusplus") || !macros.contains("_OPENMP"))
     throw Failure("'" + program_.back() + "' is not a C++ compiler with OpenMP");
-  return {standard_year(std::stol(macros["__cplusplus"])), !macros.contains("__STRICT_ANSI__"),
-          macros["_OPENMP"], macros.contains("__clang_major__") ? std::stoi(macros["__clang_major__"]) : 0,
-          search_folders(printed.errors)};
+  std::map<std::string, bool> has_query;
+  for (const std::string query : kQueries) has_query[query] = macros.contains("QUARTET" + query);
+  return {standard_year(std::stol(macros["__cplusplus"])),
+          !macros.contains("__STRICT_ANSI__"),
+          macros["_OPENMP"],
+          macros.contains("__clang_major__") ? std::stoi(macros["__clang_major__"]) : 0,
+          search_folders(printed.errors),
+          has_query};
 }
 
 }  // namespace quartet::driver

@@ -1,6 +1,7 @@
 // The back end: the user's own compiler, which compiles what we write.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "compiler/driver/arguments.h"
@@ -14,6 +15,7 @@ struct Dialect {
   std::string openmp_version;
   int clang_version = 0;  // 0 for another compiler
   Words system_folders;
+  std::map<std::string, bool> has_query;  // for __has_builtin and its like
 };
 
 // `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
@@ -33,6 +35,9 @@ class Backend {
 
   // Returns the preprocessed text. Warnings are left to the compilation that follows.
   std::string preprocess(const Words& arguments) const;
+
+  // The value of a query such as `__has_builtin(x)`.
+  std::string ask(const Words& flags, const std::string& query) const;
 
   Dialect dialect(const Arguments& arguments) const;
 

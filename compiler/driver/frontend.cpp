@@ -10,6 +10,7 @@
 #include "compiler/driver/failure.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/unit.h"
+#include "compiler/source/syntax.h"
 #if __has_include("clang/Driver/CreateInvocationFromArgs.h")  // since Clang 22
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #endif
@@ -108,14 +109,107 @@ std::vector<clang::SourceRange> file_scope_declarations(const clang::ASTContext&
   return ranges;
 }
 
-}  // namespace
+// Keeps Clang's errors from the user for as long as it lives, and then forgets that there were any.
+class HiddenErrors : public clang::DiagnosticConsumer {
+ public:
+  struct Error {
+    clang::SourceLocation location;
+    std::string text;
+  };
 
-void parse_and_translate(const Words& arguments, const compiler::Options& options, const FileNames& names,
-                         const std::function<void(Unit&)>& use) {
-  clang::noteBottomOfStack();  // lets deep template instantiation move to a fresh stack
+  explicit HiddenErrors(clang::DiagnosticsEngine& engine) : engine_(engine), printer_(engine.takeClient()) {
+    engine.setClient(this, /*ShouldOwnClient=*/false);
+  }
+  HiddenErrors(const HiddenErrors&) = delete;
+  HiddenErrors& operator=(const HiddenErrors&) = delete;
+  ~HiddenErrors() override {
+    engine_.setClient(printer_.release());
+    if (!errors.empty()) engine_.Reset(/*soft=*/true);
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level < clang::DiagnosticsEngine::Error) return;
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    // Nothing is reported after a fatal error, so it may be anywhere.
+    const bool is_fatal = level == clang::DiagnosticsEngine::Fatal;
+    errors.push_back({is_fatal ? clang::SourceLocation() : diagnostic.getLocation(), text.str().str()});
+  }
+
+  std::vector<Error> errors;
+
+ private:
+  clang::DiagnosticsEngine& engine_;
+  std::unique_ptr<clang::DiagnosticConsumer> printer_;
+};
+
+// Whether nothing else in the unit depends on what its body says.
+bool can_skip_body(const clang::FunctionDecl& function, const Survey& survey) {
+  const clang::SourceManager& sources = function.getASTContext().getSourceManager();
+  const clang::PresumedLoc first = sources.getPresumedLoc(function.getBeginLoc());
+  const unsigned last = sources.getPresumedLineNumber(function.getEndLoc());
+  const auto is_inside = [&](const SourceLine& line) {
+    return line.file == first.getFilename() && first.getLine() <= line.number && line.number <= last;
+  };
+  return !function.isTemplated() && !function.isTemplateInstantiation() && !function.isConstexpr() &&
+         !function.isInvalidDecl() && !function.getParentFunctionOrMethod() &&
+         !function.getDeclaredReturnType()->getContainedDeducedType() &&
+         llvm::none_of(survey.directives, is_inside);
+}
+
+// A function that uses an extension of the back end's is taken as one whose body is not visible. False if the
+// error lies elsewhere.
+bool skip_body_around(clang::SourceLocation error, const std::vector<const clang::FunctionDecl*>& functions,
+                      const Survey& survey) {
+  const auto spans = [](const clang::FunctionDecl& function, clang::SourceLocation location) {
+    return location.isValid() && function.getSourceRange().isValid() &&
+           function.getASTContext().getSourceManager().isPointWithin(location, function.getLocation(),
+                                                                     function.getEndLoc());
+  };
+  const auto around = llvm::find_if(functions, [&](const clang::FunctionDecl* function) {
+    return spans(*function, error) && can_skip_body(*function, survey);
+  });
+  if (around == functions.end()) return false;
+  for (const clang::FunctionDecl* function : functions) {
+    if (!spans(**around, function->getLocation())) continue;
+    auto& skipped = const_cast<clang::FunctionDecl&>(*function);
+    skipped.setBody(nullptr);
+    skipped.setHasSkippedBody();
+  }
+  return true;
+}
+
+void execute(ParseAction& action) {
+  if (llvm::Error error = action.Execute()) throw Failure(llvm::toString(std::move(error)));
+}
+
+// Returns why the source cannot be read so, or nothing.
+std::string read_as_backend(clang::CompilerInstance& clang, ParseAction& action, const BackendView& view,
+                            Unit& unit) {
+  const HiddenErrors hidden(clang.getDiagnostics());
+  const std::function<bool()> kept_in_step = adopt_macros(clang, view);
+  execute(action);
+  const std::string reason = "Clang cannot read the source as the back-end compiler does";
+  std::vector<const clang::FunctionDecl*> functions;
+  unit.skipped_bodies = !hidden.errors.empty();
+  if (unit.skipped_bodies) functions = compiler::defined_functions(clang.getASTContext(), false);
+  for (const auto& [location, text] : hidden.errors) {
+    if (skip_body_around(location, functions, view.survey)) continue;
+    const clang::PresumedLoc place = clang.getSourceManager().getPresumedLoc(location);
+    const std::string where =
+        place.isValid() ? place.getFilename() + (":" + std::to_string(place.getLine())) + ": " : "";
+    return reason + " (" + where + text + ")";
+  }
+  return kept_in_step() ? "" : reason;
+}
+
+// With `as_written` given, Clang keeps its own macros. Returns why it must, or nothing.
+std::string attempt(const Words& arguments, const compiler::Options& options, const BackendView& view,
+                    const std::function<void(Unit&)>& use) {
   Unit unit;
   clang::CompilerInstance clang;
   configure(clang, arguments);
+
   ParseAction action;
   if (!action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) throw AlreadyReported();
   const std::unique_ptr<ParseAction, void (*)(ParseAction*)> ending(
@@ -123,9 +217,13 @@ void parse_and_translate(const Words& arguments, const compiler::Options& option
 
   unit.sources = &clang.getSourceManager();
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
-  clang.getPreprocessor().addPPCallbacks(std::make_unique<Renamer>(clang.getSourceManager(), names));
+  clang.getPreprocessor().addPPCallbacks(
+      std::make_unique<Renamer>(clang.getSourceManager(), view.survey.file_names));
   compiler::Translator translator(clang, options);
-  if (llvm::Error error = action.Execute()) throw Failure(llvm::toString(std::move(error)));
+  if (!options.as_written.empty())
+    execute(action);
+  else if (std::string reason = read_as_backend(clang, action, view, unit); !reason.empty())
+    return reason;
 
   // After an error of Clang's own the tree has holes. After one in a directive, the other loops are still
   // checked.
@@ -133,6 +231,16 @@ void parse_and_translate(const Words& arguments, const compiler::Options& option
   if (clang.getDiagnostics().hasErrorOccurred()) throw AlreadyReported();
   unit.declarations = file_scope_declarations(clang.getASTContext());
   use(unit);
+  return {};
+}
+
+}  // namespace
+
+void parse_and_translate(const Words& arguments, compiler::Options options, const BackendView& view,
+                         const std::function<void(Unit&)>& use) {
+  clang::noteBottomOfStack();  // lets deep template instantiation move to a fresh stack
+  options.as_written = attempt(arguments, options, view, use);
+  if (!options.as_written.empty()) attempt(arguments, options, view, use);
 }
 
 }  // namespace quartet::driver

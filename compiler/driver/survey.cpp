@@ -35,6 +35,8 @@ bool has_device_clause(const HashLine& line) {
 
 void FileNames::add(const std::string& name) { by_real_path_.emplace(real_path(name), name); }
 
+bool FileNames::has(const std::string& path) const { return by_real_path_.contains(real_path(path)); }
+
 std::string FileNames::of(const std::string& path) const {
   const auto found = by_real_path_.find(real_path(path));
   return found == by_real_path_.end() ? path : found->second;
@@ -59,6 +61,13 @@ std::optional<Survey> survey(const std::string& preprocessed, const std::string&
       marked_offset = line.begin;
       found.directives.push_back({file, marked_line});
       found.may_target_device |= has_device_clause(line);
+    } else if (line.includes()) {
+      found.macro_lines.push_back({MacroLine::Kind::include, file, {}, {}});
+    } else if ((line.token(0) == "define" || line.token(0) == "undef") && line.tokens.size() > 1) {
+      const auto kind = line.token(0) == "define" ? MacroLine::Kind::define : MacroLine::Kind::undefine;
+      const std::string_view macro = line.token(1), last = line.tokens.back();
+      found.macro_lines.push_back(
+          {kind, file, std::string(macro), {macro.data(), last.data() + last.size()}});
     }
   }
   if (found.directives.empty()) return std::nullopt;

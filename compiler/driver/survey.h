@@ -1,6 +1,7 @@
 // What the back end's preprocessor made of a source. It, not Clang, decides which directives count.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@ namespace quartet::driver {
 class FileNames {
  public:
   void add(const std::string& name);
+  bool has(const std::string& path) const;
   // The path itself, if the back end did not read that file.
   std::string of(const std::string& path) const;
 
@@ -26,10 +28,21 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;
 };
 
+// A #define, #undef or #include that was carried out.
+struct MacroLine {
+  enum class Kind : std::uint8_t { define, undefine, include };
+
+  Kind kind = Kind::define;
+  std::string file;
+  std::string macro;
+  std::string text;  // from the macro's name on
+};
+
 struct Survey {
   std::vector<SourceLine> directives;  // at least one
   FileNames file_names;
-  bool may_target_device = false;  // by a clause, whose argument may be a macro
+  std::vector<MacroLine> macro_lines;  // if the preprocessor was asked to print them
+  bool may_target_device = false;      // by a clause, whose argument may be a macro
 
   // As a diagnostic shows it.
   std::string first_directive() const {

@@ -7,6 +7,7 @@
 #include "compiler/driver/installation.h"
 #include "compiler/driver/process.h"
 #include "compiler/driver/runtime_include.h"
+#include "compiler/driver/unit.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace quartet::driver {
@@ -42,13 +43,15 @@ void require_cxx(Language language, const std::string& directive) {
 Translation::Translation(const Backend& backend, const Arguments& arguments, const compiler::Options& options,
                          Argument source, const Words& depfile_flags)
     : backend_(backend), arguments_(arguments), options_(options), source_(std::move(source)) {
-  const std::string preprocessed =
-      source_.language == Language::preprocessed
-          ? read_file(source_.value)
-          : backend.preprocess(compile_flags() + arguments.flags() + depfile_flags + source_.language_flag +
-                               source_.words);
-  survey_ = survey(preprocessed, source_.value);
+  survey_ = survey(
+      source_.language == Language::preprocessed ? read_file(source_.value) : preprocess(depfile_flags),
+      source_.value);
   if (survey_) require_cxx(source_.language, survey_->first_directive());
+}
+
+std::string Translation::preprocess(const Words& more_flags) const {
+  return backend_.preprocess(Words{"-dD", "-dI"} + compile_flags() + arguments_.flags() + more_flags +
+                             source_.language_flag + source_.words);
 }
 
 Copies Translation::as_copies() {
@@ -64,7 +67,14 @@ Copies Translation::as_copies() {
 
 std::string Translation::as_one_text() {
   std::string text;
-  translate([&](const Unit& unit) { text = rewrite_as_one_text(unit, survey_->file_names); });
+  translate([&](const Unit& unit) {
+    // Only the back end can tell its extensions from mistakes.
+    if (unit.skipped_bodies &&
+        backend_.run(Words{"-fsyntax-only", "-w"} + compile_flags() + arguments_.flags() + raised_standard_ +
+                     source_.language_flag + source_.words) != 0)
+      throw AlreadyReported();
+    text = rewrite_as_one_text(unit, survey_->file_names);
+  });
   const std::string path = temporary_path("translated.cpp");
   write_file(path, text);
   check_nothing_is_left(Words{"-iquote", folder_of(source_.value) + "."} + arguments_.flags() + Words{path});
@@ -78,10 +88,16 @@ void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
     llvm::errs() << survey_->first_directive()
                  << ": warning: translated code needs C++17, so this source is read as "
                  << raised_standard_.front() << "\n";
+    if (std::optional<Survey> raised = survey(preprocess(raised_standard_), source_.value))
+      survey_ = std::move(raised);
   }
   compiler::Options options = options_;
   options.strict_aliasing = arguments_.strict_aliasing();
-  parse_and_translate(front_end_arguments(), options, survey_->file_names, [&](Unit& unit) {
+  const auto ask = [&](const std::string& query, const std::string& folder) {
+    const Words flags = arguments_.only({Role::search_path, Role::standard, Role::dialect, Role::other});
+    return backend_.ask(Words{"-iquote", folder + "."} + compile_flags() + flags + raised_standard_, query);
+  };
+  parse_and_translate(front_end_arguments(), options, {*survey_, dialect_, ask}, [&](Unit& unit) {
     all_covered_ = edits_cover_directives(unit, *survey_);
     include_runtime(unit);
     rewrite(unit);

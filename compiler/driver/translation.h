@@ -27,6 +27,7 @@ class Translation {
   std::string as_one_text();
 
  private:
+  std::string preprocess(const Words& more_flags) const;
   void translate(const std::function<void(const Unit&)>& rewrite);
   Words front_end_arguments() const;
   void check_nothing_is_left(const Words& arguments) const;

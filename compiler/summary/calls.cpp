@@ -115,6 +115,10 @@ Term Evaluator::invoke(const Call& call) {
   if (clang::isa<clang::CXXDestructorDecl>(callee))
     return unseen(call, {Obstacle::Kind::unseen_call, {}, "a destructor's effects cannot be followed"});
   const FunctionDecl* definition = nullptr;
+  if (callee.isDefined(definition) && definition->hasSkippedBody())
+    return unseen(call, {Obstacle::Kind::serial,
+                         {},
+                         "Clang cannot read " + quoted_name(callee) + " as the back-end compiler does"});
   if (!callee.getBody(definition) || callee.isVariadic() ||
       (options_.is_skipped && options_.is_skipped(*definition))) {
     if (callee.hasAttr<clang::ConstAttr>()) return no_result(call, call.arguments);
