@@ -2,13 +2,13 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclOpenMP.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Lex/Lexer.h"
 #include "compiler/source/edits.h"
-#include "compiler/source/syntax.h"
 #include "compiler/source/pattern.h"
-#include "clang/AST/ExprCXX.h"
+#include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
 namespace {
@@ -79,8 +79,21 @@ void read_openmp(const Placed& forall, ForallSyntax& syntax) {
                           "' cannot be taken over";
 }
 
+// Whether it is, or points to, an array whose length was worked out before the loop.
+bool has_outer_length(clang::QualType type, ItemRange loop, const Tokens& tokens) {
+  if (type.isNull() || !type.getCanonicalType()->isVariablyModifiedType()) return false;
+  const auto* array = dyn_cast<clang::VariableArrayType>(type.getCanonicalType());
+  if (array && array->getSizeExpr() &&
+      !loop.contains(tokens.find(array->getSizeExpr()->getBeginLoc()).value_or(0)))
+    return true;
+  return has_outer_length(
+      type->isArrayType() ? type->castAsArrayTypeUnsafe()->getElementType() : type->getPointeeType(), loop,
+      tokens);
+}
+
 // Generated code has the body in a lambda. What no lambda can hold matters even where it is never reached.
-std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens& tokens, bool may_jump = false) {
+std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens& tokens,
+                          bool may_jump = false) {
   const auto is_outside = [&](const clang::Decl& declaration) {
     const std::optional<std::size_t> item = tokens.find(declaration.getLocation());
     return !item || !loop.contains(*item);
@@ -97,6 +110,9 @@ std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens&
     if (record && record->isAnonymousStructOrUnion()) return "generated code cannot share an anonymous union";
     if (name->refersToBitField()) return "generated code cannot share a structured binding of a bit-field";
   }
+  if (const auto* expression = dyn_cast<clang::Expr>(&node);
+      expression && has_outer_length(expression->getType(), loop, tokens))
+    return "generated code cannot share a variable-length array";
   for (const clang::Stmt* child : children_of(node))
     if (std::string reason = why_no_lambda(*child, loop, tokens, may_jump || isa<clang::LambdaExpr>(node));
         !reason.empty())

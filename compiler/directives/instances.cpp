@@ -4,9 +4,9 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "compiler/source/edits.h"
+#include "compiler/source/pattern.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
-#include "compiler/source/pattern.h"
 
 namespace quartet::compiler {
 namespace {
@@ -49,16 +49,22 @@ class TraitFinder {
     traits_[call("sizeof...", {pack})] = static_cast<std::int64_t>(size);
   }
 
+  void add_value(const std::string& text, const clang::TemplateArgument& argument) {
+    if (argument.getKind() == clang::TemplateArgument::Integral)
+      traits_[call("long", {text})] = argument.getAsIntegral().getExtValue();
+  }
+
   void add_parameters(const clang::TemplateParameterList& parameters,
                       const clang::TemplateArgumentList& arguments) {
     for (const auto& [parameter, argument] : llvm::zip(parameters, arguments.asArray())) {
       if (!parameter->getIdentifier() || parameter->isImplicit()) continue;
       if (argument.getKind() == clang::TemplateArgument::Type)
         add_type(parameter->getNameAsString(), argument.getAsType());
-      if (argument.getKind() == clang::TemplateArgument::Pack)
-        add_size(parameter->getNameAsString(), argument.pack_size());
-      if (argument.getKind() == clang::TemplateArgument::Integral)
-        traits_[call("long", {parameter->getNameAsString()})] = argument.getAsIntegral().getExtValue();
+      add_value(parameter->getNameAsString(), argument);
+      if (argument.getKind() != clang::TemplateArgument::Pack) continue;
+      add_size(parameter->getNameAsString(), argument.pack_size());
+      for (const auto& [index, element] : llvm::enumerate(argument.pack_elements()))
+        add_value(element_of(parameter->getNameAsString(), index), element);
     }
   }
 

@@ -73,22 +73,26 @@ class BodyWriter {
         after_.push_back(name + " = " + call(names_("counter"), {loop_ + ".end()"}) + ";");
     } else if (is_range_for() && name.starts_with("__begin")) {
       const std::string first = call("quartet::begin_of", {names_("range")}), item = names_("item");
-      std::ranges::copy(advanced_copy(advancing, first, names_("cursor"), "decltype(" + first + ") " + item, item),
-                        std::back_inserter(in_row_));
+      std::ranges::copy(
+          advanced_copy(advancing, first, names_("cursor"), "decltype(" + first + ") " + item, item),
+          std::back_inserter(in_row_));
       in_row_.push_back(plain_.copy(syntax_.range_declaration) + " = *" + item + ";");
     } else {
-      const std::vector<std::string> lines = advanced_copy(advancing, name, names_(name + "_cursor"), shadow(name), name);
+      const std::vector<std::string> lines =
+          advanced_copy(advancing, name, names_(name + "_cursor"), shadow(name), name);
       in_row_.insert(in_row_.begin(), lines.begin(), lines.end());
       if (!advancing.is_kept) return;
       const std::string rows = loop_ + ".count()";
       after_.push_back(advancing.member ? advance_member(advancing, name, rows)
-                                        : name + " = " + call("quartet::Cursor", {name, step}) + call(".at", {rows}) + ";");
+                                        : name + " = " + call("quartet::Cursor", {name, step}) +
+                                              call(".at", {rows}) + ";");
     }
   }
 
   // The lines with which a row declares `name`, as far on from `start` as the row is.
-  std::vector<std::string> advanced_copy(const Advancing& advancing, const std::string& start, const std::string& cursor,
-                                         const std::string& declaration, const std::string& name) {
+  std::vector<std::string> advanced_copy(const Advancing& advancing, const std::string& start,
+                                         const std::string& cursor, const std::string& declaration,
+                                         const std::string& name) {
     const std::string row = call(strip_ + ".ordinal", {index_});
     if (advancing.member) {
       in_strip_.push_back("auto&& " + cursor + " = " + start + ";");
@@ -98,13 +102,15 @@ class BodyWriter {
     return {declaration + " = " + cursor + call(".at", {row}) + ";"};
   }
 
-  std::string advance_member(const Advancing& advancing, const std::string& object, const std::string& rows) const {
+  std::string advance_member(const Advancing& advancing, const std::string& object,
+                             const std::string& rows) const {
     const Type& member = *advancing.member;
     const bool is_pointer = member.kind == Type::Kind::pointer;
     Terms& terms = *summary_.terms;
     const Term step = terms.multiply(advancing.step, terms.constant(is_pointer ? member.element->bytes : 1));
     return call("quartet::advance_member<" + (is_pointer ? "quartet::Address" : member.name) + ">",
-                {object, std::to_string(advancing.member_offset), printer_.value(step), rows}) + ";";
+                {object, std::to_string(advancing.member_offset), printer_.value(step), rows}) +
+           ";";
   }
 
   // As in `i-- > 0`.
@@ -270,7 +276,8 @@ class BodyWriter {
 
 }  // namespace
 
-void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax& syntax, const Tokens& tokens, const Names& names, Edits& edits) {
+void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax& syntax,
+                         const Tokens& tokens, const Names& names, Edits& edits) {
   std::set<std::string> outer, declared;
   for (const Variable& variable : summary.terms->variables())
     if (!variable.is_local && variable.is_shadowable) outer.insert(variable.name);

@@ -19,9 +19,10 @@ struct BodyParts {
 };
 using OtherBodyWriter = std::function<void(const BodyParts&)>;
 
-// Generated code declares some variables again, as references or copies. This names their types beforehand, for
-// the body's `decltype`s.
-void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax& syntax, const Tokens& tokens, const Names& names, Edits& edits);
+// Generated code declares some variables again, as references or copies. This names their types beforehand,
+// for the body's `decltype`s.
+void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax& syntax,
+                         const Tokens& tokens, const Names& names, Edits& edits);
 
 // `edits` are those that any copy of the user's text needs.
 void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,

@@ -9,8 +9,8 @@
 namespace quartet::compiler {
 namespace {
 
-// The most operations that a part is written out with, if it is used twice or once. Smaller parts read and run
-// better in place, and compilers limit how deeply brackets nest.
+// The most operations that a part is written out with, if it is used twice or once. Smaller parts read and
+// run better in place, and compilers limit how deeply brackets nest.
 constexpr std::size_t kLargestRepeated = 32, kLargestInPlace = 64;
 
 // The others are places, which the user's own names may spell.

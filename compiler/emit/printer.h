@@ -27,8 +27,8 @@ class Printer {
   // Null if the way to it passes a member that cannot be named here.
   std::optional<std::string> lvalue(Term address) const;
 
-  // Names the large parts of these terms, so that none is written or computed twice. Returns their declarations,
-  // which evaluate nothing. The terms must keep their values while those are in scope.
+  // Names the large parts of these terms, so that none is written or computed twice. Returns their
+  // declarations, which evaluate nothing. The terms must keep their values while those are in scope.
   std::vector<std::string> share(const std::vector<Term>& terms);
 
  private:

@@ -8,6 +8,8 @@
 namespace quartet::compiler {
 namespace {
 
+constexpr std::size_t kMostConjuncts = 12;
+
 class WalkWriter {
  public:
   WalkWriter(Writer& out, const Summary& summary, const LoopModel& model, const Names& names)
@@ -45,12 +47,25 @@ class WalkWriter {
     }
   }
 
-  // "if (...) " for what the guard adds to what is known to hold.
-  std::string unless_known(const Guard& guard, const Guard& known) const {
+  // What the guard adds to what is known to hold. A long one is grouped from its start, so that guards which
+  // begin alike, as after many a `continue`, have parts to share.
+  Term test_for(const Guard& guard, const Guard& known) const {
     Guard extra;
-    std::ranges::copy_if(guard, std::back_inserter(extra),
-                         [&](Term term) { return std::ranges::count(known, term) == 0; });
-    return extra.empty() ? "" : "if (" + printer_.value(terms_.all(extra)) + ") ";
+    for (Term condition : guard) {
+      if (std::ranges::count(known, condition) > 0) continue;
+      if (extra.size() == kMostConjuncts) extra = {conjunction(extra)};
+      extra.push_back(condition);
+    }
+    return extra.size() > 1 ? conjunction(extra) : terms_.all(extra);
+  }
+
+  Term conjunction(const Guard& conditions) const {
+    return terms_.make({.op = Op::all, .type = terms_.boolean(), .operands = conditions});
+  }
+
+  std::string unless_known(const Guard& guard, const Guard& known) const {
+    const Term test = test_for(guard, known);
+    return test->is(1) ? "" : "if (" + printer_.value(test) + ") ";
   }
 
   void tell(const char* what, const Context& context, const Guard& known,
@@ -100,23 +115,24 @@ class WalkWriter {
   }
 
   // All that is evaluated at most once in an iteration of this loop.
-  std::vector<Term> terms_in(int loop) const {
+  std::vector<Term> terms_in(int loop, const Guard& known) const {
     std::vector<Term> found;
     const auto add = [&](const Context& context, std::initializer_list<Term> others) {
       if (context.loop != loop) return;
-      found.insert(found.end(), context.guard.begin(), context.guard.end());
+      found.push_back(test_for(context.guard, known));
       std::ranges::copy_if(others, std::back_inserter(found), [](Term term) { return term != nullptr; });
     };
     for (const Touch& touch : model_.walk.touches) add(touch.context, {touch.address, touch.count});
     for (const WalkedLoop& inner : model_.walk.loops) add(inner.context, {summary_.loops[inner.loop].start});
     if (model_.product)
-      for (const Entry& entry : model_.product->entries) add(entry.context, {entry.target, entry.column, entry.value});
+      for (const Entry& entry : model_.product->entries)
+        add(entry.context, {entry.target, entry.column, entry.value});
     return found;
   }
 
   void write_scope(int loop, const Guard& known) {
     const Printer outside = printer_;
-    for (const std::string& declaration : printer_.share(terms_in(loop))) out_.line(declaration);
+    for (const std::string& declaration : printer_.share(terms_in(loop, known))) out_.line(declaration);
     write_touches(loop, known, false);
     for (const WalkedLoop& inner : model_.walk.loops)
       if (inner.context.loop == loop) write_loop(inner, known);

@@ -2,8 +2,8 @@
 // change, and that cannot trap where the original would not.
 #pragma once
 
-#include <optional>
 #include <map>
+#include <optional>
 
 #include "compiler/model/loop_model.h"
 
@@ -29,13 +29,13 @@ class Foresight {
   }
   // A loop whose result is the same if it runs on past its break.
   void ignore_stop(int loop) {
- unstopped_ = loop;
- findings_ = {};
- }
+    unstopped_ = loop;
+    findings_ = {};
+  }
 
  private:
-  // A term is reached by many routes, each with a guard of its own. So what is kept of it is the few conditions
-  // that it needs, which serve for the other routes too.
+  // A term is reached by many routes, each with a guard of its own. So what is kept of it is the few
+  // conditions that it needs, which serve for the other routes too.
   struct Findings {
     std::multimap<Term, Guard> needs;
     std::map<int, bool> knows_exit;  // by loop

@@ -18,7 +18,7 @@ LoopModel build_model(const Summary& summary, const ForallSyntax& syntax, const 
     if (obstacle.kind == Obstacle::Kind::serial) analysis.model.as_written = obstacle.reason;
     analysis.model.has_opaque_calls = true;
   }
-  if (!syntax.as_written.empty()) analysis.model.as_written = syntax.as_written;
+  if (analysis.model.as_written.empty()) analysis.model.as_written = syntax.as_written;
   // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
   for (const auto step : {count_rows, classify_variables, find_hot_scalars, measure_stack, classify_writes,
                           find_matrix, find_product, find_csr, find_block_product, find_nest, trace_footprint,

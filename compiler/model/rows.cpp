@@ -54,7 +54,8 @@ std::string count_rows(Analysis& analysis) {
   if (!bound) return "its condition is not a fixed bound on a counter";
   if (rows->header_writes_memory) return "its header writes to memory";
   for (Term term : {rows->start, rows->step, bound->limit, bound->shift})
-    if (term && !analysis.foresight.knows(term, {})) return "its number of rows is not known before it starts";
+    if (term && !analysis.foresight.knows(term, {}))
+      return "its number of rows is not known before it starts";
   analysis.model.bound = *bound;
 
   analysis.model.is_sparse =

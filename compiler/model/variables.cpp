@@ -36,7 +36,8 @@ class VariableClassifier {
  private:
   bool is_whole(const Carried& cell) const { return cell.cell->op == Op::address; }
   bool is_redeclarable() const {
-    return (variable_.is_local || variable_.is_shadowable) && !variable_.name.empty();
+    return (variable_.is_local || variable_.is_shadowable) && !variable_.name.empty() &&
+           !variable_.is_bound_by_start;
   }
 
   std::vector<const Access*> accesses_to(Term cell) const {
@@ -97,7 +98,8 @@ class VariableClassifier {
 
   // Whether a value is either the incoming one, untouched, or owes nothing to it.
   bool replaces(Term value, const Carried& cell, std::set<Term>& seen) const {
-    if (!seen.insert(value).second || value == cell.head || !depends_on(summary_, value, cell.head)) return true;
+    if (!seen.insert(value).second || value == cell.head || !depends_on(summary_, value, cell.head))
+      return true;
     if (value->op == Op::select)
       return !depends_on(summary_, (*value)[0], cell.head) && replaces((*value)[1], cell, seen) &&
              replaces((*value)[2], cell, seen);
@@ -119,7 +121,8 @@ class VariableClassifier {
     const bool is_scalar = variable_.type->is_scalar();
     Private made{&variable_, !is_scalar || cells_.empty(), variable_.is_read_later && !cells_.empty(), {}};
     const Type& type = *variable_.type;
-    if (!is_scalar && (!type.is_plain || !type.is_copyable || (made.is_kept && !type.is_assignable) || is_written_beside_cells()))
+    if (!is_scalar && (!type.is_plain || !type.is_copyable || (made.is_kept && !type.is_assignable) ||
+                       is_written_beside_cells()))
       return false;
     for (const Carried* cell : cells_) {
       if (!made.is_kept || !depends_on(summary_, cell->last, cell->head)) continue;

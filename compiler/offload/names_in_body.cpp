@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -9,6 +10,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -49,6 +51,11 @@ class NameFinder {
 
   NamesInBody run(const Stmt& loop) {
     visit(loop, true);
+    for (const Stmt* clause : children_of(loop))
+      if (clause != loop_body(loop))
+        for_each_node(*clause, [&](const Stmt& node) {
+          if (isa<clang::LambdaExpr>(node)) refuse(node, "its header has a lambda");
+        });
     for (std::size_t item = items_.first; item < items_.end; ++item) read_token(item);
     return std::move(found_);
   }
@@ -110,7 +117,7 @@ class NameFinder {
     if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(definition))
       for (const clang::CXXCtorInitializer* initializer : constructor->inits())
         visit(*initializer->getInit(), false);
-    visit(*body, is_in_loop(*definition));
+    visit(*body, is_in_loop(*definition) && clang::isLambdaCallOperator(definition));
   }
 
   // For a use that cannot be renamed.
@@ -138,6 +145,13 @@ class NameFinder {
     const auto [known, is_new] =
         numbers_.try_emplace(declaration.getCanonicalDecl(), found_.variables.size());
     const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
+    // Its uses are renamed, and so would miss each row's own copy.
+    const auto assigns_it = [&](const Access& access) {
+      return access.is_write && is_cell(access.address) &&
+             Region(access.address).variable() == variable_of(declaration);
+    };
+    if (variable && variable->isStaticLocal() && llvm::any_of(summary_.accesses, assigns_it))
+      refuse(name, "it assigns to the static variable '" + variable->getNameAsString() + "'");
     const bool is_constant = variable && variable->isUsableInConstantExpressions(variable->getASTContext());
     const bool is_reference = declaration.getType()->isReferenceType();
     const bool is_number = is_constant && is_known_number(name, variable->getASTContext());

@@ -23,17 +23,23 @@ std::vector<const FunctionDecl*> functions_around(const FunctionDecl& function) 
 
 bool is_within(clang::SourceLocation location, clang::SourceRange range, const FunctionDecl& function) {
   return location.isValid() && range.isValid() &&
-         function.getASTContext().getSourceManager().isPointWithin(location, range.getBegin(), range.getEnd());
+         function.getASTContext().getSourceManager().isPointWithin(location, range.getBegin(),
+                                                                   range.getEnd());
 }
 
 }  // namespace
+
+std::string element_of(const std::string& pack, std::size_t index) {
+  return "quartet::nth<" + std::to_string(index) + ">(" + pack + "...)";
+}
 
 // A generic lambda's own pattern has the packs of the template around it expanded, so that is read too.
 Pattern::Pattern(const clang::Stmt& statement, const FunctionDecl& function)
     : statement_(statement), function_(function) {
   std::vector<const clang::Stmt*> bodies;
   for (const FunctionDecl* around : functions_around(function))
-    if (const FunctionDecl* pattern = around->getTemplateInstantiationPattern(); pattern && pattern->getBody())
+    if (const FunctionDecl* pattern = around->getTemplateInstantiationPattern();
+        pattern && pattern->getBody())
       bodies.push_back(pattern->getBody());
   const auto find_statement = [&](const clang::Stmt& node) {
     if (node.getStmtClass() == statement.getStmtClass() && !isa<clang::Expr>(node) &&
@@ -45,7 +51,9 @@ Pattern::Pattern(const clang::Stmt& statement, const FunctionDecl& function)
 }
 
 void Pattern::read(const clang::Stmt& node) {
-  const auto is_in_statement = [&] { return is_within(node.getBeginLoc(), full_range(*written_), function_); };
+  const auto is_in_statement = [&] {
+    return is_within(node.getBeginLoc(), full_range(*written_), function_);
+  };
   if (isa<clang::PackExpansionExpr, clang::CXXFoldExpr>(node) && is_in_statement())
     expansions_.push_back(node.getSourceRange());
   const auto* name = dyn_cast<clang::DeclRefExpr>(&node);
@@ -56,23 +64,28 @@ void Pattern::read(const clang::Stmt& node) {
 }
 
 bool Pattern::is_expanded(clang::SourceLocation location) const {
-  return llvm::any_of(expansions_, [&](clang::SourceRange range) { return is_within(location, range, function_); });
+  return llvm::any_of(expansions_,
+                      [&](clang::SourceRange range) { return is_within(location, range, function_); });
 }
 
 // An instantiation's parameter may have the location of an earlier declaration's.
 bool Pattern::is_in_pack(const clang::ValueDecl& variable) const {
-  const auto* owner = isa<clang::ParmVarDecl>(variable) ? dyn_cast<FunctionDecl>(variable.getDeclContext()) : nullptr;
+  const auto* owner =
+      isa<clang::ParmVarDecl>(variable) ? dyn_cast<FunctionDecl>(variable.getDeclContext()) : nullptr;
   const FunctionDecl* pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
   const auto is_its_pack = [&](const clang::ParmVarDecl* parameter) {
     return parameter->isParameterPack() && parameter->getDeclName() == variable.getDeclName();
   };
-  return packs_.contains(variable.getLocation()) || (pattern && llvm::any_of(pattern->parameters(), is_its_pack));
+  return packs_.contains(variable.getLocation()) ||
+         (pattern && llvm::any_of(pattern->parameters(), is_its_pack));
 }
 
-std::vector<const clang::ValueDecl*> Pattern::elements(const FunctionDecl& owner, const std::string& name) const {
+std::vector<const clang::ValueDecl*> Pattern::elements(const FunctionDecl& owner,
+                                                       const std::string& name) const {
   std::vector<const clang::ValueDecl*> found(owner.param_begin(), owner.param_end());
   if (clang::isLambdaCallOperator(&owner))
-    for (const clang::LambdaCapture& capture : clang::cast<clang::CXXMethodDecl>(owner).getParent()->captures())
+    for (const clang::LambdaCapture& capture :
+         clang::cast<clang::CXXMethodDecl>(owner).getParent()->captures())
       if (capture.capturesVariable()) found.push_back(capture.getCapturedVar());
   std::erase_if(found, [&](const clang::ValueDecl* variable) {
     const bool is_own = variable->isInitCapture() || variable->getDeclContext() == &owner;
@@ -97,7 +110,7 @@ std::optional<std::string> Pattern::name_in_pack(const clang::ValueDecl& variabl
   for (const FunctionDecl* owner : functions_around(function_)) {
     const std::vector<const clang::ValueDecl*> pack = elements(*owner, name);
     if (const auto found = llvm::find(pack, &variable); found != pack.end())
-      return "quartet::nth<" + std::to_string(found - pack.begin()) + ">(" + name + "...)";
+      return element_of(name, found - pack.begin());
   }
   return "";
 }

@@ -18,13 +18,17 @@ class ValueDecl;
 
 namespace quartet::compiler {
 
+// How generated code names one element of a pack of values.
+std::string element_of(const std::string& pack, std::size_t index);
+
 class Pattern {
  public:
   Pattern(const clang::Stmt& statement, const clang::FunctionDecl& function);
 
   const clang::Stmt& as_written() const { return *written_; }
 
-  // Whether the text there is in a pack expansion inside the statement, and so stands for several expressions.
+  // Whether the text there is in a pack expansion inside the statement, and so stands for several
+  // expressions.
   bool is_expanded(clang::SourceLocation location) const;
 
   // What code beside the statement calls a variable that is an element of a pack. Null for any other.
@@ -36,13 +40,14 @@ class Pattern {
  private:
   void read(const clang::Stmt& node);
   bool is_in_pack(const clang::ValueDecl& variable) const;
-  std::vector<const clang::ValueDecl*> elements(const clang::FunctionDecl& owner, const std::string& name) const;
+  std::vector<const clang::ValueDecl*> elements(const clang::FunctionDecl& owner,
+                                                const std::string& name) const;
 
   const clang::Stmt& statement_;
   const clang::FunctionDecl& function_;
   const clang::Stmt* written_ = &statement_;
   std::vector<clang::SourceRange> expansions_;
-  std::set<clang::SourceLocation> packs_;                    // where they are declared
+  std::set<clang::SourceLocation> packs_;                   // where they are declared
   std::map<clang::SourceLocation, std::string> pack_uses_;  // in the statement
 };
 

@@ -113,7 +113,9 @@ std::optional<ItemRange> Tokens::find(clang::SourceRange range) const {
 
   // An instantiated fold expression has lost its parentheses.
   ItemRange items{*first, *last + 1};
-  const auto opens = [&](std::size_t item) { return (kind(item) == tok::l_paren) - (kind(item) == tok::r_paren); };
+  const auto opens = [&](std::size_t item) {
+    return (kind(item) == tok::l_paren) - (kind(item) == tok::r_paren);
+  };
   int unclosed = 0, unopened = 0;
   for (std::size_t item = items.first; item < items.end; ++item)
     if ((unclosed += opens(item)) < 0) unclosed = 0, ++unopened;

@@ -44,14 +44,16 @@ bool declares_move(const clang::CXXRecordDecl& record) {
 }
 
 bool is_copyable(const clang::CXXRecordDecl& record) {
-  if (!record.hasUserDeclaredCopyConstructor()) return record.hasSimpleCopyConstructor() && !declares_move(record);
+  if (!record.hasUserDeclaredCopyConstructor())
+    return record.hasSimpleCopyConstructor() && !declares_move(record);
   return llvm::any_of(record.ctors(), [](const clang::CXXConstructorDecl* constructor) {
     return constructor->isCopyConstructor() && !constructor->isExplicit() && is_usable(*constructor);
   });
 }
 
 bool is_assignable(const clang::CXXRecordDecl& record) {
-  if (!record.hasUserDeclaredCopyAssignment()) return record.hasSimpleCopyAssignment() && !declares_move(record);
+  if (!record.hasUserDeclaredCopyAssignment())
+    return record.hasSimpleCopyAssignment() && !declares_move(record);
   return llvm::any_of(record.methods(), [](const clang::CXXMethodDecl* method) {
     return method->isCopyAssignmentOperator() && is_usable(*method);
   });

@@ -5,8 +5,8 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
-#include "compiler/summary/term.h"
 #include "compiler/source/pattern.h"
+#include "compiler/summary/term.h"
 
 namespace quartet::compiler {
 

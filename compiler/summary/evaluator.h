@@ -50,6 +50,7 @@ class Evaluator {
   void execute_if(const clang::IfStmt& statement);
   void execute_switch(const clang::SwitchStmt& statement);
   void execute_loop(const clang::Stmt& statement);
+  void note_bound_variables();
   void execute_return(const clang::ReturnStmt& statement);
   void execute_directive(const clang::Stmt& statement);
   void declare(const clang::VarDecl& variable);

@@ -65,8 +65,10 @@ bool Machine::split(Term address, const std::function<Term(Term)>& action, Term&
   };
   // An array picked before the loop is one array. Anything else is worth following on each side.
   if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return false;
-  if (count_routes(root, kMostObjectsChosenFrom) > kMostObjectsChosenFrom) {
-    summary_.obstacles.push_back({Obstacle::Kind::serial, {}, "a pointer may lead to too many objects", false, loop});
+  if (has_lost_track_ || count_routes(root, kMostObjectsChosenFrom) > kMostObjectsChosenFrom) {
+    has_lost_track_ = true;
+    summary_.obstacles.push_back(
+        {Obstacle::Kind::serial, {}, "a pointer may lead to too many objects", false, loop});
     result = nullptr;
     return true;
   }

@@ -81,6 +81,7 @@ class Machine {
   Summary& summary_;
   Terms& terms_;
   std::int64_t versions_ = 0;
+  bool has_lost_track_ = false;  // of a pointer, so that no other is worth following
 };
 
 }  // namespace quartet::compiler

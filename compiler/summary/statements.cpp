@@ -125,6 +125,17 @@ void Evaluator::execute_switch(const clang::SwitchStmt& statement) {
   if (jumps_.size() == first_jump) machine_.state.guard = entry.guard;
 }
 
+void Evaluator::note_bound_variables() {
+  const auto note = [](Term part) {
+    if (part->op == Op::address) part->variable->is_bound_by_start = true;
+    return part->op != Op::load && part->op != Op::data && part->op != Op::size;
+  };
+  for (const auto& [declaration, address] : frame().variables)
+    if (declaration->getType()->isReferenceType() || isa<clang::BindingDecl>(declaration))
+      traverse(address, note);
+  for (const auto& [address, cell] : machine_.state.cells) traverse(cell.value, note);
+}
+
 void Evaluator::execute_loop(const Stmt& statement) {
   std::vector<const Stmt*> start, body{loop_body(statement)};
   const Stmt* condition_variable = nullptr;
@@ -158,6 +169,10 @@ void Evaluator::execute_loop(const Stmt& statement) {
   const auto run_all = [this](const std::vector<const Stmt*>& statements) {
     for (const Stmt* each : statements) execute(each);
   };
+  const auto begin = [&] {
+    run_all(start);
+    if (&statement == &statement_) note_bound_variables();
+  };
   const auto test = [&] {
     execute(condition_variable);
     return condition ? value(condition) : terms_.constant(1);
@@ -166,7 +181,10 @@ void Evaluator::execute_loop(const Stmt& statement) {
     execute(advance);
     const auto* overloaded =
         advance ? dyn_cast<clang::CXXOperatorCallExpr>(advance->IgnoreImplicit()) : nullptr;
-    if (overloaded && llvm::is_contained({clang::OO_PlusPlus, clang::OO_MinusMinus, clang::OO_PlusEqual, clang::OO_MinusEqual}, overloaded->getOperator()) &&
+    if (overloaded &&
+        llvm::is_contained(
+            {clang::OO_PlusPlus, clang::OO_MinusMinus, clang::OO_PlusEqual, clang::OO_MinusEqual},
+            overloaded->getOperator()) &&
         isa<clang::DeclRefExpr>(overloaded->getArg(0)))
       if (Variable* variable = Region(address(overloaded->getArg(0))).variable())
         variable->is_incremented = true;
@@ -175,9 +193,8 @@ void Evaluator::execute_loop(const Stmt& statement) {
         value(final_condition), [] { return nullptr; },
         [&] { return jump(Jump::Kind::out_of_loop, statement), nullptr; });
   };
-  iterate(
-      machine_, summary_, jumps_,
-      {full_range(statement), is_in_helper(), [&] { run_all(start); }, test, [&] { run_all(body); }, step});
+  iterate(machine_, summary_, jumps_,
+          {full_range(statement), is_in_helper(), begin, test, [&] { run_all(body); }, step});
 }
 
 void Evaluator::execute_return(const clang::ReturnStmt& statement) {

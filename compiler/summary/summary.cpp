@@ -54,7 +54,8 @@ void disown_expanded_text(Summary& summary, const Pattern& pattern) {
   for (Loop& loop : summary.loops) {
     disown(loop.returned_by);
     if (!loop.is_in_helper && pattern.is_expanded(loop.range.getBegin()))
-      summary.obstacles.push_back({Obstacle::Kind::serial, loop.range, "a pack expansion repeats one of its loops", true});
+      summary.obstacles.push_back(
+          {Obstacle::Kind::serial, loop.range, "a pack expansion repeats one of its loops", true});
   }
 }
 

@@ -172,7 +172,9 @@ Term Terms::add(Term a, Term b, std::int64_t factor_of_b) {
 
 Term Terms::multiply(Term a, Term b) {
   const Linear left(a), right(b);
-  if (left.parts.size() * right.parts.size() > kMostMonomials || degree(left) + degree(right) > kHighestDegree) return binary("*", integer_, a, b);
+  if (left.parts.size() * right.parts.size() > kMostMonomials ||
+      degree(left) + degree(right) > kHighestDegree)
+    return binary("*", integer_, a, b);
   Term total = add(constant(0), b, left.constant);
   for (const auto& [x, x_factor] : left.parts) {
     total = add(total, x, wrapping_multiply_add(x_factor, right.constant, 0));

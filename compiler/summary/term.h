@@ -64,6 +64,7 @@ struct Variable {
   bool is_incremented = false;        // by its own ++, --, += or -=, as all of a loop's third clause
   bool is_shadowable = true;          // a declaration of the same name would catch every use
   bool is_assigned_by_alias = false;  // through a reference or a pointer, or in a helper
+  bool is_bound_by_start = false;     // to a reference or a pointer, by the statement's first clause
   bool may_be_aliased = true;
   bool is_read_later = true;
 };

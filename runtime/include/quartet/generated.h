@@ -69,18 +69,14 @@ class Lazy {
  public:
   explicit Lazy(Function function) : function_(function) {}
 
-  auto operator()() {
-    if (!is_known_) compute();
+  // Inlined at each use, a chain of these would double in size with every link.
+  __attribute__((noinline)) auto operator()() {
+    if (!is_known_) value_ = function_();
+    is_known_ = true;
     return value_;
   }
 
  private:
-  // Inlined at each use, a chain of these would double in size with every link.
-  __attribute__((noinline)) void compute() {
-    value_ = function_();
-    is_known_ = true;
-  }
-
   Function function_;
   std::invoke_result_t<Function> value_{};
   bool is_known_ = false;
@@ -88,9 +84,9 @@ class Lazy {
 
 // The k-th element of a parameter pack.
 template <std::size_t k, class First, class... Rest>
-constexpr auto& nth(First& first, Rest&... rest) {
+constexpr auto& nth(First&& first, Rest&&... rest) {
   if constexpr (k == 0) {
-    return first;
+    return static_cast<std::remove_reference_t<First>&>(first);
   } else {
     return quartet::nth<k - 1>(rest...);
   }

@@ -135,6 +135,17 @@ void sort_blocks(double* blocks) {
   for (int i = 0; i < kRows / 4; ++i) std::sort(blocks + 4 * i, blocks + 4 * i + 4);
 }
 
+void local_class(double* y) {
+#pragma sparse forall
+  for (int i = 0; i < kRows; ++i) {
+    struct Half {
+      double value;
+      double whole() const { return 2 * value; }
+    };
+    y[i] = Half{y[i]}.whole();
+  }
+}
+
 int main() {
   const Csr& a = mixed_matrix(kRows);
   const Vec& x = numbers(kRows);
@@ -151,6 +162,7 @@ int main() {
   listed_product(a, order, x, y);
   partial_writes(order, x);
   constants_by_reference(x, y);
+  local_class(y.data());
   sort_blocks(y.data());
   digest("sorted", y);
 }

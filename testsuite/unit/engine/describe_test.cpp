@@ -1,7 +1,6 @@
 // Counting rows, naming arrays, the variables and the report.
 #include <array>
 #include <climits>
-#include <list>
 #include <memory>
 #include <valarray>
 
