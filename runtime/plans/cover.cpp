@@ -98,6 +98,12 @@ void Cover::list_pages(std::vector<Extent>& pages) const {
   }
 }
 
+Extent Cover::piece_from(std::size_t offset) const {
+  const Run& run = *(std::ranges::upper_bound(runs_, offset, {}, &Run::offset) - 1);
+  const Address piece = run.begin + (offset - run.offset) / run.width * run.stride;
+  return {piece + (offset - run.offset) % run.width, piece + run.width};
+}
+
 const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer) const {
   auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::offset) - 1;
   std::size_t piece = run->count == 1 ? 0 : (offset - run->offset) / run->width;

@@ -23,6 +23,8 @@ class Cover {
   // Appends those that hold a covered byte.
   void list_pages(std::vector<Extent>& pages) const;
 
+  // The contiguous ones that start at the offset.
+  Extent piece_from(std::size_t offset) const;
   // The covered bytes from `offset` on: in place if they are contiguous, else copied into `buffer`.
   const void* read(std::size_t offset, std::size_t bytes, std::byte* buffer) const;
 

@@ -10,6 +10,7 @@
 #include "runtime/simd/hash.h"
 #include "runtime/support/pages.h"
 #include "runtime/support/settings.h"
+#include "runtime/tracking/write_log.h"
 
 namespace quartet::detail {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::size_t kMostUnwatchedBytes = std::size_t{16} << 10;
 constexpr long kManyBlocks = 256;
 
 // In nanoseconds: hashing in cache and from memory; asking the kernel, and comparing the pages at the ends.
-constexpr double kPerCachedByte = 0.025, kPerStreamedByte = 0.05, kPerScan = 800;
+constexpr double kPerCachedByte = 0.025, kPerStreamedByte = 0.05, kPerScan = 750;
 // Reading a word of a page that is in no cache.
 constexpr double kPerPageSample = 10;
 
@@ -75,6 +76,7 @@ Fingerprint::Fingerprint(CoveredArrays arrays, const Team& team, bool lasts) : a
   for (const auto& cover : arrays_.covers) {
     first_blocks_.push_back(first_blocks_.back() + blocks_in(cover->size()));
     cover->list_pages(pages_);
+    find_witnesses(*cover);
   }
   sort_and_join(pages_);
   hashes_.resize(first_blocks_.back());
@@ -92,13 +94,23 @@ Fingerprint::Fingerprint(CoveredArrays arrays, const Team& team, bool lasts) : a
   if (watch_->may_be_pinned()) page_samples_ = hash_page_samples(team);
 }
 
-bool Fingerprint::matches(const Team& team, bool is_held) {
+Change Fingerprint::find_change(Fingerprint& pattern, std::optional<Fingerprint>& values, const Team& team,
+                                bool is_held) {
+  std::array<PageWatch*, 2> watches = {};
+  std::size_t count = 0;
+  if (pattern.watch_) watches[count++] = &*pattern.watch_;
+  if (values && values->watch_) watches[count++] = &*values->watch_;
+  const std::vector<Extent> suspects = PageWatch::take_suspects({watches.data(), count}, team, is_held);
+  if (!pattern.matches(suspects, team, is_held)) return Change::pattern;
+  return values && !values->matches(suspects, team, is_held) ? Change::values : Change::none;
+}
+
+bool Fingerprint::matches(std::span<const Extent> suspects, const Team& team, bool is_held) {
   if (!watch_) return pages_match(pages_, team);
-  const std::vector<Extent> suspects = watch_->take_suspects(team, is_held);
   const bool needs_samples = is_held && watch_->may_be_pinned();
   // The first samples must be of bytes that are known to be right.
   const bool compares_all = settings().check || (needs_samples && !page_samples_);
-  if (!pages_match(compares_all ? pages_ : suspects, team)) return false;
+  if (!pages_match(compares_all ? std::span<const Extent>(pages_) : suspects, team)) return false;
   if (needs_samples) {
     const std::uint64_t samples = hash_page_samples(team);
     if (std::exchange(page_samples_, samples).value_or(samples) != samples) return false;
@@ -112,18 +124,38 @@ void Fingerprint::expect_change() {
 }
 
 bool Fingerprint::pages_match(std::span<const Extent> pages, const Team& team) const {
-  if (!arrays_.are_read && !std::ranges::all_of(pages, is_readable)) return false;
+  if (!arrays_.are_read &&
+      !(std::ranges::all_of(intersection(pages, pages_), is_readable) && (!watch_ || watch_->is_mapped())))
+    return false;
   std::vector<Range> blocks;
-  for (std::size_t array = 0; array < arrays_.covers.size() && !pages.empty(); ++array) {
+  for (std::size_t array = 0; array < arrays_.covers.size(); ++array) {
     const Cover& cover = *arrays_.covers[array];
     blocks.clear();
     for (const Extent& range : pages) {
       const std::size_t first = cover.offset_of(range.begin), end = cover.offset_of(range.end);
       if (first < end) blocks.push_back({static_cast<long>(first / kBlockBytes), blocks_in(end)});
     }
-    if (!blocks_match(array, blocks, team)) return false;
+    if ((!blocks.empty() && !blocks_match(array, blocks, team)) || !witnesses_match(array)) return false;
   }
   return true;
+}
+
+void Fingerprint::find_witnesses(const Cover& cover) {
+  std::vector<Witness>& found = witnesses_.emplace_back();
+  for (std::size_t offset = 0; offset < cover.size();) {
+    const Extent piece = cover.piece_from(offset);
+    const auto* const end = pointer_to<const std::byte>(piece.end);
+    const auto* const byte = std::find_if(pointer_to<const std::byte>(piece.begin), end,
+                                          [](std::byte each) { return each != std::byte{0}; });
+    if (byte != end) found.push_back({address_of(byte), *byte});
+    offset = cover.offset_of(byte != end ? (address_of(byte) + kTableBytes) & -kTableBytes : piece.end);
+  }
+}
+
+bool Fingerprint::witnesses_match(std::size_t array) const {
+  return std::ranges::all_of(witnesses_[array], [](const Witness& witness) {
+    return *pointer_to<const std::byte>(witness.address) == witness.value;
+  });
 }
 
 // The blocks count from the array's first. Each thread takes a share of all of them.

@@ -29,23 +29,25 @@ struct MatrixCovers {
   CoveredArrays pattern, values;
 };
 
+enum class Change : std::uint8_t { none, values, pattern };
+
 class Fingerprint {
  public:
   // `lasts`: the arrays are expected to stay as they are for another run.
   Fingerprint(CoveredArrays arrays, const Team& team, bool lasts);
 
   // For a run that reads the arrays. `is_held`: a hold vouches that no device has written them unannounced.
-  // After a mismatch the fingerprint is of no more use.
-  bool matches(const Team& team, bool is_held);
+  // After a change, the fingerprint of the values is of no more use, and after one of the pattern neither is.
+  static Change find_change(Fingerprint& pattern, std::optional<Fingerprint>& values, const Team& team,
+                            bool is_held);
   // After a match, before the arrays are next written.
   void expect_change();
 
   // Stands for the contents.
   std::uint64_t digest() const;
-  const CoveredArrays& arrays() const { return arrays_; }
   bool seems_abandoned() const { return watch_ && watch_->seems_abandoned(); }
 
-  // Why matches() reads every byte of large arrays, or null; and for the report, what it relies on.
+  // Why a check reads every byte of large arrays, or null; and for the report, what it relies on.
   const char* blindness(bool is_held) const { return watch_ ? watch_->blindness(is_held) : nullptr; }
   const char* tracking(bool is_held) const;
   // What it takes, in the unit of a format's forecast: nanoseconds, summed over the threads.
@@ -54,16 +56,26 @@ class Fingerprint {
   std::size_t bytes() const;
 
  private:
+  // A byte that is not zero. One under each page table shows whether all of its pages were dropped.
+  struct Witness {
+    Address address;
+    std::byte value;
+  };
+
   // Blocks are numbered through all the arrays.
   Range blocks_of(std::size_t array) const { return {first_blocks_[array], first_blocks_[array + 1]}; }
   std::uint64_t hash_of(std::size_t array, long block) const;
   bool blocks_match(std::size_t array, std::span<const Range> blocks, const Team& team) const;
+  bool matches(std::span<const Extent> suspects, const Team& team, bool is_held);
+  void find_witnesses(const Cover& cover);
+  bool witnesses_match(std::size_t array) const;
   bool pages_match(std::span<const Extent> pages, const Team& team) const;
   std::uint64_t hash_page_samples(const Team& team) const;
 
   CoveredArrays arrays_;
   std::vector<long> first_blocks_ = {0};
   std::vector<std::uint64_t> hashes_;
+  std::vector<std::vector<Witness>> witnesses_;  // by array
   std::vector<Extent> pages_;
   std::optional<PageWatch> watch_;  // none for small arrays
   std::optional<std::uint64_t> page_samples_;

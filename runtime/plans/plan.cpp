@@ -46,22 +46,22 @@ void Plan::begin_run(const Job& job, const Hints& hints) {
 }
 
 void Plan::take_up_changes(const Job& job) {
-  const bool pattern_differs = pattern_ && !pattern_->matches(job.team, hints_.is_held());
-  const bool values_differ = values_ && !pattern_differs && !values_->matches(job.team, hints_.is_held());
-  if (values_ && !pattern_differs && !values_differ) return;
+  const Change change =
+      pattern_ ? Fingerprint::find_change(*pattern_, values_, job.team, hints_.is_held()) : Change::none;
+  if (values_ && change == Change::none) return;
 
   const RowSample last = std::exchange(sample_, RowSample(job.loop));
   const bool is_first_run = history_.runs() == 0;
   const bool shows_new_pattern = !is_first_run && sample_.pattern != last.pattern;
   const bool shows_change = shows_new_pattern || (!is_first_run && sample_.values != last.values);
-  if (pattern_differs) {
+  if (change == Change::pattern) {
     pattern_history_.note_mismatch(shows_new_pattern);
   } else if (shows_new_pattern) {
     pattern_history_.note_change();
   }
-  if (pattern_differs || values_differ) {
+  if (change != Change::none) {
     history_.note_mismatch(shows_change);
-    pattern_differs ? forget_pattern() : forget_values();
+    change == Change::pattern ? forget_pattern() : forget_values();
   } else if (shows_change) {
     history_.note_change();
   }

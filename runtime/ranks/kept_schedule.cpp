@@ -75,8 +75,7 @@ void KeptSchedule::keep(const Loop& loop, std::shared_ptr<Schedule> schedule, bo
 }
 
 void KeptSchedule::check(const Team& team, bool is_held) {
-  if (!schedule_ || (pattern_->matches(team, is_held) && (!values_ || values_->matches(team, is_held))))
-    return;
+  if (!schedule_ || Fingerprint::find_change(*pattern_, values_, team, is_held) == Change::none) return;
   history_.note_mismatch(true);
   drop();
 }

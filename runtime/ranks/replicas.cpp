@@ -135,10 +135,10 @@ class InputHasher {
     if (!is_whole) return compute(baseless);
 
     std::shared_ptr<MatrixHash>& kept = schedule_.matrix_hash;
-    const auto matches = [&](std::optional<Fingerprint>& print) {
-      return print->matches(loop_.team, inspection_.is_held);
-    };
-    if (kept && kept->pattern && matches(kept->pattern) && matches(kept->values)) return kept->value;
+    if (kept && kept->pattern &&
+        Fingerprint::find_change(*kept->pattern, kept->values, loop_.team, inspection_.is_held) ==
+            Change::none)
+      return kept->value;
     kept = std::make_shared<MatrixHash>();
     if (inspection_.is_kept) {
       const std::array cuts = {rows_.first, rows_.end};

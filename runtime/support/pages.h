@@ -25,6 +25,11 @@ inline Extent pages_within(Extent bytes) {
   return bytes.empty() ? Extent() : Extent(page_start(bytes.begin - 1) + page_bytes(), page_start(bytes.end));
 }
 
+// A byte that shares its page with nothing else, so that the page's state is its own.
+struct alignas(4096) LonePage {
+  volatile char byte = 0;
+};
+
 // Whether madvise() takes the advice.
 inline bool advise(Extent pages, int advice) {
   return pages.empty() || madvise(pointer_to<void>(pages.begin), pages.bytes(), advice) == 0;

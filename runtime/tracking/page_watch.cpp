@@ -18,9 +18,9 @@ namespace quartet::detail {
 namespace {
 
 // Scanning a gap of this size takes less time than another call.
-constexpr std::size_t kBridgedBytes = std::size_t{512} << 10;
+constexpr std::size_t kBridgedBytes = std::size_t{1} << 20;
 // Scanning less than this takes about as long as waking a thread.
-constexpr std::size_t kScannedBytesPerThread = std::size_t{16} << 20;
+constexpr std::size_t kScannedBytesPerThread = std::size_t{8} << 20;
 // Suspect pages are armed again once they have been compared this often. The figure doubles each time, as
 // pages that keep being written are cheaper to compare than to fault.
 constexpr std::size_t kFirstPatience = 4, kMostPatience = 1 << 12;
@@ -39,27 +39,28 @@ class Tracker {
   std::unordered_set<PageWatch*> watches;
 
   // Null if there is none, as in a child that has not yet opened its own.
-  WriteLog* log() const { return settings().tracks_pages && getpid() == process_ ? log_.get() : nullptr; }
+  WriteLog* log() const { return settings().tracks_pages && has_opened_->byte != 0 ? log_.get() : nullptr; }
 
   WriteLog* open_log() {
-    if (settings().tracks_pages && getpid() != process_) {
-      process_ = getpid();
+    if (settings().tracks_pages && has_opened_->byte == 0 &&
+        advise({has_opened_.get(), has_opened_.get() + 1}, MADV_WIPEONFORK)) {
+      has_opened_->byte = 1;
       log_ = open_userfault_log();
       if (!log_) log_ = open_soft_dirty_log();
     }
     return log();
   }
 
-  // The kernel's suspects among the watch's pages.
-  std::vector<Extent> scan(const PageWatch& watch, const Team& all) const {
+  // The kernel's suspects in a joined list of pages.
+  std::vector<Extent> scan(std::span<const Extent> ranges, const Team& all) const {
     const WriteLog* const source = log();
-    if (source == nullptr) return watch.pages_;
-    const Team team = all.at_most(static_cast<int>(bytes_in(watch.scanned_) / kScannedBytesPerThread + 1));
+    if (source == nullptr) return {ranges.begin(), ranges.end()};
+    const Team team = all.at_most(static_cast<int>(bytes_in(ranges) / kScannedBytesPerThread + 1));
     std::vector<Extent> suspects;
     std::mutex joining;
     try_each(team, team.threads(), [&](long share) {
       std::vector<Extent> found;
-      for (const Extent& range : watch.scanned_) {
+      for (const Extent& range : ranges) {
         const Range own = share_of(static_cast<long>(range.bytes() / page_bytes()), share, team.threads());
         source->find_suspects({range.begin + own.first * page_bytes(), range.begin + own.end * page_bytes()},
                               found);
@@ -67,7 +68,12 @@ class Tracker {
       const std::scoped_lock lock(joining);
       include(suspects, found);
     });
-    return intersection(suspects, watch.pages_);
+    return suspects;
+  }
+
+  // Those among one watch's own pages that can be armed.
+  std::vector<Extent> scan(const PageWatch& watch) const {
+    return difference(intersection(scan(watch.scanned_, Team()), watch.pages_), watch.shared_);
   }
 
   // Does nothing unless the log's own cost is within the budget.
@@ -77,7 +83,7 @@ class Tracker {
     std::erase_if(mappings,
                   [&](const Extent& each) { return intersection({&each, 1}, watch.pages_).empty(); });
     watch.shared_ = difference(watch.pages_, mappings);
-    const std::vector<Extent> suspects = difference(scan(watch, Team()), watch.shared_);
+    const std::vector<Extent> suspects = scan(watch);
     const std::vector<Extent> lost = suspects.empty() ? suspects : log_->arm(suspects, mappings);
     // Pinning an armed page counts as writing it, so only pins that are older than this can go unseen.
     watch.may_be_pinned_ = has_pinned_pages();
@@ -111,7 +117,7 @@ class Tracker {
 
  private:
   std::unique_ptr<WriteLog> log_;
-  pid_t process_ = 0;
+  std::unique_ptr<LonePage> has_opened_ = std::make_unique<LonePage>();  // zero again in any child
 };
 
 PageWatch::PageWatch(std::vector<Extent> pages, bool arms)
@@ -140,15 +146,25 @@ PageWatch::~PageWatch() {
   }
 }
 
-std::vector<Extent> PageWatch::take_suspects(const Team& team, bool trusts_pinned) {
+std::vector<Extent> PageWatch::take_suspects(std::span<PageWatch* const> watches, const Team& team,
+                                             bool trusts_pinned) {
+  std::vector<Extent> ranges, suspects;
+  for (const PageWatch* watch : watches)
+    ranges.insert(ranges.end(), watch->scanned_.begin(), watch->scanned_.end());
+  sort_and_join(ranges, kBridgedBytes);
   Tracker& tracker = Tracker::get();
   const std::shared_lock lock(tracker.mutex);
-  std::vector<Extent> suspects = trusts_pinned || !may_be_pinned_ ? tracker.scan(*this, team) : pages_;
-  include(suspects, shared_);
-  last_compared_bytes_ = bytes_in(suspects) - bytes_in(shared_);
-  compared_bytes_ += last_compared_bytes_;
-  include(suspects, owed_);
-  owed_.clear();
+  const std::vector<Extent> found = tracker.scan(ranges, team);
+  for (PageWatch* watch : watches) {
+    std::vector<Extent> own =
+        trusts_pinned || !watch->may_be_pinned_ ? intersection(found, watch->pages_) : watch->pages_;
+    include(own, watch->shared_);
+    watch->last_compared_bytes_ = bytes_in(own) - bytes_in(watch->shared_);
+    watch->compared_bytes_ += watch->last_compared_bytes_;
+    include(suspects, own);
+    include(suspects, watch->owed_);
+    watch->owed_.clear();
+  }
   return suspects;
 }
 
@@ -170,11 +186,17 @@ void PageWatch::disarm() {
   tracker.disarm(*this);
 }
 
+bool PageWatch::is_mapped() const {
+  return std::ranges::all_of(scanned_, [&](const Extent& range) {
+    return are_mapped(range) || std::ranges::all_of(intersection({&range, 1}, pages_), are_mapped);
+  });
+}
+
 bool PageWatch::seems_abandoned() const {
-  if (!std::ranges::all_of(pages_, are_mapped)) return true;
+  if (!is_mapped()) return true;
   Tracker& tracker = Tracker::get();
   const std::shared_lock lock(tracker.mutex);
-  return is_armed_ && 2 * bytes_in(difference(tracker.scan(*this, Team()), shared_)) > bytes_in(pages_);
+  return is_armed_ && 2 * bytes_in(tracker.scan(*this)) > bytes_in(pages_);
 }
 
 const char* PageWatch::blindness(bool trusts_pinned) const {

@@ -21,15 +21,18 @@ class PageWatch {
 
   std::span<const Extent> pages() const { return pages_; }
 
-  // Those that may have changed since the last call, as a joined list. Unless `trusts_pinned`, pinned pages
-  // anywhere in the process make all suspect.
-  std::vector<Extent> take_suspects(const Team& team, bool trusts_pinned);
+  // The pages of these watches that may have changed since the last call, as a joined list. One question to
+  // the kernel serves all. Unless `trusts_pinned`, pinned pages anywhere in the process make all suspect. See
+  // write_log.h for what may be passed over.
+  static std::vector<Extent> take_suspects(std::span<PageWatch* const> watches, const Team& team,
+                                           bool trusts_pinned);
 
   // For an owner that has just found its bytes in order. Arming is put off until comparing has cost as much.
   void arm_if_repaid();
   // Before the pages are rewritten: a fault costs ten times what disarming its page does.
   void disarm();
 
+  bool is_mapped() const;
   // Whether most of the pages are unmapped or have been written, as when their arrays were freed.
   bool seems_abandoned() const;
 

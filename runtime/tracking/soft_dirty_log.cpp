@@ -86,11 +86,7 @@ class SoftDirtyLog final : public WriteLog {
 
  private:
   // A page that is written after each clearing, and at no other time.
-  struct alignas(4096) Canary {
-    volatile char byte = 1;
-  };
-
-  std::unique_ptr<Canary> canary_ = std::make_unique<Canary>();
+  std::unique_ptr<LonePage> canary_ = std::make_unique<LonePage>();
 };
 
 }  // namespace

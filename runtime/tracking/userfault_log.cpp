@@ -4,12 +4,11 @@
 #include <linux/userfaultfd.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdint>
 
-#include "runtime/support/pages.h"
 #include "runtime/tracking/write_log.h"
 
 namespace quartet::detail {
@@ -37,33 +36,14 @@ struct Region {
 };
 constexpr auto kPagemapScan = _IOWR('f', 16, ScanRequest);
 
-// The kernel answers this one five times as fast as any other. But it passes over pages that are unmapped, or
-// whose page table was freed with them, as by MADV_DONTNEED.
+// The kernel answers this one five times as fast as any other, but only of registered mappings can it be
+// believed.
 constexpr Query kWrittenPages = {.inverted = 0, .all_of = kWritten, .any_of = 0, .returned = kWritten};
 constexpr Query kCleanPages = {
     .inverted = kWritten, .all_of = kRegistered | kWritten, .any_of = kPresent | kSwapped, .returned = 0};
 
-// What one page table maps. A shorter range does not repay the calls that rule those cases out.
-constexpr Address kTableBytes = Address{2} << 20;
 // Reading the list of mappings, and the calls that follow.
 constexpr std::size_t kArmingCost = std::size_t{4} << 20;
-
-// Reads a byte under each page table, which brings back any that was freed. The kernel does the reading, so
-// that an unreadable page is no crash.
-bool touch_page_tables(Extent pages) {
-  std::array<iovec, 256> sources;
-  std::array<char, sources.size()> bytes;
-  for (Address next = pages.begin; next < pages.end;) {
-    std::size_t count = 0;
-    for (; count < sources.size() && next < pages.end; next = (next + kTableBytes) & -kTableBytes)
-      sources[count++] = {pointer_to<void>(next), 1};
-    const iovec target = {bytes.data(), count};
-    if (syscall(SYS_process_vm_writev, getpid(), sources.data(), count, &target, 1, 0) !=
-        static_cast<long>(count))
-      return false;
-  }
-  return true;
-}
 
 // The descriptors are never closed, as the program may have closed them and used their numbers again. The
 // requests then fail.
@@ -72,7 +52,7 @@ class UserfaultLog final : public WriteLog {
   UserfaultLog(int faults, int pagemap) : faults_(faults), pagemap_(pagemap) {}
 
   const char* name() const override { return "userfaultfd"; }
-  double time_per_page() const override { return 1.5; }
+  double time_per_page() const override { return 2; }
   std::size_t arming_cost() const override { return kArmingCost; }
 
   std::vector<Extent> arm(std::span<const Extent> pages, std::span<const Extent> mappings) override {
@@ -92,8 +72,7 @@ class UserfaultLog final : public WriteLog {
 
   void find_suspects(Extent pages, std::vector<Extent>& suspects) const override {
     const std::size_t earlier = suspects.size();
-    if (pages.bytes() >= kTableBytes && are_mapped(pages) && touch_page_tables(pages) &&
-        scan(pages, kFailsUnlessRegistered, kWrittenPages,
+    if (scan(pages, kFailsUnlessRegistered, kWrittenPages,
              [&](Extent written) { suspects.push_back(written); }))
       return;
     suspects.resize(earlier);

@@ -1,5 +1,8 @@
 // The kernel's record of which pages were written. A page is *armed* from when the record is reset for it,
 // and *clean* for as long as it is sure to hold what it held then. Any other page is *suspect*.
+//
+// A log may pass over two kinds of page that have no page table: those that are unmapped, and those of a span
+// of kTableBytes that was dropped whole, as by MADV_DONTNEED, and so reads as zeros.
 #pragma once
 
 #include <memory>
@@ -9,6 +12,8 @@
 #include "quartet/extent.h"
 
 namespace quartet::detail {
+
+inline constexpr Address kTableBytes = Address{2} << 20;
 
 // All extents are whole pages, and all lists are joined. A call that the kernel refuses leaves pages suspect.
 class WriteLog {

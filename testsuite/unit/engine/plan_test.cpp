@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "quartet/hold.h"
+#include "runtime/tracking/write_log.h"
 #include "testsuite/unit/engine/planned.h"
 
 namespace quartet::test {
@@ -55,6 +56,21 @@ TEST_F(PlanTest, EveryEntryFromTheFirstToTheLastIsWatchedAndNoOther) {
   a_.val[a_.row[a_.rows - 1] - 1] += 1;
   run(a_);
   EXPECT_EQ(reported("packed_runs"), 10);
+}
+
+// The kernel frees their page table too, and then reports nothing.
+TEST_F(PlanTest, ValuesThatAreDroppedWithTheirPageTableAreZeros) {
+  Csr a = stencil(50);
+  const Vec x = numbers(a.rows, 1);
+  Vec y(a.rows), expected(a.rows);
+  const Hold hold;
+  product(a, x.data(), y.data());
+  const Address span = (address_of(a.val.data()) + detail::kTableBytes) & -detail::kTableBytes;
+  ASSERT_EQ(madvise(detail::pointer_to<void>(span), 2 * detail::kTableBytes, MADV_DONTNEED), 0);
+  product(a, x.data(), y.data());
+  plain_product(a, x.data(), expected.data());
+  EXPECT_TRUE(same(y, expected));
+  EXPECT_EQ(reported("packed_runs"), 2);
 }
 
 TEST_F(PlanTest, RowsThatTheLoopSkipsAreFreeToChange) {

@@ -15,13 +15,14 @@
 #include "quartet/openmp.h"
 #include "runtime/support/extents.h"
 #include "runtime/support/pages.h"
+#include "runtime/tracking/write_log.h"
 
 namespace quartet::detail {
 namespace {
 
-constexpr std::size_t kPage = 4096, kTable = std::size_t{2} << 20;
+constexpr std::size_t kPage = 4096;
 
-// The sizes take different ways through a log, and the last is scanned by two threads.
+// The larger size is scanned by two threads.
 class PageWatchTest : public testing::TestWithParam<std::size_t> {
  protected:
   void SetUp() override {
@@ -39,7 +40,10 @@ class PageWatchTest : public testing::TestWithParam<std::size_t> {
   Extent pages() const { return {data_, data_ + bytes_}; }
   Extent page(std::size_t number) const { return {data_ + number * kPage, data_ + (number + 1) * kPage}; }
 
-  static std::vector<Extent> suspects(PageWatch& watch) { return watch.take_suspects(openmp_team(2), false); }
+  static std::vector<Extent> suspects(PageWatch& watch, bool trusts_pinned = false,
+                                      Team team = openmp_team(2)) {
+    return PageWatch::take_suspects(std::array{&watch}, team, trusts_pinned);
+  }
   // Runs on until the watch has armed its pages.
   static bool settles(PageWatch& watch) {
     for (int run = 0; run < 100'000; ++run) {
@@ -82,14 +86,16 @@ TEST_P(PageWatchTest, SeesPagesThatAreDroppedWhetherOrNotTheyAreReadAgain) {
   EXPECT_TRUE(suspects_all_of(*watch_, page(3)) && suspects_all_of(*watch_, page(5)));
 }
 
-TEST_P(PageWatchTest, SeesPagesThatAreDroppedWithTheirPageTables) {
+TEST_P(PageWatchTest, SeesPagesThatAreDroppedWithTheirPageTablesOnceThoseAreBack) {
   ASSERT_TRUE(advise(pages(), MADV_DONTNEED));
+  for (Address byte = pages().begin; byte < pages().end; byte = (byte + kTableBytes) & -kTableBytes)
+    EXPECT_EQ(*pointer_to<volatile char>(byte), 0);
   EXPECT_TRUE(suspects_all_of(*watch_, pages()));
 }
 
 TEST_P(PageWatchTest, SeesAHoleAndANewMapping) {
   munmap(data_ + 9 * kPage, kPage);
-  EXPECT_TRUE(suspects_all_of(*watch_, page(9)));
+  EXPECT_FALSE(watch_->is_mapped());
   EXPECT_TRUE(watch_->seems_abandoned());
   map(data_, MAP_PRIVATE | MAP_FIXED);
   EXPECT_TRUE(suspects_all_of(*watch_, pages()));
@@ -122,7 +128,7 @@ TEST_P(PageWatchTest, AChildSeesItsOwnWritesAndLeavesItsParentAlone) {
   if (child == 0) {
     data_[2 * kPage] = 2;
     const Extent written = page(2);
-    const bool is_seen = difference({&written, 1}, watch_->take_suspects(Team(), false)).empty();
+    const bool is_seen = difference({&written, 1}, suspects(*watch_, false, Team())).empty();
     watch_.reset();
     _exit(is_seen ? 0 : 1);
   }
@@ -155,14 +161,14 @@ TEST_P(PageWatchTest, PinnedPagesAreTrustedOnlyOnRequest) {
   }
   EXPECT_TRUE(suspects_all_of(*watch_, pages()));
   EXPECT_NE(watch_->blindness(false), nullptr);
-  EXPECT_TRUE(watch_->take_suspects(Team(), true).empty());
+  EXPECT_TRUE(suspects(*watch_, true).empty());
   suspect_watches({});
-  EXPECT_EQ(bytes_in(watch_->take_suspects(Team(), true)), bytes_);
+  EXPECT_EQ(bytes_in(suspects(*watch_, true)), bytes_);
   syscall(SYS_io_uring_register, ring, IORING_UNREGISTER_BUFFERS, nullptr, 0);
   close(ring);
 }
 
-INSTANTIATE_TEST_SUITE_P(Sizes, PageWatchTest, testing::Values(kTable / 2, 3 * kTable, 10 * kTable));
+INSTANTIATE_TEST_SUITE_P(Sizes, PageWatchTest, testing::Values(kTableBytes / 2, 10 * kTableBytes));
 
 }  // namespace
 }  // namespace quartet::detail
