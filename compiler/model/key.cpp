@@ -62,6 +62,9 @@ class KeyFinder {
     std::vector<Term>& key = model_.walk.key;
     const bool is_input =
         is_load(term) || term->op == Op::address || term->op == Op::self || term->op == Op::first;
+    // Another loop may find the same bytes at the same addresses, and take them for other types.
+    if (const Type* type = term->type)
+      shape_ << type->name << ':' << (type->element ? type->element->bytes : 0);
     if (term->level == 0 && is_input) {
       if (std::ranges::count(key, term) == 0) key.push_back(term);
       shape_ << '$' << std::ranges::find(key, term) - key.begin();
@@ -75,7 +78,6 @@ class KeyFinder {
     const auto place = std::ranges::find(model_.walk.loops, term->number, &WalkedLoop::loop);
     shape_ << '(' << static_cast<int>(term->op) << ' '
            << (names_loop ? place - model_.walk.loops.begin() : term->number) << term->text;
-    if (term->op == Op::convert) shape_ << term->type->name;
     if (term->field) shape_ << '@' << term->field->offset;
     for (std::int64_t factor : term->factors) shape_ << '*' << factor;
     for (Term operand : term->operands) describe(operand);
