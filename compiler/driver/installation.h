@@ -17,7 +17,7 @@ std::string compiler_path();
 Words compile_flags();
 
 // For the end of a link. Only what the program uses is linked. The runtime is shared, unless the
-// program is to be self-contained or one of the user's flags starts with -static.
+// program is to be self-contained or static.
 Words link_flags(const Words& user_flags, bool is_self_contained);
 
 // What --mpi adds to each of those, before them.

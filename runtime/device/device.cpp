@@ -137,6 +137,14 @@ void Device::release(Address block, std::size_t bytes) {
   allocated_bytes_ -= bytes;
 }
 
+void Device::release_idle_below(std::size_t bytes) {
+  while (!idle_.empty() && idle_.begin()->first < bytes) {
+    const auto idle = idle_.extract(idle_.begin());
+    release(idle.mapped(), idle.key());
+    idle_bytes_ -= idle.key();
+  }
+}
+
 Address Device::take(std::size_t& bytes) {
   const std::scoped_lock lock(pool_mutex_);
   bytes = (bytes + kBlockGranule - 1) / kBlockGranule * kBlockGranule;
@@ -145,10 +153,11 @@ Address Device::take(std::size_t& bytes) {
     idle_bytes_ -= bytes;
     return idle_.extract(fit).mapped();
   }
+  // Under ever larger requests, smaller blocks would pile up.
+  release_idle_below(bytes);
   void* block = allocate(bytes);
   if (block == nullptr && !idle_.empty()) {
-    for (const auto& [size, idle] : std::exchange(idle_, {})) release(idle, size);
-    idle_bytes_ = 0;
+    release_idle_below(~std::size_t{0});
     block = allocate(bytes);
   }
   if (block != nullptr) return address_of(block);

@@ -73,6 +73,7 @@ class Device {
   void give_back(Address block, std::size_t bytes);
   void* allocate(std::size_t bytes);
   void release(Address block, std::size_t bytes);
+  void release_idle_below(std::size_t bytes);
 
   static inline Device* instance_ = nullptr;
 

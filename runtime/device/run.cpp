@@ -83,7 +83,8 @@ class DeviceRun {
   OverlapMemory* begin_plan() {
     Residency* const residency = Residency::present();
     if (plan_) {
-      if (residency != nullptr) plan_->for_each_hull([&](Extent hull) { residency->bring_home(hull); });
+      if (residency != nullptr)
+        plan_->for_each_cover([&](const Cover& cover) { residency->bring_home(cover.hull()); });
       if (residency != nullptr && !plan_->is_inspected()) bring_walked_arrays_home(*residency);
       plan_->begin_run(job_, hints_);
     }

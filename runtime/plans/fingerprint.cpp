@@ -124,8 +124,7 @@ void Fingerprint::expect_change() {
 }
 
 bool Fingerprint::pages_match(std::span<const Extent> pages, const Team& team) const {
-  if (!arrays_.are_read &&
-      !(std::ranges::all_of(intersection(pages, pages_), is_readable) && (!watch_ || watch_->is_mapped())))
+  if (!arrays_.are_read && (!std::ranges::all_of(intersection(pages, pages_), is_readable) || is_unmapped()))
     return false;
   std::vector<Range> blocks;
   for (std::size_t array = 0; array < arrays_.covers.size(); ++array) {
@@ -135,27 +134,23 @@ bool Fingerprint::pages_match(std::span<const Extent> pages, const Team& team) c
       const std::size_t first = cover.offset_of(range.begin), end = cover.offset_of(range.end);
       if (first < end) blocks.push_back({static_cast<long>(first / kBlockBytes), blocks_in(end)});
     }
-    if ((!blocks.empty() && !blocks_match(array, blocks, team)) || !witnesses_match(array)) return false;
+    if (!blocks.empty() && !blocks_match(array, blocks, team)) return false;
   }
-  return true;
+  // Only now is the loop known to read them.
+  return std::ranges::all_of(witnesses_, [](const Witness& witness) {
+    return *pointer_to<const std::byte>(witness.address) == witness.value;
+  });
 }
 
 void Fingerprint::find_witnesses(const Cover& cover) {
-  std::vector<Witness>& found = witnesses_.emplace_back();
   for (std::size_t offset = 0; offset < cover.size();) {
     const Extent piece = cover.piece_from(offset);
     const auto* const end = pointer_to<const std::byte>(piece.end);
     const auto* const byte = std::find_if(pointer_to<const std::byte>(piece.begin), end,
                                           [](std::byte each) { return each != std::byte{0}; });
-    if (byte != end) found.push_back({address_of(byte), *byte});
+    if (byte != end) witnesses_.push_back({address_of(byte), *byte});
     offset = cover.offset_of(byte != end ? (address_of(byte) + kTableBytes) & -kTableBytes : piece.end);
   }
-}
-
-bool Fingerprint::witnesses_match(std::size_t array) const {
-  return std::ranges::all_of(witnesses_[array], [](const Witness& witness) {
-    return *pointer_to<const std::byte>(witness.address) == witness.value;
-  });
 }
 
 // The blocks count from the array's first. Each thread takes a share of all of them.

@@ -45,7 +45,7 @@ class Fingerprint {
 
   // Stands for the contents.
   std::uint64_t digest() const;
-  bool seems_abandoned() const { return watch_ && watch_->seems_abandoned(); }
+  bool is_unmapped() const { return watch_ && !watch_->is_mapped(); }
 
   // Why a check reads every byte of large arrays, or null; and for the report, what it relies on.
   const char* blindness(bool is_held) const { return watch_ ? watch_->blindness(is_held) : nullptr; }
@@ -68,14 +68,13 @@ class Fingerprint {
   bool blocks_match(std::size_t array, std::span<const Range> blocks, const Team& team) const;
   bool matches(std::span<const Extent> suspects, const Team& team, bool is_held);
   void find_witnesses(const Cover& cover);
-  bool witnesses_match(std::size_t array) const;
   bool pages_match(std::span<const Extent> pages, const Team& team) const;
   std::uint64_t hash_page_samples(const Team& team) const;
 
   CoveredArrays arrays_;
   std::vector<long> first_blocks_ = {0};
   std::vector<std::uint64_t> hashes_;
-  std::vector<std::vector<Witness>> witnesses_;  // by array
+  std::vector<Witness> witnesses_;
   std::vector<Extent> pages_;
   std::optional<PageWatch> watch_;  // none for small arrays
   std::optional<std::uint64_t> page_samples_;

@@ -70,6 +70,7 @@ void Plan::take_up_changes(const Job& job) {
 Plan::SiteMemory* Plan::memory_for(const Job& job, bool on_device) {
   const bool is_asked = is_asked_for(job, on_device);
   was_asked_for_ |= is_asked;
+  is_on_device_ |= on_device;
   const bool is_resting = pattern_history_.is_resting() && (!is_asked || pattern_history_.is_fickle());
   if (!pattern_ && !is_resting && (is_asked || inspection_is_due(job))) inspect(job);
   if (pattern_ && on_device) fingerprint_values(job, true);
@@ -155,11 +156,10 @@ void Plan::forget_values() {
 void Plan::release() {
   product_.reset();
   on_device_.reset();
+  is_on_device_ = false;
   sites_.clear();
   forget_pattern();
 }
-
-bool Plan::seems_abandoned() const { return pattern_ && pattern_->seems_abandoned(); }
 
 Plan::SiteMemory& Plan::memory_of(const Site& site) { return sites_[number_of(site)]; }
 
@@ -322,6 +322,8 @@ void Plan::book_bytes() {
   std::size_t bytes = product_ ? product_->bytes() : 0;
   for (const std::optional<Fingerprint>* fingerprint : {&pattern_, &values_})
     bytes += *fingerprint ? (*fingerprint)->bytes() : 0;
+  // A copy on the device is about as large as the arrays, and must be freed like any other.
+  if (is_on_device_) for_each_cover([&](const Cover& cover) { bytes += cover.size(); });
   for (const auto& [site, memory] : sites_) {
     for (const auto& [aliasing, sweep] : memory.sweeps) bytes += sweep.bytes();
     bytes += sizeof memory + memory.layout_bytes;

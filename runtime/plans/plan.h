@@ -48,11 +48,11 @@ class Plan {
 
   // Whether what the plan knows is true of the matrix, as of the last begin_run().
   bool is_inspected() const { return pattern_.has_value(); }
-  // Calls `visit(extent)` for the hull of each array that begin_run() may compare.
+  // Calls `visit(cover)` for each array that begin_run() may compare.
   template <class Visit>
-  void for_each_hull(const Visit& visit) const {
+  void for_each_cover(const Visit& visit) const {
     for (const CoveredArrays* arrays : {&covers_.pattern, &covers_.values}) {
-      for (const auto& cover : arrays->covers) visit(cover->hull());
+      for (const auto& cover : arrays->covers) visit(*cover);
     }
   }
   // Since the last change, and still expected.
@@ -79,8 +79,7 @@ class Plan {
   // Frees all but its history and what auto has chosen.
   void release();
   bool is_empty() const { return bytes_ == 0 && !on_device_; }
-  // It reads none of the arrays, which may be gone.
-  bool seems_abandoned() const;
+  bool arrays_are_gone() const { return pattern_ && pattern_->is_unmapped(); }
 
  private:
   long expected_runs() const { return history_.expected_runs(hints_.foreseen_runs); }
@@ -125,6 +124,7 @@ class Plan {
   bool product_is_current_ = false;
 
   std::shared_ptr<KeptOnDevice> on_device_;
+  bool is_on_device_ = false;
 };
 
 // Packs a copy that no plan keeps, for a pinned format. Null if that fails, for a reason that is recorded.

@@ -72,12 +72,12 @@ class PlanTable {
   }
 
  private:
-  // Empties overdue plans: at once if their arrays seem to be gone, else after the wait. An empty plan keeps
-  // its history and is packed again as soon as it is back, so no result depends on which pages were written.
+  // Empties overdue plans: at once if their arrays are gone, else after the wait. They keep their histories
+  // for longer.
   void sweep(long wait) {
     drop_if([&](Entry& entry) {
       const long overdue = entry.idleness.overdue(loans_);
-      if (overdue > 0 && !entry.plan.is_empty() && (overdue > wait || entry.plan.seems_abandoned()))
+      if (overdue > 0 && !entry.plan.is_empty() && (overdue > wait || entry.plan.arrays_are_gone()))
         entry.plan.release();
       return overdue > Idleness::kLongWait;
     });

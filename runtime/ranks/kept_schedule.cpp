@@ -10,6 +10,9 @@
 namespace quartet::detail::ranks {
 namespace {
 
+// Beyond this many, the histories of loops that have no schedule are forgotten.
+constexpr std::size_t kMostEntries = 512;
+
 struct Table {
   std::unordered_map<Digest, KeptSchedule, Digest::Hash> entries;
   long runs = 0;
@@ -32,9 +35,8 @@ KeptSchedule& KeptSchedule::of(const Loop& loop, const Hints& hints) {
     for (auto& [other, kept] : table().entries) {
       if (!kept.is_confirmed() && kept.idleness_.overdue(now) > Idleness::kShortWait) kept.drop();
     }
-    std::erase_if(table().entries, [&](const auto& each) {
-      return !each.second.schedule_ && each.second.idleness_.overdue(now) > Idleness::kLongWait;
-    });
+    if (table().entries.size() >= kMostEntries)
+      std::erase_if(table().entries, [](const auto& each) { return !each.second.schedule_; });
   }
   KeptSchedule& kept = table().entries[key];
   kept.idleness_.note_use(now);

@@ -1,7 +1,5 @@
 #include "runtime/ranks/replicas.h"
 
-#include <fcntl.h>
-
 #include <array>
 
 #include "quartet/generated.h"
@@ -16,6 +14,7 @@
 #include "runtime/support/fatal.h"
 #include "runtime/support/pages.h"
 #include "runtime/threads/partition.h"
+#include "runtime/tracking/pagemap.h"
 
 namespace quartet::detail {
 
@@ -50,11 +49,9 @@ bool all_equal(std::uint64_t own) {
 
 // For each page, whether it is in memory or in swap. All are, as far as the system does not tell.
 std::vector<std::uint64_t> page_states(Extent pages) {
-  constexpr std::uint64_t kPresentOrSwapped = std::uint64_t{3} << 62;
-  static const int pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-  std::vector<std::uint64_t> states(pages.bytes() / page_bytes(), kPresentOrSwapped);
-  std::ignore = pread(pagemap, states.data(), std::span(states).size_bytes(),
-                      static_cast<off_t>(pages.begin / page_bytes() * sizeof states[0]));
+  constexpr std::uint64_t kPresentOrSwapped = Pagemap::kPresent | Pagemap::kSwapped;
+  std::vector<std::uint64_t> states(pages.bytes() / page_bytes());
+  Pagemap().read(pages.begin, states, kPresentOrSwapped);
   for (std::uint64_t& state : states) state &= kPresentOrSwapped;
   return states;
 }

@@ -42,7 +42,7 @@ class Tracker {
   WriteLog* log() const { return settings().tracks_pages && has_opened_->byte != 0 ? log_.get() : nullptr; }
 
   WriteLog* open_log() {
-    if (settings().tracks_pages && has_opened_->byte == 0 &&
+    if (settings().tracks_pages && (has_opened_->byte == 0 || (log_ && log_->is_lost())) &&
         advise({has_opened_.get(), has_opened_.get() + 1}, MADV_WIPEONFORK)) {
       has_opened_->byte = 1;
       log_ = open_userfault_log();
@@ -71,20 +71,22 @@ class Tracker {
     return suspects;
   }
 
-  // Those among one watch's own pages that can be armed.
-  std::vector<Extent> scan(const PageWatch& watch) const {
-    return difference(intersection(scan(watch.scanned_, Team()), watch.pages_), watch.shared_);
+  // Finds the pages that the log cannot vouch for.
+  void enrol(PageWatch& watch) const {
+    std::vector<Extent> mappings = private_mappings();
+    std::erase_if(mappings, [&](const Extent& each) {
+      return intersection({&each, 1}, watch.pages_).empty() || !log_->enrol(each);
+    });
+    watch.shared_ = difference(watch.pages_, mappings);
   }
 
   // Does nothing unless the log's own cost is within the budget.
   bool arm(PageWatch& watch, std::size_t budget) {
     if (open_log() == nullptr || log_->arming_cost() > budget) return false;
-    std::vector<Extent> mappings = private_mappings();
-    std::erase_if(mappings,
-                  [&](const Extent& each) { return intersection({&each, 1}, watch.pages_).empty(); });
-    watch.shared_ = difference(watch.pages_, mappings);
-    const std::vector<Extent> suspects = scan(watch);
-    const std::vector<Extent> lost = suspects.empty() ? suspects : log_->arm(suspects, mappings);
+    enrol(watch);
+    const std::vector<Extent> suspects =
+        difference(intersection(scan(watch.scanned_, Team()), watch.pages_), watch.shared_);
+    const std::vector<Extent> lost = suspects.empty() ? suspects : log_->arm(suspects);
     // Pinning an armed page counts as writing it, so only pins that are older than this can go unseen.
     watch.may_be_pinned_ = has_pinned_pages();
     watch.owed_.clear();
@@ -100,7 +102,7 @@ class Tracker {
 
   void disarm(PageWatch& watch) const {
     if (!std::exchange(watch.is_armed_, false) || log() == nullptr) return;
-    std::vector<Extent> unwanted = watch.pages_;
+    std::vector<Extent> unwanted = difference(watch.pages_, watch.shared_);
     for (const PageWatch* other : watches) {
       if (other->is_armed_ && hull_of(unwanted).overlaps(hull_of(other->pages_)))
         unwanted = difference(unwanted, other->pages_);
@@ -129,7 +131,7 @@ PageWatch::PageWatch(std::vector<Extent> pages, bool arms)
     source_ = log->name();
     time_per_page_ = log->time_per_page();
     if (!arms || !tracker.arm(*this, kCheapArming)) {
-      shared_ = difference(pages_, private_mappings());
+      tracker.enrol(*this);
       may_be_pinned_ = has_pinned_pages();
     }
   }
@@ -192,17 +194,11 @@ bool PageWatch::is_mapped() const {
   });
 }
 
-bool PageWatch::seems_abandoned() const {
-  if (!is_mapped()) return true;
-  Tracker& tracker = Tracker::get();
-  const std::shared_lock lock(tracker.mutex);
-  return is_armed_ && 2 * bytes_in(tracker.scan(*this)) > bytes_in(pages_);
-}
-
 const char* PageWatch::blindness(bool trusts_pinned) const {
   if (!settings().tracks_pages) return "QUARTET_TRACK_PAGES is 0";
-  if (source() == nullptr) return "the kernel offers neither userfaultfd nor soft-dirty bits";
-  if (8 * bytes_in(shared_) > bytes_in(pages_)) return "it lies in a file or in shared memory";
+  if (source() == nullptr) return "neither userfaultfd nor soft-dirty bits are to be had";
+  if (8 * bytes_in(shared_) > bytes_in(pages_))
+    return "it lies in a file, or in memory that others write or watch";
   return !trusts_pinned && may_be_pinned() ? "the process has pinned pages, and no hold vouches for it"
                                            : nullptr;
 }

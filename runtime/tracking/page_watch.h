@@ -19,8 +19,6 @@ class PageWatch {
   PageWatch& operator=(const PageWatch&) = delete;
   ~PageWatch();
 
-  std::span<const Extent> pages() const { return pages_; }
-
   // The pages of these watches that may have changed since the last call, as a joined list. One question to
   // the kernel serves all. Unless `trusts_pinned`, pinned pages anywhere in the process make all suspect. See
   // write_log.h for what may be passed over.
@@ -33,8 +31,6 @@ class PageWatch {
   void disarm();
 
   bool is_mapped() const;
-  // Whether most of the pages are unmapped or have been written, as when their arrays were freed.
-  bool seems_abandoned() const;
 
   // The rest do not depend on what was written, so choices may rest on them.
   // Why the kernel cannot vouch for most of the pages, or null.
@@ -49,7 +45,7 @@ class PageWatch {
 
   std::vector<Extent> pages_;
   std::vector<Extent> scanned_;  // the same, with small gaps filled in to save calls
-  std::vector<Extent> shared_;   // those that others can change: of a file, or in shared memory
+  std::vector<Extent> shared_;   // those that others can change, or arm
   const char* source_ = nullptr;
   double time_per_page_ = 0;
   bool is_armed_ = false;

@@ -1,7 +1,5 @@
 // Soft-dirty bits, for kernels before 6.7 and containers that forbid userfaultfd. They can be cleared only
 // for the whole process, each of whose pages then faults once more.
-#include <fcntl.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -10,41 +8,21 @@
 #include "quartet/generated.h"
 #include "runtime/support/pages.h"
 #include "runtime/tracking/mappings.h"
+#include "runtime/tracking/pagemap.h"
 #include "runtime/tracking/write_log.h"
 
 namespace quartet::detail {
 namespace {
 
-// Of a page's word in /proc/self/pagemap.
-constexpr std::uint64_t kSoftDirty = 1UL << 55, kExclusive = 1UL << 56, kFileOrShared = 1UL << 61,
-                        kSwapped = 1UL << 62, kPresent = 1UL << 63;
 // A fault takes as long as comparing several pages, but not every page is written again.
 constexpr std::size_t kCostPerResidentByte = 4;
 
 // A page that was dropped and then read is the shared page of zeros, and is not marked.
 bool is_clean(std::uint64_t word) {
-  const bool is_kept = (word & kSwapped) != 0 || ((word & kPresent) != 0 && (word & kExclusive) != 0);
-  return is_kept && (word & (kSoftDirty | kFileOrShared)) == 0;
+  const bool is_kept = (word & Pagemap::kSwapped) != 0 ||
+                       ((word & Pagemap::kPresent) != 0 && (word & Pagemap::kExclusive) != 0);
+  return is_kept && (word & (Pagemap::kSoftDirty | Pagemap::kFileOrShared)) == 0;
 }
-
-// Opened for each use, because a descriptor that the program had closed and reused would read as anything.
-class Pagemap {
- public:
-  Pagemap() = default;
-  Pagemap(const Pagemap&) = delete;
-  Pagemap& operator=(const Pagemap&) = delete;
-  ~Pagemap() { close(file_); }
-
-  // Words that cannot be read are those of absent pages.
-  void read(Address first_page, std::span<std::uint64_t> words) const {
-    const auto offset = static_cast<off_t>(first_page / page_bytes() * sizeof(words[0]));
-    if (pread(file_, words.data(), words.size_bytes(), offset) != static_cast<ssize_t>(words.size_bytes()))
-      std::ranges::fill(words, 0);
-  }
-
- private:
-  int file_ = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-};
 
 class SoftDirtyLog final : public WriteLog {
  public:
@@ -52,7 +30,11 @@ class SoftDirtyLog final : public WriteLog {
   double time_per_page() const override { return 20; }
   std::size_t arming_cost() const override { return kCostPerResidentByte * resident_bytes(); }
 
-  std::vector<Extent> arm(std::span<const Extent> /*pages*/, std::span<const Extent> /*mappings*/) override {
+  bool is_lost() const override { return false; }
+
+  bool enrol(Extent /*mapping*/) override { return true; }
+
+  std::vector<Extent> arm(std::span<const Extent> /*pages*/) override {
     std::ofstream("/proc/self/clear_refs") << "4";
     canary_->byte = 1;
     return {kAnywhere};
@@ -65,7 +47,7 @@ class SoftDirtyLog final : public WriteLog {
     std::array<std::uint64_t, 1024> words;
     for (Address page = pages.begin; page < pages.end;) {
       const auto batch = std::span(words).first(std::min(words.size(), (pages.end - page) / page_bytes()));
-      pagemap.read(page, batch);
+      pagemap.read(page, batch, 0);
       for (const std::uint64_t word : batch) {
         if (!is_clean(word)) {
           if (suspects.empty() || suspects.back().end != page) suspects.emplace_back(page, page);
@@ -80,8 +62,8 @@ class SoftDirtyLog final : public WriteLog {
   // If not, the kernel has no such bits, or someone else has cleared them.
   bool canary_is_dirty(const Pagemap& pagemap) const {
     std::uint64_t word = 0;
-    pagemap.read(address_of(canary_.get()), {&word, 1});
-    return (word & kSoftDirty) != 0;
+    pagemap.read(address_of(canary_.get()), {&word, 1}, 0);
+    return (word & Pagemap::kSoftDirty) != 0;
   }
 
  private:

@@ -2,11 +2,13 @@
 // lifts the protection, with no handler, signal or thread. PAGEMAP_SCAN tells which pages still have it.
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdint>
 
 #include "runtime/tracking/write_log.h"
@@ -55,13 +57,18 @@ class UserfaultLog final : public WriteLog {
   double time_per_page() const override { return 2; }
   std::size_t arming_cost() const override { return kArmingCost; }
 
-  std::vector<Extent> arm(std::span<const Extent> pages, std::span<const Extent> mappings) override {
-    // Registering a part of a mapping would split it, and the program could no longer mremap() it.
-    for (const Extent& mapping : mappings) {
-      uffdio_register request = {{mapping.begin, mapping.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
-      ioctl(faults_, UFFDIO_REGISTER, &request);
-      if ((request.ioctls >> _UFFDIO_WRITEPROTECT & 1) == 0) return {};
-    }
+  bool is_lost() const override {
+    uffdio_range nothing = {};
+    return (ioctl(faults_, UFFDIO_WAKE, &nothing) != 0 && errno != EINVAL) || fcntl(pagemap_, F_GETFD) < 0;
+  }
+
+  // Registering a part of a mapping would split it, and the program could no longer mremap() it.
+  bool enrol(Extent mapping) override {
+    uffdio_register request = {{mapping.begin, mapping.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+    return ioctl(faults_, UFFDIO_REGISTER, &request) == 0;
+  }
+
+  std::vector<Extent> arm(std::span<const Extent> pages) override {
     for (const Extent& range : pages) protect(range, UFFDIO_WRITEPROTECT_MODE_WP);
     return {pages.begin(), pages.end()};
   }
@@ -108,16 +115,26 @@ class UserfaultLog final : public WriteLog {
   int faults_, pagemap_;
 };
 
+// A program whose standard streams are closed must not find ours in their place.
+int above_standard_streams(long descriptor) {
+  const int moved = fcntl(static_cast<int>(descriptor), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(static_cast<int>(descriptor));
+  return moved;
+}
+
 }  // namespace
 
 std::unique_ptr<WriteLog> open_userfault_log() {
-  const auto faults = static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY));
-  if (faults < 0) return nullptr;
+  const int faults =
+      above_standard_streams(syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | UFFD_USER_MODE_ONLY));
+  const int pagemap = above_standard_streams(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
   uffdio_api api = {UFFD_API, kProtectsUnpopulated | kResolvesFaultsItself, 0};
-  const int pagemap =
-      ioctl(faults, UFFDIO_API, &api) == 0 ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
-  if (pagemap >= 0) return std::make_unique<UserfaultLog>(faults, pagemap);
+  // A scan does not say who armed a page. So where a process has several runtimes, only the first has this
+  // log.
+  if (ioctl(faults, UFFDIO_API, &api) == 0 && flock(pagemap, LOCK_EX | LOCK_NB) == 0)
+    return std::make_unique<UserfaultLog>(faults, pagemap);
   close(faults);
+  close(pagemap);
   return nullptr;
 }
 

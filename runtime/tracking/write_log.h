@@ -26,9 +26,14 @@ class WriteLog {
   // What arm() costs the process however few the pages, as the bytes that could be compared in that time.
   virtual std::size_t arming_cost() const = 0;
 
-  // `mappings` are the private, anonymous ones that hold the pages. Returns all pages whose record may be
-  // lost.
-  virtual std::vector<Extent> arm(std::span<const Extent> pages, std::span<const Extent> mappings) = 0;
+  // Whether the program has closed its descriptors.
+  virtual bool is_lost() const = 0;
+
+  // For a whole private, anonymous mapping. False if someone else keeps a record of it, whose resets would
+  // hide writes. Its pages may then be neither armed nor believed to be clean.
+  virtual bool enrol(Extent mapping) = 0;
+  // Returns all pages whose record may have been reset.
+  virtual std::vector<Extent> arm(std::span<const Extent> pages) = 0;
   // Spares writes to these pages their faults, if it can.
   virtual void disarm(std::span<const Extent> pages) = 0;
   // Appends the suspect ones. Several threads may call it at once.

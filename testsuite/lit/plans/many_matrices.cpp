@@ -1,5 +1,6 @@
 // A program that solves one matrix after another, and frees each, does not grow.
 // RUN: %qcxx -O2 %s -o %t && env OMP_NUM_THREADS=2 %t 8
+// RUN: %if x86 %{ %qcxx -O2 --offload=x86-64 %s -o %t.device && env OMP_NUM_THREADS=2 %t.device 24 %}
 // The report has a line for each, and so does grow.
 // RUN: env QUARTET_REPORT=%t.report OMP_NUM_THREADS=2 %t 64
 // RUN: grep -c '"packs":[1-9]' %t.report | FileCheck %s
@@ -17,9 +18,9 @@ long peak_kilobytes() {
 }
 
 void solve(int number) {
-  Csr a = stencil(100);
+  Csr a = stencil(100 + number / 30);
   for (std::size_t j = 0; j < a.val.size(); ++j) a.val[j] += 1e-7 * static_cast<double>(j + number);
-  const int n = a.rows - number;  // so that no two share a plan
+  const int n = a.rows - 330 + number;  // so that no two share a plan
   Vec x(a.rows, 1.0), y(a.rows);
   for (int step = 0; step < 50; ++step) {
 #pragma sparse forall

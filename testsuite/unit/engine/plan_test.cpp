@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "quartet/hold.h"
+#include "runtime/support/pages.h"
 #include "runtime/tracking/write_log.h"
 #include "testsuite/unit/engine/planned.h"
 
@@ -73,6 +74,21 @@ TEST_F(PlanTest, ValuesThatAreDroppedWithTheirPageTableAreZeros) {
   EXPECT_EQ(reported("packed_runs"), 2);
 }
 
+TEST_F(PlanTest, ColumnsThatNoRowReachesAnyMoreAreNotRead) {
+  std::vector<int> rows(a_.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  Vec y(a_.rows);
+  const Hold hold;
+  add_listed_rows(a_, rows, x_, y);
+  const Vec before = y;
+  std::ranges::fill(a_.row, 0);
+  const Extent pages = detail::pages_within(extent(a_.col));
+  mprotect(detail::pointer_to<void>(pages.begin), pages.bytes(), PROT_NONE);
+  add_listed_rows(a_, rows, x_, y);
+  mprotect(detail::pointer_to<void>(pages.begin), pages.bytes(), PROT_READ | PROT_WRITE);
+  EXPECT_TRUE(same(y, before));
+}
+
 TEST_F(PlanTest, RowsThatTheLoopSkipsAreFreeToChange) {
   std::vector<int> rows;
   for (int i = 0; i < a_.rows; ++i) {
@@ -125,7 +141,7 @@ TEST_F(PlanTest, ThreadsMayRunOneMatrixAtTheSameTime) {
 // The kernel writes a registered buffer through its own mapping, as a device would.
 TEST_F(PlanTest, AWriteIntoPinnedPagesIsSeen) {
   io_uring_params parameters = {};
-  const auto ring = static_cast<int>(syscall(SYS_io_uring_setup, 1, &parameters));
+  const auto ring = static_cast<int>(syscall(SYS_io_uring_setup, 4, &parameters));
   const iovec buffer = {a_.val.data(), a_.val.size() * sizeof(double)};
   if (syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS, &buffer, 1) != 0)
     GTEST_SKIP() << "io_uring cannot pin pages";
