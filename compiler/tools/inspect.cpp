@@ -177,8 +177,8 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
   out << "\n" << pictures::spy_text(matrix) << "\n";
   print_sizes(findings, out);
   print_trees(findings, out);
-  out << formatv("\n  auto chooses {0} for a repeated product on {1} thread{2}:\n  {3}\n", choice.name(), threads,
-                 threads == 1 ? "" : "s", choice.reason);
+  out << formatv("\n  auto chooses {0} for a repeated product on {1} thread{2}:\n  {3}\n", choice.name(),
+                 threads, threads == 1 ? "" : "s", choice.reason);
 }
 
 std::string draw(const Findings& findings, const compiler::Mapping& mapping) {

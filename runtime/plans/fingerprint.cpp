@@ -212,7 +212,7 @@ double Fingerprint::time(int threads, bool is_held) const {
   const auto bytes = static_cast<double>(hashes_.size() * kBlockBytes);
   if (!watch_ || blindness(is_held) != nullptr) {
     const double serial = std::ssize(hashes_) < kManyBlocks ? threads : 1;
-    return serial * bytes * (bytes > formats::kLastCacheBytes / 2 ? kPerStreamedByte : kPerCachedByte);
+    return serial * bytes * (bytes > 0.5 * formats::kLastCacheBytes ? kPerStreamedByte : kPerCachedByte);
   }
   const double per_page = watch_->time_per_page() + (watch_->may_be_pinned() ? kPerPageSample : 0);
   return kPerScan * threads + per_page * bytes / static_cast<double>(page_bytes());
