@@ -146,6 +146,7 @@ TEST_P(PageWatchTest, ADaemonThatClosesEveryDescriptorKeepsThemClosedAndIsTracke
   const pid_t child = fork();
   if (child == 0) {
     omp_set_max_active_levels(0);
+    std::memset(data_, 1, bytes_);  // to share none with the parent
     std::ignore = PageWatch({pages()}, true);
     closefrom(0);
     data_[2 * kPage] = 2;
