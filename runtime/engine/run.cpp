@@ -35,7 +35,7 @@ class Run {
         nested_(Crew::is_working()),
         work_(estimate_work(loop)),
         crew_(crew.at_most(nested_ ? 1 : useful_threads(work_, crew.team().threads()))),
-        cuts_(cut_rows(loop, crew_.team().threads(), &arena_)),
+        cuts_(all_in_first_part()),
         job_{loop, cuts_, crew_.team(), work_, record},
         // Inside another loop's body, plans and scratch memory may be in use.
         hints_(nested_ ? Hints() : find_hints(job_)),
@@ -52,10 +52,24 @@ class Run {
   const Team& team() const { return crew_.team(); }
   bool parallel() const { return part_count(cuts_) > 1; }
 
+  std::pmr::vector<long> all_in_first_part() {
+    std::pmr::vector<long> cuts(team().threads() + 1, loop_.rows.count(), &arena_);
+    cuts.front() = 0;
+    return cuts;
+  }
+
+  // Also cuts the rows. That reads their bounds here and there, so a plan remembers the result.
   Plan::SiteMemory* begin_plan() {
-    if (!plan_) return nullptr;
-    plan_->begin_run(job_, hints_);
-    return plan_->memory_for(job_);
+    if (plan_) plan_->begin_run(job_, hints_);
+    const bool is_cut = plan_ && plan_->is_inspected() && !plan_->memory_of(*loop_.site).cuts.empty();
+    if (!is_cut && parallel()) std::ranges::copy(cut_rows(loop_, team().threads(), &arena_), cuts_.begin());
+    Plan::SiteMemory* const memory = plan_ ? plan_->memory_for(job_) : nullptr;
+    if (is_cut) {
+      std::ranges::copy(memory->cuts, cuts_.begin());
+    } else if (memory != nullptr) {
+      memory->cuts.assign(cuts_.begin(), cuts_.end());
+    }
+    return memory;
   }
 
   Plan* inspected_plan() const { return memory_ != nullptr ? plan_.get() : nullptr; }

@@ -10,6 +10,8 @@ namespace {
 constexpr long kOptimism = 2;
 // From the second short life in a row on, each doubles the rest that follows, up to this many times.
 constexpr int kMostShortLives = 12;
+// After a rest, enough runs are expected to repay dependence levels or a mesh, which a second look may bring.
+constexpr long kShortestRest = 64, kRestFactor = 8;
 
 }  // namespace
 
@@ -27,6 +29,8 @@ void History::note_mismatch(bool is_evident) {
   note_change();
   resting_until_ = short_lives_ > 1 ? kRunsWorthAFingerprint << (short_lives_ - 1) : 0;
 }
+
+void History::rest() { resting_until_ = std::max(kRestFactor * runs_, kShortestRest); }
 
 long History::expected_runs(long foreseen) const {
   if (previous_runs_ == 0) return std::max(foreseen - runs_ + 1, kOptimism * runs_);

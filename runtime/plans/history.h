@@ -13,8 +13,8 @@ class History {
   void note_fingerprint() { fingerprinted_at_ = runs_; }
   // That fingerprint no longer matches. Unless `is_evident`, such changes may have gone unseen before it.
   void note_mismatch(bool is_evident);
-  // No fingerprint is wanted until there have been as many runs again.
-  void rest() { resting_until_ = 2 * runs_; }
+  // The fingerprint has gained nothing, so none is wanted until there have been many more runs.
+  void rest();
 
   // Since the last change, with the present one.
   long runs() const { return runs_; }

@@ -30,6 +30,7 @@ class Plan {
  public:
   // What differs between the loops that share the plan.
   struct SiteMemory {
+    std::vector<long> cuts;
     OverlapMemory overlap;
     std::vector<std::pair<Digest, Sweep>> sweeps;  // by their aliasing
     std::shared_ptr<Layout> layout;

@@ -100,7 +100,8 @@ class UserfaultLog final : public WriteLog {
   // Visits the ranges that match, in rising order. False if it did not reach the end.
   template <class Visit>
   bool scan(Extent pages, std::uint64_t flags, Query query, const Visit& visit) const {
-    std::array<Region, 64> regions;
+    // The kernel allocates and clears as many on each call.
+    std::array<Region, 16> regions;
     while (!pages.empty()) {
       ScanRequest request = {sizeof request, flags, pages.begin, pages.end, 0, address_of(regions.data()),
                              regions.size(), 0,     query};
