@@ -34,6 +34,7 @@ void Plan::begin_run(const Job& job, const Hints& hints) {
     product_.reset();
     forget_pattern();
     pattern_history_.rest();
+    awaits_lasting_values_ = expected_runs() < kRunsWorthAFingerprint;
   }
   take_up_changes(job);
   history_.count_run();
@@ -71,7 +72,9 @@ Plan::SiteMemory* Plan::memory_for(const Job& job, bool on_device) {
   const bool is_asked = is_asked_for(job, on_device);
   was_asked_for_ |= is_asked;
   is_on_device_ |= on_device;
-  const bool is_resting = pattern_history_.is_resting() && (!is_asked || pattern_history_.is_fickle());
+  const bool values_have_settled = awaits_lasting_values_ && expected_runs() >= 2 * kRunsWorthAFingerprint;
+  const bool is_resting =
+      pattern_history_.is_resting() && (!(is_asked || values_have_settled) || pattern_history_.is_fickle());
   if (!pattern_ && !is_resting && (is_asked || inspection_is_due(job))) inspect(job);
   if (pattern_ && on_device) fingerprint_values(job, true);
   describe(job.record);
@@ -109,6 +112,7 @@ void Plan::inspect(const Job& job) {
   covers_ = MatrixCovers(job.loop, job.cuts, job.team, job.work);
   pattern_.emplace(covers_.pattern, job.team, !pattern_history_.is_at_usual_end());
   blindness_ = blindness();
+  awaits_lasting_values_ = false;
   pattern_history_.note_fingerprint();
   history_.note_fingerprint();
   if (const std::uint64_t digest = pattern_->digest(); std::exchange(pattern_digest_, digest) != digest) {

@@ -109,6 +109,7 @@ class Plan {
   std::optional<Fingerprint> pattern_, values_;
   long version_ = 0;
   bool was_asked_for_ = false;
+  bool awaits_lasting_values_ = false;  // it rests only because they changed too often
   // What the last fingerprints were like.
   std::uint64_t pattern_digest_ = 0;
   double values_check_time_ = 0;

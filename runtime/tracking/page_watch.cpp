@@ -47,6 +47,8 @@ class Tracker {
       has_opened_->byte = 1;
       log_ = open_userfault_log();
       if (!log_) log_ = open_soft_dirty_log();
+      // A new log knows nothing of what came before it.
+      for (PageWatch* watch : watches) watch->owed_ = watch->pages_;
     }
     return log();
   }
