@@ -1,5 +1,6 @@
 #include "runtime/matrix/window.h"
 
+#include "runtime/matrix/assemble.h"
 #include "runtime/matrix/fault.h"
 #include "runtime/support/thread_state.h"
 
@@ -15,9 +16,7 @@ struct LastFault {
 
 void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into) {
   if (rows < 0 || columns < 0) throw Fault("assemble_matrix: the size is negative");
-  *into.matrix.rows = rows;
-  *into.matrix.columns = columns;
-  const std::span offsets = resize(into.matrix.row, std::size_t{1} + rows);
+  const std::span offsets = allocate_rows(rows, columns, into).row;
   const detail::Range own = into.window.of(rows);
   for (int row = 0; row < rows; ++row) {
     const bool is_own = row >= own.first && row < own.end;
