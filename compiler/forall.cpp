@@ -27,6 +27,8 @@ class ForallTranslator {
     if (!try_device()) plan_for_host();
   }
 
+  bool has_kernel() const { return offload_.has_value(); }
+
   // False if it had no kernel anyway.
   bool keep_on_host(HostOnly why) {
     if (!offload_) return false;
@@ -231,6 +233,7 @@ void translate_forall(std::span<const Placed> instances, Unit& unit) {
   }
   // What is put around the loop later must hold for the generated code too.
   unit.edits.wrap(instances[0].items, frame->open, frame->close, Edits::Depth::innermost);
+  unit.has_kernels |= std::ranges::any_of(translators, &ForallTranslator::has_kernel);
   for (const ForallTranslator& translator : translators) translator.report();
 }
 

@@ -69,7 +69,7 @@ Translator::Translator(clang::CompilerInstance& compiler, Options options)
 
 Translator::~Translator() = default;
 
-FileEdits Translator::translate() {
+Translated Translator::translate() {
   const auto& [compiler, options, tokens, recorded] = *state_;
   if (recorded.empty() || compiler.getDiagnostics().hasErrorOccurred()) return {};
   Unit unit{options,       tokens,        {compiler.getDiagnostics(), options.explain},
@@ -99,7 +99,7 @@ FileEdits Translator::translate() {
   if (unit.diagnostics.has_errors()) return {};
   if ((options.mpi || unit.targets_device) && options.as_written.empty())
     insert_regions(functions, placed, calls, unit);
-  return unit.edits.in_place();
+  return {unit.edits.in_place(), unit.has_kernels};
 }
 
 }  // namespace quartet::compiler

@@ -12,15 +12,19 @@ class CompilerInstance;
 
 namespace quartet::compiler {
 
+struct Translated {
+  FileEdits edits;           // their text needs <quartet/forall.h>
+  bool has_kernels = false;  // it also needs <quartet/device.h>
+};
+
 class Translator {
  public:
   // Starts listening to the preprocessor, so it must be made before parsing begins. Parse with -fopenmp.
   Translator(clang::CompilerInstance& compiler, Options options);
   ~Translator();
 
-  // Call once the unit is parsed. Errors and remarks go to the compiler's diagnostics. The edited text needs
-  // <quartet/forall.h>.
-  FileEdits translate();
+  // Call once the unit is parsed. Errors and remarks go to the compiler's diagnostics.
+  Translated translate();
 
  private:
   struct State;

@@ -20,6 +20,7 @@ struct Unit {
   bool targets_device = false;  // some of its foralls may run on a device, by the option or by a clause
   std::set<const Directive*> grouped = {};  // the foralls that may fuse with another
   bool has_device_hold = false;
+  bool has_kernels = false;  // some forall was given one for the device
 };
 
 }  // namespace quartet::compiler

@@ -1,13 +1,17 @@
 // What the command line says for all of a source's directives.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "compiler/directives/mapping.h"
 
 namespace quartet::compiler {
 
+enum class Stage : std::uint8_t { none, summary, model, decision, text };
+
 struct Options {
+  Stage dump = Stage::none;  // what to print of each loop, on the standard output
   bool explain = false;
   bool mpi = false;
   bool offload = false;  // `device` is the default target

@@ -10,7 +10,7 @@ bool edits_cover_directives(const Unit& unit, const Survey& survey) {
   if (unit.skipped_user_text) return false;
   const clang::SourceManager& sources = *unit.sources;
   std::set<SourceLine> replaced;
-  for (const auto& [file, edits] : unit.edits) {
+  for (const auto& [file, edits] : unit.translated.edits) {
     for (const compiler::TextEdit& edit : edits) {
       if (edit.length == 0) continue;
       const clang::PresumedLoc first = sources.getPresumedLoc(sources.getComposedLoc(file, edit.offset));

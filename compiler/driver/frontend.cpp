@@ -227,7 +227,7 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
 
   // After an error of Clang's own the tree has holes. After one in a directive, the other loops are still
   // checked.
-  if (!clang.getDiagnostics().hasUncompilableErrorOccurred()) unit.edits = translator.translate();
+  if (!clang.getDiagnostics().hasUncompilableErrorOccurred()) unit.translated = translator.translate();
   if (clang.getDiagnostics().hasErrorOccurred()) throw AlreadyReported();
   unit.declarations = file_scope_declarations(clang.getASTContext());
   use(unit);

@@ -54,6 +54,14 @@ void set_mesh(Settings& settings, Value text) {
       pair_of(kPositive, text, "--onto takes two numbers from 1 up, as in 2,3");
 }
 
+void set_dump(Settings& settings, Value name) {
+  const Words stages = {"summary", "model", "decision", "text"};
+  const auto stage = llvm::find(stages, name);
+  if (stage == stages.end())
+    throw Failure("unknown stage '" + name + "'; choose one of " + llvm::join(stages, ", "));
+  settings.translation.dump = static_cast<compiler::Stage>(stage - stages.begin() + 1);
+}
+
 void set_mpi(Settings& settings, Value /*none*/) {
   if (!has_mpi()) throw Failure("--mpi needs a Quartet that was built with MPI; install it and build again");
   settings.translation.mpi = true;
@@ -82,6 +90,7 @@ std::vector<Option> options_of(Command command) {
        [](Settings& settings, Value path) { settings.build_folder = path; }},
       {"--explain", translating, "", "say for each loop what was recognised, what was chosen and why",
        [](Settings& settings, Value) { settings.translation.explain = true; }},
+      {"--dump", translating, "STAGE", "print each loop's summary, model, decision or text", set_dump},
       {"--format", translating, "F", "the format of loops with no format clause: " + format_names(),
        set_format},
       {"--enumerate", translating, "E", "likewise their enumeration: " + enumeration_names(),

@@ -46,7 +46,7 @@ class Rewriter {
       includes_.emplace(include.hash, &include);
       first_reading_.try_emplace(include.file, include.entered);
     }
-    for (const auto& [file, edits] : unit.edits)
+    for (const auto& [file, edits] : unit.translated.edits)
       if (!edits.empty()) rewritten_.insert(file);
     for (std::size_t known = 0; known < rewritten_.size();) {
       known = rewritten_.size();
@@ -91,9 +91,9 @@ class Rewriter {
   // Without the byte-order mark.
   std::string new_text(FileID file) {
     const std::string_view text = sources_.getBufferData(file);
-    const auto translated = unit_.edits.find(file);
+    const auto translated = unit_.translated.edits.find(file);
     std::vector<TextEdit> edits =
-        translated == unit_.edits.end() ? std::vector<TextEdit>() : translated->second;
+        translated == unit_.translated.edits.end() ? std::vector<TextEdit>() : translated->second;
     for (const HashLine& line : hash_lines(text)) {
       if (const auto replacement = new_line(file, line))
         edits.push_back({line.begin, line.end - line.begin, *replacement + mark_at(file, line.end)});

@@ -53,9 +53,8 @@ class Includer {
 
   void run() {
     std::set<SourceLocation> chosen;
-    for (const auto& [file, edits] : unit_.edits) {
+    for (const auto& [file, edits] : unit_.translated.edits) {
       for (const compiler::TextEdit& edit : edits) {
-        has_kernels_ |= llvm::StringRef(edit.text).contains("quartet::OnDevice ");
         const std::vector<SourceLocation> places = places_before(file, edit.offset);
         if (llvm::any_of(places, [&](SourceLocation place) { return chosen.contains(place); })) continue;
         chosen.insert(*std::find_if(places.begin(), places.end() - 1,
@@ -103,14 +102,14 @@ class Includer {
     for (const std::string& name : shielded)
       text += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";
     text += "#include <quartet/forall.h>  // quartet: for the translated statements\n";
-    if (has_kernels_) text += "#include <quartet/device.h>\n";
+    if (unit_.translated.has_kernels) text += "#include <quartet/device.h>\n";
     for (const std::string& name : shielded) text += "#pragma pop_macro(\"" + name + "\")\n";
     return text + "#line " + std::to_string(sources_.getPresumedLineNumber(place)) + "\n";
   }
 
   void insert_at(SourceLocation place) {
     const auto [file, offset] = sources_.getDecomposedLoc(place);
-    std::vector<compiler::TextEdit>& edits = unit_.edits[file];
+    std::vector<compiler::TextEdit>& edits = unit_.translated.edits[file];
     edits.insert(std::ranges::lower_bound(edits, offset, {}, &compiler::TextEdit::offset),
                  {offset, 0, text_for(place)});
   }
@@ -118,7 +117,6 @@ class Includer {
   Unit& unit_;
   const clang::SourceManager& sources_;
   std::map<clang::FileID, std::vector<HashLine>> lines_;
-  bool has_kernels_ = false;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ struct Unit {
   std::vector<clang::SourceRange> declarations;  // those at file scope
   bool skipped_user_text = false;                // by a conditional outside the system headers
   bool skipped_bodies = false;                   // of functions in which Clang found errors
-  compiler::FileEdits edits;
+  compiler::Translated translated;
 };
 
 }  // namespace quartet::driver

@@ -51,8 +51,9 @@ void translate(Settings settings, std::string file, const Words& flags) {
   Argument source = arguments.list().back();
   if (source.role != Role::source) source.language_flag = {"-x", "c++"};
   Translation translation(backend, arguments, settings.translation, source);
-  write_atomically(settings.output,
-                   translation.has_directives() ? translation.as_one_text() : read_file(file));
+  const std::string text = translation.has_directives() ? translation.as_one_text() : read_file(file);
+  const compiler::Stage dump = settings.translation.dump;
+  if (dump == compiler::Stage::none || dump == compiler::Stage::text) write_atomically(settings.output, text);
 }
 
 }  // namespace quartet::tools
