@@ -154,23 +154,15 @@ class EnumerationWriter {
     code_.line("const auto* const $X = static_cast<const $scalar*>($processor.source);");
     code_.line("auto* const $Y = static_cast<$scalar*>($processor.results);");
 
-    const bool is_sum = product.semiring == Semiring::plus_times,
-               is_min = product.semiring == Semiring::min_plus;
+    code_.line("using $Ring = quartet::AlgebraOf<" + tag_of(product.semiring) + ">;");
     const std::string total = strategy_.groups_indirections ? "$partial" : "$Y[$i]";
     open_rows(code_, strategy_.rows);
-    code_.line((strategy_.groups_indirections ? "$scalar " : "") + total + " = quartet::" +
-               (is_sum   ? "Sum"
-                : is_min ? "Min"
-                         : "Max") +
-               "::neutral<$scalar>();");
+    code_.line((strategy_.groups_indirections ? "$scalar " : "") + total + " = $Ring::empty<$scalar>();");
     const int in_row = code_.depth();
     const std::string place = open_entries(code_, strategy_);
-    const std::string term =
-        (has_data ? "$Data[" + place + (is_min ? "] + " : "] * ") : "") + "$X[$Column[" + place + "]]";
-    code_.line(total +
-               (is_sum ? " += " + term
-                       : " = " + call(is_min ? "quartet::least" : "quartet::greatest", {total, term})) +
-               ";");
+    std::string term = "$X[$Column[" + place + "]]";
+    if (has_data) term = call("$Ring::term", {"$Data[" + place + "]", term});
+    code_.line(total + " = " + call("$Ring::add", {total, term}) + ";");
     code_.close_to(in_row);
     if (strategy_.groups_indirections) code_.line("$Y[$i] = $partial;");
     code_.close_to(0);

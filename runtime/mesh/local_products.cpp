@@ -12,19 +12,19 @@ namespace quartet::detail {
 namespace {
 
 // The `full` enumeration, for loops that were translated with none.
-template <Semiring kSemiring, class T>
+template <class Ring, class T>
 void multiply_local_crs(const Processor& processor) {
   const LocalBlock& block = *processor.first_block;
   const auto* const data = static_cast<const T*>(block.data);
   const auto* const source = static_cast<const T*>(processor.source);
   const auto add = [&](T& total, std::int64_t entry) {
     T term = source[block.column[entry]];
-    if (data != nullptr) term = kSemiring == Semiring::min_plus ? data[entry] + term : data[entry] * term;
-    total = simd::combined<kSemiring>(total, term);
+    if (data != nullptr) term = Ring::term(data[entry], term);
+    total = Ring::add(total, term);
   };
   for (long row = 0; row < processor.rows.count; ++row) {
     // Four chains, since `auto` comes here with long rows, where one would wait on each addition.
-    T a = simd::empty_sum<T>(kSemiring), b = a, c = a, d = a;
+    T a = Ring::template empty<T>(), b = a, c = a, d = a;
     std::int64_t entry = block.row[row];
     const std::int64_t end = block.row[row + 1];
     for (; entry + 4 <= end; entry += 4) {
@@ -34,8 +34,7 @@ void multiply_local_crs(const Processor& processor) {
       add(d, entry + 3);
     }
     for (; entry < end; ++entry) add(a, entry);
-    static_cast<T*>(processor.results)[row] =
-        simd::combined<kSemiring>(simd::combined<kSemiring>(a, b), simd::combined<kSemiring>(c, d));
+    static_cast<T*>(processor.results)[row] = Ring::add(Ring::add(a, b), Ring::add(c, d));
   }
 }
 
@@ -128,8 +127,7 @@ void LocalProducts::multiply(const Loop& loop, int processor) const {
   const LocalBlock* const block = &mesh_rows_[row].blocks()[column];
   const Processor own{mesh_rows_[row].rows(), section_, block, block + 1, source, results, loop.rows, 0};
   if (loop.mesh != nullptr) return loop.mesh->run(own);
-  visit_kernel(semiring_, scalar_,
-               [&]<Semiring kSemiring, class T>() { multiply_local_crs<kSemiring, T>(own); });
+  simd::visit_kernel(semiring_, scalar_, [&]<class Ring, class T>() { multiply_local_crs<Ring, T>(own); });
 }
 
 void LocalProducts::multiply_packed(const PackedBlock& block, const std::byte* source,
@@ -149,14 +147,13 @@ void LocalProducts::multiply_packed(const PackedBlock& block, const std::byte* s
 
 void LocalProducts::combine(Range rows, void* results) const {
   const std::span places(places_.data() + rows.first, rows.size());
-  visit_kernel(semiring_, scalar_, [&]<Semiring kSemiring, class T>() {
+  simd::visit_kernel(semiring_, scalar_, [&]<class Ring, class T>() {
     T* const totals = static_cast<T*>(results);
     const T* partials = reinterpret_cast<const T*>(partials_.data());
     for (std::size_t k = 0; k < places.size(); ++k) totals[k] = partials[places[k]];
     for (int column = 1; column < columns_.processors(); ++column) {
       partials += rows_.size();
-      for (std::size_t k = 0; k < places.size(); ++k)
-        totals[k] = simd::combined<kSemiring>(totals[k], partials[places[k]]);
+      for (std::size_t k = 0; k < places.size(); ++k) totals[k] = Ring::add(totals[k], partials[places[k]]);
     }
   });
 }

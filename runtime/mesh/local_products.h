@@ -14,15 +14,6 @@
 
 namespace quartet::detail {
 
-// Calls `visit.template operator()<kSemiring, T>()`.
-template <class Visit>
-void visit_kernel(Semiring semiring, Scalar scalar, const Visit& visit) {
-  simd::visit_scalar(scalar, [&]<class T>(T /*zero*/) {
-    simd::visit_semiring<T>(semiring,
-                            [&](auto kind) { visit.template operator()<decltype(kind)::value, T>(); });
-  });
-}
-
 // Processors are numbered along the mesh rows.
 class LocalProducts {
  public:

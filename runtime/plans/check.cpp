@@ -19,19 +19,12 @@ constexpr double kRoundingsPerTerm = 4;
 
 Complex as_complex(CheckedRow::Number number) { return {number.real, number.imaginary}; }
 
-template <class T>
+template <class Ring, class T>
 T term_of(const InspectedMatrix& matrix, const ProductForm& form, std::int64_t entry) {
   T source;
   fetch_source(form, {&matrix.view().column[entry], 0, 1, matrix.column_base(), true, &source});
   if (matrix.view().values == nullptr) return source;
-  const T value = static_cast<const T*>(matrix.view().values)[entry];
-  return form.semiring == Semiring::min_plus ? value + source : value * source;
-}
-
-Complex combine(Semiring semiring, Complex total, Complex term) {
-  if (semiring == Semiring::plus_times || std::isnan(term.real())) return total + term;
-  return semiring == Semiring::min_plus ? std::min(total.real(), term.real())
-                                        : std::max(total.real(), term.real());
+  return Ring::term(static_cast<const T*>(matrix.view().values)[entry], source);
 }
 
 std::string text_of(Complex number) {
@@ -65,15 +58,17 @@ void report_disagreement(const Site& site, const std::string& where, Complex by_
 
 Checker::RowFacts Checker::facts_of(long row) const {
   const formats::MatrixView& view = matrix_.view();
-  RowFacts facts = {simd::empty_sum<double>(view.semiring), 0, view.offsets[row + 1] - view.offsets[row]};
-  simd::visit_scalar(view.scalar, [&]<class T>(T /*zero*/) {
+  return simd::visit_kernel(view.semiring, view.scalar, [&]<class Ring, class T>() {
+    using Wide = std::conditional_t<kIsComplex<T>, Complex, double>;
+    Wide total = Ring::template empty<Wide>();
+    double magnitude = 0;
     for (std::int64_t entry = view.offsets[row]; entry < view.offsets[row + 1]; ++entry) {
-      const Complex term = term_of<T>(matrix_, loop_.product, entry);
-      facts.plain = combine(view.semiring, facts.plain, term);
-      facts.magnitude += std::abs(term);
+      const Wide term = term_of<Ring, T>(matrix_, loop_.product, entry);
+      total = Ring::add(total, term);
+      magnitude += std::abs(term);
     }
+    return RowFacts{total, magnitude, view.offsets[row + 1] - view.offsets[row]};
   });
-  return facts;
 }
 
 void Checker::compare(long row, const CheckedRow& totals) const {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "runtime/formats/csr/gait.h"
+#include "runtime/formats/csr/variant.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/choice.h"
 #include "runtime/simd/semiring.h"
@@ -178,7 +178,7 @@ bool LevelCopy::can_serve(const Loop& loop) {
 bool LevelCopy::can_split(const Loop& loop) {
   const IndexArray columns = {nullptr, sizeof(std::int32_t), true};
   return csr::find_strip_kernel(loop.product.semiring, loop.product.scalar, columns, true,
-                                csr::Gait::grouped) != nullptr;
+                                csr::KernelVariant::grouped) != nullptr;
 }
 
 bool LevelCopy::can_hold(const InspectedMatrix& matrix, const Levels& levels) {
@@ -198,9 +198,9 @@ LevelCopy::LevelCopy(const InspectedMatrix& matrix, const Levels& levels, std::o
       blocks_(levels.block_count()) {
   const formats::MatrixView& view = matrix.view();
   const std::size_t size = formats::scalar_bytes(view.scalar);
-  gait_ = csr::choose_gait(arrays_of(view.offsets.data(), view.column.data(), view.values, view.scalar),
-                           view.rows)
-              .value_or(csr::Gait::grouped);
+  variant_ = csr::choose_variant(arrays_of(view.offsets.data(), view.column.data(), view.values, view.scalar),
+                                 view.rows)
+                 .value_or(csr::KernelVariant::grouped);
   simd::visit_scalar(view.scalar, [&]<class T>(T /*zero*/) {
     const T empty = simd::empty_sum<T>(view.semiring);
     std::memcpy(empty_sum_.data(), &empty, sizeof empty);
@@ -236,7 +236,7 @@ void LevelCopy::multiply_far(const ProductForm& form, long block, std::byte* wor
     }
   } else if (own.far.bounds != nullptr) {
     const CsrArrays arrays = arrays_of(own.far.bounds, own.far.columns, own.far.values, form.scalar);
-    const csr::Kernel kernel(arrays, shifted, own.rows, gait_);
+    const csr::Kernel kernel(arrays, shifted, own.rows, variant_);
     for (long first = 0; first < own.rows; first += csr::Kernel::kMostRows)
       kernel.multiply(first, static_cast<int>(std::min<long>(own.rows - first, csr::Kernel::kMostRows)),
                       workspace + first * size, {});

@@ -71,7 +71,7 @@ class LevelCopy {
   class Packer;
 
   bool runs_backwards_ = false;
-  formats::csr::Gait gait_;
+  formats::csr::KernelVariant variant_;
   std::size_t strip_bytes_ = 0;
   alignas(double) std::array<std::byte, 2 * sizeof(double)> empty_sum_;
   std::vector<ArrayPool> pools_;  // one for each thread, which then reads it from end to end

@@ -102,11 +102,11 @@ bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Hints& h
   return is_clearly_faster(gather(as_mesh), by_rows);
 }
 
-template <Semiring kSemiring, class T>
+template <class Ring, class T>
 void combine_totals(void* totals, const void* partial, std::size_t elements) {
   for (std::size_t k = 0; k < elements; ++k) {
     T& total = static_cast<T*>(totals)[k];
-    total = simd::combined<kSemiring>(total, static_cast<const T*>(partial)[k]);
+    total = Ring::add(total, static_cast<const T*>(partial)[k]);
   }
 }
 
@@ -264,16 +264,16 @@ void MeshProduct::multiply(const Loop& dealt) const {
 }
 
 void MeshProduct::fold() {
-  visit_kernel(semiring_, scalar_, [&]<Semiring kSemiring, class T>() {
+  simd::visit_kernel(semiring_, scalar_, [&]<class Ring, class T>() {
     T* const totals = reinterpret_cast<T*>(totals_.data());
-    std::fill_n(totals, dealt_rows_.size(), simd::empty_sum<T>(kSemiring));
+    std::fill_n(totals, dealt_rows_.size(), Ring::template empty<T>());
     for (std::size_t own = 0; own < processors_.size(); ++own) {
       const T* const partials =
           reinterpret_cast<const T*>(layout_->products()->partials_of(processors_[own]));
       for (const auto [partial, total] : terms_[own])
-        totals[total] = simd::combined<kSemiring>(totals[total], partials[partial]);
+        totals[total] = Ring::add(totals[total], partials[partial]);
     }
-    fold_.fold(address_of(totals), combine_totals<kSemiring, T>, sizeof(T), [] {});
+    fold_.fold(address_of(totals), combine_totals<Ring, T>, sizeof(T), [] {});
   });
 }
 

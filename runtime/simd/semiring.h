@@ -5,7 +5,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "quartet/mesh.h"
+#include "quartet/semiring.h"
 #include "quartet/strategy.h"
 
 namespace quartet::simd {
@@ -18,26 +18,18 @@ constexpr bool is_defined(Semiring semiring, Scalar scalar) {
   return semiring == Semiring::plus_times || scalar == Scalar::float32 || scalar == Scalar::float64;
 }
 
-// The result of a row with no entries. Adding -0.0 changes no number, whereas adding 0.0 changes -0.0.
 template <class T>
 constexpr T empty_sum(Semiring semiring) {
-  if constexpr (kIsComplex<T>) {
-    return -T();
-  } else {
-    constexpr T kInfinity = std::numeric_limits<T>::infinity();
-    if (semiring == Semiring::plus_times) return -T();
-    return semiring == Semiring::min_plus ? kInfinity : -kInfinity;
+  if constexpr (!kIsComplex<T>) {
+    if (semiring == Semiring::min_plus) return MinPlus::empty<T>();
+    if (semiring == Semiring::max_times) return MaxTimes::empty<T>();
   }
+  return PlusTimes::empty<T>();
 }
 
-// A NaN on either side gives NaN.
 template <Semiring kSemiring, class T>
 T combined(T total, T term) {
-  if constexpr (kSemiring == Semiring::plus_times) {
-    return total + term;
-  } else {
-    return kSemiring == Semiring::min_plus ? least(total, term) : greatest(total, term);
-  }
+  return AlgebraOf<kSemiring>::add(total, term);
 }
 
 // Calls `visit` with a zero of the type that `scalar` names.
@@ -58,6 +50,18 @@ decltype(auto) visit_semiring(Semiring semiring, Visitor&& visit) {
     if (semiring == max_times) return visit(std::integral_constant<Semiring, max_times>());
   }
   return visit(std::integral_constant<Semiring, plus_times>());
+}
+
+// Calls `visit.template operator()<Ring, T>()` with the semiring's Algebra and the scalar's type.
+template <class Visitor>
+decltype(auto) visit_kernel(Semiring semiring, Scalar scalar, const Visitor& visit) {
+  return visit_scalar(scalar, [&]<class T>(T /*zero*/) -> decltype(auto) {
+    if constexpr (!kIsComplex<T>) {
+      if (semiring == Semiring::min_plus) return visit.template operator()<MinPlus, T>();
+      if (semiring == Semiring::max_times) return visit.template operator()<MaxTimes, T>();
+    }
+    return visit.template operator()<PlusTimes, T>();
+  });
 }
 
 }  // namespace quartet::simd

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "runtime/formats/csr/block_kernel.h"
-#include "runtime/formats/csr/gait.h"
+#include "runtime/formats/csr/variant.h"
 #include "runtime/formats/read_ahead.h"
 #include "runtime/formats/survey.h"
 #include "runtime/plans/check.h"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/formats/csr/gait.h"
+#include "runtime/formats/csr/variant.h"
 #include "runtime/formats/read_ahead.h"
 #include "runtime/formats/survey.h"
 #include "runtime/threads/scatter.h"
@@ -91,11 +91,13 @@ formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
   if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr) return {};
   // Masked lanes multiply too, which could trap.
   if (!formats::csr::has_wide_indices(loop.csr) || traps(loop)) return {};
-  const std::optional<formats::csr::Gait> gait = formats::csr::choose_gait(loop.csr, loop.rows.count());
+  const std::optional<formats::csr::KernelVariant> variant =
+      formats::csr::choose_variant(loop.csr, loop.rows.count());
   // Looking out for NaNs costs a minimum or maximum more than vectors gain it.
-  if (!gait || (loop.product.semiring != Semiring::plus_times && gait != formats::csr::Gait::staged))
+  if (!variant ||
+      (loop.product.semiring != Semiring::plus_times && variant != formats::csr::KernelVariant::staged))
     return {};
-  return {loop.csr, loop.product, loop.rows.count(), *gait};
+  return {loop.csr, loop.product, loop.rows.count(), *variant};
 }
 
 }  // namespace quartet::detail

@@ -46,7 +46,7 @@ HWY_INLINE void prefetch(Stream stream, long row) {
   if (stream.first != 0) __builtin_prefetch(detail::pointer_to<void>(stream.first + row * stream.stride));
 }
 
-template <class T, class Column, Semiring kSemiring, bool kHasValues, Gait kGait>
+template <class T, class Column, Semiring kSemiring, bool kHasValues, KernelVariant kVariant>
 detail::Span multiply([[maybe_unused]] const Strip& strip) {
 #if HWY_TARGET == HWY_SCALAR
   return {};  // With one lane the user's own loop is as good, so this is never chosen.
@@ -61,7 +61,7 @@ detail::Span multiply([[maybe_unused]] const Strip& strip) {
     return {};
   }
   Terms<T, Column, kSemiring, kHasValues> terms(strip, *filled);
-  Multiplier<decltype(terms), kGait> multiplier(strip);
+  Multiplier<decltype(terms), kVariant> multiplier(strip);
   for (long first = 0; first < rows; first += kGroup) {
     prefetch(strip.output, first);
     prefetch(strip.next_bounds, first);
@@ -80,23 +80,25 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::formats::csr {
 namespace {
 
-template <class T, class Column, Semiring kSemiring, Gait kGait>
+template <class T, class Column, Semiring kSemiring, KernelVariant kVariant>
 StripKernel compiled_kernel(bool has_values) {
-  return has_values ? QUARTET_DISPATCH(multiply<T, Column, kSemiring, true, kGait>)
-                    : QUARTET_DISPATCH(multiply<T, Column, kSemiring, false, kGait>);
+  return has_values ? QUARTET_DISPATCH(multiply<T, Column, kSemiring, true, kVariant>)
+                    : QUARTET_DISPATCH(multiply<T, Column, kSemiring, false, kVariant>);
 }
 
-// A minimum or maximum gains too little to be compiled for every gait and type of column.
+// A minimum or maximum gains too little to be compiled for every variant and type of column.
 template <class T, class Column>
-StripKernel kernel_for(Semiring semiring, bool has_values, Gait gait) {
+StripKernel kernel_for(Semiring semiring, bool has_values, KernelVariant variant) {
   return simd::visit_semiring<T>(semiring, [&](auto constant) -> StripKernel {
     constexpr Semiring kSemiring = constant.value;
     if constexpr (kSemiring == Semiring::plus_times) {
-      if (gait == Gait::streamed) return compiled_kernel<T, Column, kSemiring, Gait::streamed>(has_values);
+      if (variant == KernelVariant::streamed)
+        return compiled_kernel<T, Column, kSemiring, KernelVariant::streamed>(has_values);
     }
     if constexpr (kSemiring == Semiring::plus_times || std::is_same_v<Column, std::int32_t>) {
-      return gait == Gait::staged ? compiled_kernel<T, Column, kSemiring, Gait::staged>(has_values)
-                                  : compiled_kernel<T, Column, kSemiring, Gait::grouped>(has_values);
+      return variant == KernelVariant::staged
+                 ? compiled_kernel<T, Column, kSemiring, KernelVariant::staged>(has_values)
+                 : compiled_kernel<T, Column, kSemiring, KernelVariant::grouped>(has_values);
     }
     return nullptr;
   });
@@ -138,23 +140,24 @@ bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
 }
 
 StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values,
-                              Gait gait) {
+                              KernelVariant variant) {
   const bool real = scalar == Scalar::float32 || scalar == Scalar::float64;
   if (!real || columns.size < sizeof(std::int32_t) || simd::active_isa() == simd::Isa::baseline)
     return nullptr;
   return visit_wide_index(columns, [&]<class Column>(Column /*zero*/) {
-    return scalar == Scalar::float32 ? kernel_for<float, Column>(semiring, has_values, gait)
-                                     : kernel_for<double, Column>(semiring, has_values, gait);
+    return scalar == Scalar::float32 ? kernel_for<float, Column>(semiring, has_values, variant)
+                                     : kernel_for<double, Column>(semiring, has_values, variant);
   });
 }
 
-Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows, Gait gait)
+Kernel::Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows,
+               KernelVariant variant)
     : matrix_(&matrix), source_(product.source) {
   if (product.kind == detail::ProductForm::Kind::gather && product.evaluate == nullptr &&
       has_wide_indices(matrix) && has_values_of(matrix, product.scalar)) {
     readable_ = bound_of(matrix, rows);
     multiply_ =
-        find_strip_kernel(product.semiring, product.scalar, matrix.columns, matrix.value_size != 0, gait);
+        find_strip_kernel(product.semiring, product.scalar, matrix.columns, matrix.value_size != 0, variant);
   }
 }
 

@@ -59,7 +59,7 @@ struct Strip {
 };
 
 // How a kernel goes through the entries.
-enum class Gait : std::uint8_t {
+enum class KernelVariant : std::uint8_t {
   grouped,   // eight at a time, with a mask on a row's last group, so that no short row costs a branch
   streamed,  // one at a time, which takes the fewest loads where branches are predicted
   staged,    // many rows' terms first, with the source fetched ahead; then the sums
@@ -70,7 +70,7 @@ using StripKernel = detail::Span (*)(const Strip& strip);
 
 // Null for the types and processors that are better left to the user's own loop.
 StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values,
-                              Gait gait);
+                              KernelVariant variant);
 
 // A StripKernel on the arrays that a loop has described.
 class Kernel {
@@ -78,7 +78,8 @@ class Kernel {
   static constexpr int kMostRows = 1024;
 
   // Empty if none serves them.
-  Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows, Gait gait);
+  Kernel(const detail::CsrArrays& matrix, const detail::ProductForm& product, long rows,
+         KernelVariant variant);
   Kernel() = default;
 
   explicit operator bool() const { return multiply_ != nullptr; }

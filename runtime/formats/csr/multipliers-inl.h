@@ -1,4 +1,5 @@
-// The ways of multiplying a row in place, one for each Gait. Compiled once for each target: see dispatch.h.
+// The ways of multiplying a row in place, one for each KernelVariant. Compiled once for each target: see
+// dispatch.h.
 #if defined(QUARTET_CSR_MULTIPLIERS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef QUARTET_CSR_MULTIPLIERS_INL_H
 #undef QUARTET_CSR_MULTIPLIERS_INL_H
@@ -133,11 +134,11 @@ class Terms {
 
 // Each multiplier is given the strip's rows in order. It may load any entry from a row's start up to the
 // strip's last bound, as those belong to this row or to later ones.
-template <class Terms, Gait kGait>
+template <class Terms, KernelVariant kVariant>
 class Multiplier;
 
 template <class Terms>
-class Multiplier<Terms, Gait::grouped> {
+class Multiplier<Terms, KernelVariant::grouped> {
  public:
   using T = typename Terms::Element;
 
@@ -176,7 +177,7 @@ class Multiplier<Terms, Gait::grouped> {
 
 // Only for sums. In plain numbers, a term takes three instructions.
 template <class Terms>
-class Multiplier<Terms, Gait::streamed> {
+class Multiplier<Terms, KernelVariant::streamed> {
  public:
   using T = typename Terms::Element;
 
@@ -214,7 +215,7 @@ class Multiplier<Terms, Gait::streamed> {
 };
 
 template <class Terms>
-class Multiplier<Terms, Gait::staged> {
+class Multiplier<Terms, KernelVariant::staged> {
  public:
   using T = typename Terms::Element;
 

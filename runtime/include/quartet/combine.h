@@ -106,7 +106,7 @@ struct Extremum : Combination {
     return kLeast ? candidate < best : best < candidate;
   }
   template <class T>
-  static T neutral() {
+  static constexpr T neutral() {
     if constexpr (is_real<T>()) {
       constexpr float kInfinity = std::numeric_limits<float>::infinity();
       return static_cast<T>(kLeast ? kInfinity : -kInfinity);
@@ -138,14 +138,14 @@ struct LatestExtremum : Extremum<kLeast> {
 
 struct ZeroNeutral : Combination {
   template <class T>
-  static T neutral() {
+  static constexpr T neutral() {
     return T{};
   }
 };
 
 struct OneNeutral : Combination {
   template <class T>
-  static T neutral() {
+  static constexpr T neutral() {
     return static_cast<T>(1);
   }
 };
@@ -154,7 +154,7 @@ struct OneNeutral : Combination {
 
 struct Sum : detail::Combination {
   template <class T>
-  static T neutral() {
+  static constexpr T neutral() {
     return static_cast<T>(-T{});
   }
   template <class T>
@@ -178,7 +178,7 @@ struct LatestMax : detail::LatestExtremum<false> {};
 struct BitAnd : detail::Combination {
   static constexpr bool kIdempotent = true;
   template <class T>
-  static T neutral() {
+  static constexpr T neutral() {
     return static_cast<T>(-1);
   }
   template <class T>
@@ -217,16 +217,6 @@ struct Or : detail::ZeroNeutral {
     total = static_cast<T>(!detail::is_zero(total) || !detail::is_zero(partial));
   }
 };
-
-// Combines the terms of a product as a kernel must: a NaN stays, so that the user's loop settles that row.
-template <class T>
-T least(T total, T term) {
-  return term < total || detail::is_nan(term) ? term : total;
-}
-template <class T>
-T greatest(T total, T term) {
-  return total < term || detail::is_nan(term) ? term : total;
-}
 
 // Only for fold(): a sum into a private variable, which an empty row may write.
 struct LocalSum {};

@@ -8,6 +8,7 @@
 #include "quartet/distribution.h"
 #include "quartet/local.h"
 #include "quartet/loop.h"
+#include "quartet/semiring.h"
 
 namespace quartet {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
+#include "quartet/semiring.h"
 #include "quartet/strip.h"
 
 namespace quartet::detail {
@@ -29,33 +29,22 @@ class KernelStrip<Result, true> : public Strip<true> {
 
   template <class Op, class Total>
   bool fold(Op /*op*/, Total& total, int k) const {
+    using Ring = AlgebraFoldedBy<Op>;
     const auto* const values = static_cast<const Result*>(terms_.values);
     const auto* const source = static_cast<const Result*>(terms_.source);
     Result sum = static_cast<const Result*>(terms_.far)[terms_.far_step * data().listed_rows[k]];
     long entry = terms_.bounds[k];
     const long end = terms_.bounds[k + 1];
     if (values == nullptr) {
-      for (; entry < end; ++entry) add<Op>(sum, source[terms_.columns[entry]]);
+      for (; entry < end; ++entry) sum = Ring::add(sum, source[terms_.columns[entry]]);
     } else {
-      for (; entry < end; ++entry) {
-        const Result& element = source[terms_.columns[entry]];
-        add<Op>(sum, std::is_same_v<Op, Min> ? values[entry] + element : values[entry] * element);
-      }
+      for (; entry < end; ++entry)
+        sum = Ring::add(sum, Ring::term(values[entry], source[terms_.columns[entry]]));
     }
     return fold_result<Op>(total, sum);
   }
 
  private:
-  // A NaN on either side gives NaN.
-  template <class Op>
-  static void add(Result& sum, const Result& term) {
-    if constexpr (std::is_same_v<Op, Min> || std::is_same_v<Op, Max>) {
-      if (Op::better(term, sum) || is_nan(term)) sum = term;
-    } else {
-      sum += term;
-    }
-  }
-
   SweepTerms terms_;
 };
 

@@ -1,4 +1,4 @@
-// Matrices too large for the cache take other gaits, here through raw pointers that sometimes overlap.
+// Matrices too large for the cache take other kernel variants, here through raw pointers that sometimes overlap.
 // RUN: %same-output --parallel --formats auto --threads 1,3 %s
 #include "../loops/fixture.h"
 

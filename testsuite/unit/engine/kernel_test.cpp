@@ -10,7 +10,7 @@
 namespace quartet::test {
 namespace {
 
-using formats::csr::Gait;
+using formats::csr::KernelVariant;
 
 constexpr long kEntryBase = 1;
 
@@ -21,7 +21,8 @@ T plain_step(Semiring semiring, T total, T term) {
 }
 
 template <class T, class Bound, class Column>
-void expect_plain_results(const Csr& a, Semiring semiring, Gait gait, bool has_values, bool negated) {
+void expect_plain_results(const Csr& a, Semiring semiring, KernelVariant variant, bool has_values,
+                          bool negated) {
   std::vector<Bound> bounds(a.row.begin(), a.row.end());
   for (Bound& bound : bounds) bound += kEntryBase;
   std::swap(bounds[20], bounds[22]);  // bounds may fall
@@ -40,7 +41,8 @@ void expect_plain_results(const Csr& a, Semiring semiring, Gait gait, bool has_v
                                     true,
                                     {kEntryBase, negated}};
   const formats::csr::Kernel kernel(
-      arrays, {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data()}, a.rows, gait);
+      arrays, {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data()}, a.rows,
+      variant);
   ASSERT_TRUE(kernel);
   for (int first = 0, rows = 1; first < a.rows;
        first += rows, rows = std::min(rows % 50 + 7, a.rows - first)) {
@@ -64,7 +66,7 @@ void expect_plain_results(const Csr& a, Semiring semiring, Gait gait, bool has_v
 
 TEST(Kernel, MatchesThePlainLoopInEachForm) {
   Csr a = irregular(700, 1);
-  // A row longer than the staged gait's buffer.
+  // A row longer than the staged variant's buffer.
   for (int k = 0; k < 2500; ++k) {
     a.col.insert(a.col.begin() + a.row[300], k * 7 % 80 + 2);
     a.val.insert(a.val.begin() + a.row[300], k % 5 - 2);
@@ -73,13 +75,14 @@ TEST(Kernel, MatchesThePlainLoopInEachForm) {
   for (const simd::Isa isa : simd::supported_isas()) {
     if (isa == simd::Isa::baseline) continue;
     const simd::ScopedIsa scoped(isa);
-    for (const Gait gait : {Gait::grouped, Gait::streamed, Gait::staged}) {
+    for (const KernelVariant variant :
+         {KernelVariant::grouped, KernelVariant::streamed, KernelVariant::staged}) {
       for (const Semiring semiring : {Semiring::plus_times, Semiring::min_plus, Semiring::max_times}) {
-        expect_plain_results<double, int, int>(a, semiring, gait, true, false);
-        expect_plain_results<float, long, int>(a, semiring, gait, false, false);
+        expect_plain_results<double, int, int>(a, semiring, variant, true, false);
+        expect_plain_results<float, long, int>(a, semiring, variant, false, false);
       }
-      expect_plain_results<double, long, unsigned>(a, Semiring::plus_times, gait, false, false);
-      expect_plain_results<float, unsigned, long>(a, Semiring::plus_times, gait, true, true);
+      expect_plain_results<double, long, unsigned>(a, Semiring::plus_times, variant, false, false);
+      expect_plain_results<float, unsigned, long>(a, Semiring::plus_times, variant, true, true);
     }
   }
 }

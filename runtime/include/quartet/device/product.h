@@ -6,7 +6,7 @@
 
 #include "quartet/device/layout.h"
 #include "quartet/device/warp.h"
-#include "quartet/mesh.h"
+#include "quartet/semiring.h"
 
 namespace quartet::device {
 
@@ -15,8 +15,8 @@ namespace quartet::device {
 template <class T, Semiring kSemiring, class Kernel>
 class SliceProduct {
  public:
-  using Op = std::conditional_t<kSemiring == Semiring::plus_times, Sum,
-                                std::conditional_t<kSemiring == Semiring::min_plus, Min, Max>>;
+  using Ring = AlgebraOf<kSemiring>;
+  using Op = typename Ring::Op;
 
   QUARTET_DEVICE_INLINE SliceProduct(const SlicedMatrix& matrix, Kernel& kernel)
       : matrix_(matrix), kernel_(kernel) {}
@@ -39,7 +39,7 @@ class SliceProduct {
       PerLane<T> above = from_above(sums, distance);
       each_lane([&](int lane) {
         const int rest_of_row = __builtin_ctz(slice.heads >> lane >> 1 | 1U << (kLanes - 1 - lane));
-        if (distance <= rest_of_row) sums[lane] = combined(sums[lane], above[lane]);
+        if (distance <= rest_of_row) sums[lane] = Ring::add(sums[lane], above[lane]);
       });
     }
     return sums;
@@ -50,22 +50,11 @@ class SliceProduct {
   // that other warps could have. Diagonals with scalars need none for their values.
   static constexpr int kBatch = 4, kScalarBatch = 8;
 
-  QUARTET_DEVICE_INLINE static T combined(T total, T term) {
-    if constexpr (kSemiring == Semiring::plus_times) {
-      return total + term;
-    } else {
-      return kSemiring == Semiring::min_plus ? least(total, term) : greatest(total, term);
-    }
-  }
-
   QUARTET_DEVICE_INLINE T term(T value, T source) const {
     if constexpr (detail::kIsComplex<T>) {
       if (static_cast<Coding>(matrix_.coding) == Coding::absent) return source;
-      return {value.real() * source.real() - value.imag() * source.imag(),
-              value.real() * source.imag() + value.imag() * source.real()};
-    } else {
-      return kSemiring == Semiring::min_plus ? value + source : value * source;
     }
+    return Ring::term(value, source);
   }
 
   // Calls `work(k, step)` for each place in a batch that starts with step `first`. Past the last of `steps`
@@ -109,7 +98,7 @@ class SliceProduct {
       if (is_live[k]) sources[k] = kernel_[base + columns[k]];
     });
     each_step<kSize>(first, steps, [&](int k, int step) {
-      const T next = combined(sum, term(value(k, step), sources[k]));
+      const T next = Ring::add(sum, term(value(k, step), sources[k]));
       sum = is_live[k] ? next : sum;
     });
   }
@@ -165,7 +154,7 @@ class SliceProduct {
   QUARTET_DEVICE_INLINE void add_pieces(const Slice& slice, int lane, T& sum) const {
     const T* const pieces = global<const T>(matrix_.pieces) + slice.first_column;
     for (auto piece = static_cast<std::uint32_t>(lane); piece < slice.first_value; piece += kLanes)
-      sum = combined(sum, pieces[piece]);
+      sum = Ring::add(sum, pieces[piece]);
   }
 
   const SlicedMatrix& matrix_;

@@ -1,4 +1,4 @@
-#include "runtime/formats/csr/gait.h"
+#include "runtime/formats/csr/variant.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -49,14 +49,15 @@ bool has_scattered_columns(const detail::CsrArrays& matrix, long rows) {
   return 8 * fresh > kSamples;
 }
 
-std::optional<Gait> choose_gait(const detail::CsrArrays& matrix, long rows) {
+std::optional<KernelVariant> choose_variant(const detail::CsrArrays& matrix, long rows) {
   const long entries = bound_of(matrix, rows) - bound_of(matrix, 0);
   if (entries < kCachedEntries) {
     if (entries < kShortRow * rows && has_even_rows(matrix, rows)) return std::nullopt;
-    return Gait::grouped;
+    return KernelVariant::grouped;
   }
   const bool is_predictable = entries >= kLongRow * rows || has_even_rows(matrix, rows);
-  return is_predictable && !has_scattered_columns(matrix, rows) ? Gait::streamed : Gait::staged;
+  return is_predictable && !has_scattered_columns(matrix, rows) ? KernelVariant::streamed
+                                                                : KernelVariant::staged;
 }
 
 }  // namespace quartet::formats::csr

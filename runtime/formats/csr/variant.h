@@ -12,6 +12,6 @@ namespace quartet::formats::csr {
 bool has_scattered_columns(const detail::CsrArrays& matrix, long rows);
 
 // Nothing where the user's own loop is as fast.
-std::optional<Gait> choose_gait(const detail::CsrArrays& matrix, long rows);
+std::optional<KernelVariant> choose_variant(const detail::CsrArrays& matrix, long rows);
 
 }  // namespace quartet::formats::csr
