@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 #include "runtime/support/pages.h"
 
 namespace quartet::matrix {
@@ -172,4 +172,31 @@ void sort_row(const Csr& matrix, int begin, int end) {
   (length <= kShortRow ? sort_by_insertion : sort_by_keys)(columns, values);
 }
 
+void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into) {
+  if (rows < 0 || columns < 0) throw Error("assemble_matrix: the size is negative");
+  const std::span offsets = allocate_rows(rows, columns, into).row;
+  const detail::Range own = into.window.of(rows);
+  for (int row = 0; row < rows; ++row) {
+    const bool is_own = row >= own.first && row < own.end;
+    const auto [entries, count] = is_own ? source.make(source.object, row) : detail::ArrayView<RowEntry>();
+    const std::size_t end = offsets[row] + count;
+    if (end > kMaxCount) throw Error("assemble_matrix: too many entries");
+    offsets[row + 1] = static_cast<int>(end);
+    const std::span col = resize(into.matrix.col, end).last(count);
+    const std::span val = resize(into.matrix.val, end).last(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      col[k] = entries[k].column;
+      val[k] = entries[k].value;
+      if (col[k] < 0 || col[k] >= columns) {
+        throw Error("assemble_matrix: row " + std::to_string(row) + " has an entry in column " +
+                    std::to_string(col[k]) + ", but there are " + std::to_string(columns) + " columns");
+      }
+    }
+  }
+}
+
 }  // namespace quartet::matrix
+
+const char* quartet::detail::make_matrix(int rows, int columns, RowSource source, const MatrixRef& into) {
+  return matrix::error_of([&] { matrix::assemble_rows(rows, columns, source, matrix::Destination(into)); });
+}

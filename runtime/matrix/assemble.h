@@ -39,6 +39,9 @@ struct Csr {
 Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
              const Destination& into);
 
+// As assemble_matrix(), but it throws an Error, whose text is the whole message.
+void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into);
+
 // Sets the sizes, and makes room for the offsets, which are 0.
 Csr allocate_rows(int rows, int columns, const Destination& into);
 // Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 
 namespace quartet::matrix {
 namespace {
@@ -87,10 +87,10 @@ std::string quote(std::string_view text) {
 }
 
 double parse_real(std::string_view word, std::string_view what, Implied implied) {
-  if (word.empty()) throw Fault("the " + std::string(what) + " is missing");
+  if (word.empty()) throw Error("the " + std::string(what) + " is missing");
   if (const std::optional<double> value = parse_fortran_real(without_plus(word), implied)) return *value;
   const bool has_comma = word.find_first_of(",;") != std::string_view::npos;
-  throw Fault(
+  throw Error(
       "the " + std::string(what) + " " + quote(word) + " is not a number" +
       (has_comma ? ": write a decimal point, not a decimal comma, and only blanks between numbers" : ""));
 }
@@ -100,7 +100,7 @@ std::int64_t parse_whole(std::string_view word, std::string_view what) {
   const std::optional<double> plain = parse_c_real(word);
   const double number = plain ? *plain : parse_real(word, what);
   if (number != std::trunc(number))
-    throw Fault("the " + std::string(what) + " " + quote(word) + " is not a whole number");
+    throw Error("the " + std::string(what) + " " + quote(word) + " is not a whole number");
   return static_cast<std::int64_t>(std::clamp(number, -kBeyondLimits, kBeyondLimits));
 }
 

@@ -26,7 +26,7 @@ struct Implied {
   int scale = 0;     // the power of ten to divide by, if it has no exponent
 };
 
-// A number as C or Fortran writes it: -.5, +1.0D+03, 1.0D 03, 1.0-100, inf. Throws a Fault that calls it
+// A number as C or Fortran writes it: -.5, +1.0D+03, 1.0D 03, 1.0-100, inf. Throws an Error that calls it
 // `what`.
 double parse_real(std::string_view word, std::string_view what, Implied implied = {});
 

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "quartet/matrix_calls.h"
@@ -41,12 +39,5 @@ template <class T>
 std::span<T> resize(const detail::VectorRef<T>& vector, std::size_t size) {
   return {vector.resize(vector.vector, size), size};
 }
-
-// As load_matrix() and assemble_matrix(), but they throw a Fault, whose text is the whole message.
-void load(const std::string& spec, const Team& team, const Destination& into);
-void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into);
-
-// Calls `work` for the public header. Returns null, or the text of the Fault that it throws.
-const char* fault_of(const std::function<void()>& work);
 
 }  // namespace quartet::matrix

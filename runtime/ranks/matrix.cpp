@@ -3,8 +3,9 @@
 #include <limits>
 
 #include "quartet/vector.h"
-#include "runtime/matrix/fault.h"
-#include "runtime/matrix/window.h"
+#include "runtime/matrix/assemble.h"
+#include "runtime/matrix/error.h"
+#include "runtime/matrix/io/load.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/replicas.h"
@@ -71,13 +72,13 @@ matrix::Arrays make_together(const Make& make) {
   std::string fault;
   try {
     make(matrix::Destination(own, {world.rank, world.size}));
-  } catch (const matrix::Fault& error) {
+  } catch (const matrix::Error& error) {
     fault = error.what();
   }
   rendezvous();
   note(nullptr, "the making of a quartet::Matrix");
   for (const std::string& each : gather_lists(fault)) {
-    if (!each.empty()) throw matrix::Fault(each);
+    if (!each.empty()) throw matrix::Error(each);
   }
   note(nullptr, "the size of a quartet::Matrix", static_cast<std::uint64_t>(own.rows) << 32 | own.columns);
   return own;
@@ -99,7 +100,7 @@ void join(matrix::Arrays own, const MatrixRef& all) {
     made.push_back(made.back() + static_cast<long>(entries));
   }
   if (made.back() > std::numeric_limits<int>::max())
-    throw matrix::Fault("the matrix has more entries than an int can count");
+    throw matrix::Error("the matrix has more entries than an int can count");
 
   *all.rows = own.rows;
   *all.columns = own.columns;
@@ -129,7 +130,7 @@ const char* detail::read_matrix_on_ranks(const char* spec, const Team& team, con
   note(nullptr, "the loading of a quartet::Matrix");
   on_any_rank(0);
   const auto load = [&](const matrix::Destination& own) { matrix::load(spec, team, own); };
-  return matrix::fault_of([&] { join(make_together(load), into); });
+  return matrix::error_of([&] { join(make_together(load), into); });
 }
 
 const char* detail::make_matrix_on_ranks(int rows, int columns, RowSource source, const MatrixRef& into) {
@@ -142,7 +143,7 @@ const char* detail::make_matrix_on_ranks(int rows, int columns, RowSource source
     assemble(matrix::Destination(share, {rank, world.size}));
     return hash_of(share);
   };
-  return matrix::fault_of([&] {
+  return matrix::error_of([&] {
     matrix::Arrays own = make_together(assemble);
     if (root_may_differ()) require_root_agrees("the rows of a quartet::Matrix", hash_of(own), hash_of_share);
     join(std::move(own), into);

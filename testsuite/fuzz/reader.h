@@ -1,4 +1,4 @@
-// What both readers promise of any bytes: a Fault with a printable cause, or a well-formed matrix.
+// What both readers promise of any bytes: an Error with a printable cause, or a well-formed matrix.
 #pragma once
 
 #include <sys/mman.h>
@@ -8,8 +8,8 @@
 #include <span>
 #include <string>
 
-#include "runtime/matrix/fault.h"
-#include "runtime/matrix/listing.h"
+#include "runtime/matrix/error.h"
+#include "runtime/matrix/io/listing.h"
 #include "testsuite/fuzz/require.h"
 
 namespace quartet::fuzz {
@@ -54,8 +54,8 @@ void check_reader(std::span<const std::uint8_t> bytes, const Read& read) {
     matrix::Arrays made;
     matrix::to_matrix(listing, Team(), detail::refer_to(made));
     check_matrix(made, listing.header);
-  } catch (const matrix::Fault& fault) {
-    const std::string_view cause = fault.what();
+  } catch (const matrix::Error& error) {
+    const std::string_view cause = error.what();
     require(!cause.empty() && std::ranges::all_of(cause, [](char c) { return c >= ' ' && c <= '~'; }),
             "the cause is one printable line");
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 #include "runtime/matrix/window.h"
 
 namespace quartet::matrix {
@@ -16,7 +16,7 @@ namespace quartet::matrix {
 bool looks_like_generator(std::string_view text);
 void generate(std::string_view text, const Team& team, const Destination& into);
 
-// Every function throws a Fault on an option that is unknown or out of range.
+// Every function throws an Error on an option that is unknown or out of range.
 class Spec {
  public:
   // `known` lists the generator's options between blanks, settings as "seed=N".

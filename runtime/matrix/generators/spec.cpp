@@ -43,7 +43,7 @@ std::string_view key_of(std::string_view option) {
 int parse_at_least(int least, std::string_view word, const std::string& what) {
   const std::int64_t number = parse_whole(word, what);
   if (number < least || number > kMaxCount)
-    throw Fault("the " + what + " must be from " + std::to_string(least) + " to " +
+    throw Error("the " + what + " must be from " + std::to_string(least) + " to " +
                 std::to_string(kMaxCount));
   return static_cast<int>(number);
 }
@@ -63,7 +63,7 @@ void generate(std::string_view text, const Team& team, const Destination& into) 
   std::string forms;
   for (const Generator& known : kGenerators)
     forms += " " + std::string(known.name) + ":" + std::string(known.size);
-  throw Fault("no such file or generator; the generators are" + forms);
+  throw Error("no such file or generator; the generators are" + forms);
 }
 
 Spec::Spec(std::string_view size_and_options, std::string_view known, const Destination& into) : into_(into) {
@@ -73,10 +73,10 @@ Spec::Spec(std::string_view size_and_options, std::string_view known, const Dest
   for (const std::string_view option : split(size_and_options.substr(size.size()), ", ")) {
     const std::string_view key = key_of(option);
     if (std::none_of(forms.begin(), forms.end(), [&](std::string_view form) { return key_of(form) == key; }))
-      throw Fault("unknown option " + quote(option) + "; this generator takes: " + std::string(known));
+      throw Error("unknown option " + quote(option) + "; this generator takes: " + std::string(known));
     const std::string_view name = key.substr(0, key.find('='));
     if (!options_.emplace(name, option.substr(key.size())).second)
-      throw Fault("the option " + quote(name) + " is given twice");
+      throw Error("the option " + quote(name) + " is given twice");
   }
 }
 
@@ -87,7 +87,7 @@ int Spec::whole(const std::string& name, int otherwise, int least) const {
 double Spec::real(const std::string& name, double otherwise, int most) const {
   const double number = flag(name) ? parse_real(options_.at(name), name) : otherwise;
   if (number > 0 && number <= most) return number;
-  throw Fault("the " + name + " must be above 0 and at most " + std::to_string(most));
+  throw Error("the " + name + " must be above 0 and at most " + std::to_string(most));
 }
 
 }  // namespace quartet::matrix

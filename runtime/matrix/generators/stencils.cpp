@@ -83,7 +83,7 @@ void stencil(const Spec& spec, int dimensions, bool corners, const Team& team) {
   const bool symmetric = spec.flag("variable");
   const bool distinct = spec.flag("distinct");
   const bool layered = spec.flag("layered") || spec.flag("layers");
-  if (symmetric + distinct + layered > 1) throw Fault("choose only one of variable, distinct and layered");
+  if (symmetric + distinct + layered > 1) throw Error("choose only one of variable, distinct and layered");
   const Grid grid = make_grid(spec, dimensions, corners);
   const Random random(spec.seed());
   if (layered) return layered_stencil(grid, spec.whole("layers", kDefaultLayers), random, team);

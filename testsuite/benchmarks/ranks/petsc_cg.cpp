@@ -3,7 +3,7 @@
 #define OMPI_SKIP_MPICXX
 #include <petscksp.h>
 
-#include "runtime/matrix/window.h"
+#include "runtime/matrix/io/load.h"
 #include "testsuite/benchmarks/ranks/solve.h"
 
 namespace {

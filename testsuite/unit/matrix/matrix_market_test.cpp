@@ -266,6 +266,13 @@ TEST_F(Saving, KeepsALinkAndThePermissions) {
   expect_outcome(target, "0x0");
 }
 
+TEST_F(Saving, MakesTheFileThatALinkAwaits) {
+  std::filesystem::create_symlink("later", folder / "link");
+  save_matrix(Matrix(), folder / "link");
+  EXPECT_TRUE(std::filesystem::is_symlink(folder / "link"));
+  expect_outcome(folder / "later", "0x0");
+}
+
 TEST_F(Saving, LeavesAWriteProtectedFileAlone) {
   namespace fs = std::filesystem;
   const std::string old = write(one_value("1"));

@@ -14,7 +14,7 @@ namespace quartet::matrix {
 using ArchiveReader = std::unique_ptr<archive, int (*)(archive*)>;
 
 ArchiveReader new_archive_reader();
-// Throws the Fault for a reader that has failed.
+// Throws the Error for a reader that has failed.
 [[noreturn]] void refuse_damage(archive* reader);
 
 class ByteSource {
@@ -27,7 +27,7 @@ class ByteSource {
 
   // Valid until the next call. Empty at the end, and after a failure.
   std::span<const char> read();
-  // Throws a Fault if reading has failed.
+  // Throws an Error if reading has failed.
   void check() const;
   // Reads on to the last checksum, and checks.
   void finish();

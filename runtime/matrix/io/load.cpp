@@ -1,9 +1,11 @@
+#include "runtime/matrix/io/load.h"
+
 #include <filesystem>
 #include <new>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 #include "runtime/matrix/generators/generators.h"
-#include "runtime/matrix/listing.h"
+#include "runtime/matrix/io/listing.h"
 #include "runtime/simd/float_modes.h"
 
 namespace quartet {
@@ -12,9 +14,9 @@ namespace {
 
 Listing parse(TextFile& file, Window window, const Team& team) {
   const std::string_view head = file.peek();
-  if (head.empty()) throw Fault("the file is empty");
+  if (head.empty()) throw Error("the file is empty");
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF"))
-    throw Fault("the file is UTF-16, but matrix files are ASCII: save it as ASCII or UTF-8");
+    throw Error("the file is UTF-16, but matrix files are ASCII: save it as ASCII or UTF-8");
   const std::size_t first = head.find_first_not_of(" \t\r\n");
   const bool has_banner = first != std::string_view::npos && head[first] == '%';
   return has_banner ? read_matrix_market(file, team, window) : read_harwell_boeing(file, window);
@@ -24,9 +26,9 @@ Listing read_listing(TextFile& file, Window window, const Team& team) {
   Listing listing;
   try {
     listing = parse(file, window, team);
-  } catch (const Fault& fault) {
+  } catch (const Error& error) {
     file.verify();  // damage may first show as nonsense
-    throw Fault(fault.what(), fault.line > 0 ? fault.line : file.line());
+    throw Error(error.what(), error.line > 0 ? error.line : file.line());
   }
   file.verify();
   return listing;
@@ -41,24 +43,24 @@ bool exists(const std::string& path) {
 
 void load(const std::string& spec, const Team& team, const Destination& into) {
   const simd::ScopedFloatModes usual{simd::FloatModes()};
-  if (spec.empty()) throw Fault("the name of the matrix is empty");
+  if (spec.empty()) throw Error("the name of the matrix is empty");
   std::string name = spec;
   try {
     if (looks_like_generator(spec) && !exists(spec)) return generate(spec, team, into);
     TextFile file(spec);
     if (!file.member().empty()) name += "(" + file.member() + ")";
     to_matrix(read_listing(file, into.window, team), team, into.matrix);
-  } catch (const Fault& fault) {
-    throw Fault(name + (fault.line > 0 ? ":" + std::to_string(fault.line) : "") + ": " + fault.what());
+  } catch (const Error& error) {
+    throw Error(name + (error.line > 0 ? ":" + std::to_string(error.line) : "") + ": " + error.what());
   } catch (const std::bad_alloc&) {
-    throw Fault(name + ": not enough memory for this matrix");
+    throw Error(name + ": not enough memory for this matrix");
   }
 }
 
 }  // namespace matrix
 
 const char* detail::read_matrix(const char* spec, const Team& team, const MatrixRef& into) {
-  return matrix::fault_of([&] { matrix::load(spec, team, matrix::Destination(into)); });
+  return matrix::error_of([&] { matrix::load(spec, team, matrix::Destination(into)); });
 }
 
 }  // namespace quartet

@@ -1,4 +1,4 @@
-#include "runtime/matrix/byte_source.h"
+#include "runtime/matrix/io/byte_source.h"
 
 #include <archive.h>
 #include <zlib.h>
@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 
 namespace quartet::matrix {
 namespace {
@@ -34,7 +34,7 @@ void refuse_damage(archive* reader) {
   const char* const text = archive_error_string(reader);
   std::string detail = text != nullptr ? text : "";
   std::erase_if(detail, [](char letter) { return letter < ' ' || letter > '~'; });
-  throw Fault(kDamage + (detail.empty() ? "" : " (" + detail + ")"));
+  throw Error(kDamage + (detail.empty() ? "" : " (" + detail + ")"));
 }
 
 ByteSource::ByteSource(const std::string& path)
@@ -90,8 +90,8 @@ void ByteSource::check() const {
   int status = Z_ERRNO;
   if (file_) gzerror(file_.get(), &status);
   if (status == Z_ERRNO)
-    throw Fault("cannot read the file: " + std::generic_category().message(system_error_));
-  if (status != Z_OK) throw Fault(kDamage);
+    throw Error("cannot read the file: " + std::generic_category().message(system_error_));
+  if (status != Z_OK) throw Error(kDamage);
   if (status_ != ARCHIVE_OK && status_ != ARCHIVE_EOF) refuse_damage(filters_.get());
 }
 
@@ -102,7 +102,7 @@ void ByteSource::finish() {
   check();
   const std::size_t end = end_of_zip_.rfind(kZipEnd);
   if (!end_of_zip_.empty() && (end == std::string::npos || end + kZipEndBytes > end_of_zip_.size()))
-    throw Fault(std::string(kDamage) + " (the zip file's directory is not whole)");
+    throw Error(std::string(kDamage) + " (the zip file's directory is not whole)");
 }
 
 }  // namespace quartet::matrix

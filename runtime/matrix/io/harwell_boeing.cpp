@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "runtime/matrix/fault.h"
-#include "runtime/matrix/listing.h"
+#include "runtime/matrix/error.h"
+#include "runtime/matrix/io/listing.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
@@ -63,7 +63,7 @@ FortranFormat parse_format(std::string_view written) {
   if (take(text, ".")) format.implied.decimals = take_number(text).value_or(0);
   if (take(text, "e")) take_number(text);
   if (width <= 0 || !text.empty())
-    throw Fault("the Fortran format " + quote(written) +
+    throw Error("the Fortran format " + quote(written) +
                 " is not one repeated field, like (16I5) or (1P,4E20.12)");
   format.width += width;
   return format;
@@ -114,14 +114,14 @@ class Section {
   void read_line() {
     const std::optional<std::string_view> line = file_.next_line();
     if (!line)
-      throw Fault("the file ends early: " + std::to_string(count_) + " " + things_ + " declared, " +
+      throw Error("the file ends early: " + std::to_string(count_) + " " + things_ + " declared, " +
                   std::to_string(taken_) + " found");
     const std::int64_t wanted = std::min(format_.fields, count_ - taken_);
     next_ = 0;
     if (!keeps_to_columns(*line, wanted)) {
       fields_ = split(*line);
       if (std::ssize(fields_) == wanted) return;
-      throw Fault("expected " + std::to_string(wanted) + " " + things_ + " of " +
+      throw Error("expected " + std::to_string(wanted) + " " + things_ + " of " +
                   std::to_string(format_.width) + " columns each");
     }
     fields_.clear();
@@ -150,11 +150,11 @@ Header parse_type_and_sizes(std::string_view line) {
   words.resize(4);
   const std::string_view type = words[0];
   if (!is_type(type))
-    throw Fault(
+    throw Error(
         "not a matrix file: it has neither a Matrix Market banner, such as '%%MatrixMarket matrix "
         "coordinate real general', nor a Harwell-Boeing type, such as RUA, on line 3",
         1);
-  if (type[2] == 'e') throw Fault("elemental matrices are not supported, only assembled ones");
+  if (type[2] == 'e') throw Error("elemental matrices are not supported, only assembled ones");
   Header header;
   header.field = type[0] == 'p' || type[0] == 'q' ? Field::pattern : Field::real;
   if (type[0] == 'c') header.field = Field::complex;
@@ -172,7 +172,7 @@ std::vector<FortranFormat> parse_formats(std::string_view line, Field field) {
   const std::vector<std::string_view> written = find_formats(line);
   const std::size_t wanted = field == Field::pattern ? 2 : 3;
   if (written.size() < wanted)
-    throw Fault("expected " + std::to_string(wanted) + " Fortran formats, such as (16I5)");
+    throw Error("expected " + std::to_string(wanted) + " Fortran formats, such as (16I5)");
   std::vector<FortranFormat> formats(wanted);
   std::transform(written.begin(), written.begin() + std::ssize(formats), formats.begin(), parse_format);
   return formats;
@@ -181,18 +181,18 @@ std::vector<FortranFormat> parse_formats(std::string_view line, Field field) {
 // Where each column ends, counted from 0.
 std::vector<int> read_pointers(TextFile& file, const FortranFormat& format, const Header& header) {
   Section section(file, format, header.columns + 1, "column pointers");
-  if (parse_whole(section.next(), "column pointer") != 1) throw Fault("the first column pointer must be 1");
+  if (parse_whole(section.next(), "column pointer") != 1) throw Error("the first column pointer must be 1");
   std::vector<int> ends;
   std::int64_t previous = 0;
   while (std::ssize(ends) < header.columns) {
     const std::string_view word = section.next();
     const std::int64_t end = parse_whole(word, "column pointer") - 1;
-    if (end < previous) throw Fault("the column pointer " + quote(word) + " is less than the one before");
-    if (end > header.entries) throw Fault("the column pointer " + quote(word) + " is past the last entry");
+    if (end < previous) throw Error("the column pointer " + quote(word) + " is less than the one before");
+    if (end > header.entries) throw Error("the column pointer " + quote(word) + " is past the last entry");
     ends.push_back(static_cast<int>(previous = end));
   }
   if (previous != header.entries)
-    throw Fault("the column pointers cover " + std::to_string(previous) + " entries, but " +
+    throw Error("the column pointers cover " + std::to_string(previous) + " entries, but " +
                 std::to_string(header.entries) + " are declared");
   return ends;
 }
@@ -238,9 +238,7 @@ Listing read_harwell_boeing(TextFile& file, Window window) {
   const auto next_line = [&] { return file.next_line().value_or(""); };
   next_line();  // the title
   const std::string line_counts(next_line());
-  Listing listing;
-  listing.window = window;
-  listing.header = parse_type_and_sizes(next_line());
+  Listing listing{parse_type_and_sizes(next_line()), window};
   const std::vector<FortranFormat> formats = parse_formats(next_line(), listing.header.field);
   // Right-hand sides add a line to the header. They come after the matrix, where reading stops.
   const std::vector<std::string_view> counts = split(line_counts);

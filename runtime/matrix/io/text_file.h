@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/matrix/byte_source.h"
+#include "runtime/matrix/io/byte_source.h"
 
 namespace quartet::matrix {
 
-// Lines end in LF, CR LF or CR. Every function may throw a Fault.
+// Lines end in LF, CR LF or CR. Every function may throw an Error.
 class TextFile {
  public:
   // Of an archive, it opens NAME/NAME.mtx or .rb, as SuiteSparse lays them out, or else the only file.

@@ -1,4 +1,4 @@
-#include "runtime/matrix/text_file.h"
+#include "runtime/matrix/io/text_file.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
@@ -67,12 +67,12 @@ void TextFile::find_matrix(const std::string& path) {
     ++members;
   }
   source_->finish();
-  if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) throw Fault("the file is empty");
+  if (archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY) throw Error("the file is empty");
   if (members != 1)
-    throw Fault("the archive holds " + std::to_string(members) +
+    throw Error("the archive holds " + std::to_string(members) +
                 " files, none of them NAME/NAME.mtx or NAME/NAME.rb: extract the matrix you want");
   // Opening a pipe again would wait for ever.
-  if (!std::filesystem::is_regular_file(path)) throw Fault("this archive cannot be read from a pipe");
+  if (!std::filesystem::is_regular_file(path)) throw Error("this archive cannot be read from a pipe");
   open(path);
   next_member();
 }
@@ -119,7 +119,7 @@ std::size_t TextFile::read_lines(std::string& text) {
     const auto last = std::find_if(text.rbegin() + text.ends_with('\r'), text.rend(), is_line_end);
     if (last != text.rend()) return text.rend() - last;
     if (text.size() > kLongestLine)
-      throw Fault("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
+      throw Error("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
   }
   return text.size();
 }

@@ -1,10 +1,10 @@
-#include "runtime/matrix/listing.h"
+#include "runtime/matrix/io/listing.h"
 
 #include <algorithm>
 #include <string>
 #include <utility>
 
-#include "runtime/matrix/fault.h"
+#include "runtime/matrix/error.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
@@ -43,7 +43,7 @@ void check_no_mirrors(const Listing& listing) {
   std::sort(upper.begin(), upper.end());
   for_each_listed(listing.real, [&](const Entry& entry, std::int64_t k) {
     if (std::binary_search(upper.begin(), upper.end(), std::pair(entry.column, entry.row)))
-      throw Fault("a symmetric form lists one triangle, but entry " + position(entry.row, entry.column) +
+      throw Error("a symmetric form lists one triangle, but entry " + position(entry.row, entry.column) +
                       " and its mirror are both here: declare the matrix general, or drop one triangle",
                   listing.line_of_kept(k));
   });
@@ -52,7 +52,7 @@ void check_no_mirrors(const Listing& listing) {
 void check_zero_diagonal(const Listing& listing, const std::vector<Piece>& pieces) {
   for_each_listed(pieces, [&](const Entry& entry, std::int64_t k) {
     if (entry.row == entry.column && entry.value != 0)
-      throw Fault("a skew-symmetric matrix has a zero diagonal, but entry " +
+      throw Error("a skew-symmetric matrix has a zero diagonal, but entry " +
                       position(entry.row, entry.column) + " is not zero",
                   listing.line_of_kept(k));
   });
@@ -108,7 +108,7 @@ void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef
 
 std::int64_t parse_count(std::string_view word, const std::string& things) {
   const std::int64_t count = parse_whole(word, "number of " + things);
-  if (count < 0) throw Fault("the number of " + things + " " + quote(word) + " is negative");
+  if (count < 0) throw Error("the number of " + things + " " + quote(word) + " is negative");
   check_count(static_cast<double>(count), things + " (" + quote(word) + ")");
   return count;
 }
@@ -116,9 +116,9 @@ std::int64_t parse_count(std::string_view word, const std::string& things) {
 void check_header(const Header& header) {
   const std::string shape = std::to_string(header.rows) + " x " + std::to_string(header.columns);
   if (header.symmetry != Symmetry::general && header.rows != header.columns)
-    throw Fault("a symmetric form must be square, but the matrix is " + shape);
+    throw Error("a symmetric form must be square, but the matrix is " + shape);
   if (std::max(header.rows, header.columns) > header.entries + kMaxExcessOverEntries)
-    throw Fault(shape + " is too large for " + std::to_string(header.entries) + " entries: the limit is " +
+    throw Error(shape + " is too large for " + std::to_string(header.entries) + " entries: the limit is " +
                 std::to_string(kMaxExcessOverEntries) + " more rows or columns than entries");
 }
 
@@ -126,7 +126,7 @@ int parse_index(std::string_view word, std::int64_t size, std::string_view axis)
   const std::int64_t index = parse_whole(word, axis);
   if (index >= 1 && index <= size) return static_cast<int>(index - 1);
   const std::string name(axis);
-  throw Fault(name + " " + quote(word) + " is out of range: " +
+  throw Error(name + " " + quote(word) + " is out of range: " +
               (index < 1 ? "indices start at 1" : "the last " + name + " is " + std::to_string(size)));
 }
 

@@ -9,50 +9,60 @@
 #include <mutex>
 #include <utility>
 
-#include "runtime/matrix/fault.h"
-#include "runtime/matrix/listing.h"
-#include "runtime/matrix/market_form.h"
+#include "runtime/matrix/error.h"
+#include "runtime/matrix/io/listing.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
 namespace {
 
-Layout read_banner(TextFile& file, Header& header) {
+template <class Value>
+Value choose(const std::string& what, std::string_view word,
+             std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == word) return value;
+    names += (names.empty() ? "" : ", ") + std::string(name);
+  }
+  throw Error("the banner's " + what + " is " + quote(word) + ", but must be one of: " + names);
+}
+
+Header read_banner(TextFile& file) {
   const std::string example = "'%%MatrixMarket matrix coordinate real general'";
   std::string banner;
   std::vector<std::string_view> words;
   while (words.empty() || !words[0].starts_with("matrixmarket")) {
     const std::optional<std::string_view> line = file.next_line();
-    if (!line) throw Fault("expected a banner such as " + example + ", but found only comments");
+    if (!line) throw Error("expected a banner such as " + example + ", but found only comments");
     if (!split(line->substr(0, line->find('%'))).empty())
-      throw Fault("expected a banner such as " + example + ", but found " + quote(*line));
+      throw Error("expected a banner such as " + example + ", but found " + quote(*line));
     banner = lower_case(*line);
     words = split(banner, "% \t");
   }
   if (words.size() < 5)
-    throw Fault("the banner " + quote(banner) + " must have five words, as in " + example);
-  if (words[1] != "matrix") throw Fault("the file holds a " + quote(words[1]) + ", not a matrix");
-  return parse_form(std::span(words).subspan<2, 3>(), header);
+    throw Error("the banner " + quote(banner) + " must have five words, as in " + example);
+  if (words[1] != "matrix") throw Error("the file holds a " + quote(words[1]) + ", not a matrix");
+  return parse_form(std::span(words).subspan<2, 3>());
 }
 
-void read_sizes(TextFile& file, Layout layout, Header& header) {
+void read_sizes(TextFile& file, Header& header) {
   std::vector<std::string_view> words;
   while (words.empty()) {
     const std::optional<std::string_view> line = file.next_line();
-    if (!line) throw Fault("the file ends before the line that gives its size");
+    if (!line) throw Error("the file ends before the line that gives its size");
     words = split(line->substr(0, line->find('%')));
   }
-  const std::size_t wanted = layout == Layout::array ? 2 : 3;
-  if (words.size() > wanted) throw Fault("unexpected " + quote(words[wanted]) + " after the size");
+  const std::size_t wanted = header.layout == Layout::array ? 2 : 3;
+  if (words.size() > wanted) throw Error("unexpected " + quote(words[wanted]) + " after the size");
   words.resize(wanted);
   header.rows = parse_count(words[0], "rows");
   header.columns = parse_count(words[1], "columns");
-  if (layout == Layout::coordinate) {
+  if (header.layout == Layout::coordinate) {
     header.entries = parse_count(words[2], "entries");
   } else {
     header.entries = header.rows * header.columns;
     check_count(static_cast<double>(header.entries), "entries");
-    const std::int64_t side = header.rows - first_listed_row(header.symmetry, 0);
+    const std::int64_t side = header.rows - header.first_listed_row(0);
     if (header.symmetry != Symmetry::general) header.entries = side * (side + 1) / 2;
   }
   check_header(header);
@@ -123,31 +133,31 @@ struct Block {
   Piece imaginary;
   std::vector<LineMark> marks;
   std::int64_t lines = 0;
-  std::optional<Fault> fault;  // on the line after those counted
+  std::optional<Error> error;  // on the line after those counted
 };
 
-void parse_entry(Scanner& scanner, Layout layout, const Header& header, Block& block) {
+void parse_entry(Scanner& scanner, const Header& header, Block& block) {
   Entry entry{0, 0, 1};
-  if (layout == Layout::coordinate) {
+  if (header.layout == Layout::coordinate) {
     entry.row = scanner.index(header.rows, "row");
     entry.column = scanner.index(header.columns, "column");
   }
   if (header.field != Field::pattern) entry.value = scanner.real("value");
   if (header.field == Field::integer && entry.value != std::trunc(entry.value))
-    throw Fault("the value is not a whole number, but the banner's field is integer: declare it real");
+    throw Error("the value is not a whole number, but the banner's field is integer: declare it real");
   if (header.field == Field::complex)
     block.imaginary.push_back({entry.row, entry.column, scanner.real("imaginary part")});
   if (!scanner.at_line_end())
-    throw Fault("unexpected " + quote(scanner.word()) + " after the entry: does the banner fit the data?");
+    throw Error("unexpected " + quote(scanner.word()) + " after the entry: does the banner fit the data?");
   block.real.push_back(entry);
 }
 
-void parse_block(std::string_view text, Layout layout, const Header& header, Block& block) {
+void parse_block(std::string_view text, const Header& header, Block& block) {
   bool consecutive = false;
   for (Scanner scanner(text); !scanner.done(); scanner.skip_line(), ++block.lines) {
     const bool has_entry = !scanner.at_line_end();
     if (has_entry && !consecutive) block.marks.push_back({std::ssize(block.real), block.lines});
-    if (has_entry) parse_entry(scanner, layout, header, block);
+    if (has_entry) parse_entry(scanner, header, block);
     consecutive = has_entry;
   }
 }
@@ -158,31 +168,28 @@ std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
   return after[-1].line + entry - after[-1].entry;
 }
 
-// Takes the blocks in order, so that the fault reported is the first in the file.
+// Takes the blocks in order, so that the error reported is the first in the file.
 class Joiner {
  public:
-  Joiner(const Header& header, Layout layout, Window window, std::int64_t first_line)
-      : header_(header), layout_(layout), line_(first_line), next_row_(first_listed_row(header.symmetry, 0)) {
-    listing_.header = header;
-    listing_.window = window;
-  }
+  Joiner(const Header& header, Window window, std::int64_t first_line)
+      : listing_{header, window}, line_(first_line), next_row_(header.first_listed_row(0)) {}
 
   void add(Block block) {
     for (const LineMark& mark : block.marks) marks_.push_back({entries_ + mark.entry, line_ + mark.line});
     entries_ += std::ssize(block.real);
     line_ += block.lines;
     if (entries_ > header_.entries) {
-      throw Fault("more entries than the " + std::to_string(header_.entries) + " " + expected(),
+      throw Error("more entries than the " + std::to_string(header_.entries) + " " + expected(),
                   line_of(marks_, header_.entries));
     }
-    if (block.fault) throw Fault(block.fault->what(), line_);
-    if (layout_ == Layout::array) place_array_entries(block);
+    if (block.error) throw Error(block.error->what(), line_);
+    if (header_.layout == Layout::array) place_array_entries(block);
     listing_.add(std::move(block.real), std::move(block.imaginary));
   }
 
   Listing finish() && {
     if (entries_ < header_.entries) {
-      throw Fault("the file ends early: " + std::to_string(header_.entries) + " entries " + expected() +
+      throw Error("the file ends early: " + std::to_string(header_.entries) + " entries " + expected() +
                       ", " + std::to_string(entries_) + " found",
                   line_ - 1);
     }
@@ -193,7 +200,7 @@ class Joiner {
  private:
   // An array declares no count.
   std::string expected() const {
-    if (layout_ == Layout::coordinate) return "declared";
+    if (header_.layout == Layout::coordinate) return "declared";
     const std::string array =
         "of a " + std::to_string(header_.rows) + " x " + std::to_string(header_.columns) + " array";
     if (header_.symmetry == Symmetry::general) return array;
@@ -205,36 +212,35 @@ class Joiner {
 
   void place_array_entries(Block& block) {
     for (std::size_t k = 0; k < block.real.size(); ++k) {
-      if (next_row_ == header_.rows) next_row_ = first_listed_row(header_.symmetry, ++column_);
+      if (next_row_ == header_.rows) next_row_ = header_.first_listed_row(++column_);
       block.real[k] = {static_cast<int>(next_row_++), column_, block.real[k].value};
       if (!block.imaginary.empty())
         block.imaginary[k] = {block.real[k].row, column_, block.imaginary[k].value};
     }
   }
 
-  const Header& header_;
-  Layout layout_;
   Listing listing_;
+  const Header& header_ = listing_.header;
   std::vector<LineMark> marks_;
   std::int64_t entries_ = 0, line_, next_row_;
   int column_ = 0;
 };
 
 // Each block is joined as soon as those before it are, so that what lies outside the window is not kept.
-void parse_blocks(TextFile& file, Layout layout, const Header& header, const Team& team, Joiner& joiner) {
+void parse_blocks(TextFile& file, const Header& header, const Team& team, Joiner& joiner) {
   std::mutex reading, joining;
   std::map<std::int64_t, Block> waiting;
   std::int64_t blocks_read = 0, blocks_joined = 0;
   std::atomic<bool> stop = false;
-  std::optional<Fault> first_fault;
+  std::optional<Error> first_error;
   const auto join = [&](std::int64_t number, Block block) {
     const std::scoped_lock lock(joining);
     waiting.emplace(number, std::move(block));
     try {
-      while (!first_fault && waiting.contains(blocks_joined))
+      while (!first_error && waiting.contains(blocks_joined))
         joiner.add(std::move(waiting.extract(blocks_joined++).mapped()));
-    } catch (const Fault& fault) {
-      first_fault = fault;
+    } catch (const Error& error) {
+      first_error = error;
       stop = true;
     }
   };
@@ -249,26 +255,46 @@ void parse_blocks(TextFile& file, Layout layout, const Header& header, const Tea
         if (!file.next_block(text)) return;
         lock.unlock();
         block.real.reserve(expected + expected / 16);
-        parse_block(text, layout, header, block);
-      } catch (const Fault& fault) {
-        block.fault = fault;
+        parse_block(text, header, block);
+      } catch (const Error& error) {
+        block.error = error;
         stop = true;
       }
       expected = block.real.size();
       join(number, std::move(block));
     }
   });
-  if (first_fault) throw Fault(*first_fault);
+  if (first_error) throw Error(*first_error);
 }
 
 }  // namespace
 
-Listing read_matrix_market(TextFile& file, const Team& team, Window window) {
+Header parse_form(std::span<const std::string_view, 3> words) {
   Header header;
-  const Layout layout = read_banner(file, header);
-  read_sizes(file, layout, header);
-  Joiner joiner(header, layout, window, file.line() + 1);
-  parse_blocks(file, layout, header, team, joiner);
+  header.layout =
+      choose<Layout>("format", words[0], {{"coordinate", Layout::coordinate}, {"array", Layout::array}});
+  header.field = choose<Field>("field", words[1],
+                               {{"real", Field::real},
+                                {"double", Field::real},
+                                {"integer", Field::integer},
+                                {"unsigned-integer", Field::integer},
+                                {"complex", Field::complex},
+                                {"pattern", Field::pattern}});
+  header.symmetry = choose<Symmetry>("symmetry", words[2],
+                                     {{"general", Symmetry::general},
+                                      {"symmetric", Symmetry::symmetric},
+                                      {"skew-symmetric", Symmetry::skew},
+                                      {"hermitian", Symmetry::hermitian}});
+  if (header.layout == Layout::array && header.field == Field::pattern)
+    throw Error("an array cannot be a pattern");
+  return header;
+}
+
+Listing read_matrix_market(TextFile& file, const Team& team, Window window) {
+  Header header = read_banner(file);
+  read_sizes(file, header);
+  Joiner joiner(header, window, file.line() + 1);
+  parse_blocks(file, header, team, joiner);
   return std::move(joiner).finish();
 }
 

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "runtime/matrix/assemble.h"
-#include "runtime/matrix/text_file.h"
+#include "runtime/matrix/io/text_file.h"
 
 namespace quartet::matrix {
 
+enum class Layout : std::uint8_t { coordinate, array };
 enum class Field : std::uint8_t { pattern, integer, real, complex };
 enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
 
@@ -18,19 +19,26 @@ struct Header {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::int64_t entries = 0;  // as listed, before a symmetric form is expanded
+  Layout layout = Layout::coordinate;
   Field field = Field::real;
   Symmetry symmetry = Symmetry::general;
+
+  // An array lists its columns in turn, each from this row down.
+  std::int64_t first_listed_row(std::int64_t column) const {
+    if (symmetry == Symmetry::general) return 0;
+    return symmetry == Symmetry::skew ? column + 1 : column;
+  }
 };
 
 // The *listed* entries are those of the file. Of them, it keeps those that reach its window.
 struct Listing {
   Header header;
-  Window window;
-  std::vector<Piece> real;
-  std::vector<Piece> imaginary;  // the same positions again, if the field is complex
-  std::vector<bool> is_kept;     // for each listed entry; empty if all are
+  Window window = {};
+  std::vector<Piece> real = {};
+  std::vector<Piece> imaginary = {};  // the same positions again, if the field is complex
+  std::vector<bool> is_kept = {};     // for each listed entry; empty if all are
   // The line of the k-th listed entry.
-  std::function<std::int64_t(std::int64_t)> line_of;
+  std::function<std::int64_t(std::int64_t)> line_of = [](std::int64_t) { return 0; };
 
   // Takes the next listed entries. `imaginary` may be empty.
   void add(Piece next_real, Piece next_imaginary);
@@ -44,8 +52,10 @@ Listing read_harwell_boeing(TextFile& file, Window window = {});
 // Expands a symmetric form, after checking that the entries do not contradict it.
 void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into);
 
-// These throw a Fault with no line.
+// These throw an Error with no line.
 std::int64_t parse_count(std::string_view word, const std::string& things);
+// The *form* is the last three words of a Matrix Market banner, in lower case: layout, field and symmetry.
+Header parse_form(std::span<const std::string_view, 3> words);
 void check_header(const Header& header);
 // Takes an index in [1, size], and returns it counted from 0. `axis` is "row" or "column".
 int parse_index(std::string_view word, std::int64_t size, std::string_view axis);
