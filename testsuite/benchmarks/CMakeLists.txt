@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(quartet_bench
-  chart.cpp main.cpp product.cpp race.cpp scoreboard.cpp table.cpp
+  benchmark.cpp chart.cpp main.cpp product.cpp scoreboard.cpp table.cpp
   peers/openmp_solvers.cpp peers/peers.cpp
   suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp suites/enumerations.cpp suites/products.cpp
   suites/ranks.cpp suites/solvers.cpp suites/sweeps.cpp)

@@ -1,11 +1,11 @@
 #include "testsuite/benchmarks/chart.h"
 
 #include <algorithm>
-#include <fstream>
 #include <functional>
 #include <stdexcept>
 
 #include "compiler/pictures/charts.h"
+#include "runtime/support/output_file.h"
 #include "testsuite/benchmarks/table.h"
 
 namespace quartet::bench {
@@ -24,9 +24,7 @@ void write_chart(std::span<const Score> scores, const std::string& path) {
   }
   if (bars.empty()) throw std::runtime_error("there is nothing to chart: run the suite 'large' or 'real'");
 
-  std::ofstream out(path);
-  out << pictures::bar_chart("Speed over the fastest peer on each matrix", bars);
-  if (!out.flush()) throw std::runtime_error("cannot write '" + path + "'");
+  detail::OutputFile(path).commit(pictures::bar_chart("Speed over the fastest peer on each matrix", bars));
 }
 
 }  // namespace quartet::bench

@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "runtime/simd/isa.h"
+#include "testsuite/benchmarks/benchmark.h"
 #include "testsuite/benchmarks/chart.h"
-#include "testsuite/benchmarks/race.h"
 #include "testsuite/benchmarks/suites.h"
 
 namespace quartet::bench {

@@ -8,7 +8,7 @@
 
 #include "quartet/matrix.h"
 #include "quartet/strategy.h"
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 
 namespace quartet::bench {
 

@@ -1,12 +1,12 @@
 // Each loop shape under a forall, beside the same text under `omp parallel for`, or serial where that would
-// race. Built by quartet-c++, so both have the same flags.
+// benchmark. Built by quartet-c++, so both have the same flags.
 #include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <memory>
 
 #include "quartet/matrix.h"
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
 #include "testsuite/benchmarks/warm_up.h"
@@ -130,7 +130,7 @@ std::vector<double> measure(const Shape& shape, Vectors& vectors) {
       {"planned", [&](const Use& use) { use([&] { shape.on_pointers(pointers); }); },
        runs_before_packing(std::ssize(vectors.col))}};
   const std::vector<Timing> timings =
-      race(contenders, {spoil, [&] { return std::ranges::equal(vectors.y, wanted, is_close); }});
+      benchmark(contenders, {spoil, [&] { return std::ranges::equal(vectors.y, wanted, is_close); }});
   std::vector<double> row = {timings[0].run_seconds * 1e3};
   for (const Timing& timing : std::span(timings).subspan(1))
     row.push_back(timings[0].run_seconds / timing.run_seconds);

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "runtime/support/settings.h"
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 
 namespace quartet::bench {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "quartet/matrix.h"
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 
 namespace quartet::bench {
 

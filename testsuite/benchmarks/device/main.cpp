@@ -66,7 +66,7 @@ void add_row(Table& table, const Suite& suite, const std::string& input) {
     std::ranges::transform(job.output, wanted, error.begin(), std::minus());
     return dot(error, error) <= suite.tolerance * suite.tolerance * dot(wanted, wanted);
   };
-  const std::vector<Timing> timings = race(contenders, {spoil, is_right});
+  const std::vector<Timing> timings = benchmark(contenders, {spoil, is_right});
 
   const Timing& own = timings.back();
   const double peer =

@@ -1,4 +1,5 @@
-// The translator puts no region around a call that it cannot see, such as the race, so these open their own.
+// The translator puts no region around a call that it cannot see, such as the benchmark, so these open their
+// own.
 #include <quartet/hold.h>
 #include <quartet/resident.h>
 

@@ -29,7 +29,7 @@ std::vector<double> measure(Product& product) {
   std::vector<Contender> contenders;
   for (std::size_t count = 0; count <= kFeatures.size(); ++count)
     contenders.push_back(with_first_features(product, count));
-  const std::vector<Timing> timings = race(contenders, product.verifier());
+  const std::vector<Timing> timings = benchmark(contenders, product.verifier());
   std::vector<double> row = {timings.front().run_seconds * 1e3};
   for (const Timing& timing : std::span(timings).subspan(1))
     row.push_back(timings.front().run_seconds / timing.run_seconds);

@@ -72,7 +72,7 @@ void measure_set_up(const Inputs& inputs) {
     Product product(load_real(input));
     const std::array contenders = {plain_openmp(product.operands()), unplanned_on_pointers(product),
                                    first_runs(product)};
-    const std::vector<Timing> timings = race(contenders, product.verifier());
+    const std::vector<Timing> timings = benchmark(contenders, product.verifier());
     const double plain = timings[0].run_seconds, single_run = timings[2].run_seconds / timings[1].run_seconds;
     const auto [pack, refresh] = time_set_up(product);
     const std::string label = label_of(input);
@@ -91,7 +91,7 @@ void measure_overhead(const Inputs& inputs) {
     Product product(load_real(input));
     const Contender serial = {"serial", [&](const Use& use) { use([&] { multiply_serially(product); }); }};
     const std::vector<Timing> timings =
-        race(std::array{serial, forall_in(nullptr, product)}, product.verifier());
+        benchmark(std::array{serial, forall_in(nullptr, product)}, product.verifier());
     const double plain = timings[0].run_seconds * 1e6, added = timings[1].run_seconds * 1e6 - plain;
     table.add_row(label_of(input), {static_cast<double>(product.a.entries()), plain, added});
     record(kTinyRun, label_of(input), added);

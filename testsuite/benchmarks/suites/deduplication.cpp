@@ -39,7 +39,7 @@ double line_bytes(hicamp::Scheme scheme, const Matrix& a) {
 
 // The speed of the second contender over the first.
 double speed_up(const Contender& base, const Contender& other, Product& product) {
-  const auto timings = race(std::array{base, other}, product.verifier());
+  const auto timings = benchmark(std::array{base, other}, product.verifier());
   return timings[0].run_seconds / timings[1].run_seconds;
 }
 
@@ -120,7 +120,7 @@ void time_dag_packing(const Inputs& inputs) {
                                    Contender{"pack", [&](const Use& use) { use(pack); }},
                                    Contender{"refresh", [&](const Use& use) { use(refresh); }}};
     // Packing has no result. The suites that time products verify the copies.
-    const auto timings = race(contenders, {.spoil = [] {}, .is_right = [] { return true; }});
+    const auto timings = benchmark(contenders, {.spoil = [] {}, .is_right = [] { return true; }});
     table.add_row(label_of(input), {timings[1].run_seconds / timings[0].run_seconds,
                                     timings[2].run_seconds / timings[0].run_seconds,
                                     static_cast<double>(packed->bytes()) / product.a.entries()});

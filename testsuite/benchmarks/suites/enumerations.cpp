@@ -32,7 +32,7 @@ std::vector<double> measure(Product& product, const Nest& nest) {
   std::ranges::move(grouped_enumerations(product, nest), std::back_inserter(contenders));
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
-  const std::vector<Timing> timings = race(contenders, product.verifier());
+  const std::vector<Timing> timings = benchmark(contenders, product.verifier());
   omp_set_num_threads(threads);
 
   const double global = timings.front().run_seconds, automatic = timings.back().run_seconds;

@@ -43,18 +43,18 @@ class Comparison {
   Comparison& operator=(const Comparison&) = delete;
 
   template <class T>
-  static Standings race(ProductOf<T>& product, const std::vector<Contender>& translated) {
+  static Ranking benchmark(ProductOf<T>& product, const std::vector<Contender>& translated) {
     std::vector<Contender> contenders = peers_on(product);
     contenders.insert(contenders.end(), translated.begin(), translated.end());
     return {contenders, product.verifier()};
   }
 
-  void add_row(const std::string& label, const Matrix& a, const Standings& standings,
+  void add_row(const std::string& label, const Matrix& a, const Ranking& ranking,
                const std::vector<double>& more = {}) {
-    const double best = standings.fastest(peer_names());
+    const double best = ranking.fastest(peer_names());
     std::vector<double> row = {a.entries() / 1e6, best * 1e3};
-    for (const std::string& peer : peer_names()) row.push_back(best / standings.seconds(peer));
-    row.push_back(best / standings.seconds("auto"));
+    for (const std::string& peer : peer_names()) row.push_back(best / ranking.seconds(peer));
+    row.push_back(best / ranking.seconds("auto"));
     record(target_, label, row.back());
     row.insert(row.end(), more.begin(), more.end());
     table_.add_row(label, row);
@@ -62,7 +62,7 @@ class Comparison {
 
   template <class T>
   void add_auto(const std::string& label, ProductOf<T> product) {
-    add_row(label, product.a, race(product, {forall_in(nullptr, product)}));
+    add_row(label, product.a, benchmark(product, {forall_in(nullptr, product)}));
   }
 
   void finish() const { table_.add_geometric_means(); }
@@ -100,16 +100,16 @@ void compare_formats(const Target& target, const Inputs& inputs) {
     Product product(load_real(input));
     std::vector<Contender> translated = {forall_in(nullptr, product)};
     for (const std::string& format : formats) translated.push_back(forall_in(format.c_str(), product));
-    const Standings standings = Comparison::race(product, translated);
+    const Ranking ranking = Comparison::benchmark(product, translated);
 
     std::vector<double> more;
     for (const std::string& format : formats)
-      more.push_back(standings.fastest(peer_names()) / standings.seconds(format));
-    const double bytes = bytes_under_auto(product.a), seconds = standings.seconds("auto");
+      more.push_back(ranking.fastest(peer_names()) / ranking.seconds(format));
+    const double bytes = bytes_under_auto(product.a), seconds = ranking.seconds("auto");
     const auto vector_bytes = static_cast<double>((product.x.size() + product.y.size()) * sizeof(double));
     more.insert(more.end(), {bytes / product.a.entries(), (bytes + vector_bytes) / seconds / 1e9});
-    comparison.add_row(label_of(input), product.a, standings, more);
-    record(kChoice, label_of(input), standings.fastest(formats) / seconds);
+    comparison.add_row(label_of(input), product.a, ranking, more);
+    record(kChoice, label_of(input), ranking.fastest(formats) / seconds);
   }
   comparison.finish();
 }
@@ -155,7 +155,8 @@ void compare_transposed_products(const Inputs& inputs) {
   compare(kTransposed, " The peers are given a transposed copy. The forall clears y, then scatters.", inputs,
           [](Comparison& comparison, const std::string& label, const std::string& input) {
             Product product(transpose(load_real(input)));
-            comparison.add_row(label, product.a, Comparison::race(product, {forall_transposed(product)}));
+            comparison.add_row(label, product.a,
+                               Comparison::benchmark(product, {forall_transposed(product)}));
           });
 }
 
@@ -190,12 +191,12 @@ void compare_unplanned_products(const Inputs& inputs) {
   Table table("Matrix", {{"OpenMP ms", 3, false}, {"vectors"}, {"pointers"}});
   for (const std::string& input : inputs) {
     Product product(load_real(input));
-    const Standings standings(
+    const Ranking ranking(
         {plain_openmp(product.operands()), unplanned_on_vectors(product), unplanned_on_pointers(product)},
         product.verifier());
-    const double plain = standings.seconds("OpenMP");
-    const std::vector row = {plain * 1e3, plain / standings.seconds("vectors"),
-                             plain / standings.seconds("pointers")};
+    const double plain = ranking.seconds("OpenMP");
+    const std::vector row = {plain * 1e3, plain / ranking.seconds("vectors"),
+                             plain / ranking.seconds("pointers")};
     table.add_row(label_of(input), row);
     record(kOnVectors, label_of(input), row[1]);
     record(kOnPointers, label_of(input), row[2]);

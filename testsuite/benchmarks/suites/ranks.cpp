@@ -10,7 +10,7 @@
 #include "runtime/matrix/product_view.h"
 #include "runtime/ranks/forecast.h"
 #include "runtime/threads/partition.h"
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 #include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"

@@ -51,10 +51,10 @@ class SolverTable {
       if (wanted.empty()) wanted = x;
       return are_close(x, wanted);
     };
-    const Standings standings(jobs, {[&] { x.clear(); }, is_right});
-    const double best = standings.fastest(rivals_), ratio = best / standings.seconds("auto");
-    table_.add_row(label_of(input), {a.entries() / 1e6, best, best / standings.seconds("OpenMP"),
-                                     best / standings.seconds(library_), ratio});
+    const Ranking ranking(jobs, {[&] { x.clear(); }, is_right});
+    const double best = ranking.fastest(rivals_), ratio = best / ranking.seconds("auto");
+    table_.add_row(label_of(input), {a.entries() / 1e6, best, best / ranking.seconds("OpenMP"),
+                                     best / ranking.seconds(library_), ratio});
     record(target_, label_of(input), ratio);
   }
 

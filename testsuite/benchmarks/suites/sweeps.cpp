@@ -45,7 +45,7 @@ System system_of(const Matrix& given) {
   return system;
 }
 
-Standings race_on(Sweep kind, System& system) {
+Ranking benchmark_on(Sweep kind, System& system) {
   const auto spoil = [&] { std::ranges::fill(system.x, 0.5); };
   const auto serially = [&] { sweep_serially(kind, system); };
   spoil();
@@ -72,11 +72,11 @@ void compare_sweeps(const Inputs& inputs) {
   for (const std::string& input : inputs) {
     System system = system_of(load_real(input));
     const auto add_row = [&](Sweep kind, const Target& target, const char* name) {
-      const Standings standings = race_on(kind, system);
-      const double best = standings.fastest(peers), ratio = best / standings.seconds("auto");
+      const Ranking ranking = benchmark_on(kind, system);
+      const double best = ranking.fastest(peers), ratio = best / ranking.seconds("auto");
       table.add_row(label_of(input) + name,
-                    {system.a.entries() / 1e6, best * 1e3, best / standings.seconds("serial"),
-                     best / standings.seconds("MKL"), ratio});
+                    {system.a.entries() / 1e6, best * 1e3, best / ranking.seconds("serial"),
+                     best / ranking.seconds("MKL"), ratio});
       record(target, label_of(input), ratio);
     };
     add_row(Sweep::gauss_seidel, kGaussSeidel, ", Gauss-Seidel");

@@ -11,8 +11,8 @@ namespace quartet::bench {
 // Does the job once.
 using Run = std::function<void()>;
 
-// Takes part in the race with `run`. If that leaves its result in a library's own memory, `collect` brings it
-// to where the verifier looks, outside the timing.
+// Takes part in the benchmark with `run`. If that leaves its result in a library's own memory, `collect`
+// brings it to where the verifier looks, outside the timing.
 class Use {
  public:
   explicit Use(std::function<void(const Run& run, const Run& collect)> take_part)
@@ -27,7 +27,7 @@ class Use {
 struct Contender {
   std::string name;
   // Makes ready, calls `use` once, then cleans up. What it keeps on its stack, a hold included, therefore
-  // lasts through the whole race.
+  // lasts through the whole benchmark.
   std::function<void(const Use& use)> enter;
   // The runs after which it is at full speed.
   int warm_up_runs = 1;
@@ -53,16 +53,16 @@ struct Timing {
 };
 
 // Throws std::runtime_error if a contender's result is wrong.
-std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& verifier);
+std::vector<Timing> benchmark(std::span<const Contender> contenders, const Verifier& verifier);
 
-// From now on, Standings leave out the contenders with other names.
+// From now on, a Ranking leaves out the contenders with other names.
 void choose_contenders(std::vector<std::string> names);
 
-// The outcome of a race, by name. Of contenders that share a name, the fastest counts.
-class Standings {
+// The outcome of a benchmark, by name. Of contenders that share a name, the fastest counts.
+class Ranking {
  public:
-  Standings(std::vector<Contender> contenders, const Verifier& verifier);
-  Standings(const std::vector<LongJob>& jobs, const Verifier& verifier);
+  Ranking(std::vector<Contender> contenders, const Verifier& verifier);
+  Ranking(const std::vector<LongJob>& jobs, const Verifier& verifier);
 
   // Both are NaN if none of these took part.
   double seconds(const std::string& name) const { return fastest({&name, 1}); }

@@ -1,4 +1,4 @@
-#include "testsuite/benchmarks/race.h"
+#include "testsuite/benchmarks/benchmark.h"
 
 #include <omp.h>
 
@@ -29,9 +29,9 @@ double sample(const Run& run) {
   return seconds_for(run, repeats) / repeats;
 }
 
-class Race {
+class Benchmark {
  public:
-  Race(std::span<const Contender> contenders, const Verifier& verifier)
+  Benchmark(std::span<const Contender> contenders, const Verifier& verifier)
       : contenders_(contenders), verifier_(verifier) {}
 
   // Each contender enters inside the one before it, and the last starts the timing.
@@ -80,20 +80,20 @@ class Race {
 
 }  // namespace
 
-std::vector<Timing> race(std::span<const Contender> contenders, const Verifier& verifier) {
-  Race race(contenders, verifier);
-  race.enter_next();
-  return race.timings();
+std::vector<Timing> benchmark(std::span<const Contender> contenders, const Verifier& verifier) {
+  Benchmark interleaved(contenders, verifier);
+  interleaved.enter_next();
+  return interleaved.timings();
 }
 
 void choose_contenders(std::vector<std::string> names) { chosen_names = std::move(names); }
 
-Standings::Standings(std::vector<Contender> contenders, const Verifier& verifier) {
+Ranking::Ranking(std::vector<Contender> contenders, const Verifier& verifier) {
   std::erase_if(contenders, [](const Contender& contender) { return !is_chosen(contender.name); });
-  timings_ = race(contenders, verifier);
+  timings_ = benchmark(contenders, verifier);
 }
 
-Standings::Standings(const std::vector<LongJob>& jobs, const Verifier& verifier) {
+Ranking::Ranking(const std::vector<LongJob>& jobs, const Verifier& verifier) {
   std::vector<std::vector<double>> samples(jobs.size());
   for (int round = 0; round < kLongJobRounds; ++round) {
     for (std::size_t k = 0; k < jobs.size(); ++k) {
@@ -110,7 +110,7 @@ Standings::Standings(const std::vector<LongJob>& jobs, const Verifier& verifier)
   }
 }
 
-double Standings::fastest(std::span<const std::string> names) const {
+double Ranking::fastest(std::span<const std::string> names) const {
   double least = std::numeric_limits<double>::quiet_NaN();
   for (const Timing& timing : timings_) {
     if (std::ranges::count(names, timing.name) > 0) least = std::fmin(least, timing.run_seconds);
@@ -151,7 +151,7 @@ double streaming_bytes_per_second() {
   };
   const Contender reader{"the streaming read", [&](const Use& use) { use(read); }};
   const Verifier verifier{[&] { lines = 0; }, [&] { return lines == 2 * kLength / kLine; }};
-  const double seconds = race({&reader, 1}, verifier).front().run_seconds;
+  const double seconds = benchmark({&reader, 1}, verifier).front().run_seconds;
   return static_cast<double>(lines * simd::kCacheLine) / seconds;
 }
 
