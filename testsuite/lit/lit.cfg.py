@@ -29,6 +29,7 @@ config.test_exec_root = str(build / "lit")
 config.environment["PATH"] = f"{llvm_tools}:{config.environment['PATH']}"
 config.environment["OMP_WAIT_POLICY"] = "passive"
 config.environment["LC_ALL"] = "C"
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 if platform.machine() == "x86_64":
     config.available_features.add("x86")

@@ -1,10 +1,12 @@
 """Builds a program with the plain compiler and with quartet-c++, and requires that the two print the same.
 
-The translated program runs with each format and thread count. Examples of RUN lines:
+The translated program runs with each format and thread count, and each forall must become what the comment on its
+line says: see outcomes.py. Examples of RUN lines:
 
-  %same-output %s                                 only the output must match
-  %same-output --parallel %s                      and some sparse loop is really translated
-  %same-output --packed %S                        and runs from a packed copy when a format is asked for
+  %same-output %s                                 the output and the outcomes must match
+  %same-output --unmarked --parallel %s           no outcomes are stated, but some sparse loop is really translated
+  %same-output --self-check %s                    it passes under QUARTET_CHECK=1 too
+  %same-output --program %t %s                    and stays in %t for later RUN lines
   %same-output --require line=12,packs=1 %s       and one line of the report has all these fields
   %same-output --everywhere target=device %s      and every line has these
   %same-output --clang --sanitize %s -- -DN=3     with two more builds, and a flag for all of them
@@ -21,6 +23,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import outcomes
 
 SANITIZERS = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 TIME_LIMIT_SECONDS = 600
@@ -40,30 +44,37 @@ def fields(text: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in re.split(r",(?=\w+=)", text))
 
 
-def check_report(report: str, asked_format: str, ranks: str, args: argparse.Namespace) -> None:
-    loops = [json.loads(line) for line in report.splitlines()]
-    if (args.parallel or args.packed) and all(loop["format"] in ("dense", "original") for loop in loops):
+def check_fields(loops: list[outcomes.Line], ranks: str, args: argparse.Namespace) -> None:
+    report = "\n".join(map(json.dumps, loops))
+    if args.parallel and all(loop["format"] in ("dense", "original") for loop in loops):
         sys.exit(f"error: no sparse loop was translated:\n{report}")
     if any(str(loop[name]) != value for loop in loops for name, value in args.everywhere.items()):
         sys.exit(f"error: some line of the report lacks {args.everywhere}:\n{report}")
-    packed = [{"format": asked_format}] if args.packed and asked_format != "auto" else []
-    for wanted in args.require + packed:
+    for wanted in args.require:
         if not any(all(str(loop[name]) == (ranks if value == "N" else value) for name, value in wanted.items()) for loop in loops):
             sys.exit(f"error: no line of the report has {wanted}:\n{report}")
 
 
-def check_runs(program: Path, wanted: str, args: argparse.Namespace) -> None:
-    report = program.with_name("report")
-    choices = (text.split(",") for text in (args.formats, args.threads, args.ranks))
-    for asked_format, threads, ranks in itertools.product(*choices):
-        report.write_text("")
-        launcher = [*shlex.split(os.environ["MPIRUN"]), ranks] if ranks else []
-        printed = output_of([*launcher, program], QUARTET_FORMAT=asked_format, OMP_NUM_THREADS=threads,
-                            QUARTET_REPORT=str(report))
+def report_of(command: list, wanted: str, run: outcomes.Run, **variables: str) -> list[outcomes.Line]:
+    with tempfile.NamedTemporaryFile("r") as report:
+        printed = output_of(command, QUARTET_FORMAT=run.format, OMP_NUM_THREADS=str(run.threads),
+                            QUARTET_REPORT=report.name, **variables)
         if printed != wanted:
             lines = difflib.unified_diff(wanted.splitlines(True), printed.splitlines(True), "plain", "translated")
             sys.exit("error: the outputs differ:\n" + "".join(lines))
-        check_report(report.read_text(), asked_format, ranks, args)
+        return [json.loads(line) for line in report]
+
+
+def check_runs(program: Path, wanted: str, args: argparse.Namespace) -> None:
+    threads = [int(count) for count in args.threads.split(",")]
+    settings = [(count, "0") for count in threads] + [(threads[-1], "1")] * args.self_check
+    for asked_format, (count, check), ranks in itertools.product(args.formats.split(","), settings, args.ranks.split(",")):
+        run = outcomes.Run(asked_format, count)
+        launcher = [*shlex.split(os.environ["MPIRUN"]), ranks] if ranks else []
+        loops = report_of([*launcher, program], wanted, run, QUARTET_CHECK=check)
+        check_fields(loops, ranks, args)
+        if not args.unmarked and (faults := outcomes.find_faults(args.sources, loops, run)):
+            sys.exit("\n".join(faults))
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
@@ -71,7 +82,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("sources", nargs="+", type=Path, help="a folder stands for its .cpp files")
     parser.add_argument("--driver", required=True)
     parser.add_argument("--parallel", action="store_true")
-    parser.add_argument("--packed", action="store_true")
+    parser.add_argument("--unmarked", action="store_true")
+    parser.add_argument("--self-check", action="store_true")
+    parser.add_argument("--program", type=Path)
     parser.add_argument("--require", action="append", default=[], type=fields, metavar="FIELD=VALUE,...")
     parser.add_argument("--everywhere", default={}, type=fields, metavar="FIELD=VALUE,...")
     parser.add_argument("--formats", default="auto,regu2d")
@@ -86,11 +99,11 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
 
 def main() -> None:
     args, flags = parse_arguments()
-    sources = [file for path in args.sources for file in (sorted(path.glob("*.cpp")) if path.is_dir() else [path])]
-    variants = [["-O2"]] + [["-O2", "--cxx=clang++"]] * args.clang + [SANITIZERS] * args.sanitize
+    args.sources = [file for path in args.sources for file in (sorted(path.glob("*.cpp")) if path.is_dir() else [path])]
+    variants = [SANITIZERS] * args.sanitize + [["-O2", "--cxx=clang++"]] * args.clang + [["-O2"]]
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "program")
-        common = ["-std=c++17", "-fopenmp", *flags, *sources, "-o", program]
+        program = args.program or Path(folder, "program")
+        common = ["-std=c++17", "-fopenmp", *flags, *args.sources, "-o", program]
         output_of(["c++", "-Wno-unknown-pragmas", *common])
         wanted = output_of([program], OMP_NUM_THREADS="1")
         if not wanted:

@@ -1,7 +1,5 @@
 // Memory that goes by two names or two types. Loops fuse and run in parallel unless the addresses forbid it.
-// RUN: %same-output --formats auto --threads 1,3 %s
-// RUN: %qcxx -O1 %s -o %t && env OMP_NUM_THREADS=2 QUARTET_REPORT=%t.json %t
-// RUN: %python %S/Inputs/check_fused.py %s %t.json
+// RUN: %same-output --formats auto %s
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -18,49 +16,49 @@ struct Point {
 };
 
 void member_between(Vec& x, Vec& y, const Point* view) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] += 5;
   const double origin = view->z;
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] = x[i] - origin;
 }
 
 // A coefficient that the rows read is tested like any element.
 void member_apart(Vec& x, Vec& y, const Point& step) {
-#pragma sparse forall  // FUSED
+#pragma sparse forall  // DENSE, FUSED
   for (int i = 0; i < kSize; ++i) x[i] += step.x;
-#pragma sparse forall  // FUSED
+#pragma sparse forall  // DENSE, FUSED
   for (int i = 0; i < kSize; ++i) y[i] += step.y * x[i];
 }
 
 void member_written_earlier(Vec& x, Vec& y, const Point& step) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] += 1;
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += step.y;
 }
 
 void member_written_later(Vec& x, Vec& y, const Point& step) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += step.y;
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] += 1;
 }
 
 void members_of_other_rows(Vec& x, const Point* view) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < kSize / 3; ++i) x[i] = view[i].z + 1;
 }
 
 // `p[i][axis]` may be any member.
 void past_a_member(Point* p, int axis) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 1; i < kSize / 3; ++i) p[i].z = p[i - 1][axis] + 1;
 }
 
 void scratch_past_a_member(const Vec& x, Vec& y) {
   double sum = 0;
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < kSize; ++i) {
     Point to{0, 0, 0};
     to[1] = 1;
@@ -74,15 +72,15 @@ void scratch_past_a_member(const Vec& x, Vec& y) {
 double grid[2][kSize];
 
 void past_a_row(const std::vector<int>& earlier, double* second) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < kSize; ++i) second[i] = (&grid[0][0])[earlier[i]] + 1;
 }
 
 void parts_of_complex(std::vector<std::complex<double>>& z, const double* parts, Vec& y) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) z[i] += std::complex<double>(1, 2);
   const double last = parts[2 * kSize - 1];
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += last;
 }
 
@@ -92,43 +90,43 @@ struct Header {
 };
 
 void struct_in_bytes(std::vector<std::byte>& bytes, const Header& header, Vec& y) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) bytes[i] = std::byte{1};
   const int count = header.count;
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += count;
 }
 
 using Bits [[gnu::may_alias]] = std::uint64_t;
 
 void by_attribute(Vec& x, const Bits& bits, Vec& y) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] = -3;
   const int sign = static_cast<int>(bits >> 63);
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += sign;
 }
 
 void by_memcpy(Vec& x, const long& word, Vec& y) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] = 7;
   double value;
   std::memcpy(&value, &word, sizeof value);
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += value;
 }
 
 // C++ does not allow these two, but compilers give what is meant.
 [[gnu::noinline]] void narrow_in_place(const double* wide, float* narrow) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < kSize; ++i) narrow[i] = static_cast<float>(wide[i]);
 }
 
 void punned_between(double* x, const std::int64_t* bits, Vec& y) {
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) x[i] = -x[i] * x[i] - 1;
   const bool is_negative = bits[kSize - 1] < 0;
-#pragma sparse forall  // ALONE
+#pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < kSize; ++i) y[i] += is_negative;
 }
 

@@ -1,5 +1,5 @@
 // Vectorised bodies give the plain program's answers, and both compilers vectorise them at -O2.
-// RUN: %same-output --packed --clang %s
+// RUN: %same-output --clang %s
 // RUN: %qcxx -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,GCC
 // RUN: env QUARTET_CXX=%clangxx %qcxx -O2 -S %s -o - | FileCheck %s
 // REQUIRES: x86
@@ -14,7 +14,7 @@ void reduction_after_a_product(Problem& p) {
   const int n = p.n;
   const double* x = p.x.data();
   double *y = p.y.data(), *z = p.z.data(), norm = 3;
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     double s = 0;
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) s += p.val[j] * x[p.col[j]];
@@ -27,7 +27,7 @@ void reduction_after_a_product(Problem& p) {
 void dense_reduction(Problem& p) {
   const std::vector<float> x = numbers<float>(p.n, 4), twos(p.n, 2);
   float sum = 1;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (std::size_t i = 0; i < x.size(); ++i) sum += x[i] / twos[i];
   std::printf("%.2f\n", sum);
 }
@@ -38,7 +38,7 @@ void signs_of_zeros(Problem& p) {
     Vec v(p.n, -1);
     v[1] = kNaN, v[first + 33] = 0, v[first + 2] = -0.0, v[first + 3] = 0;
     double most = -5, least = 5, sum = -0.0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
     for (int i = 0; i < p.n; ++i) {
       most = std::max(most, v[i]);
       least = std::min(least, -v[i]);
@@ -54,7 +54,7 @@ void sum_under_a_condition(Problem& p) {
   Vec wanted(p.n), few = numbers<double>(p.n / 3, 5);
   for (std::size_t i = 0; i < few.size(); ++i) wanted[i] = p.x[i];
   double sum = 1;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i)
     if (wanted[i] > 0) sum += few[i];
   std::printf("%.2f\n", sum);
@@ -63,7 +63,7 @@ void sum_under_a_condition(Problem& p) {
 void integers(Problem& p) {
   unsigned bits = 0, product = 3;
   long least = 7, count = 0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) {
     bits ^= p.row[i];
     product *= 2 * i + 1;
@@ -74,12 +74,12 @@ void integers(Problem& p) {
 }
 
 void add(int n, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // SERIAL
   for (int i = 0; i < n; ++i) y[i] = x[i] + 1;
 }
 
 void add_pairs(int n, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // SERIAL
   for (int i = 0; i < n; ++i) {
     y[2 * i] = x[2 * i + 1] + 1;
     y[2 * i + 1] = x[2 * i] + 2;
@@ -98,7 +98,7 @@ using Complex = std::complex<double>;
 
 [[gnu::noinline]] double reads_around_a_store(int n, const Complex* x, Complex* y, const double* z) {
   double sum = 0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < n; ++i) {
     sum += x[i].real();
     y[i] = Complex(z[i], -z[i]);
@@ -109,7 +109,7 @@ using Complex = std::complex<double>;
 
 [[gnu::noinline]] double stores_around_a_read(int n, const Complex* x, Complex* y, const double* z) {
   double sum = 0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < n; ++i) {
     y[i].real(z[i] + 3);
     sum += x[i].real() * x[i].imag();
@@ -130,7 +130,7 @@ void long_vectors() {
   const int n = 4'000'037;
   Vec x(n, 1), y(n, 2), z(n, 3);
   double sum = 0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < n; ++i) y[i] += x[i] + z[i] * (i & 3), sum += y[i];
   std::printf("%.2f %.2f\n", sum, y[n - 1]);
 }

@@ -1,9 +1,9 @@
 // y = alpha A x + beta y in two spellings: with beta = 0, a NaN in y survives the first but not the second.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 static void always_reads_y(double alpha, const Csr& a, const Vec& x, double beta, Vec& y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) {
     double sum = 0.0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += a.val[j] * x[a.col[j]];
@@ -12,7 +12,7 @@ static void always_reads_y(double alpha, const Csr& a, const Vec& x, double beta
 }
 
 static void tests_beta(double alpha, const Csr& a, const Vec& x, double beta, Vec& y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) {
     const int first = a.row[i], last = a.row[i + 1];
     double sum = 0.0;

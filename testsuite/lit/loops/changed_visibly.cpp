@@ -1,5 +1,5 @@
 // Values and then a column are written inside a hold, with no changed.
-// RUN: %same-output --packed --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 int main() {
@@ -12,7 +12,7 @@ int main() {
 
 #pragma sparse hold
   for (int it = 0; it < 10; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       double s = 0;
       for (int j = row[i]; j < row[i + 1]; ++j) s += val[j] * x[col[j]];

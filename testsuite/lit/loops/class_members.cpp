@@ -1,5 +1,5 @@
 // Private std::vector members reached through this->, in a const method that two objects call under one hold.
-// RUN: %same-output --packed --clang %s
+// RUN: %same-output --clang %s
 #include "fixture.h"
 
 class ShiftedOperator {
@@ -12,7 +12,7 @@ class ShiftedOperator {
 
   Vec operator*(const Vec& x) const {
     Vec y(size());
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < this->size(); ++i) {
       double sum = this->shift_ * x[i];
       for (int j = this->offsets_[i]; j < this->offsets_[i + 1]; ++j)

@@ -1,5 +1,5 @@
 // Complex values and vectors, with the matrix conjugated inside the loop.
-// RUN: %same-output --parallel --clang %s
+// RUN: %same-output --clang %s
 #include <complex>
 
 #include "fixture.h"
@@ -18,7 +18,7 @@ int main() {
   for (int it = 0; it < 4; ++it) {
     for (int i = 0; i < n; ++i) x[i] = {re[i], im[i]};
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       Complex sum = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum += std::conj(val[j]) * x[a.col[j]];

@@ -1,5 +1,5 @@
 // One flat loop over shuffled coordinate entries, duplicates included, with and without a hold.
-// RUN: %same-output --parallel --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 struct Coo {
@@ -9,7 +9,7 @@ struct Coo {
 
 static void add_product(const Coo& a, const Vec& x, Vec& y) {
   const long entries = static_cast<long>(a.val.size());
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (long k = 0; k < entries; ++k) y[a.row[k]] += a.val[k] * x[a.col[k]];
 }
 

@@ -1,10 +1,10 @@
 // Matrices with no rows (and null arrays), no entries, or a single entry, beside an ordinary one.
-// RUN: %same-output --parallel --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 static double multiply(int n, const int* row, const int* col, const double* val, const double* x, double* y) {
   double total = 0.5;
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     double s = 0;
     for (int j = row[i]; j < row[i + 1]; ++j) s += val[j] * x[col[j]];

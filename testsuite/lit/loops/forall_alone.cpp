@@ -1,10 +1,10 @@
 // No hold is written, and the forall alone keeps a copy.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 void power_steps(int n, const int* row, const int* col, const double* val, double* x, double* y, int steps) {
   for (int it = 0; it < steps; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       double s = 0;
       for (int j = row[i]; j < row[i + 1]; ++j) s += val[j] * x[col[j]];

@@ -1,5 +1,5 @@
 // The product also gathers a dot product, a maximum and a count across rows, each from a non-zero start.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 int main() {
@@ -13,7 +13,7 @@ int main() {
   for (int it = 0; it < 5; ++it) {
     double largest = it == 2 ? 1e9 : 1;
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       double s = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * p[a.col[j]];

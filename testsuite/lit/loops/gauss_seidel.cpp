@@ -4,7 +4,7 @@
 
 // Each new value is cut to a small integer, so that it stays exact however long the chain of rows is.
 static void symmetric_sweep(const Csr& a, const Vec& b, Vec& x) {
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 0; i < a.rows; ++i) {
     double s = b[i];
     for (int j = a.row[i]; j < a.row[i + 1]; ++j)
@@ -12,7 +12,7 @@ static void symmetric_sweep(const Csr& a, const Vec& b, Vec& x) {
     x[i] = static_cast<long>(s * 4) % 251;
   }
 
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = a.rows - 1; i >= 0; --i) {
     double s = b[i];
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s -= a.val[j] * x[a.col[j]];

@@ -1,5 +1,5 @@
 // The entry loop lives in a small function that takes a count and two pointers into the matrix.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 static inline double sparse_dot(int count, const int* index, const double* value, const double* dense) {
@@ -15,7 +15,7 @@ int main() {
 
 #pragma sparse hold
   for (int epoch = 0; epoch < 5; ++epoch) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < a.rows; ++i) {
       const int at = a.row[i];
       const double score =

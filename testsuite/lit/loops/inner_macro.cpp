@@ -1,5 +1,5 @@
 // The entry loop, the index type and the directives themselves all come from macros.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 #define INDEX int
@@ -13,13 +13,14 @@
     for (INDEX k_ = 0; k_ < ROW_LENGTH(m, i); k_++) (sum) += v_[k_] * (x)[c_[k_]]; \
   } while (0)
 
+// clang-format off
 int main() {
   const Csr a = irregular(4507, 4507, 59);
   Vec x = numbers(a.cols, 1), y = numbers(a.rows, 2);
 
   SPARSE_HOLD
   for (int it = 0; it < 5; ++it) {
-    SPARSE_FORALL
+    SPARSE_FORALL  // PACKED
     for (INDEX i = 0; i < a.rows; i++) {
       double sum = y[i];
       ADD_ROW_PRODUCT(sum, a, i, x);

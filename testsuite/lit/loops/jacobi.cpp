@@ -1,5 +1,5 @@
 // Damped Jacobi that skips the diagonal, which a row may store any number of times, and swaps its vectors.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 static void smooth(const Csr& a) {
@@ -12,7 +12,7 @@ static void smooth(const Csr& a) {
 
 #pragma sparse hold
   for (int sweep = 0; sweep < 5; ++sweep) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       double off = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) {

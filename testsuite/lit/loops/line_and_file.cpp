@@ -1,5 +1,5 @@
 // __LINE__, __FILE__ and __func__ are the same before, inside and after the translated statements.
-// RUN: %same-output --parallel --clang %s
+// RUN: %same-output --clang %s
 #include "fixture.h"
 
 static void where(const char* file, int line, const char* function) {
@@ -16,7 +16,7 @@ int main() {
   for (int it = 0; it < 2; ++it) {
     where(__FILE__, __LINE__, __func__);
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < a.rows; ++i) {
       double s = __LINE__;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

@@ -1,12 +1,12 @@
 // Counters and temporaries declared at function scope keep their final values, though the last rows are empty.
-// RUN: %same-output --parallel %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 static void multiply(const Csr& a, int n, const Vec& x, Vec& y) {
   int i = -1, j = -2, c = -3, last_positive = -4;
   double sum = -5, term = -6;
 
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (i = 0; i < n; i++) {
     sum = 0.5 * i;
     for (j = a.row[i]; j < a.row[i + 1]; j++) {

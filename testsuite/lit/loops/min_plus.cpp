@@ -1,5 +1,5 @@
 // Shortest paths by min-plus relaxation: an edge of weight 0 is an edge, and duplicate edges do not add up.
-// RUN: %same-output --packed --clang %s
+// RUN: %same-output --clang %s
 #include "fixture.h"
 
 int main() {
@@ -13,7 +13,7 @@ int main() {
 #pragma sparse hold
   while (true) {
     int improved = 0;
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int v = 0; v < n; ++v) {
       double best = dist[v];
       for (int e = g.row[v]; e < g.row[v + 1]; ++e) best = std::min(best, dist[g.col[e]] + g.val[e]);

@@ -1,5 +1,5 @@
 // A range-for over a temporary view of a vertex's edges, which are stored as an array of structs.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 struct Edge {
@@ -34,7 +34,7 @@ int main() {
 
 #pragma sparse hold
   for (int step = 0; step < 5; ++step) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int v = 0; v < g.vertices(); ++v) {
       double total = 0;
       for (const Edge& e : g.neighbours(v)) total += std::fabs(e.weight) * heat[e.target];

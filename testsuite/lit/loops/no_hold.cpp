@@ -1,11 +1,11 @@
 // With no hold, the matrix is edited through an alias, and freed and built again.
-// RUN: %same-output --parallel %s
+// RUN: %same-output %s
 #include <memory>
 
 #include "fixture.h"
 
 static void multiply(const Csr& a, const Vec& x, Vec& y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) {
     double s = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

@@ -1,9 +1,9 @@
 // An orphaned omp for nowait, whose neighbours count on its static schedule, is shared among the caller's team.
-// RUN: %same-output --packed --clang %s
+// RUN: %same-output --clang %s
 #include "fixture.h"
 
 static void add_product(const Csr& a, const Vec& x, Vec& y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
 #pragma omp for schedule(static) nowait
   for (int i = 0; i < a.rows; ++i) {
     double s = 0;

@@ -1,12 +1,12 @@
 // A forall takes over a loop that already has an omp parallel for with private and reduction clauses.
-// RUN: %same-output --packed --clang %s
+// RUN: %same-output --clang %s
 #include "fixture.h"
 
 static double multiply(const Csr& a, const Vec& x, Vec& y) {
   int j;
   double sum, norm = 0;
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
 #ifdef _OPENMP
 #pragma omp parallel for private(j, sum) reduction(+ : norm) schedule(dynamic, 64)
 #endif

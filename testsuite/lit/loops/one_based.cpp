@@ -1,10 +1,10 @@
 // Offsets and columns count from 1, as they do when the arrays come from Fortran.
-// RUN: %same-output --packed --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 extern "C" void matvec_(const int* n, const int* ia, const int* ja, const double* a, const double* x,
                         double* y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 1; i <= *n; ++i) {
     double t = 0.0;
     for (int k = ia[i - 1]; k <= ia[i] - 1; ++k) t += a[k - 1] * x[ja[k - 1] - 1];

@@ -1,9 +1,9 @@
 // One kernel is given separate, identical and partly overlapping x and y; only the first may be reordered.
-// RUN: %same-output --packed --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 static void step(const Csr& a, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED, CONFLICT
   for (int i = 0; i < a.rows; ++i) {
     double s = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

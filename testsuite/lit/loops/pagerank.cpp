@@ -1,5 +1,5 @@
 // PageRank with no value array: vertices without out-edges contribute Inf, which no real edge ever reads.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 int main() {
@@ -18,10 +18,10 @@ int main() {
 
 #pragma sparse hold
   for (int it = 0; it < 6; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
     for (int u = 0; u < n; ++u) contribution[u] = rank[u] / degree[u];
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int v = 0; v < n; ++v) {
       double incoming = 0;
       for (int e = offset[v]; e < offset[v + 1]; ++e) incoming += contribution[source[e]];
@@ -29,7 +29,7 @@ int main() {
     }
 
 // The same step with the division inside the loop.
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int v = 0; v < n; ++v) {
       double incoming = 0;
       for (int e = offset[v]; e < offset[v + 1]; ++e) incoming += rank[source[e]] / degree[source[e]];

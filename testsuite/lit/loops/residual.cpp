@@ -1,5 +1,5 @@
 // A residual in which stored zeros meet Inf and give NaN, while NaNs in columns without entries do no harm.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 static void residual(const Csr& a, const double* b, const double* x, double* r) {
@@ -7,7 +7,7 @@ static void residual(const Csr& a, const double* b, const double* x, double* r) 
   const int* col = a.col.data();
   const double* val = a.val.data();
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; i++) {
     double t = b[i];
     for (int j = row[i]; j < row[i + 1]; j++) t -= val[j] * x[col[j]];

@@ -1,5 +1,5 @@
 // A row list and a row mask: rows not visited have wild extents and columns, and their outputs stay untouched.
-// RUN: %same-output --parallel --sanitize %s
+// RUN: %same-output --sanitize %s
 #include "fixture.h"
 
 int main() {
@@ -22,8 +22,8 @@ int main() {
   Vec x = numbers(n, 1), y(n, -1.0), z(n, -2.0);
 
 #pragma sparse hold
-  for (int it = 0; it < 4; ++it) {
-#pragma sparse forall
+  for (int it = 0; it < 48; ++it) {
+#pragma sparse forall  // PACKED
     for (int k = 0; k < visited; ++k) {
       const int i = listed[k];
       double s = 0;
@@ -32,7 +32,7 @@ int main() {
     }
     stir(x, y);
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i) {
       if (!active[i]) continue;
       double s = 0;

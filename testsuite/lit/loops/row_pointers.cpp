@@ -1,5 +1,5 @@
 // Each row is its own allocation, reached through a pointer and a count of type char; empty rows are null.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 struct RowMatrix {
@@ -10,7 +10,7 @@ struct RowMatrix {
 };
 
 static void apply(const RowMatrix& m, const double* const x, double* const y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < m.n; i++) {
     const double* const v = m.values[i];
     const int* const c = m.columns[i];

@@ -1,5 +1,5 @@
 // Sparse times sparse, first into a dense array and then into a pattern that was worked out beforehand.
-// RUN: %same-output --parallel %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 int main() {
@@ -7,7 +7,7 @@ int main() {
   const int n = a.rows, m = b.cols;
   Vec dense(n * m, 0.0);
 
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < n; ++i)
     for (int p = a.row[i]; p < a.row[i + 1]; ++p) {
       const int k = a.col[p];
@@ -22,7 +22,7 @@ int main() {
     c.end_row();
   }
 
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < n; ++i)
     for (int r = c.row[i]; r < c.row[i + 1]; ++r) {
       double s = 0;

@@ -1,5 +1,5 @@
 // The textbook loop, which adds each product straight into y, on a regular and an irregular matrix.
-// RUN: %same-output --packed --clang --sanitize %s
+// RUN: %same-output --clang --sanitize %s
 #include "fixture.h"
 
 static void iterate(const Csr& a) {
@@ -11,7 +11,7 @@ static void iterate(const Csr& a) {
 
 #pragma sparse hold
   for (int it = 0; it < 6; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < n; ++i)
       for (int j = row[i]; j < row[i + 1]; ++j) y[i] = y[i] + val[j] * x[col[j]];
     stir(x, y);

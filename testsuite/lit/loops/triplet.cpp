@@ -1,5 +1,5 @@
 // The Bandera paper's general nest, with one hold over several row triplets and values of Loff, Roff and stride.
-// RUN: %same-output --packed %s
+// RUN: %same-output %s
 #include "fixture.h"
 
 struct Section {
@@ -12,7 +12,7 @@ static void multiply(const Csr& a, Section s, const double* x, double* y) {
   const int* column = a.col.data();
   const double* data = a.val.data();
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = s.low; i <= s.high; i += s.step)
     for (int j = row[i] + s.loff; j <= row[i + 1] - s.roff; j += s.stride) y[i] += data[j] * x[column[j]];
 }

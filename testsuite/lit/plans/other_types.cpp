@@ -1,12 +1,12 @@
 // Loops that read the same bytes as different types share no copy.
-// RUN: %same-output --packed --formats regu2d --threads 2 %s
+// RUN: %same-output --formats regu2d --threads 2 %s
 #include "../loops/fixture.h"
 
 template <class Value>
 void multiply(const Csr& a, const Value* val, const Vec& x) {
   Vec y(a.rows);
   for (int step = 0; step < 4; ++step) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < a.rows; ++i) {
       double s = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += val[j] * x[a.col[j]];

@@ -1,9 +1,8 @@
 // Every thread computes under the caller's rounding mode, flushing and traps, and only what the loop computes
 // can trap.
 // REQUIRES: x86
-// RUN: %same-output --clang --formats auto,regu2d,dag,blocks,hcsr --threads 1,3 --packed %s \
+// RUN: %same-output --clang --formats auto,regu2d,dag,blocks,hcsr --threads 1,3 --program %t %s \
 // RUN:   -- -frounding-math -ffp-contract=off
-// RUN: %qcxx -O2 -frounding-math %s -o %t
 // RUN: %t > %t.wanted
 // RUN: env QUARTET_ISA=avx2 QUARTET_FORMAT=dag OMP_NUM_THREADS=2 %t | diff %t.wanted -
 // RUN: env QUARTET_ISA=baseline QUARTET_FORMAT=blocks QUARTET_CHECK=1 %t | diff %t.wanted -
@@ -31,7 +30,7 @@ constexpr double kSignalling = std::numeric_limits<double>::signaling_NaN();
 template <class T>
 [[gnu::noinline]] Vec quotients(const Vec& x, T divisor) {
   Vec y(x.size());
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (std::size_t i = 0; i < x.size(); ++i)
     y[i] = static_cast<double>(x[i] / divisor - static_cast<int>(x[i] / 4));
   return y;
@@ -39,7 +38,7 @@ template <class T>
 
 [[gnu::noinline]] Vec residual(const Csr& a, const Vec& x, const Vec& b) {
   Vec y(a.rows);
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) {
     double s = b[i];
     FOR_ENTRIES(j, i) s -= a.val[j] * x[a.col[j]];
@@ -51,7 +50,7 @@ template <class T>
 // A packed copy holds the quotients.
 [[gnu::noinline]] Vec thirds(const Csr& a, const Vec& x) {
   Vec y(a.rows);
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) {
     double s = 0;
     FOR_ENTRIES(j, i) s += a.val[j] / 3 * x[a.col[j]];
@@ -62,7 +61,7 @@ template <class T>
 
 [[gnu::noinline]] Vec shortest(const Csr& a, const Vec& x) {
   Vec y(a.rows);
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < a.rows; ++i) {
     double least = kInf;
     FOR_ENTRIES(j, i) least = std::fmin(least, a.val[j] + x[a.col[j]]);
@@ -75,9 +74,9 @@ template <class T>
 [[gnu::noinline]] Vec transposed(const Csr& a, const Vec& x) {
   Vec y(a.cols);
   double total = 0;
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < a.rows; ++i) FOR_ENTRIES(j, i) y[a.col[j]] += a.val[j] * x[i];
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < a.rows; ++i) total += x[i];
   y.push_back(total);
   return y;
@@ -153,7 +152,7 @@ void skip_divisions() {
   const Vec x = numbers(kSize, 4);
   double untouched = kSignalling, sum = 0;
   feenableexcept(kTraps);
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < kSize; ++i) {
     if (x[i] != 0) sum += x[i] / x[i];
     if (x[i] > 100) untouched += x[i];
@@ -171,7 +170,7 @@ void own_regions() {
   {
     altered += std::fegetround() != FE_TONEAREST || fegetexcept() != 0 || (_mm_getcsr() & 0x8040) != 0;
     std::fesetround(omp_get_thread_num() == 1 ? FE_UPWARD : FE_DOWNWARD);
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
 #pragma omp for schedule(static, 7)
     for (int i = 0; i < kSize; ++i) y[i] = x[i] / 3;
     std::fesetround(FE_TONEAREST);

@@ -1,8 +1,7 @@
 // Foralls, and the program's own regions, work on both sides of a fork().
-// RUN: %same-output --clang --formats auto --threads 1,3 %s
+// RUN: %same-output --clang --formats auto --threads 1,3 --program %t %s
 //
 // The first child's loop keeps its threads.
-// RUN: %qcxx %s -o %t
 // RUN: env OMP_NUM_THREADS=3 %t count | FileCheck %s
 // CHECK: 3 threads
 #include <sys/wait.h>
@@ -19,7 +18,7 @@ int own_number = 0;
 #pragma omp threadprivate(own_number)
 
 void bump(const char* where) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (std::size_t i = 0; i < x.size(); ++i) x[i] += 1;
   std::printf("%s: %g %g\n", where, x.front(), x.back());
 }

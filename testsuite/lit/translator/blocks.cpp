@@ -1,7 +1,7 @@
 // Ways of multiplying by a dense block, and loops that only look like one.
 // RUN: %quartet translate --explain %s -o %t.cpp 2>&1 | FileCheck %s
-// RUN: %same-output --formats auto --threads 1,3 %s
-// RUN: %qcxx %s -o %t && env QUARTET_CHECK=1 QUARTET_REPORT=- %t 2>&1 | FileCheck --check-prefix=REPORT %s
+// RUN: %same-output --formats auto --threads 1,3 --program %t %s
+// RUN: env QUARTET_CHECK=1 QUARTET_REPORT=- %t 2>&1 | FileCheck --check-prefix=REPORT %s
 // REPORT: a kernel multiplies by the dense block
 #include <array>
 
@@ -19,7 +19,7 @@ struct Extras {
 
 LOOP(cleared_then_added) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     LANES y[i * ld + k] = 0;
     ENTRIES LANES y[i * ld + k] += a.val[j] * x[a.col[j] * ld + k];
@@ -28,7 +28,7 @@ LOOP(cleared_then_added) {
 
 LOOP(subtracted_through_pointers) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS ENTRIES {
     const double v = p.alpha * a.val[j], *from = x + static_cast<std::size_t>(a.col[j]) * ld;
     double* to = y + i * ld;
@@ -38,7 +38,7 @@ LOOP(subtracted_through_pointers) {
 
 LOOP(filled) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     std::fill(y + i * ld, y + i * ld + w, 0.0);
     ENTRIES LANES y[i * ld + k] += x[a.col[j] * ld + k];
@@ -47,7 +47,7 @@ LOOP(filled) {
 
 LOOP(set_to_zero_bytes) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   for (int i = 5; i < a.rows; ++i) {
     std::memset(&y[i * ld], 0, w * sizeof(double));
     ENTRIES LANES y[i * ld + k] += a.val[j] * x[a.col[j] * w + k];
@@ -56,7 +56,7 @@ LOOP(set_to_zero_bytes) {
 
 LOOP(scaled_then_added) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     LANES y[i * ld + k] *= p.beta;
     ENTRIES LANES y[i * ld + k] += a.val[j] * x[a.col[j] * ld + k];
@@ -65,7 +65,7 @@ LOOP(scaled_then_added) {
 
 LOOP(lanes_outside) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS LANES {
     double s = 0;
     ENTRIES s += a.val[j] * x[a.col[j] * ld + k];
@@ -75,7 +75,7 @@ LOOP(lanes_outside) {
 
 LOOP(residual) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS LANES {
     double s = p.b[i * w + k];
     ENTRIES s -= a.val[j] * x[a.col[j] * ld + k];
@@ -85,7 +85,7 @@ LOOP(residual) {
 
 LOOP(local_array) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     double sums[80] = {0};
     ENTRIES LANES sums[k] += a.val[j] * x[a.col[j] * ld + k];
@@ -100,7 +100,7 @@ void fixed_width(const Csr& a) {
   std::vector<std::array<float, w>> x(a.cols), y(a.rows);
   std::memcpy(x.data(), numbered.data(), numbered.size() * sizeof(float));
 // CHECK: :[[@LINE+1]]:{{.*}} dense block 'x'
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   ROWS {
     std::array<float, w> sums{};
     ENTRIES LANES sums[k] += val[j] * x[col[j]][k];
@@ -113,7 +113,7 @@ void fixed_width(const Csr& a) {
 
 // CHECK-NOT: dense block
 LOOP(started_from_one) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     double sums[80] = {1};
     ENTRIES LANES sums[k] += a.val[j] * x[a.col[j] * ld + k];
@@ -122,7 +122,7 @@ LOOP(started_from_one) {
 }
 
 LOOP(cleared_for_each_entry) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     double sums[80] = {};
     ENTRIES {
@@ -134,7 +134,7 @@ LOOP(cleared_for_each_entry) {
 }
 
 LOOP(cleared_in_part) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     for (int k = 1; k < w; ++k) y[i * ld + k] = 0;
     ENTRIES LANES y[i * ld + k] += a.val[j] * x[a.col[j] * ld + k];
@@ -142,7 +142,7 @@ LOOP(cleared_in_part) {
 }
 
 LOOP(old_value_kept) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS LANES {
     const double old = y[i * ld + k];
     y[i * ld + k] = 0;
@@ -152,7 +152,7 @@ LOOP(old_value_kept) {
 }
 
 LOOP(running_over_lanes) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS {
     double s = 0;
     LANES {
@@ -163,7 +163,7 @@ LOOP(running_over_lanes) {
 }
 
 LOOP(without_the_diagonal) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   ROWS ENTRIES if (a.col[j] != i) LANES y[i * ld + k] += a.val[j] * x[a.col[j] * ld + k];
 }
 

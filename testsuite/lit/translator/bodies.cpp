@@ -12,10 +12,10 @@
 void scaled(Problem& p) {
   const double alpha = p.x[5];
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}} computed once for each column
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += alpha * std::fabs(p.val[j]) * (p.x[p.col[j]] - 1);
 // CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its term does not split
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * (p.x[p.col[j]] - p.x[i]);
 }
 
@@ -24,14 +24,14 @@ void extremes(Problem& p) {
   Vec x = p.x;
   for (int c = 0; c < p.n; c += 7) x[c] = c % 3 == 0 ? kNaN : c % 3 == 1 ? -0.0 : 0.0;
 // CHECK: :[[@LINE+1]]:{{.*}} max-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     double best = -1;
     FOR_ENTRIES(j, i) best = std::max(p.val[j] * x[p.col[j]], best);
     p.y[i] = best + 1000 * std::signbit(best) * !std::isnan(best);
   }
 // CHECK: :[[@LINE+1]]:{{.*}} min-plus product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
       const double reached = x[p.col[j]];
       if (reached != 3 && reached + p.val[j] < p.z[i]) p.z[i] = reached + p.val[j];
@@ -43,7 +43,7 @@ void extremes(Problem& p) {
 void only_stores(Problem& p) {
   const int n = p.n - 1;
 // CODE: {{^ *}}q_loop.only_stores(
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     double s = 0;
     FOR_ENTRIES(j, i) s += p.val[j] * p.x[p.col[j]];
@@ -52,7 +52,7 @@ void only_stores(Problem& p) {
 // CODE: {{^ *}}if (q_loop.runs_as_written())
 // CODE-NOT: {{^ *}}q_loop.only_stores(
 // CODE: {{^ *}}if (q_loop.runs_as_written())
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     double s = -0.0;
     FOR_ENTRIES(j, i) s += p.val[j] * p.x[p.col[j]];
@@ -67,14 +67,14 @@ void or_and(Problem& p) {
   std::vector<char> frontier(p.n);
   for (int c = 0; c < p.n; ++c) frontier[c] = p.x[c] > 30;
 // CHECK: :[[@LINE+1]]:{{.*}} or-and product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     bool hit = false;
     FOR_ENTRIES(j, i) hit = hit || (p.val[j] != 0 && frontier[p.col[j]]);
     p.y[i] = hit;
   }
 // CHECK: :[[@LINE+1]]:{{.*}} or-and product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int hit = 0;
     FOR_ENTRIES(j, i) {
@@ -90,10 +90,10 @@ void or_and(Problem& p) {
 void conversions(Problem& p) {
   const std::vector<float> val(p.a.val.begin(), p.a.val.end());
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
 // CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     int truncated = 0;
     FOR_ENTRIES(j, i) truncated += val[j] * p.x[p.col[j]];
@@ -106,7 +106,7 @@ struct Weighted {
   static double weighed(double v) { return weight * v; }
   static void apply(Problem& p, double weight) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += p.val[j] * (weighed(p.x[p.col[j]]) + weight);
   }
 };
@@ -115,17 +115,17 @@ void column_parts(Problem& p) {
   Weighted::apply(p, 3);
   const std::vector<int> degree(p.n, 4);
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * p.x[p.col[j]] / degree[p.col[j]];
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.x[(p.col[j] << 20 >> 20) + 2048];
 }
 
 void sorts_rows(Problem& p) {
   std::vector<int> col = p.a.col;
 // CHECK: :[[@LINE+1]]:{{.*}} unless its rows turn out to be independent
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     std::sort(col.begin() + p.row[i], col.begin() + p.row[i + 1]);
     p.y[i] = std::equal(p.col + p.row[i], p.col + p.row[i + 1], col.begin() + p.row[i]);
@@ -134,14 +134,14 @@ void sorts_rows(Problem& p) {
 
   double pairs[p.n / 2][2];
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: generated code cannot share the variable-length array 'pairs'
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n / 2; ++i) pairs[i][1] = p.x[i];
   p.z[0] = pairs[7][1];
 }
 
 void argmin(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double best = kInf;
     int where = -1;
@@ -152,7 +152,7 @@ void argmin(Problem& p) {
 
 void control_flow(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop has an assertion
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     FOR_ENTRIES(j, i) {
@@ -177,25 +177,25 @@ void control_flow(Problem& p) {
 void scales_values(Problem& p) {
   double* val = p.a.val.data();
 // CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) val[j] = p.x[p.col[j]] > 0 ? val[j] : -val[j];
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
 }
 
 void axpy(int n, const double& alpha, const double* x, double* __restrict y, const double* __restrict w) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < n; ++i) y[i] += alpha * x[i] + w[i];
 }
 
 void add(int n, const double& alpha, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE, CONFLICT
   for (int i = 0; i < n; ++i) y[i] = static_cast<long>(y[i] + alpha * x[i]) % 251;
 }
 
 void add_block_product(const Problem& p, int rows, int ld, int width, const double* x, double* y) {
 // CODE: {{^ *quartet.*}}.by_column(long(ld), long(width))
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   for (int i = 0; i < rows; ++i) FOR_ENTRIES(j, i)
   for (int k = 0; k < width; ++k) y[i * width + k] = bounded(y[i * width + k] + x[p.col[j] * ld + k]);
 }
@@ -216,7 +216,7 @@ void overlaps(Problem& p) {
   add(p.n - 1, 2, p.y.data(), p.y.data() + 1);
   add(p.n, p.z[3000], p.x.data(), p.z.data());
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row reads an element of 'p.z' that another row writes
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 1; i < p.n; ++i) p.z[i] += p.z[i - 1];
 }
 
@@ -225,13 +225,13 @@ void unsigned_terms(Problem& p) {
   std::vector<std::uint64_t> w(p.a.col.size());
   for (std::uint64_t j = 0; j < w.size(); ++j) w[j] = j << 60;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
       const double weight = (w[j] * 0x1p5 + long(w[j]) * 0x1p4) / UINT64_MAX;
       p.y[i] += (weight + ((std::uint64_t(p.val[j] > 0) << (32 + j % 2)) >> 32)) * p.x[p.col[j]];
     }
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
       if (long(p.col[j] * 0x9e3779b97f4a7c15u) < 0) p.z[i] += (j * 0x9e3779b97f4a7c15u >> 60) * p.x[p.col[j]];
     }
@@ -242,7 +242,7 @@ void complex_helpers(Problem& p) {
   const std::vector<std::complex<double>> x(p.x.begin(), p.x.end());
   std::complex<double> total = 0;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}}; sum in 'total'
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     std::complex<double> s = 0;
     FOR_ENTRIES(j, i) s += 2i * p.val[j] * x[p.col[j]];
@@ -257,13 +257,13 @@ void complex_infinities(Problem& p) {
   const std::vector<Complex> val(p.val, p.val + p.row[p.n]);
   std::vector<Complex> x(p.x.begin(), p.x.end()), gathered(p.n), scattered(p.n);
   for (int i = 0; i < p.n; i += 97) x[i] = Complex(HUGE_VAL, HUGE_VAL);
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     Complex s = 0;
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) s += val[j] * x[p.col[j]];
     gathered[i] = s;
   }
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i)
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) scattered[p.col[j]] += val[j] * x[i];
   int infinite = 0;
@@ -281,7 +281,7 @@ void hidden_members(Problem& p) {
   const Vec threes(p.a.val.size(), 3);
   const Scaled a{{p.val}, threes.data()};
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     const Plain& plain = a;
     FOR_ENTRIES(j, i) p.y[i] += plain.val[j] * p.x[p.col[j]];
@@ -295,10 +295,10 @@ void unnamed_uses(Problem& p) {
     Running(double total, double other, Problem& p) : so_far(total) {
       const double& other_so_far = other = 1;
 // CHECK: :[[@LINE+1]]:{{.*}} Each run tests 'total', 'p.y' for overlap
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
       for (int i = 0; i < p.n; ++i) total += p.x[i], p.y[i] = so_far;
 // CHECK: :[[@LINE+1]]:{{.*}} Each run tests 'other', 'p.z' for overlap
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
       for (int i = 0; i < p.n; ++i) other += p.x[i], p.z[i] = other_so_far;
     }
   };
@@ -309,7 +309,7 @@ void unnamed_uses(Problem& p) {
     int number = ++made;
   };
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) {
     const Numbered two[2] = {};
     p.y[i] += two[1].number;
@@ -319,7 +319,7 @@ void unnamed_uses(Problem& p) {
     static Unit make() { return ++made, Unit(); }
     static double one() { return 1; }
   };
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += Unit::make().one() * p.x[p.col[j]];
   p.z[0] = made;
 }
@@ -329,10 +329,10 @@ void hidden_variables(Problem& p) {
   const auto is_small = [](double value) { return value < limit; };
   {
     const double limit = p.n;
-#pragma sparse forall
+#pragma sparse forall  // THREADED
     for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) if (is_small(p.val[j])) p.y[i] += limit * p.x[p.col[j]];
   }
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double s = 0, &sum = s;
     {
@@ -352,7 +352,7 @@ bool is_below_cutoff(double value) { return value < cutoff; }
 Vec y1(7, 2);
 void scale_by_y1(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) p.z[i] *= y1[i % 7];
 }
 }  // namespace
@@ -368,12 +368,12 @@ class Weights {
 };
 
 void hidden_globals(Problem& p) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) if (is_below_cutoff(p.val[j])) p.y[i] += p.x[p.col[j]];
   scale_by_y1(p);
   extern double defined_later[];
   double sum = 0;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i)
     if (p.x[i] > 0) sum += Weights::at(i) + defined_later[i % 2];
   p.z[0] = sum;
@@ -388,7 +388,7 @@ void exposed_members(Problem& p) {
   };
   const double* seen = nullptr;
   Registered registered(seen);
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) registered.count += 1, p.y[i] += *seen;
 
   struct Linked {
@@ -397,14 +397,14 @@ void exposed_members(Problem& p) {
   struct {
     Linked inner;
   } outer{};
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) outer.inner.link[0] = p.x[i], p.z[i] += outer.inner.scale;
 
   struct Reporter {
     double last;
     ~Reporter() { std::printf("%g\n", last); }
   } reporter{};
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) reporter.last = p.x[i], p.y[i] += reporter.last;
 }
 

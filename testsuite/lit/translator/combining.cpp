@@ -13,7 +13,7 @@ struct Totals {
 
   void add(const Vec& v) {
 // CHECK: :[[@LINE+1]]:{{.*}} sum in 'sum'; sum in 'count'
-#pragma sparse forall
+#pragma sparse forall  // DENSE
     for (std::size_t i = 0; i < v.size(); ++i) {
       sum -= v[i];
       if (v[i] > 0) this->count++;
@@ -29,7 +29,7 @@ void many_kinds(Problem& p) {
   long entries = 0;
 // CHECK: :[[@LINE+2]]:{{.*}} sparse rows;
 // CHECK-SAME: Runs on threads
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     const double e = p.x[i];
     bits |= 1u << i % 20;
@@ -50,13 +50,13 @@ void many_kinds(Problem& p) {
 
 void through_pointer(const Vec& x, double* total) {
 // CHECK: :[[@LINE+1]]:{{.*}} sum in 'total'
-#pragma sparse forall
+#pragma sparse forall  // DENSE, AS WRITTEN
   for (std::size_t i = 0; i < x.size(); ++i) *total += x[i];
 // CHECK: :[[@LINE+1]]:{{.*}} maximum in 'total'
-#pragma sparse forall
+#pragma sparse forall  // DENSE, AS WRITTEN
   for (std::size_t i = 0; i < x.size(); ++i) total[1] = std::max(total[1], x[i]);
 // CHECK: :[[@LINE+1]]:{{.*}} minimum in 'total'
-#pragma sparse forall
+#pragma sparse forall  // DENSE, AS WRITTEN
   for (std::size_t i = 0; i < x.size(); ++i) total[2] = x[i] < total[2] ? x[i] : total[2];
 }
 
@@ -71,7 +71,7 @@ void maxima_with_nans(Problem& p) {
   x[10] = 1000;
   double ignoring = 0, resetting = 0;
 // CHECK: :[[@LINE+1]]:{{.*}} maximum in 'ignoring'; maximum in 'resetting'
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) {
     if (x[i] > ignoring) ignoring = x[i];
     resetting = std::max(x[i], resetting);
@@ -83,14 +83,14 @@ void order_matters(Problem& p) {
   double best = kInf, running = 0;
   int where = -1, truncated = 0;
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i)
     if (p.x[i] < best) best = p.x[i], where = i;
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row uses the 'truncated'
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) truncated += 0.25 * p.x[i];
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row uses the 'running'
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) p.y[i] = running += p.x[i];
   std::printf("%g %d %d\n", best, where, truncated);
 }
@@ -102,12 +102,12 @@ void until_settled(Problem& p) {
   while (changed) {
     changed = 0;
     ++rounds;
-#pragma sparse forall
+#pragma sparse forall  // DENSE
     for (int i = 0; i < p.n; ++i)
       if (p.y[i] > 0) p.y[i] -= 16, changed = 1;
   }
   unsigned long narrowed = 1UL << 40;
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i)
     narrowed = static_cast<std::uint16_t>(narrowed) + static_cast<unsigned long>(i);
   std::printf("%d %lu\n", rounds, narrowed);
@@ -115,7 +115,7 @@ void until_settled(Problem& p) {
 
 void symmetric(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} sum scattered into 'p.y'
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     FOR_ENTRIES(j, i) {
@@ -129,7 +129,7 @@ void symmetric(Problem& p) {
 void pushes(Problem& p) {
   std::vector<int> degree(p.n, 1);
 // CHECK: :[[@LINE+1]]:{{.*}} minimum scattered into 'p.y'; sum scattered into 'degree'
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
       double& target = p.y[p.col[j]];
       target = std::min(target, p.x[i] + p.val[j]);
@@ -137,7 +137,7 @@ void pushes(Problem& p) {
     }
   digest("degree", degree);
 // CHECK: :[[@LINE+1]]:{{.*}} transposed product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     const double share = p.x[i] / 4;
     FOR_ENTRIES(j, i) p.z[p.col[j]] -= share;
@@ -145,15 +145,15 @@ void pushes(Problem& p) {
 }
 
 void chained_updates(Problem& p) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i)++(++p.y[p.col[j]]);
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[p.col[j]] = std::move(p.y[p.col[j]]) + p.val[j];
 }
 
 void pushed_paths(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} min-plus transposed product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) {
       const double reached = p.x[i] + p.val[j] + 0.125;
       if (reached < p.z[p.col[j]]) p.z[p.col[j]] = reached;
@@ -161,15 +161,15 @@ void pushed_paths(Problem& p) {
 }
 
 void last_writer_wins(Problem& p) {
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i)(j % 2 ? p.y[p.col[j]] : p.z[p.col[j]]) += p.val[j];
-#pragma sparse forall
+#pragma sparse forall  // CONFLICT
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[p.col[j]] = i;
 }
 
 void column_sweep(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} ordered sweep
-#pragma sparse forall
+#pragma sparse forall  // ORDERED
   for (int i = 0; i < p.n; ++i) {
     p.y[i] = bounded(p.y[i]);
     FOR_ENTRIES(j, i) if (p.col[j] > i) p.y[p.col[j]] -= p.val[j] * p.y[i];

@@ -17,7 +17,7 @@ template <int kWidth, class Index, class Value>
 void multiply(const Problem& p, Vec& y) {
   const std::vector<Index> row(p.a.row.begin(), p.a.row.end());
   const std::vector<Value> val(p.a.val.begin(), p.a.val.end());
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (Index i = 0; i < static_cast<Index>(p.n / kWidth); ++i) {
     double s = 0;
     for (Index j = row[i]; j < row[i + 1]; ++j) s += val[j] * p.x[p.col[j]];
@@ -27,7 +27,7 @@ void multiply(const Problem& p, Vec& y) {
 
 template <class T>
 void never_instantiated(T& v) {
-  FORALL(i, v.size()) v[i] = 0;
+  FORALL(i, v.size()) v[i] = 0;  // UNREACHED
 }
 
 void templates(Problem& p) {
@@ -40,24 +40,24 @@ void templates(Problem& p) {
 void lambdas(Problem& p) {
   const double shift = 2;
   const auto term = [&](int j) { return p.val[j] * p.x[p.col[j]] + shift; };
-  FORALL(i, p.n) for (int j = p.row[i]; j < p.row[i + 1]; ++j) p.y[i] += term(j);
+  FORALL(i, p.n) for (int j = p.row[i]; j < p.row[i + 1]; ++j) p.y[i] += term(j);  // THREADED
 
-  const auto scale = [n = p.n](auto& v, auto factor) { FORALL(i, n) v[i] *= factor; };
+  const auto scale = [n = p.n](auto& v, auto factor) { FORALL(i, n) v[i] *= factor; };  // DENSE
   scale(p.y, 0.5);
   scale(p.z, -1);
 }
 
 void bindings(Problem& p) {
   auto [rows, q_loop] = std::make_tuple(p.n, 0.0);
-  FORALL(i, rows) q_loop += p.x[i];
+  FORALL(i, rows) q_loop += p.x[i];  // DENSE
   p.y[0] = q_loop;
 }
 
 void placements(Problem& p) {
   if (p.n < 0)
-    FORALL(i, p.n) p.y[i] = 0;
+    FORALL(i, p.n) p.y[i] = 0;  // UNREACHED
   else
-#pragma sparse forall
+#pragma sparse forall  // DENSE
 #pragma GCC unroll 2
     for (int i = 0; i < p.n; ++i)
 #ifdef NEVER
@@ -68,7 +68,7 @@ void placements(Problem& p) {
 }
 
 void add_product(const Problem& p, Vec& y) {
-  FORALL(i, p.n) for (int j = p.row[i]; j < p.row[i + 1]; ++j) y[i] += p.val[j] * p.x[p.col[j]];
+  FORALL(i, p.n) for (int j = p.row[i]; j < p.row[i + 1]; ++j) y[i] += p.val[j] * p.x[p.col[j]];  // PACKED
 }
 
 void callers(Problem& p) {
@@ -89,7 +89,7 @@ void openmp(Problem& p) {
   double total = 0, scratch[2];
 #pragma omp parallel for private(i, j, scratch) reduction(+ : count) if (p.n > 10) \
     num_threads(p.n > 0 ? 3 : 1)
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (i = 0; i < p.n; ++i) {
     for (j = 0; j < 2; ++j) scratch[j] = p.x[i] + j;
     p.y[i] = scratch[0] * scratch[1];
@@ -99,8 +99,8 @@ void openmp(Problem& p) {
   {
     double own = 0;
     Vec scratch_of_thread(p.n);
-    FORALL(k, p.n) scratch_of_thread[k] = p.x[k];
-#pragma sparse forall
+    FORALL(k, p.n) scratch_of_thread[k] = p.x[k];  // SERIAL
+#pragma sparse forall                              // DENSE
 #pragma omp for reduction(+ : total)
     for (i = 0; i < p.n; ++i) {
       total += p.x[i];
@@ -114,7 +114,7 @@ void openmp(Problem& p) {
 
 #define first 1
 #define read(e) (2 * (e))
-void clashing_macros(Problem& p) { FORALL(i, p.n - first) p.y[i + first] += read(p.x[i]); }
+void clashing_macros(Problem& p) { FORALL(i, p.n - first) p.y[i + first] += read(p.x[i]); }  // DENSE
 
 int main() {
   RUN(clashing_macros);

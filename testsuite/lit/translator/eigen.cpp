@@ -1,7 +1,7 @@
 // Eigen's own iterator and vectors are seen through like any other code.
 // REQUIRES: eigen
 // RUN: %quartet translate --explain %s -o %t.cpp -- -DNDEBUG -isystem /usr/include/eigen3 2>&1 | FileCheck %s
-// RUN: %same-output --packed %s -- -DNDEBUG -isystem /usr/include/eigen3
+// RUN: %same-output %s -- -DNDEBUG -isystem /usr/include/eigen3
 #include <Eigen/SparseCore>
 
 #include "../loops/fixture.h"
@@ -10,7 +10,7 @@ using Matrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 void multiply(const Matrix& a, const Eigen::VectorXd& x, Eigen::VectorXd& y) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (Eigen::Index i = 0; i < a.outerSize(); ++i) {
     double s = 0;
     for (Matrix::InnerIterator it(a, i); it; ++it) s += it.value() * x(it.index());

@@ -10,7 +10,7 @@
 
 void advancing_pointers(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     const int *c = p.col + p.row[i], *end = p.col + p.row[i + 1];
     const double* v = &p.val[p.row[i]];
@@ -19,7 +19,7 @@ void advancing_pointers(Problem& p) {
     p.y[i] = s;
   }
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int j = p.row[i], left = p.row[i + 1] - j;
     while (left--) p.z[i] -= p.val[j] * p.x[p.col[j]], ++j;
@@ -28,7 +28,7 @@ void advancing_pointers(Problem& p) {
 
 void backwards(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i)
     for (unsigned j = p.row[i + 1]; j-- > static_cast<unsigned>(p.row[i]);)
       p.y[i] += p.x[p.col[j]] * p.val[j];
@@ -40,7 +40,7 @@ void ell(Problem& p) {
   Vec val = numbers(width * p.n, 4);
   for (int k = 0; k < width * p.n; ++k) col[k] = k % 5 == 0 ? -1 : k * 31 % p.n;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     for (int k = 0; k < width; ++k) {
@@ -57,7 +57,7 @@ void nested_vectors(Problem& p) {
   for (int i = 0; i < p.n; ++i)
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) rows[i].emplace_back(p.col[j], p.val[j]);
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (std::size_t i = 0; i < rows.size(); ++i) {
     double s = 0;
     for (const auto& [column, weight] : rows[i]) s += weight * p.x[column];
@@ -84,7 +84,7 @@ class Hidden {
 void private_members(Problem& p) {
   const Hidden a(p.a);
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     for (auto c = a.columns() + a.begin(i); c < a.columns() + a.end(i); ++c)
@@ -95,7 +95,7 @@ void private_members(Problem& p) {
 
 void two_loops(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} sparse rows
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int j = p.row[i];
     double below = 0, above = 0;
@@ -107,7 +107,7 @@ void two_loops(Problem& p) {
 
 void stops_early(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) {
@@ -117,7 +117,7 @@ void stops_early(Problem& p) {
     p.y[i] = s;
   }
 // CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads in place, with no packed copy
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i)
     for (int j = p.row[i]; j < p.row[i + 1]; ++j)
       if (p.x[p.col[j]] > 20) {
@@ -129,7 +129,7 @@ void stops_early(Problem& p) {
 void algorithms(Problem& p) {
   const double* x = p.x.data();
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     p.y[i] = std::inner_product(p.val + p.row[i], p.val + p.row[i + 1], p.col + p.row[i], 0.0, std::plus<>(),
                                 [x](double value, int column) { return value * x[column]; });
@@ -149,20 +149,20 @@ double counted_row_dot(const Problem& p, int i, int& length) {
 
 void helpers(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) p.y[i] = i % 3 == 0 ? 1 : row_dot(p, i) / 2;
 // CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) p.z[i] = row_dot(p, i, p.y[i]);
 // CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     int length;
     const double s = counted_row_dot(p, i, length);
     p.z[i] += s + length;
   }
 // CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     int next = i;
     const double s = row_dot(p, next++);
@@ -174,7 +174,7 @@ void block_rows(Problem& p) {
   const int blocks = p.n / 2;
   const Vec val = numbers(4 * p.row[blocks], 7);
 // CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < blocks; ++i) {
     std::array<double, 2> sums{};
     for (int j = p.row[i]; j < p.row[i + 1]; ++j)
@@ -187,7 +187,7 @@ void block_rows(Problem& p) {
 void carried_pointer(Problem& p) {
   const double* v = p.val;
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: each row uses the 'v' that the one before left
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i)
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) p.y[i] += *v++ * p.x[p.col[j]];
 }
@@ -197,18 +197,18 @@ void ring(Problem& p) {
   std::vector<unsigned char> head(p.n), tail(p.n);
   for (int i = 0; i < p.n; ++i) head[i] = i, tail[i] = i + 9;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i)
     for (unsigned char j = head[i]; j != tail[i]; ++j) p.y[i] += p.val[j] * p.x[p.col[j]];
 
   std::vector<unsigned> ticket(p.n + 1);
   for (int i = 0; i <= p.n; ++i) ticket[i] = p.row[i] - p.row[p.n / 2] - 1;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i)
     for (unsigned j = ticket[i]; j != ticket[i + 1]; ++j) p.z[i] += p.val[j & 4095] * p.x[p.col[j & 4095]];
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i)
     for (unsigned j = ticket[i]; static_cast<int>(ticket[i + 1] - j) > 0; ++j)
       p.y[i] += p.val[j % 1000] * p.x[p.col[j % 1000]];

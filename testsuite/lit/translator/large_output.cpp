@@ -1,5 +1,5 @@
 // An output larger than the cache is stored by streaming, from wherever in a line it starts.
-// RUN: %same-output --packed --formats dag --threads 3 %s
+// RUN: %same-output --formats dag --threads 3 %s
 #include "../loops/fixture.h"
 
 template <class T>
@@ -8,7 +8,7 @@ void multiply(const std::vector<int>& row, const std::vector<int>& col) {
   const std::vector<T> x = numbers<T>(n, 1);
   std::vector<T> y(n + 2, 99);
 #pragma sparse hold
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     T s = 0;
     for (int j = row[i]; j < row[i + 1]; ++j) s += x[col[j]];

@@ -1,9 +1,9 @@
 // Matrices too large for the cache take other kernel variants, here through raw pointers that sometimes overlap.
-// RUN: %same-output --parallel --formats auto --threads 1,3 %s
+// RUN: %same-output --formats auto --threads 1,3 %s
 #include "../loops/fixture.h"
 
 void subtract(const Csr& a, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   for (int i = 0; i < a.rows; ++i) {
     double s = y[i];
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s -= a.val[j] * x[a.col[j]];
@@ -12,7 +12,7 @@ void subtract(const Csr& a, const double* x, double* y) {
 }
 
 void relax(const Csr& a, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED, CONFLICT
   for (int i = 0; i < a.rows; ++i) {
     double best = 40;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) best = std::min(best, x[a.col[j]] + a.val[j]);
@@ -22,7 +22,7 @@ void relax(const Csr& a, const double* x, double* y) {
 
 // The kernel stores these sums itself, and those of empty rows must be +0.
 void multiply(const Csr& a, const Vec& x, Vec& y) {
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 2; i < a.rows; ++i) {
     double s = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

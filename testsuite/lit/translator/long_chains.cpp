@@ -24,7 +24,7 @@ void guarded_updates(Problem& p) {
   const double* x = p.x.data();
   double total = 0, last = -1;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} sum in 'total'; 'last' keeps its last value
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < n; ++i) {
     CHAIN(GUARDED_SUM)
     CHAIN(GUARDED_ASSIGNMENT)
@@ -38,7 +38,7 @@ void guarded_updates(Problem& p) {
 void index_and_guard(Problem& p) {
   double* const y = p.y.data();
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} sparse rows
-#pragma sparse forall
+#pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     unsigned long t = p.row[i];
     CHAIN(MIX)
@@ -48,7 +48,7 @@ void index_and_guard(Problem& p) {
 
 void value(Problem& p) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
     for (int j = p.row[i]; j < p.row[i + 1]; ++j) {
@@ -65,7 +65,7 @@ void value(Problem& p) {
 
 void bound(Problem& p) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int end = p.row[i + 1];
     CHAIN(SHORTEN)
@@ -80,7 +80,7 @@ void bound(Problem& p) {
 
 void pointer(Problem& p) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} Runs on threads
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) {
     const double* at = p.val;
     CHAIN(ADVANCE)
@@ -98,7 +98,7 @@ struct Tree {
 void tree(Problem& p) {
   const Tree nodes[] = {{nodes, nodes + 1, 1}, {nodes, nodes + 1, 2}};
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: a pointer may lead to too many objects
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) {
     const Tree* node = nodes;
     CHAIN(DESCEND)

@@ -12,7 +12,7 @@
 
 void downward(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = p.n - 1; i >= 0; i -= 3) {
     ROW_PRODUCT(i);
     p.y[i] = s;
@@ -22,7 +22,7 @@ void downward(Problem& p) {
 void unsigned_downward(Problem& p) {
   std::size_t i = 77;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (i = p.n; i-- > 0;) {
     ROW_PRODUCT(i);
     p.y[i] = s;
@@ -32,19 +32,19 @@ void unsigned_downward(Problem& p) {
 
 void narrow_counters(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (unsigned i = 0; i + 1 < static_cast<unsigned>(p.n); ++i) {
     ROW_PRODUCT(i);
     p.y[i + 1] = s;
   }
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (short i = 5; i != 6005; i += 2) {
     ROW_PRODUCT(i);
     p.z[i] = s;
   }
   // This one ends by wrapping around.
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (unsigned i = p.n - 1; i < static_cast<unsigned>(p.n); --i) p.z[i] += i;
 }
 
@@ -52,7 +52,7 @@ void advancing_output(Problem& p) {
   double* out = p.y.data();
   const int* bounds = p.row;
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int left = p.n; left > 0; --left, ++bounds) {
     double s = 0;
     for (int j = bounds[0]; j < bounds[1]; ++j) s += p.val[j] * p.x[p.col[j]];
@@ -66,7 +66,7 @@ void listed_rows(Problem& p) {
   for (int k = 0; k < p.n; k += 2) listed.push_back(k * 77 % p.n);
   const auto add_rows = [&] {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // ORDERED
     for (const int i : listed) {
       ROW_PRODUCT(i);
       p.y[i] = 0.5 * p.y[i] + s;
@@ -81,10 +81,10 @@ void listed_rows(Problem& p) {
 
 void iterators(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (auto it = p.y.begin(), from = p.x.begin(); it != p.y.end(); ++it, ++from) *it += *from;
 // CHECK: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (double& e : p.z) e = bounded(e + 1);
 }
 
@@ -102,7 +102,7 @@ struct Vertices {
 
 void counting_range(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (const int i : Vertices{p.n}) {
     ROW_PRODUCT(i);
     p.y[i] = s;
@@ -111,7 +111,7 @@ void counting_range(Problem& p) {
 
 void changing_mask(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i)
     if (p.x[i] > 0) {
       ROW_PRODUCT(i);
@@ -122,17 +122,17 @@ void changing_mask(Problem& p) {
 void uncounted(Problem& p) {
   const std::list<int> rows{3, 1, 4};
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: its condition is not a fixed bound on a counter
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (const int i : rows) p.y[i] += 1;
 // CHECK: :[[@LINE+1]]:{{.*}} runs as written: its condition is not a fixed bound on a counter
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 1; i < p.n; i *= 2) p.y[i] += 1;
 }
 
 void bound_is_overwritten(Problem& p) {
   std::vector<int> counts(p.n, p.n);
   const int& n = counts[4000];
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < n; ++i) counts[i] = 0;
   digest("counts", counts);
 }
@@ -142,7 +142,7 @@ void resumed(Problem& p) {
   int start = 0;
   for (int pass = 1; pass < 4; ++pass) {
 // CHECK: :[[@LINE+1]]:{{.*}} 'start' keeps its last value
-#pragma sparse forall
+#pragma sparse forall  // DENSE
     for (int i = start; i < p.n; ++i) {
       p.y[i] += 1;
       if (i == 100 * pass) start = i;

@@ -1,6 +1,5 @@
 // Ways of writing a sweep, each run by levels from a copy. Asking for a format makes a hold find them at once.
-// RUN: %same-output --formats regu2d --threads 1,2,3 --require format=levels %s
-// RUN: %qcxx %s -o %t && env QUARTET_CHECK=1 QUARTET_FORMAT=regu2d %t
+// RUN: %same-output --formats regu2d --self-check %s
 #include <complex>
 
 #include "../loops/fixture.h"
@@ -14,13 +13,13 @@ T cut(T value) {
 }
 
 void lower_then_upper(const Csr& a, const Vec& b, Vec& x) {
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 0; i < a.rows; ++i) {
     double s = b[i];
     ENTRIES if (a.col[j] < i) s -= a.val[j] * x[a.col[j]];
     x[i] = cut(s);
   }
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = a.rows - 1; i >= 0; --i) {
     double s = 0;
     ENTRIES s += a.val[j] * x[a.col[j]];
@@ -31,7 +30,7 @@ void lower_then_upper(const Csr& a, const Vec& b, Vec& x) {
 // The rows write through a pointer into the middle of the source, and some write nothing.
 void shifted(const Csr& a, const Vec& b, Vec& x) {
   double* const all = x.data();
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 0; i < a.rows - 5; ++i) {
     double s = 0;
     ENTRIES s += all[a.col[j]];
@@ -40,7 +39,7 @@ void shifted(const Csr& a, const Vec& b, Vec& x) {
 }
 
 void every_other_row(const Csr& a, const Vec& b, Vec& x) {
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 1; i < a.rows; i += 2) {
     double s = b[i];
     ENTRIES s += a.val[j] * x[a.col[j]];
@@ -50,7 +49,7 @@ void every_other_row(const Csr& a, const Vec& b, Vec& x) {
 
 void shortest_paths(const Csr& a, const Vec& /*b*/, Vec& x) {
   x[a.rows / 2 + 1] = kNaN;
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 0; i < a.rows; ++i) {
     double best = x[i];
     ENTRIES best = std::min(best, x[a.col[j]] + a.val[j]);
@@ -65,13 +64,13 @@ void other_types(const Csr& a) {
   for (const double value : a.val) turned.emplace_back(value, 1);
 #pragma sparse hold
   for (int it = 0; it < 2; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
     for (int i = 0; i < a.rows; ++i) {
       float s = 1;
       ENTRIES s -= val[j] * x[a.col[j]];
       x[i] = cut(s);
     }
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
     for (int i = 0; i < a.rows; ++i) {
       std::complex<double> s = x[i];
       ENTRIES s += turned[j] * z[a.col[j]];

@@ -14,7 +14,7 @@ int main() {
   {
     repeat([&] { other[0] += 1; });
     repeat([&] {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
       for (int i = 0; i < a.rows; ++i) {
         double s = 0;
         for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

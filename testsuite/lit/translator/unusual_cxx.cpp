@@ -10,7 +10,7 @@
 template <class... Vectors>
 void add_all(int n, double* y, const Vectors&... x) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE, CONFLICT
   for (int i = 0; i < n; ++i) y[i] += (x[i] + ... + 0);
 }
 
@@ -19,7 +19,7 @@ double second(int, double, double b) { return b; }
 void expanded_arguments(Problem& p, auto*... x) {
   [&p, ... own = x] {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} plus-times product
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < p.n; ++i) {
       double s = sizeof...(own);
       for (int j = p.row[i]; j < p.row[i + 1]; ++j) s += p.val[j] * second(i, own[p.col[j]]...);
@@ -31,7 +31,7 @@ void expanded_arguments(Problem& p, auto*... x) {
 // One piece of text stands for several totals.
 void dot_products(Problem& p, auto*... total) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: every row writes the same element
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) ((*total += p.x[i]), ...);
 }
 
@@ -39,7 +39,7 @@ void one_loop_each(int n, auto*... y) {
   (
       [&] {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
         for (int i = 0; i < n; ++i) y[i] += i;
       }(),
       ...);
@@ -54,7 +54,7 @@ void packs(Problem& p) {
   one_loop_each(p.n, p.y.data(), p.z.data());
 }
 
-enum class Node : short { first, last = 6000 };
+enum class Node : short { first, last = 12000 };
 Node& operator++(Node& node) { return node = Node(int(node) + 1); }
 
 // Its += counts in other steps than its ++.
@@ -75,24 +75,24 @@ struct Unique {
 void counters(Problem& p) {
   Node node, other = Node::first;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (node = Node::first; node != Node::last; ++node, ++other) p.y[int(node)] += int(other);
   Strided s{2, 1};
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // SERIAL
   for (; s.at < p.n; s++) p.y[s.at] += s.stride;
   std::printf("%d %d %d\n", int(node), int(other), s.at);
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: its header changes 'u' irregularly
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (Unique u; u.at < p.n; ++u) p.y[u.at] += 1;
   int k = 0;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: its header changes 'k' irregularly
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int& i = k; i < p.n; ++i) p.y[i] += 1;
 
   const unsigned long first = (1UL << 63) - p.n / 2;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (unsigned long i = first; i + 1 < first + p.n; ++i) p.z[i - first] += i % 7;
 }
 
@@ -109,13 +109,13 @@ class NoAddress {
 template <class T>
 int ways_out(Problem& p) {
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) {
     if (sizeof(T) == 1) break;
     p.y[i] += 1;
   }
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: it has a way out
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) {
     if constexpr (sizeof(T) == 1) return i;
     p.z[i] += 1;
@@ -127,7 +127,7 @@ void bodies(Problem& p) {
   const NoAddress y(p.y.data());
   double total = 0;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} dense vector loop; sum in 'total'
-#pragma sparse forall
+#pragma sparse forall  // DENSE
   for (int i = 0; i < p.n; ++i) {
     decltype(total) copy = y[i];
     total += copy *= 2;
@@ -137,18 +137,18 @@ void bodies(Problem& p) {
     float part;
   };
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: generated code cannot share an anonymous union
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) p.y[i] += whole;
   struct Bits {
     int low : 4, high : 4;
   };
   auto [low, high] = Bits{1, 2};
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: generated code cannot share a structured binding of a bit-field
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) p.y[i] += low + high;
   Unique last;
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs as written: the last value of 'last' cannot be tracked
-#pragma sparse forall
+#pragma sparse forall  // AS WRITTEN
   for (int i = 0; i < p.n; ++i) p.z[i] = last.at = i;
   std::printf("%g %d %d\n", total, last.at, ways_out<int>(p));
 }

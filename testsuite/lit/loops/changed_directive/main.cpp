@@ -1,5 +1,5 @@
 // Another file changes first the values and then the pattern inside a hold, and changed announces each.
-// RUN: %same-output --packed --sanitize %S
+// RUN: %same-output --sanitize %S
 #include "../fixture.h"
 
 void add_to_diagonal(Csr& a, double amount);
@@ -8,7 +8,7 @@ void move_entries(Csr& a);
 static void solve(const Csr& a, Vec& x) {
   Vec y(a.rows);
   for (int it = 0; it < 3; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < a.rows; ++i) {
       double s = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

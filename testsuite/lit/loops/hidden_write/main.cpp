@@ -1,5 +1,5 @@
 // Another file changes a single value inside a hold and nothing announces it. The copy must follow.
-// RUN: %same-output --packed --require refreshes=1 --formats regu2d %S
+// RUN: %same-output --require refreshes=1 --formats regu2d %S
 #include "../fixture.h"
 
 void stiffen_row(Csr& a, int i);
@@ -10,7 +10,7 @@ int main() {
 
 #pragma sparse hold
   for (int it = 0; it < 6; ++it) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
     for (int i = 0; i < a.rows; ++i) {
       double s = 0;
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];

@@ -1,5 +1,5 @@
 // A call into another file is accepted once the user vouches for it with independent.
-// RUN: %same-output --parallel %S
+// RUN: %same-output %S
 #include "../fixture.h"
 
 double leaky(double v);
@@ -11,7 +11,7 @@ int main() {
 
 #pragma sparse hold
   for (int it = 0; it < 4; ++it) {
-#pragma sparse forall independent
+#pragma sparse forall independent  // PACKED
     for (int i = 0; i < layer.rows; ++i) {
       double s = bias[i];
       for (int j = layer.row[i]; j < layer.row[i + 1]; ++j) s += layer.val[j] * in[layer.col[j]];

@@ -1,5 +1,5 @@
 // A kernel in another file serves several matrices under one hold, some of which share arrays.
-// RUN: %same-output --packed %S
+// RUN: %same-output %S
 #include "../fixture.h"
 #include "kernel.h"
 

@@ -1,5 +1,5 @@
 // A template in a header, instantiated for float/int and for double/64-bit indices, the latter in two files.
-// RUN: %same-output --packed --clang %S
+// RUN: %same-output --clang %S
 #include "../fixture.h"
 #include "matrix.h"
 

@@ -16,7 +16,7 @@ template <class M, class Vector>
 void multiply(const M& a, const Vector& x, Vector& y) {
   using Index = typename M::index_type;
 
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (Index i = 0; i < a.rows; ++i) {
     typename M::scalar_type sum{};
     for (Index j = a.offsets[i]; j < a.offsets[i + 1]; ++j) sum += a.values[j] * x[a.columns[j]];

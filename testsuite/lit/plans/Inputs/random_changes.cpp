@@ -36,7 +36,7 @@ struct Problem {
 };
 
 void multiply(const int* row, const int* col, const double* val, const double* x, double* y) {
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < kRows; ++i) {
     double s = 0;
     for (int j = row[i]; j < row[i + 1]; ++j) s += val[j] * x[col[j]];
@@ -49,23 +49,23 @@ void step(Problem& p, const double* values) {
   const Csr &a = p.a, &level = p.levels[1];
   Vec &x = p.x, &y = p.y, &z = p.z;
   multiply(a.row.data(), a.col.data(), values, x.data(), y.data());
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < kRows; ++i)
     for (int j = level.row[i]; j < level.row[i + 1]; ++j) y[level.col[j]] += level.val[j] * x[i];
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int i = 0; i < kRows; ++i) {
     double s = 0;
     for (const int column : p.neighbours[i]) s += x[column];
     z[i] = s;
   }
-#pragma sparse forall
+#pragma sparse forall  // PACKED
   for (int k = 0; k < kRows / 2; ++k) {
     const int i = p.listed[k];
     double s = 0;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
     z[i] += s;
   }
-#pragma sparse forall
+#pragma sparse forall  // SERIAL
   for (int i = 0; i < kRows; ++i) {
     x[i] = static_cast<long>(4 * (x[i] + y[i] + z[i])) % 251;
     y[i] = 0;
@@ -73,7 +73,7 @@ void step(Problem& p, const double* values) {
 }
 
 void sweep(const Csr& a, Vec& x) {
-#pragma sparse forall
+#pragma sparse forall  // LEVELS
   for (int i = 0; i < kRows; ++i) {
     double s = 1;
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
@@ -100,13 +100,13 @@ void change_in_sight(Problem& p) {
     if (kind == 7) p.listed[row / 2] = kRows - 1 - change;
     if (kind == 8) std::swap(a, p.levels[0]);
     if (kind == 9) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
       for (int j = 0; j < level.row[kRows]; ++j) level.val[j] = number - level.val[j];
     } else if (kind == 10) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
       for (int j = entry / 2; j < entry; ++j) a.col[j] = (a.col[j] + row) % kRows;
     } else if (kind == 11) {
-#pragma sparse forall
+#pragma sparse forall  // DENSE
       for (int j = entry / 2; j < entry; ++j) a.val[j] = -a.val[j];
     }
     for (int run = p.runs(); run > 0; --run) step(p, a.val.data());

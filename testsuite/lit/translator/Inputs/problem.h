@@ -1,10 +1,10 @@
-// A matrix and vectors for the cases in this folder, large enough to be shared among threads.
+// A matrix and vectors for the cases in this folder, large enough for a dense loop to take three threads.
 #pragma once
 
 #include "../../loops/fixture.h"
 
 struct Problem {
-  Csr a = irregular(6007, 6007, 5);
+  Csr a = irregular(12301, 12301, 5);
   int n = a.rows;
   const int* row = a.row.data();
   const int* col = a.col.data();

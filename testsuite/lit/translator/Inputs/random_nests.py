@@ -2,10 +2,12 @@
 
     random_nests.py SEED NESTS
 
-All arithmetic is exact, so a translated build must print just what the plain one does.
+All arithmetic is exact, so a translated build must print just what the plain one does. Each forall states the outcome
+that follows from its pieces. Some runs make its arrays overlap, so any of them may also meet a conflict.
 """
 import random
 import sys
+from functools import partial
 
 PROLOGUE = """
 #include <cassert>
@@ -60,7 +62,7 @@ inline double half(double v) { if (v > 8) return v - 8; return v / 2; }
 
 void run(int id, void (*nest)(Data&)) {
   Lcg rng{static_cast<std::uint64_t>(id)};
-  for (const Csr& a : {irregular(5003, 5003, id), stencil(61), irregular(9, 9, id)}) {
+  for (const Csr& a : {irregular(8209, 8209, id), stencil(61), irregular(9, 9, id)}) {
     Data d(a, rng);
     nest(d);
 #pragma sparse hold
@@ -76,19 +78,19 @@ void run(int id, void (*nest)(Data&)) {
 """
 
 # Each opens the row loop, and leaves the row's number in i.
-ROWS = [
+ALL_ROWS = [
     "for (int i = 0; i < n; ++i) {",
     "for (int i = 0; i < n; ++i) {",
     "for (long i = n - 1; i >= 0; --i) {",
     "for (std::size_t i = n; i-- > 0;) {",
-    "for (unsigned i = d.loff; i < static_cast<unsigned>(n); i += 3) {",
     "for (int i = d.roff; i <= n - 2; i += d.stride) {",
     "for (int k = 1; k != n + 1; k++) { const int i = k - 1;",
-    "for (const int i : d.list) {",
-    "for (std::size_t k = 0; k < d.list.size(); ++k) { const int i = d.list[k];",
     "for (int i = 0; i < n; ++i) { if (!d.mask[i]) continue;",
     "for (outer_i = 0; outer_i < n; ++outer_i) { const int i = outer_i;",
 ]
+FEW_ROWS = ["for (unsigned i = d.loff; i < static_cast<unsigned>(n); i += 3) {"]
+LISTED_ROWS = ["for (const int i : d.list) {", "for (std::size_t k = 0; k < d.list.size(); ++k) { const int i = d.list[k];"]
+ROWS = ALL_ROWS + FEW_ROWS + LISTED_ROWS
 
 # (what opens the entry loop, its column, its value)
 ENTRIES = [
@@ -107,42 +109,118 @@ ENTRIES = [
     ("for (struct { const int* c; const double* v; } p{col + row[i], val + row[i]}; p.c != col + row[i + 1]; ++p.c, ++p.v) {", "*p.c", "*p.v"),
 ]
 
-TERMS = ["V * x[C]", "V * x[C]", "x[C] * V", "x[C]", "std::fabs(V) * x[C]", "d.alpha * V * x[C]", "-V * half(x[C])", "V + x[C]",
-         "V * (x[C] + d.w[C])", "V * (x[C] - x[i])", "d.w[i] * V * x[C]", "(C == static_cast<int>(i) ? 2 : V) * x[C]", "V"]
-FILTERS = ["", "", "", "", "if (C != static_cast<int>(i)) ", "if (V == 0) continue; ", "if (x[C] > 0) ", "if (d.mask[C]) ",
-           "if (C > n / 2 + d.loff) break; ", "if (x[C] > 200) break; ", "assert(C < n); "]
-UPDATES = ["A += T;", "A += T;", "A -= T;", "A = T + A;", "A = std::min<double>(A, T);", "A = std::max<double>(T, A);",
-           "if (T > A) A = T;", "A = std::fmin(A, T);", "{ const double t = T; A += t; }", "A = T;", "A = A > T ? A : T;"]
+# What a piece means for the outcome is said by the list that it is in.
+UNWEIGHTED_TERMS = ["x[C]"]
+PRODUCTS = ["V * x[C]", "V * x[C]", "x[C] * V", "std::fabs(V) * x[C]", "-V * half(x[C])", "V * (x[C] + d.w[C])",
+            "(C == static_cast<int>(i) ? 2 : V) * x[C]", "d.alpha * V * x[C]", "d.w[i] * V * x[C]"]
+PATHS = ["V + x[C]"]
+OTHER_TERMS = ["V * (x[C] - x[i])", "V"]
+TERMS = UNWEIGHTED_TERMS + PRODUCTS + PATHS + OTHER_TERMS
+
+MATRIX_FILTERS = ["", "", "", "", "if (C != static_cast<int>(i)) ", "if (V == 0) continue; ", "if (C > n / 2 + d.loff) break; "]
+VECTOR_FILTERS = ["if (x[C] > 0) ", "if (d.mask[C]) "]
+ORDERED_FILTERS = ["if (x[C] > 200) break; ", "assert(C < n); "]
+FILTERS = MATRIX_FILTERS + VECTOR_FILTERS + ORDERED_FILTERS
+
+SUMS = ["A += T;", "A += T;", "A -= T;", "A = T + A;", "{ const double t = T; A += t; }"]
+MINIMA = ["A = std::min<double>(A, T);", "A = std::fmin(A, T);"]
+RESET_BY_NAN = ["A = std::max<double>(T, A);", "A = A > T ? A : T;"]
+MAXIMA = ["if (T > A) A = T;", *RESET_BY_NAN]
+ASSIGNMENT = "A = T;"
+UPDATES = SUMS + MINIMA + MAXIMA + [ASSIGNMENT]
+PUSHES = ["A += V * x[i];", "A -= x[i];"]
+
 STARTS = ["0", "0", "-0.0", "y[i]", "x[i]", "kInf", "d.alpha"]
+WRITES_SOURCE = "x[i] = bounded(s);"
+SHARES_ELEMENTS = "y[i / 2] = bounded(s);"
 ENDS = ["y[i] = bounded(s);", "y[i] = bounded(s);", "y[i] = bounded(d.alpha * s + y[i]);", "if (s > 0) y[i] = bounded(s);",
-        "z[i] = bounded(s); y[i] = x[i];", "x[i] = bounded(s);", "y[n - 1 - i] = bounded(s);", "y[i / 2] = bounded(s);",
+        "z[i] = bounded(s); y[i] = x[i];", WRITES_SOURCE, "y[n - 1 - i] = bounded(s);", SHARES_ELEMENTS,
         "y[i] = std::isnan(s) ? 1 : s == 0 ? 2 : bounded(s);"]
+FIXED_SUM = "z[0] += bounded(s);"
+ARGMIN = "if (s < most) most = s, last = i;"
 EXTRAS = ["", "", "", "sum += bounded(s);", "d.total -= bounded(s);", "most = std::max(most, s);", "if (s < 0) ++count;",
-          "if (s > 3) last = i;", "last = i; most = std::max(s, most);", "z[0] += bounded(s);", "if (s < most) most = s, last = i;"]
+          "if (s > 3) last = i;", "last = i; most = std::max(s, most);", FIXED_SUM, ARGMIN]
 
 
-def entry_loop(rng, accumulator, update=None):
-    header, column, value = rng.choice(ENTRIES)
-    statement = rng.choice(FILTERS) + (update or rng.choice(UPDATES))
-    for word, text in (("A", accumulator), ("T", f"({rng.choice(TERMS)})")):
-        statement = statement.replace(word, text)
-    return f"{header} {statement.replace('V', f'double({value})').replace('C', f'int({column})' if rng.random() < 0.2 else column)} }}"
+class EntryLoop:
+    def __init__(self, rng, results, accumulator, update=None):
+        header, column, value = rng.choice(ENTRIES)
+        self.filter, self.update, self.term = rng.choice(FILTERS), update or rng.choice(UPDATES), rng.choice(TERMS)
+        self.statement = (self.filter + self.update).replace("A", accumulator).replace("T", f"({self.term})")
+        spelt = self.statement.replace("V", f"double({value})").replace("C", f"int({column})" if rng.random() < 0.2 else column)
+        self.text = f"{header} {spelt} }}"
+        self.keeps_counter = "outer_j" in header and "outer_j" in results
+
+    def fits_a_kernel(self):
+        if self.filter in ORDERED_FILTERS or self.keeps_counter or self.update == ASSIGNMENT:
+            return False
+        if self.update in MINIMA:
+            return self.term in UNWEIGHTED_TERMS + PATHS
+        # A vector may filter only terms with no weight, since 0 * Inf is NaN.
+        if self.filter in VECTOR_FILTERS:
+            return self.term in UNWEIGHTED_TERMS and "-=" not in self.update
+        return self.update in PUSHES or self.term in UNWEIGHTED_TERMS + PRODUCTS
 
 
-def row_body(rng):
-    kind = rng.choice(["gather"] * 5 + ["in memory", "scatter", "scatter", "two loops", "dense"])
-    if kind == "in memory":
-        return entry_loop(rng, "z[i]")
-    if kind == "scatter":
-        return entry_loop(rng, "z[C]", rng.choice(["A += V * x[i];", "A -= x[i];", None]))
+def in_memory(rng, rows, results):
+    loop = EntryLoop(rng, results, "z[i]")
+    if rows in LISTED_ROWS:
+        return loop.text, scatter_outcome(loop)
+    return loop.text, "PACKED" if loop.fits_a_kernel() else "THREADED"
+
+
+def scatter_outcome(loop):
+    if loop.update in RESET_BY_NAN:
+        return "ORDERED"
+    if loop.update == ASSIGNMENT:
+        return "CONFLICT, THREADED?"
+    if not loop.fits_a_kernel() or loop.filter in VECTOR_FILTERS:
+        return "THREADED"
+    # A NaN or a tie at zero keeps a scattered minimum or maximum in place.
+    return "PACKED" if loop.update in SUMS + PUSHES else "PACKED or THREADED"
+
+
+def scatter(rng, rows, results):
+    loop = EntryLoop(rng, results, "z[C]", rng.choice([*PUSHES, None]))
+    return loop.text, scatter_outcome(loop)
+
+
+def gather_outcome(rows, start, loops, end, extra, keeps_sum):
+    if extra == ARGMIN or (extra == FIXED_SUM and "z[i]" in end):
+        return "AS WRITTEN"
+    target, _, stored = end.partition(" = ")
+    reads = start + stored + "".join(loop.statement for loop in loops)
+    if (end == WRITES_SOURCE and "x[C]" in reads) or (rows in LISTED_ROWS and target[-4:] in reads):
+        return "ORDERED"
+    if target == "y[n - 1 - i]" and start == "y[i]":
+        return "CONFLICT or ORDERED or SERIAL, DENSE?"
+    if not loops:
+        return "THREADED" if rows in LISTED_ROWS else "SERIAL" if rows in FEW_ROWS else "DENSE"
+    # Under a mask, each assignment to a variable that is read later must be seen.
+    if not any(loop.fits_a_kernel() for loop in loops) or (keeps_sum and "mask" in rows):
+        return "THREADED"
+    # The filter of one loop may hide the entries of the other from the inspector.
+    return "PACKED or THREADED" if len(loops) > 1 and any(loop.filter not in MATRIX_FILTERS for loop in loops) else "PACKED"
+
+
+def gather(rng, rows, results, entry_loops=1):
+    start, end, extra = rng.choice(STARTS), rng.choice(ENDS), rng.choice(EXTRAS)
+    loops = [EntryLoop(rng, results, "s") for _ in range(entry_loops)]
     variable = rng.choice(["double s", "double s", "s"])
-    lines = [f"{variable} = {rng.choice(STARTS)};"]
-    lines += [entry_loop(rng, "s") for _ in range({"gather": 1, "two loops": 2, "dense": 0}[kind])]
-    return "\n    ".join([*lines, rng.choice(ENDS), rng.choice(EXTRAS)])
+    outcome = gather_outcome(rows, start, loops, end, extra, keeps_sum=variable in results)
+    # Two rows write each element, and may or may not fall to one thread.
+    if end == SHARES_ELEMENTS and outcome != "AS WRITTEN":
+        outcome = f"CONFLICT or {outcome}, SERIAL?"
+    return "\n    ".join([f"{variable} = {start};", *(loop.text for loop in loops), end, extra]), outcome
+
+
+BODIES = [gather] * 5 + [in_memory, scatter, scatter, partial(gather, entry_loops=2), partial(gather, entry_loops=0)]
 
 
 def nest(rng, number):
     results = rng.sample(["s", "outer_i", "outer_j"], rng.choice([0, 0, 1, 3]))
+    rows = rng.choice(ROWS)
+    body, outcome = rng.choice(BODIES)(rng, rows, results)
     return f"""
 void nest_{number}(Data& d) {{
   const int n = d.n, *row = d.row.data(), *col = d.col.data();
@@ -150,9 +228,9 @@ void nest_{number}(Data& d) {{
   double *x = d.x, *y = d.y, *z = d.z, s = -1, sum = 1, most = 2;
   int outer_i = -2, outer_j = -3;
   long count = 3, last = -4;
-#pragma sparse forall
-  {rng.choice(ROWS)}
-    {row_body(rng)}
+#pragma sparse forall  // {outcome}, CONFLICT?
+  {rows}
+    {body}
   }}
   digest("results", Vec{{sum, most, double(count), double(last){"".join(f", double({name})" for name in results)}}});
 }}"""
