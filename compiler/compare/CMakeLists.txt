@@ -1,6 +1,7 @@
 add_library(quartet_compare STATIC
-  compare.cpp expected_output.cpp page.cpp program.cpp progress.cpp race.cpp records.cpp report.cpp standings.cpp
-  subject.cpp table.cpp variants.cpp workshop.cpp)
+  benchmark.cpp compare.cpp expected_output.cpp input.cpp options.cpp page.cpp program.cpp progress.cpp ranking.cpp
+  records.cpp report.cpp table.cpp variants.cpp)
+add_option_table(quartet_compare options.td)
 target_link_libraries(quartet_compare PUBLIC quartet_pictures OpenMP::OpenMP_CXX)
 target_precompile_headers(quartet_compare PRIVATE
   <algorithm> <filesystem> <functional> <map> <set> <clang/Basic/SourceLocation.h> <llvm/ADT/StringExtras.h>

@@ -40,60 +40,60 @@ std::string element(const std::string& tag, const std::string& text) {
   return "<" + tag + ">" + as_markup(text) + "</" + tag + ">";
 }
 
-std::string html_table(const Table& table, const Standings& standings) {
+std::string html_table(const Table& table, const Ranking& ranking) {
   std::string html = "<div class='table'><table>\n<tr>";
   for (const std::string& cell : table.header) html += element("th", cell);
-  for (const auto [row, standing] : llvm::zip(table.rows, standings.list)) {
-    html += standing.runner.status > Status::unused ? "</tr>\n<tr class='failed'>" : "</tr>\n<tr>";
+  for (const auto [row, result] : llvm::zip(table.rows, ranking.results)) {
+    html += result.has_failed() ? "</tr>\n<tr class='failed'>" : "</tr>\n<tr>";
     for (const std::string& cell : row) html += element("td", cell);
   }
   return html + "</tr>\n</table></div>\n";
 }
 
-std::string time_chart(const Standings& standings) {
+std::string time_chart(const Ranking& ranking) {
   std::vector<pictures::Bar> bars;
-  for (const auto& [runner, figures] : standings.list)
-    if (figures)
-      bars.push_back({full_name(runner.variant, standings), figures->seconds, figures->fastest,
-                      figures->slowest, duration(figures->seconds), runner.variant.is_original});
+  for (const Result& result : ranking.results)
+    if (const std::optional<Figures>& figures = result.figures)
+      bars.push_back({full_name(result.variant, ranking), figures->seconds, figures->fastest,
+                      figures->slowest, duration(figures->seconds), result.variant.is_original});
   return pictures::bar_chart("Time, and its range over the rounds", bars);
 }
 
 // Of the fastest strategies, by threads times ranks. Empty unless that varies.
-std::string scaling_chart(const Standings& standings) {
+std::string scaling_chart(const Ranking& ranking) {
   std::vector<pictures::Series> series;
-  for (const auto& [runner, figures] : standings.list) {
-    const Variant& variant = runner.variant;
-    if (!figures || !figures->speed_up || variant.is_original) continue;
+  for (const Result& result : ranking.results) {
+    const Variant& variant = result.variant;
+    if (!result.figures || !result.figures->speed_up || variant.is_original) continue;
     const Hardware& hardware = variant.hardware;
     const std::string name = variant.name() + (hardware.ranks > 0 ? " on ranks" : "");
     auto found = std::ranges::find(series, name, &pictures::Series::name);
     if (found == series.end()) found = series.insert(found, {name, {}});
-    found->values.emplace(hardware.threads * std::max(hardware.ranks, 1), *figures->speed_up);
+    found->values.emplace(hardware.threads * std::max(hardware.ranks, 1), *result.figures->speed_up);
   }
   if (llvm::none_of(series, [](const pictures::Series& each) { return each.values.size() > 1; })) return {};
   series.resize(std::min(series.size(), kMostSeries));
   return pictures::line_chart("Speed-up over the original, by threads in all", series);
 }
 
-std::string section(const Standings& standings, bool is_built_in) {
-  const Table table = tabulate(standings, is_built_in);
-  std::string html = element("h2", table.title) + "\n" + element("p", table.verdict) + "\n";
+std::string section(const Ranking& ranking) {
+  const Table table = tabulate(ranking);
+  std::string html = element("h2", table.title) + "\n" + element("p", table.conclusion) + "\n";
   if (table.rows.empty()) return html;
   if (!table.advice.empty())
     html += "<pre>" + llvm::join(llvm::map_range(table.advice, as_markup), "\n") + "</pre>\n";
-  html += element("p", table.subtitle) + "\n" + html_table(table, standings);
+  html += element("p", table.subtitle) + "\n" + html_table(table, ranking);
   for (const std::string& note : table.notes) html += element("p", note) + "\n";
-  return html + "<div class='pictures'>\n" + time_chart(standings) + standings.race.subject.spy_svg +
-         scaling_chart(standings) + "</div>\n";
+  return html + "<div class='pictures'>\n" + time_chart(ranking) + ranking.input.spy_svg +
+         scaling_chart(ranking) + "</div>\n";
 }
 
 }  // namespace
 
-std::string as_html(const driver::Words& sources, const std::vector<Standings>& all) {
+std::string as_html(const Words& sources, const std::vector<Ranking>& all) {
   const std::string title = "Variants of " + (sources.empty() ? "y = A x" : llvm::join(sources, ", "));
   std::string html = kHead + element("title", title) + "\n" + element("h1", title) + "\n";
-  for (const Standings& standings : all) html += section(standings, sources.empty());
+  for (const Ranking& ranking : all) html += section(ranking);
   return html + element("footer", "quartet compare " + driver::version()) + "\n</html>\n";
 }
 

@@ -1,13 +1,10 @@
-// Standings as one HTML page, which needs no other file and runs no script.
+// Ranking as one HTML page, which needs no other file and runs no script.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "compiler/compare/standings.h"
+#include "compiler/compare/ranking.h"
 
 namespace quartet::compare {
 
-std::string as_html(const driver::Words& sources, const std::vector<Standings>& all);
+std::string as_html(const Words& sources, const std::vector<Ranking>& all);
 
 }  // namespace quartet::compare

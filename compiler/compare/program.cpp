@@ -1,11 +1,17 @@
 #include "compiler/compare/program.h"
 
+#include <sys/resource.h>
+
 #include <cstdlib>
+#include <cstring>
 
 #include "compiler/compare/progress.h"
-#include "compiler/driver/backend.h"
 #include "compiler/driver/failure.h"
+#include "compiler/driver/host_compiler.h"
 #include "compiler/driver/installation.h"
+#include "compiler/driver/options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -16,44 +22,48 @@ using namespace driver;
 
 // The user's flags come later, and win.
 constexpr const char* kOptimisation = "-O3";
+constexpr std::size_t kLongestComplaint = 300;
+constexpr auto kIsolated = Command::Mode::isolated;
 
 std::string support_folder() { return library_folder() + "/quartet/compare"; }
 
-Task translated_build(const Recipe& recipe, const Words& options, const std::string& executable) {
-  Words command = {compiler_path(), kOptimisation};
-  if (!recipe.cxx.empty()) command.push_back("--cxx=" + recipe.cxx);
-  command += recipe.sources.empty() ? Words{support_folder() + "/product.cpp"} : recipe.sources;
-  return {command + recipe.flags + options + Words{"-o", executable}};
+Command translated_build(const Options& options, const Words& variant, const std::string& executable) {
+  Words words = {compiler_path(), kOptimisation};
+  if (!options.cxx.empty()) words.push_back("--cxx=" + options.cxx);
+  words += options.is_built_in() ? Words{support_folder() + "/product.cpp"} : options.sources;
+  return {words + options.compiler_flags + variant + Words{"-o", executable}, kIsolated};
 }
 
-Task plain_build(const Recipe& recipe, const std::string& executable) {
-  Settings ours;
-  const Words flags = take_options(Command::cxx, expand_response_files(recipe.flags), ours);
-  return {backend_command(ours.cxx.empty() ? recipe.cxx : ours.cxx) + compile_flags() + Words{kOptimisation} +
-          recipe.sources + flags + link_flags(flags, ours.has_static_runtime) +
-          Words{"-w", "-o", executable}};
+Command plain_build(const Options& options, const std::string& executable) {
+  const CommandLine line = compiler_options().parse(expand_response_files(options.compiler_flags));
+  const Settings ours(line);
+  return {host_command(ours.cxx.empty() ? options.cxx : ours.cxx) + compile_flags() + Words{kOptimisation} +
+              options.sources + line.others + link_flags(line.others, ours.has_static_runtime) +
+              Words{"-w", "-o", executable},
+          kIsolated};
 }
 
-void require_built(const Ending& ending) {
-  if (ending.succeeded()) return;
-  llvm::errs() << ending.errors;
+void require_built(const ProcessResult& build) {
+  if (build.succeeded()) return;
+  llvm::errs() << build.errors;
   throw Failure("the program does not compile");
 }
 
 // The ranks share this machine, whatever its number of cores, and each has threads. They run as the user who
 // runs the other variants, even if that is root. Only Open MPI reads these, and the user's own values win.
-void start_with_mpirun(Task& task, int ranks) {
+void start_with_mpirun(Command& command, int ranks) {
   constexpr std::pair<const char*, const char*> kDefaults[] = {{"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                                                                {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                                                                {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                                                                {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
   for (const auto& [name, value] : kDefaults)
-    if (std::getenv(name) == nullptr) task.variables[name] = value;
-  task.command = Words{"mpirun", "-n", std::to_string(ranks)} + task.command;
+    if (std::getenv(name) == nullptr) command.variables[name] = value;
+  command.words = Words{"mpirun", "-n", std::to_string(ranks)} + command.words;
 }
 
-Task start(const std::string& executable, int threads) {
+Command start(const std::string& executable, int threads) {
   return {{executable},
+          kIsolated,
           {{"OMP_NUM_THREADS", std::to_string(threads)},
            {"QUARTET_CHECK", ""},
            {"QUARTET_FORMAT", ""},
@@ -61,53 +71,70 @@ Task start(const std::string& executable, int threads) {
            {"QUARTET_REPORT", ""}}};
 }
 
+// The first line that speaks of an error, or else the last that has words.
+llvm::StringRef telling_line(llvm::StringRef text) {
+  llvm::StringRef last;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (line.contains("error")) return line.trim();
+    if (llvm::any_of(line, llvm::isAlnum)) last = line.trim();
+  }
+  return last;
+}
+
 }  // namespace
 
-Program::Program(const Workshop& workshop, const Recipe& recipe, const std::vector<Variant>& variants)
-    : workshop_(workshop), is_built_in_(recipe.sources.empty()) {
+Program::Program(const Options& options, const std::vector<Variant>& variants) {
+  // A variant that crashes leaves no core file.
+  const rlimit none = {0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+
   for (const Variant& variant : variants) builds_[variant.options()];
-  std::vector<Task> tasks;
-  for (auto& [options, build] : builds_) {
-    build.executable = workshop.path("variant" + std::to_string(tasks.size()));
-    tasks.push_back(translated_build(recipe, options, build.executable));
+  std::vector<Command> commands;
+  for (auto& [variant, build] : builds_) {
+    build.executable = temporary_path("variant");
+    commands.push_back(translated_build(options, variant, build.executable));
   }
-  if (!is_built_in_) tasks.push_back(plain_build(recipe, workshop.path("plain")));
+  if (!options.is_built_in()) commands.push_back(plain_build(options, plain_));
 
-  const std::vector<Ending> endings = [&] {
-    Progress progress("compiling", tasks.size());
-    return workshop.run_all(tasks, llvm::hardware_concurrency().compute_thread_count(),
-                            [&] { progress.advance(); });
+  const std::vector<ProcessResult> results = [&] {
+    Progress progress("compiling", commands.size());
+    return run_all(commands, llvm::hardware_concurrency().compute_thread_count(),
+                   [&] { progress.advance(); });
   }();
-  require_built(endings.front());
-  if (!is_built_in_) require_built(endings.back());
-  auto ending = endings.begin();
-  for (auto& [options, build] : builds_) {
-    if (!ending->succeeded()) build.error = ending->complaint();
-    ++ending;
-  }
+  require_built(results.front());
+  if (!options.is_built_in()) require_built(results.back());
+  for (const auto& [build, result] : llvm::zip(llvm::make_second_range(builds_), results))
+    if (!result.succeeded()) build.error = complaint(result);
 }
 
-Task Program::task(const Variant& variant) const {
-  Task task = start(builds_.at(variant.options()).executable, variant.hardware.threads);
-  task.variables["QUARTET_REPORT"] = report_path();
-  task.variables["QUARTET_FORMAT"] = variant.strategy.format;
-  if (variant.is_original) task.variables["QUARTET_ORIGINAL"] = "1";
-  if (variant.hardware.ranks > 0) start_with_mpirun(task, variant.hardware.ranks);
-  return task;
+Command Program::command(const Variant& variant) const {
+  Command command = start(builds_.at(variant.options()).executable, variant.hardware.threads);
+  command.variables["QUARTET_REPORT"] = report_path();
+  command.variables["QUARTET_FORMAT"] = variant.strategy.format;
+  if (variant.is_original) command.variables["QUARTET_ORIGINAL"] = "1";
+  if (variant.hardware.ranks > 0) start_with_mpirun(command, variant.hardware.ranks);
+  return command;
 }
 
-Task Program::plain_task(int threads) const { return start(workshop_.path("plain"), threads); }
+Command Program::plain_command(int threads) const { return start(plain_, threads); }
 
 // LD_PRELOAD cannot name a path that has a blank.
-Task Program::plain_task_with_false_clock(int threads) const {
-  Task task = plain_task(threads);
+Command Program::plain_command_with_false_clock(int threads) const {
+  Command command = plain_command(threads);
   const auto prepend = [&](const char* name, const std::string& first) {
     const char* const rest = std::getenv(name);
-    task.variables[name] = first + (rest != nullptr ? std::string(":") + rest : "");
+    command.variables[name] = first + (rest != nullptr ? std::string(":") + rest : "");
   };
   prepend("LD_LIBRARY_PATH", support_folder());
   prepend("LD_PRELOAD", "libquartet_false_clock.so");
-  return task;
+  return command;
+}
+
+std::string complaint(const ProcessResult& result) {
+  if (result.is_timed_out) return llvm::formatv("stopped after {0:F1} s", result.seconds);
+  const llvm::StringRef line = telling_line(result.errors.empty() ? result.out : result.errors);
+  return (result.signal != 0 ? strsignal(result.signal) : "status " + std::to_string(result.status)) +
+         (line.empty() ? "" : ": ") + line.take_front(kLongestComplaint).str();
 }
 
 }  // namespace quartet::compare

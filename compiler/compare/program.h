@@ -6,34 +6,29 @@
 #include <vector>
 
 #include "compiler/compare/variants.h"
-#include "compiler/compare/workshop.h"
+#include "compiler/driver/process.h"
 
 namespace quartet::compare {
 
-struct Recipe {
-  driver::Words sources;  // none for the built-in product
-  driver::Words flags;
-  std::string cxx;
-};
+using driver::Command;
+using driver::ProcessResult;
 
 class Program {
  public:
   // Throws, after showing the compiler's errors, unless it builds with no variant's options.
-  Program(const Workshop& workshop, const Recipe& recipe, const std::vector<Variant>& variants);
+  Program(const Options& options, const std::vector<Variant>& variants);
 
-  // Then it checks itself, and has no plain build.
-  bool is_built_in() const { return is_built_in_; }
   // Empty if the variant was built.
   const std::string& build_error(const Variant& variant) const { return builds_.at(variant.options()).error; }
 
   // These leave the program's arguments to be added. The first writes its report to report_path().
-  Task task(const Variant& variant) const;
-  // Built by the back end alone, which ignores the directives.
-  Task plain_task(int threads) const;
+  Command command(const Variant& variant) const;
+  // Built by the host compiler alone, which ignores the directives.
+  Command plain_command(int threads) const;
   // The same, with clocks that tell nonsense.
-  Task plain_task_with_false_clock(int threads) const;
+  Command plain_command_with_false_clock(int threads) const;
 
-  std::string report_path() const { return workshop_.path("report"); }
+  const std::string& report_path() const { return report_; }
 
  private:
   struct Build {
@@ -41,9 +36,11 @@ class Program {
     std::string error;
   };
 
-  const Workshop& workshop_;
-  bool is_built_in_;
-  std::map<driver::Words, Build> builds_;  // by their options
+  std::string report_ = driver::temporary_path("report"), plain_ = driver::temporary_path("plain");
+  std::map<Words, Build> builds_;  // by their options
 };
+
+// How a process failed, with the line of its output that best says why.
+std::string complaint(const ProcessResult& result);
 
 }  // namespace quartet::compare

@@ -1,7 +1,7 @@
 // A progress bar on the standard error, if that is a terminal.
 #pragma once
 
-#include <string>
+#include "compiler/driver/process.h"
 
 namespace quartet::compare {
 
@@ -18,6 +18,7 @@ class Progress {
  private:
   void draw() const;
 
+  driver::DeferredSignals until_it_is_wiped_;
   std::string title_;
   std::size_t steps_;
   std::size_t done_ = 0;

@@ -15,14 +15,14 @@ using Fields = std::vector<std::pair<llvm::StringRef, json::Value>>;
 
 json::Value or_auto(const std::string& name) { return name.empty() ? "auto" : name; }
 
-Fields fields_of(const Standing& standing, std::size_t rank) {
-  const Variant& variant = standing.runner.variant;
+Fields fields_of(const Result& result, std::size_t rank) {
+  const Variant& variant = result.variant;
   const auto figure = [&](auto Figures::* field) {
-    return standing.figures ? json::Value((*standing.figures).*field) : json::Value(nullptr);
+    return result.figures ? json::Value((*result.figures).*field) : json::Value(nullptr);
   };
-  return {{"rank", standing.figures ? json::Value(rank) : json::Value(nullptr)},
+  return {{"rank", result.figures ? json::Value(rank) : json::Value(nullptr)},
           {"variant", variant.name()},
-          {"status", name_of(standing.runner.status)},
+          {"status", name_of(result.status)},
           {"format", variant.is_original ? "original" : or_auto(variant.strategy.format)},
           {"enumeration", or_auto(variant.strategy.enumeration)},
           {"distribution", or_auto(variant.strategy.distribution)},
@@ -40,28 +40,27 @@ Fields fields_of(const Standing& standing, std::size_t rank) {
           {"bytes", figure(&Figures::bytes)},
           {"pack_seconds", figure(&Figures::pack_seconds)},
           {"break_even_runs", figure(&Figures::steps_to_break_even)},
-          {"note", as_utf8(standing.runner.note)}};
+          {"note", as_utf8(result.note)}};
 }
 
-void write_standings(json::OStream& stream, const Standings& standings) {
-  const Race& race = standings.race;
-  if (!race.subject.name.empty()) {
-    stream.attribute("matrix", as_utf8(race.subject.name));
-    stream.attribute("rows", race.subject.rows);
-    stream.attribute("columns", race.subject.columns);
-    stream.attribute("entries", race.subject.entries);
+void write_ranking(json::OStream& stream, const Ranking& ranking) {
+  if (!ranking.input.name.empty()) {
+    stream.attribute("matrix", as_utf8(ranking.input.name));
+    stream.attribute("rows", ranking.input.rows);
+    stream.attribute("columns", ranking.input.columns);
+    stream.attribute("entries", ranking.input.entries);
   }
-  stream.attribute("error", race.error.empty() ? json::Value(nullptr) : as_utf8(race.error));
-  stream.attribute("runs", standings.steps);
+  stream.attribute("error", ranking.error.empty() ? json::Value(nullptr) : as_utf8(ranking.error));
+  stream.attribute("runs", ranking.steps);
   stream.attributeArray("variants", [&] {
     std::size_t rank = 0;
-    for (const Standing& standing : standings.list)
+    for (const Result& result : ranking.results)
       stream.object([&] {
-        for (const auto& [key, value] : fields_of(standing, ++rank)) stream.attribute(key, value);
+        for (const auto& [key, value] : fields_of(result, ++rank)) stream.attribute(key, value);
       });
   });
   json::Array advice;
-  for (const auto& [place, directive] : standings.advice)
+  for (const auto& [place, directive] : ranking.advice)
     advice.push_back(
         json::Object{{"file", as_utf8(place.file)}, {"line", place.line}, {"directive", directive}});
   stream.attribute("advice", std::move(advice));
@@ -78,7 +77,7 @@ std::string csv_cell(const json::Value& value) {
 
 }  // namespace
 
-std::string as_json(const driver::Words& sources, const std::vector<Standings>& all) {
+std::string as_json(const Words& sources, const std::vector<Ranking>& all) {
   std::string text;
   llvm::raw_string_ostream out(text);
   json::OStream stream(out, /*IndentSize=*/2);
@@ -88,21 +87,21 @@ std::string as_json(const driver::Words& sources, const std::vector<Standings>& 
       for (const std::string& source : sources) stream.value(as_utf8(source));
     });
     stream.attributeArray("matrices", [&] {
-      for (const Standings& standings : all) stream.object([&] { write_standings(stream, standings); });
+      for (const Ranking& ranking : all) stream.object([&] { write_ranking(stream, ranking); });
     });
   });
   return text + "\n";
 }
 
-std::string as_csv(const std::vector<Standings>& all) {
+std::string as_csv(const std::vector<Ranking>& all) {
   std::string text = "matrix";
-  for (const auto& [key, value] : fields_of(Standing(), 0)) text += "," + key.str();
+  for (const auto& [key, value] : fields_of(Result(), 0)) text += "," + key.str();
   text += "\n";
-  for (const Standings& standings : all) {
+  for (const Ranking& ranking : all) {
     std::size_t rank = 0;
-    for (const Standing& standing : standings.list) {
-      text += csv_cell(as_utf8(standings.race.subject.name));
-      for (const auto& [key, value] : fields_of(standing, ++rank)) text += "," + csv_cell(value);
+    for (const Result& result : ranking.results) {
+      text += csv_cell(as_utf8(ranking.input.name));
+      for (const auto& [key, value] : fields_of(result, ++rank)) text += "," + csv_cell(value);
       text += "\n";
     }
   }

@@ -11,7 +11,6 @@
 namespace quartet::compare {
 namespace {
 
-using driver::Words;
 using llvm::formatv;
 using pictures::counted;
 using pictures::printable;
@@ -34,15 +33,14 @@ std::string or_dash(const char* format, std::optional<double> value) {
   return value ? formatv(format, *value).str() : "-";
 }
 
-bool any_hardware(const Standings& standings, const std::function<bool(const Hardware&)>& test) {
-  return llvm::any_of(standings.list,
-                      [&](const Standing& each) { return test(each.runner.variant.hardware); });
+bool any_hardware(const Ranking& ranking, const std::function<bool(const Hardware&)>& test) {
+  return llvm::any_of(ranking.results, [&](const Result& each) { return test(each.variant.hardware); });
 }
 
-std::vector<Column> columns_of(const Standings& standings) {
+std::vector<Column> columns_of(const Ranking& ranking) {
   using F = const Figures&;
   std::vector<Column> columns;
-  const bool has_device = any_hardware(standings, [](const Hardware& each) { return !each.offload.empty(); });
+  const bool has_device = any_hardware(ranking, [](const Hardware& each) { return !each.offload.empty(); });
   if (has_device) columns.push_back({"execution", [](F f) { return duration(f.execution_seconds); }});
   columns.insert(columns.end(),
                  {{has_device ? "with transfers" : "time", [](F f) { return duration(f.seconds); }},
@@ -60,34 +58,35 @@ std::vector<Column> columns_of(const Standings& standings) {
   return columns;
 }
 
-std::string describe(const Subject& subject, bool is_built_in) {
-  if (subject.name.empty()) return "With no argument";
-  return formatv("{0}: {1:N} x {2:N}, {3:N} {4}{5}", printable(subject.name), subject.rows, subject.columns,
-                 subject.entries, subject.entries == 1 ? "entry" : "entries",
-                 subject.is_complex && is_built_in ? " (their real parts)" : "");
+std::string describe(const Input& input, bool is_built_in) {
+  if (input.name.empty()) return "With no argument";
+  return formatv("{0}: {1:N} x {2:N}, {3:N} {4}{5}", printable(input.name), input.rows, input.columns,
+                 input.entries, input.entries == 1 ? "entry" : "entries",
+                 input.is_complex && is_built_in ? " (their real parts)" : "");
 }
 
 std::string name_of(const Place& place) { return printable(place.file) + ":" + std::to_string(place.line); }
 
-void add_rows(Table& table, const Standings& standings) {
-  const bool has_ranks = any_hardware(standings, [](const Hardware& each) { return each.ranks > 0; });
-  const std::vector<Column> columns = columns_of(standings);
+void add_rows(Table& table, const Ranking& ranking) {
+  const bool has_ranks = any_hardware(ranking, [](const Hardware& each) { return each.ranks > 0; });
+  const std::vector<Column> columns = columns_of(ranking);
   table.header = {"", "variant", "threads"};
   if (has_ranks) table.header.emplace_back("ranks");
   for (const Column& column : columns) table.header.push_back(column.name);
 
-  for (const auto& [runner, figures] : standings.list) {
-    const Hardware& hardware = runner.variant.hardware;
-    Words row = {figures ? std::to_string(table.rows.size() + 1) : "", runner.variant.name(),
-                 runner.variant.is_original ? "-" : std::to_string(hardware.threads)};
+  for (const Result& result : ranking.results) {
+    const std::optional<Figures>& figures = result.figures;
+    const Hardware& hardware = result.variant.hardware;
+    Words row = {figures ? std::to_string(table.rows.size() + 1) : "", result.variant.name(),
+                 result.variant.is_original ? "-" : std::to_string(hardware.threads)};
     if (has_ranks) row.push_back(hardware.ranks > 0 ? std::to_string(hardware.ranks) : "-");
     if (figures) {
       for (const Column& column : columns) row.push_back(column.cell(*figures));
     } else {
-      const std::string status = name_of(runner.status);
-      row.push_back(runner.status == Status::unused ? status : llvm::StringRef(status).upper());
-      table.notes.push_back(full_name(runner.variant, standings) + ": " + status + ": " +
-                            printable(runner.note));
+      const std::string status = name_of(result.status);
+      row.push_back(result.status == Status::unused ? status : llvm::StringRef(status).upper());
+      table.notes.push_back(full_name(result.variant, ranking) + ": " + status + ": " +
+                            printable(result.note));
     }
     row.resize(table.header.size());
     table.rows.push_back(row);
@@ -98,32 +97,33 @@ void add_rows(Table& table, const Standings& standings) {
 
 std::string duration(double seconds) { return scaled(seconds * 1e9, {"ns", "us", "ms", "s"}); }
 
-std::string full_name(const Variant& variant, const Standings& standings) {
+std::string full_name(const Variant& variant, const Ranking& ranking) {
   const Hardware& own = variant.hardware;
   std::string name = variant.name();
   if (variant.is_original) return name;
   if (own.ranks > 0) name += ", " + counted(own.ranks, "rank");
-  if (any_hardware(standings, [&](const Hardware& other) { return other.threads != own.threads; }))
+  if (any_hardware(ranking, [&](const Hardware& other) { return other.threads != own.threads; }))
     name += ", " + counted(own.threads, "thread");
   return name;
 }
 
-Table tabulate(const Standings& standings, bool is_built_in) {
+Table tabulate(const Ranking& ranking) {
+  const bool is_built_in = ranking.is_built_in;
   Table table;
-  table.title = describe(standings.race.subject, is_built_in);
-  if (!standings.race.error.empty()) {
-    table.verdict = "Not compared: " + printable(standings.race.error);
+  table.title = describe(ranking.input, is_built_in);
+  if (!ranking.error.empty()) {
+    table.conclusion = "Not compared: " + printable(ranking.error);
     return table;
   }
   table.subtitle =
-      is_built_in ? formatv("Times are for one of {0:N} products y = A x in a hold.", standings.steps).str()
+      is_built_in ? formatv("Times are for one of {0:N} products y = A x in a hold.", ranking.steps).str()
                   : formatv("Times are those of all foralls, divided by the {0} of the one at {1}.",
-                            counted(standings.steps, "run"), name_of(standings.busiest))
+                            counted(ranking.steps, "run"), name_of(ranking.busiest))
                         .str();
-  add_rows(table, standings);
-  table.notes.push_back(standings.race.checks);
-  table.verdict = standings.verdict;
-  for (const Advice& advice : standings.advice)
+  add_rows(table, ranking);
+  table.notes.push_back(ranking.checks);
+  table.conclusion = ranking.conclusion;
+  for (const Advice& advice : ranking.advice)
     table.advice.push_back(advice.directive + (is_built_in ? "" : "  // " + name_of(advice.place)));
   return table;
 }
@@ -137,7 +137,7 @@ std::string as_text(const Table& table) {
     for (auto [width, cell] : llvm::zip(widths, row)) width = std::max(width, cell.size());
 
   std::string text = table.title + "\n";
-  if (table.rows.empty()) return text + table.verdict + "\n";
+  if (table.rows.empty()) return text + table.conclusion + "\n";
   text += table.subtitle + "\n\n";
   for (const Words& row : rows) {
     std::string line;
@@ -149,7 +149,7 @@ std::string as_text(const Table& table) {
   }
   text += "\n";
   for (const std::string& note : table.notes) text += note + "\n";
-  text += table.verdict + "\n";
+  text += table.conclusion + "\n";
   for (const std::string& line : table.advice) text += "  " + line + "\n";
   return text;
 }

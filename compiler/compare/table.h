@@ -1,32 +1,28 @@
-// Standings as people read them. All texts are safe for a terminal.
+// Ranking as people read them. All texts are safe for a terminal.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "compiler/compare/standings.h"
+#include "compiler/compare/ranking.h"
 
 namespace quartet::compare {
 
 struct Table {
   std::string title;
   std::string subtitle;
-  driver::Words header;
-  std::vector<driver::Words>
-      rows;  // one for each standing; the first column is its rank, the second its name
-  driver::Words notes;
-  std::string verdict;
-  driver::Words advice;  // lines of C++
+  Words header;
+  std::vector<Words> rows;  // one for each result, which start with its rank and its name
+  Words notes;
+  std::string conclusion;
+  Words advice;  // lines of C++
 };
 
-Table tabulate(const Standings& standings, bool is_built_in);
+Table tabulate(const Ranking& ranking);
 
 std::string as_text(const Table& table);
 
 // As in "1.25 ms".
 std::string duration(double seconds);
 
-// The variant's name, with its threads and ranks if the standings have several.
-std::string full_name(const Variant& variant, const Standings& standings);
+// The variant's name, with its threads and ranks if the ranking have several.
+std::string full_name(const Variant& variant, const Ranking& ranking);
 
 }  // namespace quartet::compare

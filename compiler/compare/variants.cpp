@@ -10,9 +10,6 @@
 namespace quartet::compare {
 namespace {
 
-using driver::Comparison;
-using driver::Words;
-
 // The default set varies one thing at a time, to take seconds. Of the HICAMP trees, which are slow to build
 // and to walk, it has only hcsr.
 std::vector<Strategy> default_strategies() {
@@ -29,26 +26,26 @@ std::vector<Strategy> default_strategies() {
 Words or_auto(const Words& names) { return names.empty() ? Words{""} : names; }
 
 // An enumeration implies csr, so it stands in place of a format.
-std::vector<Strategy> crossed_strategies(const Comparison& wanted) {
+std::vector<Strategy> crossed_strategies(const Options& options) {
   std::vector<Strategy> layouts, strategies;
-  for (const std::string& format : wanted.formats) layouts.push_back({.format = format});
-  for (const std::string& enumeration : wanted.enumerations) layouts.push_back({.enumeration = enumeration});
+  for (const std::string& format : options.formats) layouts.push_back({.format = format});
+  for (const std::string& enumeration : options.enumerations) layouts.push_back({.enumeration = enumeration});
   if (layouts.empty()) layouts.emplace_back();
   for (const Strategy& layout : layouts)
-    for (const std::string& distribution : or_auto(wanted.distributions))
-      for (const std::string& mesh : or_auto(wanted.meshes))
+    for (const std::string& distribution : or_auto(options.distributions))
+      for (const std::string& mesh : or_auto(options.meshes))
         strategies.push_back({layout.format, layout.enumeration, distribution, mesh});
   return strategies;
 }
 
-std::vector<Hardware> list_hosts(const Comparison& wanted, int cores) {
+std::vector<Hardware> list_hosts(const Options& options, int cores) {
   std::vector<Hardware> hosts;
   const auto add = [&](int ranks) {
-    if (wanted.threads.empty()) hosts.push_back({std::max(cores / std::max(ranks, 1), 1), ranks});
-    for (const int threads : wanted.threads) hosts.push_back({threads, ranks});
+    if (options.threads.empty()) hosts.push_back({std::max(cores / std::max(ranks, 1), 1), ranks});
+    for (const int threads : options.threads) hosts.push_back({threads, ranks});
   };
   add(0);
-  std::ranges::for_each(wanted.ranks, add);
+  std::ranges::for_each(options.ranks, add);
   return hosts;
 }
 
@@ -102,12 +99,12 @@ bool Variant::is_followed_by(const ReportLine& line) const {
          (strategy.distribution.empty() || has_distribution(line.distribution, strategy.distribution));
 }
 
-std::vector<Variant> list_variants(const Comparison& wanted, int cores) {
-  const bool is_default = wanted.formats.empty() && wanted.enumerations.empty() &&
-                          wanted.distributions.empty() && wanted.meshes.empty() && wanted.ranks.empty() &&
-                          wanted.offload.empty();
-  const std::vector<Strategy> strategies = is_default ? default_strategies() : crossed_strategies(wanted);
-  const std::vector<Hardware> hosts = list_hosts(wanted, cores);
+std::vector<Variant> list_variants(const Options& options, int cores) {
+  const bool is_default = options.formats.empty() && options.enumerations.empty() &&
+                          options.distributions.empty() && options.meshes.empty() && options.ranks.empty() &&
+                          options.offload.empty();
+  const std::vector<Strategy> strategies = is_default ? default_strategies() : crossed_strategies(options);
+  const std::vector<Hardware> hosts = list_hosts(options, cores);
 
   const int most_threads = std::ranges::max(hosts, {}, &Hardware::threads).threads;
   std::vector<Variant> variants = {{Strategy(), Hardware{most_threads}, true}};
@@ -119,7 +116,7 @@ std::vector<Variant> list_variants(const Comparison& wanted, int cores) {
   };
   for (const Hardware& host : hosts) {
     for (const Strategy& strategy : strategies) add(strategy, host);
-    if (host.ranks == 0 && !wanted.offload.empty()) add(Strategy(), {host.threads, 0, wanted.offload});
+    if (host.ranks == 0 && !options.offload.empty()) add(Strategy(), {host.threads, 0, options.offload});
   }
   return variants;
 }

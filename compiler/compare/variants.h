@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/compare/options.h"
 #include "compiler/compare/report.h"
-#include "compiler/driver/options.h"
 
 namespace quartet::compare {
 
@@ -26,7 +26,7 @@ struct Hardware {
 
   bool operator==(const Hardware&) const = default;
   // What quartet-c++ needs for it.
-  driver::Words options() const;
+  Words options() const;
 };
 
 struct Variant {
@@ -37,12 +37,12 @@ struct Variant {
   // Its strategy, and whether it is on a device.
   std::string name() const;
   // For quartet-c++. Variants that differ only in format, threads or number of ranks have the same.
-  driver::Words options() const;
+  Words options() const;
   // Whether the loop ran this way. Its own clauses or its shape may have prevented that.
   bool is_followed_by(const ReportLine& line) const;
 };
 
 // The original comes first. `cores` is the number of threads where the options name none.
-std::vector<Variant> list_variants(const driver::Comparison& wanted, int cores);
+std::vector<Variant> list_variants(const Options& options, int cores);
 
 }  // namespace quartet::compare

@@ -1,11 +1,23 @@
+# Turns a table of options into the options.inc that option_table.h reads. This is done while configuring,
+# since the linters run without a build.
+function(add_option_table target table)
+  set(common ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common_options.td)
+  list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE llvm_folders)
+  execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
+    ${LLVM_TOOLS_BINARY_DIR}/llvm-tblgen -gen-opt-parser-defs ${llvm_folders} -I${PROJECT_SOURCE_DIR} --write-if-changed
+    ${CMAKE_CURRENT_SOURCE_DIR}/${table} -o ${CMAKE_CURRENT_BINARY_DIR}/options.inc)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table} ${common})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 add_library(quartet_driver STATIC
-  arguments.cpp backend.cpp backend_macros.cpp comparison_options.cpp compile.cpp coverage.cpp files.cpp frontend.cpp
-  hash_lines.cpp installation.cpp offloading.cpp options.cpp process.cpp rewriter.cpp runtime_include.cpp survey.cpp
-  translation.cpp)
+  arguments.cpp command_line.cpp compile.cpp files.cpp frontend.cpp host_compiler.cpp host_macros.cpp installation.cpp
+  offloading.cpp options.cpp preprocessor_lines.cpp process.cpp rewriter.cpp runtime_include.cpp scan.cpp translation.cpp)
+add_option_table(quartet_driver options.td)
 target_link_libraries(quartet_driver PUBLIC quartet_compiler)
-# Its time goes into Clang and the back end, so optimising it would only slow the build.
+# Its time goes into Clang and the host compiler, so optimising it would only slow the build.
 target_compile_options(quartet_driver PUBLIC -O0)
 # These two read all of a preprocessed source.
-set_source_files_properties(hash_lines.cpp survey.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(preprocessor_lines.cpp scan.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "QUARTET_VERSION=\"${PROJECT_VERSION}\";QUARTET_CLANG_PATH=\"${LLVM_TOOLS_BINARY_DIR}/clang++\";QUARTET_SYSTEM_LIBRARIES=\"${QUARTET_SYSTEM_LIBRARIES}\";QUARTET_MPI_LIBRARIES=\"${QUARTET_MPI_LIBRARIES}\"")

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/driver/words.h"
+#include "llvm/Option/ArgList.h"
 
 namespace quartet::driver {
 
@@ -18,6 +19,7 @@ enum class Role : std::uint8_t {
   output,            // -o
   no_link,           // -c, -S, -E, -fsyntax-only, -r
   no_compile,        // -M, -MM, -###
+  preprocessor,      // -Wp and -Xpreprocessor, until the options in them are given roles of their own
   depfile_request,   // -MD, -MMD
   depfile_path,      // -MF
   depfile_target,    // -MT, -MQ
@@ -61,6 +63,9 @@ class Arguments {
  private:
   std::vector<Argument> list_;
 };
+
+// The index after a compiler's argument, with its values.
+unsigned end_of_argument(const llvm::opt::ArgList& words, unsigned first);
 
 // Splits text into words as a response file is split.
 Words split_words(const std::string& text);

@@ -18,7 +18,7 @@ std::string with_extension(std::filesystem::path path, const char* extension) {
   return path.replace_extension(extension);
 }
 
-// Compiling a copy would name temporary files as dependencies, so the survey of the original writes them.
+// Compiling a copy would name temporary files as dependencies, so the scan of the original writes them.
 struct Depfile {
   Words flags;
   std::string draft;
@@ -43,20 +43,19 @@ void spool_if_piped(Argument& source) {
   std::error_code ignored;
   if (!standard_input && !std::filesystem::is_fifo(source.value, ignored)) return;
   const std::string mark = line_mark(1, standard_input ? "<stdin>" : source.value);
-  const std::string path = temporary_path(name_of(source.value));
-  write_file(path, (source.language == Language::preprocessed ? "" : mark) + read_file(source.value));
+  source.value =
+      temporary_file(name_of(source.value),
+                     (source.language == Language::preprocessed ? "" : mark) + read_file(source.value));
   if (standard_input && source.language_flag.empty()) source.language_flag = {"-x", "c++"};
-  source.value = path;
-  source.words = source.language_flag + Words{path};
+  source.words = source.language_flag + Words{source.value};
 }
 
 class Compilation {
  public:
   Compilation(const Settings& settings, const Words& words)
       : settings_(settings),
-        backend_(settings.cxx),
-        arguments_(backend_.own_flags() + (settings.translation.mpi ? mpi_compile_flags() : Words{}) +
-                   words) {}
+        host_(settings.cxx),
+        arguments_(host_.arguments(words, settings.translation.mpi)) {}
 
   int run() {
     const std::string linked = arguments_.links() ? architecture_of_inputs(arguments_) : "";
@@ -69,7 +68,7 @@ class Compilation {
     if (arguments_.links()) extra_flags_ += link_flags(arguments_.all(), settings_.has_static_runtime);
     const bool has_work = arguments_.has(Role::source) || arguments_.has(Role::header) || arguments_.links();
     const int status =
-        backend_.run((has_work ? compile_flags() + user_words() : arguments_.all()) + extra_flags_);
+        host_.run((has_work ? compile_flags() + user_words() : arguments_.all()) + extra_flags_);
     if (status == 0 && translated_ > 0)
       for (const Depfile& depfile : depfiles_) write_atomically(depfile.path, read_file(depfile.draft));
     return status;
@@ -78,7 +77,7 @@ class Compilation {
  private:
   // An empty name leaves the choice to the machine.
   void target_device(const std::string& architecture) {
-    backend_.require_own_clang();
+    host_.require_own_clang();
     architecture_ = architecture.empty() ? present_architecture() : architecture;
   }
 
@@ -96,11 +95,11 @@ class Compilation {
     std::vector<Argument*> sources;
     for (Argument& argument : arguments_.list())
       if (argument.role == Role::source) sources.push_back(&argument);
-    std::deque<Translation> translations = survey_all(sources);
-    // A clause changes the back end, which may read the sources in another way.
+    std::deque<Translation> translations = scan_all(sources);
+    // A clause changes the host compiler, which may read the sources in another way.
     if (architecture_.empty() && llvm::any_of(translations, std::mem_fn(&Translation::may_target_device))) {
       target_device("");
-      translations = survey_all(sources);
+      translations = scan_all(sources);
     }
     for (const auto& [source, translation] : llvm::zip(sources, translations))
       translate(*source, translation);
@@ -114,7 +113,7 @@ class Compilation {
     arguments_.remove({Role::forced_include, Role::precompiled_copy});
   }
 
-  std::deque<Translation> survey_all(const std::vector<Argument*>& sources) {
+  std::deque<Translation> scan_all(const std::vector<Argument*>& sources) {
     depfiles_.clear();
     std::deque<Translation> translations;
     for (Argument* source : sources) {
@@ -122,14 +121,14 @@ class Compilation {
       Words depfile_flags;
       if (arguments_.has(Role::depfile_request) && source->language != Language::preprocessed)
         depfile_flags = depfiles_.emplace_back(plan_depfile(arguments_, source->value)).flags;
-      translations.emplace_back(backend_, arguments_, settings_.translation, *source, depfile_flags);
+      translations.emplace_back(host_, arguments_, settings_.translation, *source, depfile_flags);
     }
     return translations;
   }
 
   void translate(Argument& source, Translation& translation) {
     if (!translation.has_directives()) return;
-    // The back end would notice this too, if it saw more than the copy.
+    // The host compiler would notice this too, if it saw more than the copy.
     for (const std::string& output : arguments_.values(Role::output)) require_different(source.value, output);
     const Copies copies = translation.as_copies();
     source.words = source.language_flag + Words{copies.source};
@@ -139,7 +138,7 @@ class Compilation {
   }
 
   const Settings& settings_;
-  Backend backend_;
+  HostCompiler host_;
   Arguments arguments_;
   std::string architecture_;  // empty unless the build is for a device
   Words extra_flags_;

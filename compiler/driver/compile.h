@@ -5,7 +5,7 @@
 
 namespace quartet::driver {
 
-// Runs the back end on the user's command line, with translated copies in place of the sources that have
+// Runs the host compiler on the user's command line, with translated copies in place of the sources that have
 // directives. Returns its exit status.
 int compile(const Settings& settings, const Words& words);
 

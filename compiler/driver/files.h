@@ -6,8 +6,8 @@
 
 namespace quartet::driver {
 
-// "-" is the standard input.
-std::string read_file(const std::string& path);
+// No more than `most` bytes. "-" is the standard input.
+std::string read_file(const std::string& path, std::size_t most = std::string::npos);
 
 // "-" is the standard output.
 void write_file(const std::string& path, std::string_view text);
@@ -20,9 +20,6 @@ void require_writable(const std::string& path);
 
 // Refuses an output that would overwrite the source.
 void require_different(const std::string& source, const std::string& output);
-
-// The absolute path of a new folder under TMPDIR. The caller removes it.
-std::string make_temporary_folder();
 
 // The absolute path with links resolved; the path itself if there is no such file.
 std::string real_path(const std::string& path);

@@ -49,8 +49,8 @@ class Recorder : public clang::PPCallbacks {
   Unit& unit_;
 };
 
-// Gives each file the back end's name for it, as a #line above its first line would. Clang says "./a.h" where
-// GCC says "a.h".
+// Gives each file the host compiler's name for it, as a #line above its first line would. Clang says "./a.h"
+// where GCC says "a.h".
 class Renamer : public clang::PPCallbacks {
  public:
   Renamer(clang::SourceManager& sources, const FileNames& names) : sources_(sources), names_(names) {}
@@ -88,11 +88,9 @@ void create_diagnostics(auto& clang) {
 }
 
 void configure(clang::CompilerInstance& clang, const Words& arguments) {
-  // The back end gives the warnings. The translator's own diagnostics are not subject to these flags.
+  // The host compiler gives the warnings. The translator's own diagnostics are not subject to these flags.
   const Words words = Words{clang_path(), "-fsyntax-only", "-w", "-Wno-everything"} + arguments;
-  std::vector<const char*> strings;
-  for (const std::string& word : words) strings.push_back(word.c_str());
-  const std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(strings);
+  const std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(c_strings(words));
   if (!invocation) throw AlreadyReported();
   invocation->getFrontendOpts().DisableFree = false;  // a command may name many sources
   clang.getInvocation() = *invocation;
@@ -144,7 +142,7 @@ class HiddenErrors : public clang::DiagnosticConsumer {
 };
 
 // Whether nothing else in the unit depends on what its body says.
-bool can_skip_body(const clang::FunctionDecl& function, const Survey& survey) {
+bool can_skip_body(const clang::FunctionDecl& function, const Scan& scan) {
   const clang::SourceManager& sources = function.getASTContext().getSourceManager();
   const clang::PresumedLoc first = sources.getPresumedLoc(function.getBeginLoc());
   const unsigned last = sources.getPresumedLineNumber(function.getEndLoc());
@@ -154,20 +152,18 @@ bool can_skip_body(const clang::FunctionDecl& function, const Survey& survey) {
   return !function.isTemplated() && !function.isTemplateInstantiation() && !function.isConstexpr() &&
          !function.isInvalidDecl() && !function.getParentFunctionOrMethod() &&
          !function.getDeclaredReturnType()->getContainedDeducedType() &&
-         llvm::none_of(survey.directives, is_inside);
+         llvm::none_of(scan.directives, is_inside);
 }
 
-// A function that uses an extension of the back end's is taken as one whose body is not visible. False if the
-// error lies elsewhere.
+// A function that uses an extension of the host compiler's is taken as one whose body is not visible. False
+// if the error lies elsewhere.
 bool skip_body_around(clang::SourceLocation error, const std::vector<const clang::FunctionDecl*>& functions,
-                      const Survey& survey) {
+                      const Scan& scan) {
   const auto spans = [](const clang::FunctionDecl& function, clang::SourceLocation location) {
-    return location.isValid() && function.getSourceRange().isValid() &&
-           function.getASTContext().getSourceManager().isPointWithin(location, function.getLocation(),
-                                                                     function.getEndLoc());
+    return compiler::is_within(location, {function.getLocation(), function.getEndLoc()}, function);
   };
   const auto around = llvm::find_if(functions, [&](const clang::FunctionDecl* function) {
-    return spans(*function, error) && can_skip_body(*function, survey);
+    return spans(*function, error) && can_skip_body(*function, scan);
   });
   if (around == functions.end()) return false;
   for (const clang::FunctionDecl* function : functions) {
@@ -184,17 +180,17 @@ void execute(ParseAction& action) {
 }
 
 // Returns why the source cannot be read so, or nothing.
-std::string read_as_backend(clang::CompilerInstance& clang, ParseAction& action, const BackendView& view,
-                            Unit& unit) {
+std::string read_as_host(clang::CompilerInstance& clang, ParseAction& action, const HostView& view,
+                         Unit& unit) {
   const HiddenErrors hidden(clang.getDiagnostics());
   const std::function<bool()> kept_in_step = adopt_macros(clang, view);
   execute(action);
-  const std::string reason = "Clang cannot read the source as the back-end compiler does";
+  const std::string reason = "Clang cannot read the source as the host compiler does";
   std::vector<const clang::FunctionDecl*> functions;
   unit.skipped_bodies = !hidden.errors.empty();
   if (unit.skipped_bodies) functions = compiler::defined_functions(clang.getASTContext(), false);
   for (const auto& [location, text] : hidden.errors) {
-    if (skip_body_around(location, functions, view.survey)) continue;
+    if (skip_body_around(location, functions, view.scan)) continue;
     const clang::PresumedLoc place = clang.getSourceManager().getPresumedLoc(location);
     const std::string where =
         place.isValid() ? place.getFilename() + (":" + std::to_string(place.getLine())) + ": " : "";
@@ -204,7 +200,7 @@ std::string read_as_backend(clang::CompilerInstance& clang, ParseAction& action,
 }
 
 // With `as_written` given, Clang keeps its own macros. Returns why it must, or nothing.
-std::string attempt(const Words& arguments, const compiler::Options& options, const BackendView& view,
+std::string attempt(const Words& arguments, const compiler::Options& options, const HostView& view,
                     const std::function<void(Unit&)>& use) {
   Unit unit;
   clang::CompilerInstance clang;
@@ -218,11 +214,11 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
   unit.sources = &clang.getSourceManager();
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
   clang.getPreprocessor().addPPCallbacks(
-      std::make_unique<Renamer>(clang.getSourceManager(), view.survey.file_names));
+      std::make_unique<Renamer>(clang.getSourceManager(), view.scan.file_names));
   compiler::Translator translator(clang, options);
   if (!options.as_written.empty())
     execute(action);
-  else if (std::string reason = read_as_backend(clang, action, view, unit); !reason.empty())
+  else if (std::string reason = read_as_host(clang, action, view, unit); !reason.empty())
     return reason;
 
   // After an error of Clang's own the tree has holes. After one in a directive, the other loops are still
@@ -236,7 +232,7 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
 
 }  // namespace
 
-void parse_and_translate(const Words& arguments, compiler::Options options, const BackendView& view,
+void parse_and_translate(const Words& arguments, compiler::Options options, const HostView& view,
                          const std::function<void(Unit&)>& use) {
   clang::noteBottomOfStack();  // lets deep template instantiation move to a fresh stack
   options.as_written = attempt(arguments, options, view, use);

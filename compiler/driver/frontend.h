@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compiler/driver/backend_macros.h"
+#include "compiler/driver/host_macros.h"
 #include "compiler/driver/words.h"
 #include "compiler/translator.h"
 
@@ -13,7 +13,7 @@ struct Unit;
 
 // `arguments` are for clang++ and name one source. Diagnostics go to the standard error; after an error this
 // throws AlreadyReported. The unit is valid only inside `use`.
-void parse_and_translate(const Words& arguments, compiler::Options options, const BackendView& view,
+void parse_and_translate(const Words& arguments, compiler::Options options, const HostView& view,
                          const std::function<void(Unit&)>& use);
 
 }  // namespace quartet::driver

@@ -45,8 +45,6 @@ Words link_flags(const Words& user_flags, bool is_self_contained) {
 
 bool has_mpi() { return !split_words(QUARTET_MPI_LIBRARIES).empty(); }
 
-Words mpi_compile_flags() { return {"-D_QUARTET_MPI"}; }
-
 Words mpi_link_flags() {
   return Words{"-x", "none", library_folder() + "/libquartet_ranks.a"} + split_words(QUARTET_MPI_LIBRARIES);
 }

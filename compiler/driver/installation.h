@@ -20,9 +20,8 @@ Words compile_flags();
 // program is to be self-contained or static.
 Words link_flags(const Words& user_flags, bool is_self_contained);
 
-// What --mpi adds to each of those, before them.
+// What --mpi adds before those.
 bool has_mpi();
-Words mpi_compile_flags();
 Words mpi_link_flags();
 
 // The clang++ of the libraries that we run on. Its builtin headers and omp.h are found from this path.

@@ -29,10 +29,9 @@ void check_architecture(const std::string& name) {
 }
 
 std::string present_architecture() {
-  const std::string out = temporary_path("gpus");
-  if (run({llvm_folder() + "/bin/nvptx-arch"}, {out, "/dev/null"}) != 0) return kHostLike;
-  const std::string first = llvm::StringRef(read_file(out)).split('\n').first.str();
-  return is_gpu(first) ? first : kHostLike;
+  const ProcessResult gpus = run({{llvm_folder() + "/bin/nvptx-arch"}, Command::Mode::captured});
+  const std::string first = gpus.out.substr(0, gpus.out.find('\n'));
+  return gpus.succeeded() && is_gpu(first) ? first : kHostLike;
 }
 
 std::string architecture_of_inputs(const Arguments& arguments) {

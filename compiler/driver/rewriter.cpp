@@ -6,7 +6,7 @@
 #include "clang/Lex/Lexer.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
-#include "compiler/driver/hash_lines.h"
+#include "compiler/driver/preprocessor_lines.h"
 #include "compiler/driver/process.h"
 #include "compiler/driver/unit.h"
 
@@ -24,6 +24,8 @@ std::string header_name(const std::string& path) {
   return full.find('"') == std::string::npos ? '"' + full + '"' : '<' + full + '>';
 }
 
+std::string include_line(const std::string& path) { return "#include " + header_name(path) + "\n"; }
+
 // Drops an edit that starts inside an earlier one: an #include within a translated statement.
 std::string with_edits(std::string_view text, const std::vector<TextEdit>& edits) {
   std::multimap<unsigned, const TextEdit&> in_order;
@@ -38,7 +40,6 @@ std::string with_edits(std::string_view text, const std::vector<TextEdit>& edits
   return result.append(text.substr(done));
 }
 
-// What the two layouts share.
 class Rewriter {
  public:
   Rewriter(const Unit& unit, const FileNames& names) : unit_(unit), sources_(*unit.sources), names_(names) {
@@ -54,34 +55,64 @@ class Rewriter {
         if (is_rewritten(target(include)) && !is_forced(include))
           rewritten_.insert(sources_.getFileID(include.hash));
     }
-    rewritten_.insert(sources_.getMainFileID());
+    rewritten_.insert(source_);
   }
-  virtual ~Rewriter() = default;
 
- protected:
+  Copies as_copies() {
+    Copies copies{{}, {"-ffile-prefix-map=" + working_folder() + "="}, rewrites_forced_include()};
+    for (const FileID file : rewritten_) {
+      copies_[file] = temporary_path(name_of(name(file)));
+      copies.flags.push_back("-ffile-prefix-map=" + folder_of(copies_[file]) + "=" + folder_of(name(file)));
+    }
+    for (const auto& [file, path] : copies_) write_file(path, preface(file) + new_text(file));
+    copies.source = copies_[source_];
+    return copies;
+  }
+
+  std::string as_one_text() {
+    // Whoever compiles the text will pass -include again, and the original would win.
+    if (rewrites_forced_include())
+      throw Failure(
+          "a header given with -include has directives; #include it in the source, or use quartet-c++");
+    return std::string(byte_order_mark(sources_.getBufferData(source_))) + new_text(source_);
+  }
+
+ private:
   // The new text of a line that includes a rewritten file. If not `entered`, Clang had no need to read it.
-  virtual std::string include_rewritten(FileID header, bool entered) = 0;
-  // Must the file's text name its neighbours by their paths?
-  virtual bool is_displaced(FileID file) const = 0;
-  virtual bool is_pasted(FileID file) const = 0;
+  std::string include_rewritten(FileID header, bool entered) {
+    if (copies_.contains(header)) return include_line(copies_[header]);
+    if (!entered) return "// quartet: a translated header that is pasted in elsewhere\n";
+    return "// quartet: a translated header, pasted in\n" + new_text(header) + "\n";
+  }
 
-  const clang::SourceManager& sources() const { return sources_; }
-  const std::set<FileID>& rewritten() const { return rewritten_; }
+  // Must the file's text name its neighbours by their paths?
+  bool is_displaced(FileID file) const {
+    return copies_.contains(file) || folder_of(name(file)) != folder_of(name(source_));
+  }
+  bool is_pasted(FileID file) const { return !copies_.contains(file) && file != source_; }
   bool is_rewritten(FileID file) const { return rewritten_.contains(file); }
 
   std::string name(FileID file) const {
     return names_.of(sources_.getBufferOrFake(file).getBufferIdentifier().str());
   }
 
-  std::vector<Include> forced_includes() const {
-    std::vector<Include> forced;
-    llvm::copy_if(unit_.includes, std::back_inserter(forced),
-                  [&](const Include& one) { return is_forced(one); });
-    return forced;
+  bool rewrites_forced_include() const {
+    return llvm::any_of(unit_.includes,
+                        [&](const Include& one) { return is_forced(one) && is_rewritten(target(one)); });
   }
 
-  bool rewrites_forced_include() const {
-    return llvm::any_of(forced_includes(), [&](const Include& one) { return is_rewritten(target(one)); });
+  // What a copy starts with.
+  std::string preface(FileID file) {
+    if (file != source_)
+      return sources_.isInSystemHeader(sources_.getLocForStartOfFile(file)) ? "#pragma GCC system_header\n"
+                                                                            : "";
+    std::string lines;
+    if (!rewrites_forced_include()) return lines;
+    for (const Include& include : unit_.includes) {
+      const FileID header = target(include);
+      if (is_forced(include)) lines += include_line(is_rewritten(header) ? copies_[header] : name(header));
+    }
+    return lines;
   }
 
   FileID target(const Include& include) const {
@@ -94,7 +125,7 @@ class Rewriter {
     const auto translated = unit_.translated.edits.find(file);
     std::vector<TextEdit> edits =
         translated == unit_.translated.edits.end() ? std::vector<TextEdit>() : translated->second;
-    for (const HashLine& line : hash_lines(text)) {
+    for (const PreprocessorLine& line : preprocessor_lines(text)) {
       if (const auto replacement = new_line(file, line))
         edits.push_back({line.begin, line.end - line.begin, *replacement + mark_at(file, line.end)});
       else if (is_displaced(file))
@@ -103,7 +134,6 @@ class Rewriter {
     return line_mark(1, name(file)) + with_edits(text, std::move(edits));
   }
 
- private:
   bool is_forced(const Include& include) const {
     return !sources_.getFileEntryRefForID(sources_.getFileID(include.hash));
   }
@@ -120,11 +150,11 @@ class Rewriter {
     return sources_.getFileManager().getOptionalFileRef(path);
   }
 
-  std::optional<std::string> new_line(FileID file, const HashLine& line) {
+  std::optional<std::string> new_line(FileID file, const PreprocessorLine& line) {
     if (is_pasted(file) && line.token(0) == "pragma" && line.token(1) == "once") return "";
     if (!line.includes()) return std::nullopt;
 
-    // A line that Clang skipped may still be read by the back end.
+    // A line that Clang skipped may still be read by the host compiler.
     const auto seen = includes_.find(sources_.getComposedLoc(file, line.begin));
     const bool was_seen = seen != includes_.end();
     const clang::OptionalFileEntryRef beside = neighbour(file, line.token(1));
@@ -136,14 +166,14 @@ class Rewriter {
     const bool depends_on_place =
         beside || line.token(0) == "include_next" || (by_macro && is_beside(include, file));
     if (!is_displaced(file) || !depends_on_place) return std::nullopt;
-    return "#include " + header_name(names_.of(include.file.getName().str())) + "\n";
+    return include_line(names_.of(include.file.getName().str()));
   }
 
   bool is_beside(const Include& include, FileID file) const {
     return real_path(include.file.getName().str()).starts_with(real_path(folder_of(name(file)) + "."));
   }
 
-  void redirect_has_include(FileID file, const HashLine& line, std::vector<TextEdit>& edits) const {
+  void redirect_has_include(FileID file, const PreprocessorLine& line, std::vector<TextEdit>& edits) const {
     for (std::size_t at = 0; at < line.tokens.size(); ++at) {
       if (line.token(at) != "__has_include") continue;
       const std::string_view quoted = line.token(at + 2);
@@ -156,78 +186,21 @@ class Rewriter {
   const Unit& unit_;
   const clang::SourceManager& sources_;
   const FileNames& names_;
+  const FileID source_ = sources_.getMainFileID();
   std::map<clang::SourceLocation, const Include*> includes_;
   llvm::DenseMap<const clang::FileEntry*, FileID> first_reading_;
   std::set<FileID> rewritten_;
-};
-
-class Copier final : public Rewriter {
- public:
-  using Rewriter::Rewriter;
-
-  Copies run() {
-    Copies copies{{}, {"-ffile-prefix-map=" + working_folder() + "="}, rewrites_forced_include()};
-    for (const FileID file : rewritten()) {
-      paths_[file] = temporary_path(name_of(name(file)));
-      copies.flags.push_back("-ffile-prefix-map=" + folder_of(paths_[file]) + "=" + folder_of(name(file)));
-    }
-    for (const FileID file : rewritten()) write_file(paths_[file], preface(file) + new_text(file));
-    copies.source = paths_[sources().getMainFileID()];
-    return copies;
-  }
-
- private:
-  std::string preface(FileID file) {
-    if (file != sources().getMainFileID())
-      return sources().isInSystemHeader(sources().getLocForStartOfFile(file)) ? "#pragma GCC system_header\n"
-                                                                              : "";
-    std::string lines;
-    if (!rewrites_forced_include()) return lines;
-    for (const Include& include : forced_includes())
-      lines += is_rewritten(target(include)) ? include_rewritten(target(include), true)
-                                             : "#include " + header_name(name(target(include))) + "\n";
-    return lines;
-  }
-
-  std::string include_rewritten(FileID header, bool /*entered*/) override {
-    return "#include " + header_name(paths_[header]) + "\n";
-  }
-  bool is_displaced(FileID /*file*/) const override { return true; }
-  bool is_pasted(FileID /*file*/) const override { return false; }
-
-  std::map<FileID, std::string> paths_;
-};
-
-class Paster final : public Rewriter {
- public:
-  using Rewriter::Rewriter;
-
-  std::string run() {
-    // Whoever compiles the text will pass -include again, and the original would win.
-    if (rewrites_forced_include())
-      throw Failure(
-          "a header given with -include has directives; #include it in the source, or use quartet-c++");
-    const FileID source = sources().getMainFileID();
-    return std::string(byte_order_mark(sources().getBufferData(source))) + new_text(source);
-  }
-
- private:
-  std::string include_rewritten(FileID header, bool entered) override {
-    if (!entered) return "// quartet: a translated header that is pasted in elsewhere\n";
-    return "// quartet: a translated header, pasted in\n" + new_text(header) + "\n";
-  }
-  bool is_displaced(FileID file) const override {
-    return folder_of(name(file)) != folder_of(name(sources().getMainFileID()));
-  }
-  bool is_pasted(FileID file) const override { return file != sources().getMainFileID(); }
+  std::map<FileID, std::string> copies_;  // their paths; none for one text
 };
 
 }  // namespace
 
-Copies rewrite_as_copies(const Unit& unit, const FileNames& names) { return Copier(unit, names).run(); }
+Copies rewrite_as_copies(const Unit& unit, const FileNames& names) {
+  return Rewriter(unit, names).as_copies();
+}
 
 std::string rewrite_as_one_text(const Unit& unit, const FileNames& names) {
-  return Paster(unit, names).run();
+  return Rewriter(unit, names).as_one_text();
 }
 
 std::string line_mark(unsigned line, const std::string& file) {

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "compiler/driver/survey.h"
+#include "compiler/driver/scan.h"
 #include "compiler/driver/words.h"
 
 namespace quartet::driver {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "compiler/driver/hash_lines.h"
+#include "compiler/driver/preprocessor_lines.h"
 #include "compiler/driver/unit.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,17 +20,17 @@ bool may_clash(std::string_view macro) {
 }
 
 // Is it a line that ours should come after? A pragma that pops ends a stretch with odd packing or visibility.
-bool sets_the_scene(const HashLine& line) {
+bool is_preamble(const PreprocessorLine& line) {
   if (line.token(0) == "define" || line.token(0) == "undef") return is_reserved(line.token(1));
   return line.includes() || (line.token(0) == "pragma" && llvm::is_contained(line.tokens, "pop"));
 }
 
 // The ends of such lines that are read whenever `offset` is, in order. A conditional that holds one and has
 // ended counts as one.
-std::vector<unsigned> scene_ends(const std::vector<HashLine>& lines, unsigned offset) {
+std::vector<unsigned> preamble_ends(const std::vector<PreprocessorLine>& lines, unsigned offset) {
   std::vector<unsigned> ends;
   std::vector<std::size_t> open_conditionals;  // the size of `ends` at each
-  for (const HashLine& line : lines) {
+  for (const PreprocessorLine& line : lines) {
     if (line.end > offset) break;
     const std::string_view keyword = line.token(0);
     if (keyword.starts_with("if")) {
@@ -40,7 +40,7 @@ std::vector<unsigned> scene_ends(const std::vector<HashLine>& lines, unsigned of
       ends.resize(open_conditionals.back());
       if (keyword == "endif") open_conditionals.pop_back();
       if (held_one) ends.push_back(line.end);
-    } else if (sets_the_scene(line)) {
+    } else if (is_preamble(line)) {
       ends.push_back(line.end);
     }
   }
@@ -70,8 +70,8 @@ class Includer {
     std::vector<SourceLocation> places;
     for (;;) {
       const llvm::StringRef text = sources_.getBufferData(file);
-      if (!lines_.contains(file)) lines_[file] = hash_lines(text);
-      const std::vector<unsigned> ends = scene_ends(lines_[file], offset);
+      if (!lines_.contains(file)) lines_[file] = preprocessor_lines(text);
+      const std::vector<unsigned> ends = preamble_ends(lines_[file], offset);
       for (const unsigned end : llvm::reverse(ends)) places.push_back(sources_.getComposedLoc(file, end));
 
       const auto [includer, include_offset] = sources_.getDecomposedIncludedLoc(file);
@@ -116,7 +116,7 @@ class Includer {
 
   Unit& unit_;
   const clang::SourceManager& sources_;
-  std::map<clang::FileID, std::vector<HashLine>> lines_;
+  std::map<clang::FileID, std::vector<PreprocessorLine>> lines_;
 };
 
 }  // namespace

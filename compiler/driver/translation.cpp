@@ -1,6 +1,7 @@
 #include "compiler/driver/translation.h"
 
-#include "compiler/driver/coverage.h"
+#include <set>
+
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/frontend.h"
@@ -38,25 +39,44 @@ void require_cxx(Language language, const std::string& directive) {
   }
 }
 
+// True if no directive can be left, which saves a second run of the host compiler's preprocessor: Clang read
+// all of the user's text, and each directive that the scan found lies in text that an edit replaces.
+bool edits_cover_directives(const Unit& unit, const Scan& scan) {
+  if (unit.skipped_user_text) return false;
+  const clang::SourceManager& sources = *unit.sources;
+  std::set<SourceLine> replaced;
+  for (const auto& [file, edits] : unit.translated.edits) {
+    for (const compiler::TextEdit& edit : edits) {
+      if (edit.length == 0) continue;
+      const clang::PresumedLoc first = sources.getPresumedLoc(sources.getComposedLoc(file, edit.offset));
+      const unsigned last =
+          sources.getPresumedLineNumber(sources.getComposedLoc(file, edit.offset + edit.length - 1));
+      for (unsigned line = first.getLine(); line <= last; ++line)
+        replaced.insert({first.getFilename(), line});
+    }
+  }
+  return llvm::all_of(scan.directives, [&](const SourceLine& line) { return replaced.contains(line); });
+}
+
 }  // namespace
 
-Translation::Translation(const Backend& backend, const Arguments& arguments, const compiler::Options& options,
-                         Argument source, const Words& depfile_flags)
-    : backend_(backend), arguments_(arguments), options_(options), source_(std::move(source)) {
-  survey_ = survey(
+Translation::Translation(const HostCompiler& host, const Arguments& arguments,
+                         const compiler::Options& options, Argument source, const Words& depfile_flags)
+    : host_(host), arguments_(arguments), options_(options), source_(std::move(source)) {
+  scan_ = scan_preprocessed(
       source_.language == Language::preprocessed ? read_file(source_.value) : preprocess(depfile_flags),
       source_.value);
-  if (survey_) require_cxx(source_.language, survey_->first_directive());
+  if (scan_) require_cxx(source_.language, scan_->first_directive());
 }
 
 std::string Translation::preprocess(const Words& more_flags) const {
-  return backend_.preprocess(Words{"-dD", "-dI"} + compile_flags() + arguments_.flags() + more_flags +
-                             source_.language_flag + source_.words);
+  return host_.preprocess(Words{"-dD", "-dI"} + compile_flags() + arguments_.flags() + more_flags +
+                          source_.language_flag + source_.words);
 }
 
 Copies Translation::as_copies() {
   Copies copies;
-  translate([&](const Unit& unit) { copies = rewrite_as_copies(unit, survey_->file_names); });
+  translate([&](const Unit& unit) { copies = rewrite_as_copies(unit, scan_->file_names); });
   copies.flags += raised_standard_;
   if (dialect_.clang_version >= kFirstClangToTidyPaths) copies.flags.emplace_back("-fno-file-reproducible");
   Arguments arguments = arguments_;
@@ -68,37 +88,35 @@ Copies Translation::as_copies() {
 std::string Translation::as_one_text() {
   std::string text;
   translate([&](const Unit& unit) {
-    // Only the back end can tell its extensions from mistakes.
-    if (unit.skipped_bodies &&
-        backend_.run(Words{"-fsyntax-only", "-w"} + compile_flags() + arguments_.flags() + raised_standard_ +
-                     source_.language_flag + source_.words) != 0)
+    // Only the host compiler can tell its extensions from mistakes.
+    if (unit.skipped_bodies && host_.run(Words{"-fsyntax-only", "-w"} + compile_flags() + arguments_.flags() +
+                                         raised_standard_ + source_.language_flag + source_.words) != 0)
       throw AlreadyReported();
-    text = rewrite_as_one_text(unit, survey_->file_names);
+    text = rewrite_as_one_text(unit, scan_->file_names);
   });
-  const std::string path = temporary_path("translated.cpp");
-  write_file(path, text);
+  const std::string path = temporary_file("translated.cpp", text);
   check_nothing_is_left(Words{"-iquote", folder_of(source_.value) + "."} + arguments_.flags() + Words{path});
   return text;
 }
 
 void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
-  dialect_ = backend_.dialect(arguments_);
+  dialect_ = host_.dialect(arguments_);
   if (dialect_.standard < kOldestStandard) {
     raised_standard_ = {standard_flag(dialect_)};
-    llvm::errs() << survey_->first_directive()
+    llvm::errs() << scan_->first_directive()
                  << ": warning: translated code needs C++17, so this source is read as "
                  << raised_standard_.front() << "\n";
-    if (std::optional<Survey> raised = survey(preprocess(raised_standard_), source_.value))
-      survey_ = std::move(raised);
+    if (std::optional<Scan> raised = scan_preprocessed(preprocess(raised_standard_), source_.value))
+      scan_ = std::move(raised);
   }
   compiler::Options options = options_;
   options.strict_aliasing = arguments_.strict_aliasing();
   const auto ask = [&](const std::string& query, const std::string& folder) {
     const Words flags = arguments_.only({Role::search_path, Role::standard, Role::dialect, Role::other});
-    return backend_.ask(Words{"-iquote", folder + "."} + compile_flags() + flags + raised_standard_, query);
+    return host_.ask(Words{"-iquote", folder + "."} + compile_flags() + flags + raised_standard_, query);
   };
-  parse_and_translate(front_end_arguments(), options, {*survey_, dialect_, ask}, [&](Unit& unit) {
-    all_covered_ = edits_cover_directives(unit, *survey_);
+  parse_and_translate(front_end_arguments(), options, {*scan_, dialect_, ask}, [&](Unit& unit) {
+    all_covered_ = edits_cover_directives(unit, *scan_);
     include_runtime(unit);
     rewrite(unit);
   });
@@ -111,17 +129,17 @@ Words Translation::front_end_arguments() const {
   // A plain -include would take a precompiled header that lies beside the real one.
   for (const std::string& header : arguments_.values(Role::forced_include))
     words += {"-Xclang", "-include", "-Xclang", header};
-  // For what only the back end finds, such as the mpi.h of an mpicxx.
+  // For what only the host compiler finds, such as the mpi.h of an mpicxx.
   for (const std::string& folder : dialect_.system_folders) words += {"-idirafter", folder};
   return words + Words{"-x", "c++", source_.value};
 }
 
 void Translation::check_nothing_is_left(const Words& arguments) const {
   if (all_covered_) return;
-  const std::string preprocessed = backend_.preprocess(compile_flags() + arguments + raised_standard_);
-  if (const auto left = survey(preprocessed, source_.value))
+  const std::string preprocessed = host_.preprocess(compile_flags() + arguments + raised_standard_);
+  if (const auto left = scan_preprocessed(preprocessed, source_.value))
     throw Failure(
-        "the back-end compiler sees this directive, but Clang, which translates it, does not; move it out of "
+        "the host compiler sees this directive, but Clang, which translates it, does not; move it out of "
         "any #if that tests which compiler is in use",
         left->first_directive());
 }

@@ -1,4 +1,4 @@
-// The steps that both commands take for a source: survey it, translate it, and check the result.
+// The steps that both commands take for a source: scan it, translate it, and check the result.
 #pragma once
 
 #include <functional>
@@ -6,9 +6,9 @@
 #include <string>
 
 #include "compiler/driver/arguments.h"
-#include "compiler/driver/backend.h"
+#include "compiler/driver/host_compiler.h"
 #include "compiler/driver/rewriter.h"
-#include "compiler/driver/survey.h"
+#include "compiler/driver/scan.h"
 #include "compiler/translator.h"
 
 namespace quartet::driver {
@@ -16,11 +16,11 @@ namespace quartet::driver {
 class Translation {
  public:
   // Preprocesses the source once, with `depfile_flags` added. The first three arguments must outlive this.
-  Translation(const Backend& backend, const Arguments& arguments, const compiler::Options& options,
+  Translation(const HostCompiler& host, const Arguments& arguments, const compiler::Options& options,
               Argument source, const Words& depfile_flags = {});
 
-  bool has_directives() const { return survey_.has_value(); }
-  bool may_target_device() const { return survey_ && survey_->may_target_device; }
+  bool has_directives() const { return scan_.has_value(); }
+  bool may_target_device() const { return scan_ && scan_->may_target_device; }
 
   // Both need has_directives(). The copies' flags come after the user's.
   Copies as_copies();
@@ -32,11 +32,11 @@ class Translation {
   Words front_end_arguments() const;
   void check_nothing_is_left(const Words& arguments) const;
 
-  const Backend& backend_;
+  const HostCompiler& host_;
   const Arguments& arguments_;
   const compiler::Options& options_;
   Argument source_;
-  std::optional<Survey> survey_;
+  std::optional<Scan> scan_;
   bool all_covered_ = false;
   Dialect dialect_;
   Words raised_standard_;

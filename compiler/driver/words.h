@@ -18,4 +18,10 @@ inline Words operator+(Words words, const Words& more) {
   return words;
 }
 
+inline std::vector<const char*> c_strings(const Words& words) {
+  std::vector<const char*> strings;
+  for (const std::string& word : words) strings.push_back(word.c_str());
+  return strings;
+}
+
 }  // namespace quartet::driver

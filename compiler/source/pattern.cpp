@@ -21,12 +21,6 @@ std::vector<const FunctionDecl*> functions_around(const FunctionDecl& function) 
   return functions;
 }
 
-bool is_within(clang::SourceLocation location, clang::SourceRange range, const FunctionDecl& function) {
-  return location.isValid() && range.isValid() &&
-         function.getASTContext().getSourceManager().isPointWithin(location, range.getBegin(),
-                                                                   range.getEnd());
-}
-
 }  // namespace
 
 std::string element_of(const std::string& pack, std::size_t index) {

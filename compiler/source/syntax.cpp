@@ -73,6 +73,13 @@ SourceRange full_range(const Stmt& statement) {
   return {statement.getBeginLoc(), last ? full_range(*last).getEnd() : statement.getEndLoc()};
 }
 
+bool is_within(clang::SourceLocation location, clang::SourceRange range,
+               const clang::FunctionDecl& function) {
+  return location.isValid() && range.isValid() &&
+         function.getASTContext().getSourceManager().isPointWithin(location, range.getBegin(),
+                                                                   range.getEnd());
+}
+
 const Stmt* loop_body(const Stmt& statement) {
   if (const auto* loop = dyn_cast<ForStmt>(&statement)) return loop->getBody();
   if (const auto* loop = dyn_cast<CXXForRangeStmt>(&statement)) return loop->getBody();

@@ -24,6 +24,9 @@ const clang::Stmt& innermost(const clang::Stmt& statement);
 // Unlike Clang's own range, this goes through OpenMP directives to the statements under them.
 clang::SourceRange full_range(const clang::Stmt& statement);
 
+// False if either is invalid. Any function of the unit serves.
+bool is_within(clang::SourceLocation location, clang::SourceRange range, const clang::FunctionDecl& function);
+
 // Null if the statement is not a loop.
 const clang::Stmt* loop_body(const clang::Stmt& statement);
 

@@ -118,7 +118,7 @@ Term Evaluator::invoke(const Call& call) {
   if (callee.isDefined(definition) && definition->hasSkippedBody())
     return unseen(call, {Obstacle::Kind::serial,
                          {},
-                         "Clang cannot read " + quoted_name(callee) + " as the back-end compiler does"});
+                         "Clang cannot read " + quoted_name(callee) + " as the host compiler does"});
   if (!callee.getBody(definition) || callee.isVariadic() ||
       (options_.is_skipped && options_.is_skipped(*definition))) {
     if (callee.hasAttr<clang::ConstAttr>()) return no_result(call, call.arguments);

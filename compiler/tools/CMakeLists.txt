@@ -2,6 +2,7 @@ add_library(quartet_command OBJECT command.cpp)
 target_link_libraries(quartet_command PUBLIC quartet_driver)
 
 add_executable(quartet quartet.cpp translate.cpp inspect.cpp)
+add_option_table(quartet inspect_options.td)
 target_link_libraries(quartet PRIVATE quartet_command quartet_compare)
 
 add_executable(quartet-c++ quartet_cxx.cpp)

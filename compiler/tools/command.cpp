@@ -9,6 +9,7 @@
 namespace quartet::tools {
 
 int run_command(const char* name, int argc, char** argv, int (*body)(const driver::Words&)) {
+  driver::catch_signals();
   int status = EXIT_FAILURE;
   try {
     status = body({argv + 1, argv + argc});

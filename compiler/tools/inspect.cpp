@@ -1,5 +1,3 @@
-#include "compiler/tools/inspect.h"
-
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -7,8 +5,11 @@
 
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/option_table.h"
+#include "compiler/driver/options.h"
 #include "compiler/pictures/spy.h"
 #include "compiler/pictures/text.h"
+#include "compiler/tools/subcommands.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -177,8 +178,8 @@ void print_text(const Findings& findings, llvm::raw_ostream& out) {
   out << "\n" << pictures::spy_text(matrix) << "\n";
   print_sizes(findings, out);
   print_trees(findings, out);
-  out << formatv("\n  auto chooses {0} for a repeated product on {1} thread{2}:\n  {3}\n", choice.name(),
-                 threads, threads == 1 ? "" : "s", choice.reason);
+  out << formatv("\n  auto chooses {0} for a repeated product on {1}:\n  {2}\n", choice.name(),
+                 pictures::counted(threads, "thread"), choice.reason);
 }
 
 std::string draw(const Findings& findings, const compiler::Mapping& mapping) {
@@ -189,21 +190,27 @@ std::string draw(const Findings& findings, const compiler::Mapping& mapping) {
 
 }  // namespace
 
-int inspect(const driver::Settings& settings, const std::string& matrix) {
-  const compiler::Mapping& mapping = settings.translation.mapping;
-  if (!settings.picture.empty()) {
-    driver::require_different(matrix, settings.picture);
-    driver::require_writable(settings.picture);
+driver::OptionSet inspect_options() { return {kOptionTable}; }
+
+int inspect(const driver::CommandLine& line, const driver::Words& /*flags*/) {
+  const std::string matrix = line.others.front(), picture = line.last(OPT_svg);
+  compiler::Mapping mapping;
+  if (line.has(OPT_distribute))
+    mapping.distribute.arguments = driver::parse_distribution(line.last(OPT_distribute));
+  if (line.has(OPT_onto)) mapping.onto.arguments = driver::parse_mesh(line.last(OPT_onto));
+  if (!picture.empty()) {
+    driver::require_different(matrix, picture);
+    driver::require_writable(picture);
   } else if (mapping.is_given()) {
     throw driver::Failure("--distribute and --onto colour the spy plot of --svg=FILE, which is missing");
   }
-  const Findings findings = examine(matrix, settings.all_trees);
-  if (!settings.picture.empty()) driver::write_atomically(settings.picture, draw(findings, mapping));
-  if (settings.picture == "-") return 0;
+  const Findings findings = examine(matrix, line.has(OPT_all_trees));
+  if (!picture.empty()) driver::write_atomically(picture, draw(findings, mapping));
+  if (picture == "-") return 0;
 
   std::string text;
   llvm::raw_string_ostream out(text);
-  (settings.json ? print_json : print_text)(findings, out);
+  (line.has(OPT_json) ? print_json : print_text)(findings, out);
   driver::write_file("-", text);
   return 0;
 }

@@ -7,8 +7,7 @@
 #include "compiler/driver/installation.h"
 #include "compiler/driver/options.h"
 #include "compiler/tools/command.h"
-#include "compiler/tools/inspect.h"
-#include "compiler/tools/translate.h"
+#include "compiler/tools/subcommands.h"
 
 namespace quartet::tools {
 namespace {
@@ -16,79 +15,64 @@ namespace {
 using namespace driver;
 
 struct Subcommand {
+  std::string synopsis() const {
+    return "quartet " + name + " [options] " + operand + (takes_compiler_flags ? " [-- COMPILER_FLAGS]" : "");
+  }
+
   std::string name;
-  Command command;
-  std::string operand;
-  bool takes_many_operands;
+  std::string operand;  // it may be repeated if it ends in dots
   bool takes_compiler_flags;
+  OptionSet (*options)();
+  int (*run)(const CommandLine& line, const Words& compiler_flags);
   std::string summary;
-  int (*run)(const Settings& settings, const Words& operands, const Words& compiler_flags);
 };
 
-std::vector<Subcommand> subcommands() {
-  return {
-      {"translate", Command::translate, "FILE", false, true,
-       "Write FILE as plain C++, with its directives and those of its headers translated.",
-       [](const Settings& settings, const Words& files, const Words& flags) {
-         translate(settings, files.front(), flags);
-         return 0;
-       }},
-      {"compare", Command::compare, "[PROGRAM.cpp...] MATRIX...", true, true,
-       "Run the variants of a program (default: y = A x) on each matrix, check them, and rank them.",
-       compare::compare},
-      {"inspect", Command::inspect, "MATRIX", false, false,
-       "Describe a matrix file, or a generated matrix such as stencil27:100, and its size in each format.",
-       [](const Settings& settings, const Words& matrices, const Words&) {
-         return inspect(settings, matrices.front());
-       }},
-  };
+const Subcommand kSubcommands[] = {
+    {"translate", "FILE", true, translate_options, translate,
+     "Write FILE as plain C++, with its directives and those of its headers translated."},
+    {"compare", "[PROGRAM.cpp...] MATRIX...", true, compare::compare_options, compare::compare,
+     "Run the variants of a program (default: y = A x) on each matrix, check them, and rank them."},
+    {"inspect", "MATRIX", false, inspect_options, inspect,
+     "Describe a matrix file, or a generated matrix such as stencil27:100, and its size in each format."},
+};
+
+int print_overview() {
+  std::string text = "USAGE:\n";
+  for (const Subcommand& subcommand : kSubcommands)
+    text += "  " + subcommand.synopsis() + "\n      " + subcommand.summary + "\n";
+  write_file("-",
+             text + "  quartet --version\n\nEach has its own --help. To build a program, use quartet-c++.\n");
+  return 0;
 }
 
-std::string synopsis(const Subcommand& subcommand) {
-  return "quartet " + subcommand.name + " [options] " + subcommand.operand +
-         (subcommand.takes_compiler_flags ? " [-- COMPILER_FLAGS]" : "");
-}
-
-std::string overview() {
-  std::string text = "Usage:\n";
-  for (const Subcommand& subcommand : subcommands())
-    text += "  " + synopsis(subcommand) + "\n      " + subcommand.summary + "\n";
-  return text + "\nEach has its own --help. To build a program, use quartet-c++.\n\n";
-}
-
-// Answers --help or --version, and says whether it did.
-bool answered(const Settings& settings, Command command, const std::string& usage) {
-  if (settings.help) write_file("-", usage + describe_options(command));
-  if (settings.version) write_file("-", "quartet " + version() + "\n");
-  return settings.help || settings.version;
+int print_version() {
+  write_file("-", "quartet " + version() + "\n");
+  return 0;
 }
 
 int run_subcommand(const Subcommand& subcommand, const Words& words) {
   const auto dashes = std::ranges::find(words, "--");
   const Words after_dashes(dashes == words.end() ? dashes : dashes + 1, words.end());
-  Settings settings;
-  Words operands = take_options(subcommand.command, {words.begin(), dashes}, settings);
-  const std::string usage = "Usage: " + synopsis(subcommand) + "\n\n" + subcommand.summary + "\n\n";
-  if (answered(settings, subcommand.command, usage)) return 0;
+  CommandLine line = subcommand.options().parse({words.begin(), dashes});
+  if (line.wants_help) subcommand.options().print_help(subcommand.synopsis(), subcommand.summary);
+  if (line.wants_help || line.wants_version) return line.wants_version ? print_version() : 0;
 
-  const auto unknown =
-      std::ranges::find_if(operands, [](const std::string& word) { return word.starts_with('-'); });
-  if (unknown != operands.end())
-    throw Failure("unknown option '" + *unknown + "'; usage: " + synopsis(subcommand));
-  if (!subcommand.takes_compiler_flags) operands += after_dashes;
-  if (operands.empty() || (operands.size() > 1 && !subcommand.takes_many_operands))
-    throw Failure((subcommand.takes_many_operands ? "expected " : "expected one ") + subcommand.operand +
-                  "; usage: " + synopsis(subcommand));
-  return subcommand.run(settings, operands, after_dashes);
+  const std::string usage = "; usage: " + subcommand.synopsis();
+  for (const std::string& word : line.others)
+    if (word.starts_with('-')) throw Failure("unknown option '" + word + "'" + usage);
+  if (!subcommand.takes_compiler_flags) line.others += after_dashes;
+  const bool takes_many = subcommand.operand.ends_with("...");
+  if (line.others.empty() || (line.others.size() > 1 && !takes_many))
+    throw Failure((takes_many ? "expected " : "expected one ") + subcommand.operand + usage);
+  return subcommand.run(line, after_dashes);
 }
 
 int quartet(const Words& words) {
   if (words.empty()) throw Failure("no command given; see 'quartet --help'");
-  for (const Subcommand& subcommand : subcommands())
+  for (const Subcommand& subcommand : kSubcommands)
     if (words.front() == subcommand.name) return run_subcommand(subcommand, {words.begin() + 1, words.end()});
-  Settings settings;
-  take_options(Command::none, {words.front()}, settings);
-  if (answered(settings, Command::none, overview())) return 0;
+  if (words.front() == "--help") return print_overview();
+  if (words.front() == "--version") return print_version();
   throw Failure("unknown command '" + words.front() + "'; see 'quartet --help'");
 }
 

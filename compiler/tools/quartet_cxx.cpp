@@ -10,23 +10,20 @@ namespace {
 
 using namespace driver;
 
-constexpr const char* kUsage = R"(Usage: quartet-c++ [options] ARGS
-
-Use it in place of c++. It translates the sparse directives in each source and its headers, then runs the
-back-end compiler on ARGS, with OpenMP and Quartet's runtime added.
-
-)";
+constexpr const char* kSummary =
+    R"(Use it in place of c++. It translates the sparse directives in each source and its headers,
+then runs the host compiler on ARGS, with OpenMP and Quartet's runtime added.)";
 
 int quartet_cxx(const Words& words) {
-  Settings settings;
-  const Words arguments = take_options(Command::cxx, expand_response_files(words), settings);
-  if (settings.help) {
-    write_file("-", kUsage + describe_options(Command::cxx));
+  const CommandLine line = compiler_options().parse(expand_response_files(words));
+  const Settings settings(line);
+  if (line.wants_help) {
+    compiler_options().print_help("quartet-c++ [options] ARGS", kSummary);
     return 0;
   }
-  if (!settings.version) return compile(settings, arguments);
+  if (!line.wants_version) return compile(settings, line.others);
 
-  // Build systems choose their flags by the first lines, so those are the back end's.
+  // Build systems choose their flags by the first lines, so those are the host compiler's.
   const int status = compile(settings, {"--version"});
   write_file("-", "quartet-c++ " + version() + "\n");
   return status;

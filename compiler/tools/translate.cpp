@@ -1,12 +1,11 @@
-#include "compiler/tools/translate.h"
-
 #include <filesystem>
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
-#include "compiler/driver/installation.h"
+#include "compiler/driver/options.h"
 #include "compiler/driver/translation.h"
+#include "compiler/tools/subcommands.h"
 
 namespace quartet::tools {
 namespace {
@@ -31,29 +30,34 @@ Words enter_build(Settings& settings, std::string& file) {
   if (settings.output != "-") settings.output = std::filesystem::absolute(settings.output);
   file = command.Filename;
   std::filesystem::current_path(command.Directory);
-  // The build may use quartet-c++, whose options would mean nothing to the back end.
-  Settings recorded;
-  return Arguments(take_options(Command::cxx, expand_response_files(command.CommandLine), recorded)).flags();
+  // The build may use quartet-c++, whose options would mean nothing to the host compiler.
+  return Arguments(compiler_options().parse(expand_response_files(command.CommandLine)).others).flags();
 }
 
 }  // namespace
 
-void translate(Settings settings, std::string file, const Words& flags) {
+int translate(const CommandLine& line, const Words& flags) {
+  Settings settings(line);
+  std::string file = line.others.front();
   if (!std::filesystem::is_regular_file(file))
     throw Failure("cannot read '" + file +
                   "': " + (std::filesystem::exists(file) ? "not a regular file" : "no such file"));
   require_different(file, settings.output);
   const Words recorded_flags = settings.build_folder.empty() ? Words{} : enter_build(settings, file);
 
-  const Backend backend(settings.cxx);
-  Arguments arguments(backend.own_flags() + (settings.translation.mpi ? mpi_compile_flags() : Words{}) +
-                      recorded_flags + expand_response_files(flags) + Words{file});
-  Argument source = arguments.list().back();
+  const HostCompiler host(settings.cxx);
+  Arguments arguments =
+      host.arguments(recorded_flags + expand_response_files(flags) + Words{file}, settings.translation.mpi);
+  const auto found =
+      std::ranges::find(arguments.list().rbegin(), arguments.list().rend(), Words{file}, &Argument::words);
+  if (found == arguments.list().rend()) throw Failure("missing argument to the last of the compiler's flags");
+  Argument source = *found;
   if (source.role != Role::source) source.language_flag = {"-x", "c++"};
-  Translation translation(backend, arguments, settings.translation, source);
+  Translation translation(host, arguments, settings.translation, source);
   const std::string text = translation.has_directives() ? translation.as_one_text() : read_file(file);
   const compiler::Stage dump = settings.translation.dump;
   if (dump == compiler::Stage::none || dump == compiler::Stage::text) write_atomically(settings.output, text);
+  return 0;
 }
 
 }  // namespace quartet::tools

@@ -2,7 +2,7 @@
 #
 #   %quartet, %qcxx   the two commands (%qcxx is quartet-c++)
 #   %same-output      checks a translated program against the plain one; see same_output.py
-#   %clangxx          the second back end, as in `env QUARTET_CXX=%clangxx %qcxx ...`
+#   %clangxx          the second host compiler, as in `env QUARTET_CXX=%clangxx %qcxx ...`
 #   %mpirun N         starts N ranks, over shared memory and loopback only; needs the feature "mpi"
 #   %python           the interpreter that runs lit
 #   %root, %build     the checkout and its build folder

@@ -1,4 +1,4 @@
-// The back end: the user's own compiler, which compiles what we write.
+// The host compiler: the user's own, which compiles what we write.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 
 namespace quartet::driver {
 
-// What the front end must copy to read a source as the back end will.
+// What the front end must copy to read a source as the host compiler will.
 struct Dialect {
   int standard = 0;  // the year, as in 2017
   bool gnu_extensions = true;
@@ -19,14 +19,14 @@ struct Dialect {
 };
 
 // `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
-Words backend_command(std::string command);
+Words host_command(std::string command);
 
-class Backend {
+class HostCompiler {
  public:
-  explicit Backend(const std::string& command);
+  explicit HostCompiler(const std::string& command);
 
-  // The flags in the command, which count as the first of the user's.
-  const Words& own_flags() const { return own_flags_; }
+  // The user's arguments, after the flags that are part of the command and those of --mpi.
+  Arguments arguments(const Words& words, bool has_mpi) const;
 
   // Puts the clang++ that Quartet is built on in its place, unless it is one of that version.
   void require_own_clang();

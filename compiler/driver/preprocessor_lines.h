@@ -7,7 +7,7 @@
 
 namespace quartet::driver {
 
-struct HashLine {
+struct PreprocessorLine {
   unsigned begin = 0;                    // the offset of the '#'
   unsigned end = 0;                      // of the next line
   std::vector<std::string_view> tokens;  // those after the '#'
@@ -20,7 +20,7 @@ struct HashLine {
 };
 
 // A null character must follow the text.
-std::vector<HashLine> hash_lines(std::string_view text);
+std::vector<PreprocessorLine> preprocessor_lines(std::string_view text);
 
 // The UTF-8 mark that the text starts with, if any. Nothing may be put in front of it.
 inline std::string_view byte_order_mark(std::string_view text) {

@@ -1,4 +1,4 @@
-#include "compiler/compare/standings.h"
+#include "compiler/compare/ranking.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,15 +20,15 @@ constexpr double kWorthAClause = 1.05;
 constexpr double kShortestTime = 1e-9;
 constexpr double kGiga = 1e9;
 
-std::vector<double> sorted(const Runner& runner, const Measure& measure) {
+std::vector<double> sorted(const Result& result, const Measure& measure) {
   std::vector<double> values;
-  std::ranges::transform(runner.rounds, std::back_inserter(values), measure);
+  std::ranges::transform(result.rounds, std::back_inserter(values), measure);
   std::ranges::sort(values);
   return values;
 }
 
-double median(const Runner& runner, const Measure& measure) {
-  const std::vector<double> values = sorted(runner, measure);
+double median(const Result& result, const Measure& measure) {
+  const std::vector<double> values = sorted(result, measure);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
@@ -54,27 +54,27 @@ Place busiest_place(const Report& counts) {
       .place;
 }
 
-class Judge {
+class Metrics {
  public:
-  Judge(const Report& counts, const Place& busiest, bool is_built_in)
+  Metrics(const Report& counts, const Place& busiest, bool is_built_in)
       : busiest_(busiest), counts_(lines_at(counts, busiest)), is_built_in_(is_built_in) {}
 
   double original_steps() const { return total(counts_, &Line::runs); }
 
-  Figures figures_of(const Runner& runner) const {
+  Figures figures_of(const Result& result) const {
     Figures figures;
     const Measure step_time = [&](const Report& report) { return with_transfers(report) / steps(report); };
-    figures.seconds = median(runner, step_time);
-    figures.fastest = sorted(runner, step_time).front();
-    figures.slowest = sorted(runner, step_time).back();
+    figures.seconds = median(result, step_time);
+    figures.fastest = sorted(result, step_time).front();
+    figures.slowest = sorted(result, step_time).back();
     figures.execution_seconds =
-        median(runner, [&](const Report& report) { return execution(report) / steps(report); });
-    figures.pack_seconds = median(runner, first_packing);
+        median(result, [&](const Report& report) { return execution(report) / steps(report); });
+    figures.pack_seconds = median(result, first_packing);
     if (in_a_step(&Line::matrix_bytes) == 0) return figures;
 
     const double product_seconds = median(
-        runner, [&](const Report& report) { return execution(lines_at(report, busiest_)) / steps(report); });
-    figures.bytes = matrix_bytes(runner.rounds.front());
+        result, [&](const Report& report) { return execution(lines_at(report, busiest_)) / steps(report); });
+    figures.bytes = matrix_bytes(result.rounds.front());
     figures.gigaflops = in_a_step(&Line::operations) / product_seconds / kGiga;
     figures.gigabytes_a_second = (*figures.bytes + in_a_step(&Line::vector_bytes)) / product_seconds / kGiga;
     return figures;
@@ -82,8 +82,8 @@ class Judge {
 
   // What advice should make least, for all loops or for one sparse loop. The dense loops always count, since
   // some strategies fuse them, and the sparse loop then has their time.
-  double cost(const Runner& runner, const Place* place = nullptr) const {
-    return median(runner, [&](const Report& report) {
+  double cost(const Result& result, const Place* place = nullptr) const {
+    return median(result, [&](const Report& report) {
       Report lines = report;
       std::erase_if(lines, [&](const Line& line) {
         return place != nullptr && line.place != *place && line.is_sparse();
@@ -117,11 +117,11 @@ class Judge {
   bool is_built_in_;
 };
 
-void compare_with_original(std::vector<Standing>& list) {
-  const std::optional<Figures> original = list.front().figures;
-  for (Standing& standing : list) {
-    if (!original || !standing.figures) continue;
-    Figures& figures = *standing.figures;
+void compare_with_original(std::vector<Result>& results) {
+  const std::optional<Figures> original = results.front().figures;
+  for (Result& result : results) {
+    if (!original || !result.figures) continue;
+    Figures& figures = *result.figures;
     figures.speed_up = original->seconds / figures.seconds;
     if (figures.seconds < original->seconds)
       figures.steps_to_break_even =
@@ -130,15 +130,16 @@ void compare_with_original(std::vector<Standing>& list) {
 }
 
 // Null if there is no candidate.
-const Runner* cheapest(const std::vector<const Runner*>& candidates, const Judge& judge, const Place* place) {
-  const auto best = std::ranges::min_element(candidates, {}, [&](const Runner* runner) {
-    return judge.cost(*runner, place) * (runner->variant.strategy.is_auto() ? 1 : kWorthAClause);
+const Result* cheapest(const std::vector<const Result*>& candidates, const Metrics& metrics,
+                       const Place* place) {
+  const auto best = std::ranges::min_element(candidates, {}, [&](const Result* result) {
+    return metrics.cost(*result, place) * (result->variant.strategy.is_auto() ? 1 : kWorthAClause);
   });
   return best != candidates.end() ? *best : nullptr;
 }
 
 // Then a difference in their times is noise.
-bool run_alike(const Runner& first, const Runner& second, const Place& place) {
+bool run_alike(const Result& first, const Result& second, const Place& place) {
   const auto way = [](const Line& line) {
     return std::tie(line.format, line.enumeration, line.distribution);
   };
@@ -154,61 +155,58 @@ std::string describe(const Hardware& hardware) {
 }
 
 // The hardware is chosen for the whole program, and then a strategy for each of its sparse loops.
-void advise(Standings& standings, const Judge& judge) {
-  std::vector<const Runner*> finishers;
-  for (const Standing& standing : standings.list)
-    if (standing.figures) finishers.push_back(&standing.runner);
-  const Runner* const winner = cheapest(finishers, judge, nullptr);
-  if (winner == nullptr || winner->variant.is_original) {
-    const bool is_packing = winner != nullptr && winner != finishers.front();
-    standings.verdict =
+void advise(Ranking& ranking, const Metrics& metrics) {
+  std::vector<const Result*> valid;
+  for (const Result& result : ranking.results)
+    if (result.figures) valid.push_back(&result);
+  const Result* const overall_best = cheapest(valid, metrics, nullptr);
+  if (overall_best == nullptr || overall_best->variant.is_original) {
+    const bool is_packing = overall_best != nullptr && overall_best != valid.front();
+    ranking.conclusion =
         is_packing ? "No variant repays its packing in so few runs." : "No variant beats the original here.";
     return;
   }
-  std::set<Place> places = {standings.busiest};
-  for (const Line& line : winner->rounds.front())
+  std::set<Place> places = {ranking.busiest};
+  for (const Line& line : overall_best->rounds.front())
     if (line.is_sparse()) places.insert(line.place);
   for (const Place& place : places) {
-    std::vector<const Runner*> candidates = finishers;
-    std::erase_if(candidates, [&](const Runner* runner) {
-      const Variant& variant = runner->variant;
-      return variant.is_original || variant.hardware != winner->variant.hardware ||
-             llvm::none_of(lines_at(runner->rounds.front(), place),
+    std::vector<const Result*> candidates = valid;
+    std::erase_if(candidates, [&](const Result* result) {
+      const Variant& variant = result->variant;
+      return variant.is_original || variant.hardware != overall_best->variant.hardware ||
+             llvm::none_of(lines_at(result->rounds.front(), place),
                            [&](const Line& line) { return variant.is_followed_by(line); });
     });
-    const Runner* const best = cheapest(candidates, judge, &place);
+    const Result* const best = cheapest(candidates, metrics, &place);
     if (best == nullptr) continue;
-    const bool is_like_auto = llvm::any_of(candidates, [&](const Runner* other) {
+    const bool is_like_auto = llvm::any_of(candidates, [&](const Result* other) {
       return other->variant.strategy.is_auto() && run_alike(*other, *best, place);
     });
-    standings.advice.push_back(
+    ranking.advice.push_back(
         {place, "#pragma sparse forall" + (is_like_auto ? "" : " " + best->variant.strategy.clauses())});
   }
-  standings.verdict =
-      "Best with " + describe(winner->variant.hardware) + (standings.advice.empty() ? "." : ":");
+  ranking.conclusion =
+      "Best with " + describe(overall_best->variant.hardware) + (ranking.advice.empty() ? "." : ":");
 }
 
 }  // namespace
 
-Standings rank(Race race, bool is_built_in) {
-  Standings standings;
-  standings.race = std::move(race);
-  if (!standings.race.error.empty()) return standings;
-  standings.busiest = busiest_place(standings.race.counts);
-  const Judge judge(standings.race.counts, standings.busiest, is_built_in);
-  standings.steps = std::lround(judge.original_steps());
-  for (const Runner& runner : standings.race.runners) {
-    Standing& standing = standings.list.emplace_back(Standing{runner});
-    if (runner.status == Status::ok) standing.figures = judge.figures_of(runner);
-  }
-  compare_with_original(standings.list);
-  std::ranges::sort(standings.list, {}, [](const Standing& standing) {
-    const Variant& variant = standing.runner.variant;
-    return std::tuple(standing.runner.status, standing.figures ? standing.figures->seconds : 0,
-                      variant.name(), variant.hardware.ranks, variant.hardware.threads);
+Ranking rank(Benchmark benchmark) {
+  Ranking ranking{std::move(benchmark)};
+  if (!ranking.error.empty()) return ranking;
+  ranking.busiest = busiest_place(ranking.counts);
+  const Metrics metrics(ranking.counts, ranking.busiest, ranking.is_built_in);
+  ranking.steps = std::lround(metrics.original_steps());
+  for (Result& result : ranking.results)
+    if (result.status == Status::ok) result.figures = metrics.figures_of(result);
+  compare_with_original(ranking.results);
+  std::ranges::sort(ranking.results, {}, [](const Result& result) {
+    const Variant& variant = result.variant;
+    return std::tuple(result.status, result.figures ? result.figures->seconds : 0, variant.name(),
+                      variant.hardware.ranks, variant.hardware.threads);
   });
-  advise(standings, judge);
-  return standings;
+  advise(ranking, metrics);
+  return ranking;
 }
 
 }  // namespace quartet::compare

@@ -1,10 +1,10 @@
-#include "compiler/driver/survey.h"
+#include "compiler/driver/scan.h"
 
 #include <algorithm>
 #include <set>
 
 #include "compiler/driver/files.h"
-#include "compiler/driver/hash_lines.h"
+#include "compiler/driver/preprocessor_lines.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace quartet::driver {
@@ -22,7 +22,7 @@ std::string unquoted(llvm::StringRef literal) {
   return text;
 }
 
-bool has_device_clause(const HashLine& line) {
+bool has_device_clause(const PreprocessorLine& line) {
   for (std::size_t k = 0; k < line.tokens.size(); ++k) {
     const std::string_view argument = line.token(k + 2);
     if (line.token(k) == "target" && line.token(k + 1) == "(" && argument != "host" && argument != "auto")
@@ -42,16 +42,16 @@ std::string FileNames::of(const std::string& path) const {
   return found == by_real_path_.end() ? path : found->second;
 }
 
-std::optional<Survey> survey(const std::string& preprocessed, const std::string& name) {
+std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name) {
   // Preprocessors print a pragma with single spaces.
   if (!llvm::StringRef(preprocessed).contains("pragma sparse")) return std::nullopt;
 
-  Survey found;
+  Scan found;
   std::set<std::string> names;
   std::string file = name;
   unsigned marked_line = 1;
   unsigned marked_offset = 0;
-  for (const HashLine& line : hash_lines(preprocessed)) {
+  for (const PreprocessorLine& line : preprocessor_lines(preprocessed)) {
     if (line.token(1).starts_with('"') && !llvm::StringRef(line.token(0)).getAsInteger(10, marked_line)) {
       marked_offset = line.end;
       file = unquoted(line.token(1));

@@ -1,4 +1,4 @@
-#include "compiler/driver/backend_macros.h"
+#include "compiler/driver/host_macros.h"
 
 #include <map>
 #include <memory>
@@ -27,18 +27,18 @@ constexpr const char* kAnswer = "__quartet_answer";
 
 enum class Owner : std::uint8_t {
   user,
-  system,    // a header in a folder that the back end always searches, a predefined macro, or an option
+  system,    // a header in a folder that the host compiler always searches, a predefined macro, or an option
   compiler,  // a header that comes with one compiler, such as <immintrin.h>: its macros are never exchanged
 };
 
 class Owners {
  public:
-  Owners(const BackendView& view, const std::string& clang_folder) {
+  Owners(const HostView& view, const std::string& clang_folder) {
     add_folder(clang_folder, Owner::compiler);
     add_folder(library_folder() + "/quartet/include/quartet", Owner::system);
     for (const std::string& folder : view.dialect.system_folders)
       add_folder(folder, llvm::sys::fs::exists(folder + "/stdarg.h") ? Owner::compiler : Owner::system);
-    for (const SourceLine& directive : view.survey.directives)
+    for (const SourceLine& directive : view.scan.directives)
       with_directives_.insert(real_path(directive.file));
   }
 
@@ -120,10 +120,10 @@ bool is_spelt_as(const MacroInfo& macro, const MacroLine& line, const clang::Pre
 }
 
 // The user's files take the same branches under both compilers, so they carry out the same #includes. Their
-// count says how far the back end's list of definitions applies.
+// count says how far the host compiler's list of definitions applies.
 class MacroExchange : public clang::PPCallbacks {
  public:
-  MacroExchange(clang::CompilerInstance& clang, const BackendView& view)
+  MacroExchange(clang::CompilerInstance& clang, const HostView& view)
       : preprocessor_(clang.getPreprocessor()),
         sources_(clang.getSourceManager()),
         view_(view),
@@ -137,7 +137,7 @@ class MacroExchange : public clang::PPCallbacks {
     }
   }
 
-  bool kept_in_step() const { return is_in_step_ && next_line_ == view_.survey.macro_lines.size(); }
+  bool kept_in_step() const { return is_in_step_ && next_line_ == view_.scan.macro_lines.size(); }
 
   void LexedFileChanged(clang::FileID file, LexedFileChangeReason reason,
                         clang::SrcMgr::CharacteristicKind kind, clang::FileID,
@@ -148,8 +148,8 @@ class MacroExchange : public clang::PPCallbacks {
     const clang::OptionalFileEntryRef entry = sources_.getFileEntryRefForID(file);
     const std::string name = entry ? entry->getName().str() : "<built-in>";
     owner_ = file == sources_.getMainFileID() ? Owner::user : owners_.of(name);
-    // The back end may have a standard library of its own.
-    if (owner_ == Owner::user && clang::SrcMgr::isSystem(kind) && !view_.survey.file_names.has(name))
+    // The host compiler may have a standard library of its own.
+    if (owner_ == Owner::user && clang::SrcMgr::isSystem(kind) && !view_.scan.file_names.has(name))
       owner_ = Owner::system;
     if (owner_ == Owner::user) catch_up();
   }
@@ -164,7 +164,7 @@ class MacroExchange : public clang::PPCallbacks {
                           clang::OptionalFileEntryRef, llvm::StringRef, llvm::StringRef, const clang::Module*,
                           bool, clang::SrcMgr::CharacteristicKind) override {
     if (owner_ != Owner::user) return;
-    if (next_line_ < view_.survey.macro_lines.size())
+    if (next_line_ < view_.scan.macro_lines.size())
       ++next_line_;
     else
       is_in_step_ = false;
@@ -217,10 +217,10 @@ class MacroExchange : public clang::PPCallbacks {
     return text;
   }
 
-  // Sets aside what the back end's system headers have defined otherwise than Clang's, up to the user's next
-  // #include, and puts it in force.
+  // Sets aside what the host compiler's system headers have defined otherwise than Clang's, up to the user's
+  // next #include, and puts it in force.
   void catch_up() {
-    const std::vector<MacroLine>& lines = view_.survey.macro_lines;
+    const std::vector<MacroLine>& lines = view_.scan.macro_lines;
     llvm::DenseMap<IdentifierInfo*, const MacroLine*> last_changes;
     for (; next_line_ < lines.size(); ++next_line_) {
       const MacroLine& line = lines[next_line_];
@@ -262,7 +262,7 @@ class MacroExchange : public clang::PPCallbacks {
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
-  const BackendView& view_;
+  const HostView& view_;
   Owners owners_;
   const clang::SourceLocation system_place_ = parse_macro(preprocessor_, kAnswer)->getDefinitionLoc();
   Owner owner_ = Owner::system;  // of the file being read
@@ -277,7 +277,7 @@ class MacroExchange : public clang::PPCallbacks {
 
 }  // namespace
 
-std::function<bool()> adopt_macros(clang::CompilerInstance& clang, const BackendView& view) {
+std::function<bool()> adopt_macros(clang::CompilerInstance& clang, const HostView& view) {
   // Only this very Clang can have written a precompiled header that it reads.
   if (!clang.getPreprocessorOpts().ImplicitPCHInclude.empty()) return [] { return true; };
   auto exchange = std::make_unique<MacroExchange>(clang, view);

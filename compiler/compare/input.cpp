@@ -1,8 +1,9 @@
-#include "compiler/compare/subject.h"
+#include "compiler/compare/input.h"
 
 #include <fstream>
 
 #include "compiler/driver/failure.h"
+#include "compiler/driver/process.h"
 #include "compiler/pictures/spy.h"
 #include "quartet/matrix.h"
 
@@ -10,7 +11,8 @@ namespace quartet::compare {
 namespace {
 
 // As support/product.cpp reads it.
-void write_image(const Matrix& matrix, const std::string& path) {
+std::string write_arrays(const Matrix& matrix) {
+  std::string path = driver::temporary_path("matrix");
   std::ofstream file(path, std::ios::binary);
   const auto write = [&]<class T>(const std::vector<T>& array) {
     const std::size_t bytes = array.size() * sizeof(T);
@@ -23,20 +25,20 @@ void write_image(const Matrix& matrix, const std::string& path) {
   write(matrix.val);
   if (!file.flush())
     throw driver::Failure("cannot write a copy of the matrix to '" + path + "' (see TMPDIR)");
+  return path;
 }
 
 }  // namespace
 
-Subject load_subject(const std::string& name, const std::string& image) {
+Input load_input(const std::string& name, bool is_built_in) {
   const Matrix matrix = load_matrix(name);
-  if (!image.empty()) write_image(matrix, image);
   return {name,
           matrix.rows,
           matrix.columns,
           matrix.entries(),
           !matrix.imag.empty(),
           pictures::spy_svg(matrix, name),
-          {image.empty() ? name : image}};
+          is_built_in ? write_arrays(matrix) : name};
 }
 
 }  // namespace quartet::compare

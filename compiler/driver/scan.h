@@ -1,4 +1,4 @@
-// What the back end's preprocessor made of a source. It, not Clang, decides which directives count.
+// What the host compiler's preprocessor made of a source. It, not Clang, decides which directives count.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +9,12 @@
 
 namespace quartet::driver {
 
-// The back end's name for each file that it read. This is what __FILE__ must stay.
+// The host compiler's name for each file that it read. This is what __FILE__ must stay.
 class FileNames {
  public:
   void add(const std::string& name);
   bool has(const std::string& path) const;
-  // The path itself, if the back end did not read that file.
+  // The path itself, if the host compiler did not read that file.
   std::string of(const std::string& path) const;
 
  private:
@@ -38,7 +38,7 @@ struct MacroLine {
   std::string text;  // from the macro's name on
 };
 
-struct Survey {
+struct Scan {
   std::vector<SourceLine> directives;  // at least one
   FileNames file_names;
   std::vector<MacroLine> macro_lines;  // if the preprocessor was asked to print them
@@ -51,6 +51,6 @@ struct Survey {
 };
 
 // Nothing if the text has no directive. `name` holds until the first line marker.
-std::optional<Survey> survey(const std::string& preprocessed, const std::string& name);
+std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name);
 
 }  // namespace quartet::driver

@@ -1,17 +1,17 @@
-#include "compiler/driver/hash_lines.h"
+#include "compiler/driver/preprocessor_lines.h"
 
 #include "clang/Lex/Lexer.h"
 
 namespace quartet::driver {
 
-std::vector<HashLine> hash_lines(std::string_view text) {
+std::vector<PreprocessorLine> preprocessor_lines(std::string_view text) {
   clang::LangOptions language;
   std::vector<std::string> implied_headers;
   clang::LangOptions::setLangDefaults(language, clang::Language::CXX, llvm::Triple(), implied_headers,
                                       clang::LangStandard::lang_gnucxx20);
   clang::Lexer lexer(clang::SourceLocation(), language, text.data(), text.data(), text.data() + text.size());
 
-  std::vector<HashLine> lines;
+  std::vector<PreprocessorLine> lines;
   clang::Token token{};
   const auto advance = [&] {
     lexer.LexFromRawLexer(token);
@@ -20,7 +20,7 @@ std::vector<HashLine> hash_lines(std::string_view text) {
   const auto token_offset = [&] { return lexer.getCurrentBufferOffset() - token.getLength(); };
   while (advance()) {
     if (!token.is(clang::tok::hash) || !token.isAtStartOfLine()) continue;
-    HashLine& line = lines.emplace_back();
+    PreprocessorLine& line = lines.emplace_back();
     line.begin = token_offset();
     lexer.setParsingPreprocessorDirective(true);
     while (advance()) line.tokens.push_back(text.substr(token_offset(), token.getLength()));

@@ -1,12 +1,11 @@
-#include "compiler/driver/backend.h"
+#include "compiler/driver/host_compiler.h"
 
 #include <cstdlib>
-#include <map>
+#include <cstring>
 
 #include "compiler/driver/failure.h"
-#include "compiler/driver/files.h"
-#include "compiler/driver/hash_lines.h"
 #include "compiler/driver/installation.h"
+#include "compiler/driver/preprocessor_lines.h"
 #include "compiler/driver/process.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -16,8 +15,8 @@
 namespace quartet::driver {
 namespace {
 
-// Set for our children, so that we notice being our own back end, through whatever links and scripts.
-constexpr const char* kInsideVariable = "QUARTET_INSIDE_BACKEND";
+// Set for our children, so that we notice being our own host compiler, through whatever links and scripts.
+constexpr const char* kInsideVariable = "QUARTET_INSIDE_HOST_COMPILER";
 
 constexpr const char* kQueries[] = {
     "__has_attribute",         "__has_builtin",       "__has_c_attribute",
@@ -27,23 +26,16 @@ constexpr const char* kQueries[] = {
     "__is_identifier",         "__is_target_arch",    "__is_target_environment",
     "__is_target_os",          "__is_target_vendor"};
 
-struct Printed {
-  std::string out;
-  std::string errors;
-};
+using Mode = Command::Mode;
 
-Printed capture(const Words& command) {
-  const std::string out = temporary_path("out");
-  const std::string errors = temporary_path("errors");
-  if (run(command, {out, errors}) == 0) return {read_file(out), read_file(errors)};
-  llvm::errs() << read_file(errors);
+// A compiler that a signal has killed has not said so. Nor has one whose errors were captured.
+ProcessResult run_compiler(const Command& command) {
+  ProcessResult result = run(command);
+  if (result.signal != 0)
+    throw Failure("'" + command.words.front() + "' failed: " + strsignal(result.signal));
+  if (result.status == 0 || command.mode == Mode::attached) return result;
+  llvm::errs() << result.errors;
   throw AlreadyReported();
-}
-
-std::string file_with(const std::string& text) {
-  std::string path = temporary_path("query.cpp");
-  write_file(path, text);
-  return path;
 }
 
 // A compiler that knew a standard only as a draft gives it a date after the standard before.
@@ -65,53 +57,59 @@ Words search_folders(llvm::StringRef verbose_output) {
 
 }  // namespace
 
-Words backend_command(std::string command) {
+Words host_command(std::string command) {
   if (const char* variable = std::getenv("QUARTET_CXX"); command.empty() && variable != nullptr)
     command = variable;
   const Words words = llvm::sys::fs::is_regular_file(command) ? Words{command} : split_words(command);
   return words.empty() || words.front().starts_with('-') ? Words{"c++"} + words : words;
 }
 
-Backend::Backend(const std::string& command) {
+HostCompiler::HostCompiler(const std::string& command) {
   if (std::getenv(kInsideVariable) != nullptr)
-    throw Failure("the back-end compiler is quartet-c++ itself; set QUARTET_CXX to g++ or clang++");
+    throw Failure("the host compiler is quartet-c++ itself; set QUARTET_CXX to g++ or clang++");
   setenv(kInsideVariable, "1", /*overwrite=*/1);
 
-  const Words words = backend_command(command);
+  const Words words = host_command(command);
   const auto flags = llvm::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
   program_ = Words(words.begin(), flags);
   own_flags_.assign(flags, words.end());
 }
 
-void Backend::require_own_clang() {
+Arguments HostCompiler::arguments(const Words& words, bool has_mpi) const {
+  return Arguments(own_flags_ + (has_mpi ? Words{"-D_QUARTET_MPI"} : Words{}) + words);
+}
+
+void HostCompiler::require_own_clang() {
   if (dialect(Arguments({})).clang_version != LLVM_VERSION_MAJOR) program_ = {clang_path()};
 }
 
-int Backend::run(const Words& arguments) const { return driver::run(program_ + arguments); }
+int HostCompiler::run(const Words& arguments) const { return run_compiler({program_ + arguments}).status; }
 
-std::string Backend::preprocess(const Words& arguments) const {
-  return capture(program_ + Words{"-E", "-w"} + arguments).out;
+std::string HostCompiler::preprocess(const Words& arguments) const {
+  return run_compiler({program_ + Words{"-E", "-w"} + arguments, Mode::captured}).out;
 }
 
-std::string Backend::ask(const Words& flags, const std::string& query) const {
+std::string HostCompiler::ask(const Words& flags, const std::string& query) const {
   const bool needs_directive = query.starts_with("__has_include") || query.starts_with("__has_embed");
   const std::string text = needs_directive ? "#if " + query + "\n1\n#else\n0\n#endif" : query;
-  const std::string printed = preprocess(flags + Words{"-P", "-x", "c++", file_with(text + "\n")});
+  const std::string printed =
+      preprocess(flags + Words{"-P", "-x", "c++", temporary_file("query.cpp", text + "\n")});
   return llvm::StringRef(printed).trim().str();
 }
 
-Dialect Backend::dialect(const Arguments& arguments) const {
+Dialect HostCompiler::dialect(const Arguments& arguments) const {
   // They are built in, so no compiler lists them among its macros.
   std::string probe;
   for (const std::string query : kQueries)
     probe += "#ifdef " + query + "\n#define QUARTET" + query + "\n#endif\n";
 
   // The user's own folders, in flags or in CPATH, must not be taken for the system's.
-  const Printed printed =
-      capture(Words{"env", "-u", "CPATH"} + program_ + arguments.only({Role::standard, Role::dialect}) +
-              Words{"-fopenmp", "-w", "-E", "-dM", "-v", "-x", "c++", file_with(probe)});
+  const Words flags = {"-fopenmp", "-w", "-E", "-dM", "-v", "-x", "c++", temporary_file("query.cpp", probe)};
+  const ProcessResult printed = run_compiler(
+      {program_ + arguments.only({Role::standard, Role::dialect}) + flags, Mode::captured, {{"CPATH", ""}}});
   std::map<std::string_view, std::string> macros;
-  for (const HashLine& line : hash_lines(printed.out)) macros.emplace(line.token(1), line.token(2));
+  for (const PreprocessorLine& line : preprocessor_lines(printed.out))
+    macros.emplace(line.token(1), line.token(2));
   if (!macros.contains("__cplusplus") || !macros.contains("_OPENMP"))
     throw Failure("'" + program_.back() + "' is not a C++ compiler with OpenMP");
   std::map<std::string, bool> has_query;
