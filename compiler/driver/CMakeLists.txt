@@ -11,8 +11,9 @@ function(add_option_table target table)
 endfunction()
 
 add_library(quartet_driver STATIC
-  arguments.cpp command_line.cpp compile.cpp files.cpp frontend.cpp host_compiler.cpp host_macros.cpp installation.cpp
-  offloading.cpp options.cpp preprocessor_lines.cpp process.cpp rewriter.cpp runtime_include.cpp scan.cpp translation.cpp)
+  arguments.cpp command_line.cpp compile.cpp failure.cpp files.cpp frontend.cpp host_compiler.cpp host_macros.cpp
+  installation.cpp offloading.cpp options.cpp preprocessor_lines.cpp process.cpp rewriter.cpp runtime_include.cpp
+  scan.cpp translation.cpp)
 add_option_table(quartet_driver options.td)
 target_link_libraries(quartet_driver PUBLIC quartet_compiler)
 # Its time goes into Clang and the host compiler, so optimising it would only slow the build.

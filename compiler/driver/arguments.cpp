@@ -68,12 +68,8 @@ Role role_of(const llvm::opt::Arg& flag) {
   return Role::other;
 }
 
-Argument flag_argument(Role role, Words words, std::string value = {}) {
-  return {role, std::move(words), std::move(value), Language::cxx, {}};
-}
-
 Argument input_argument(const std::string& path, const std::string& language) {
-  Argument input = flag_argument(Role::source, {path}, path);
+  Argument input = {Role::source, {path}, path};
   if (language != "none") input.language_flag = {"-x", language};
   const llvm::StringRef extension = llvm::sys::path::extension(path).substr(1);
   const types::ID type = language != "none" ? types::lookupTypeForTypeSpecifier(language.c_str())
@@ -97,13 +93,13 @@ Argument input_argument(const std::string& path, const std::string& language) {
 std::optional<Argument> irregular_argument(llvm::ArrayRef<std::string> words, bool is_for_preprocessor) {
   const llvm::StringRef first = words.front();
   if (words.size() >= 2 && llvm::is_contained({"-dumpbase", "-dumpbase-ext", "-aux-info", "-wrapper"}, first))
-    return flag_argument(Role::other, words.take_front(2));
+    return Argument{Role::other, words.take_front(2)};
   // CMake's way to use a precompiled header with clang++.
   if (words.size() >= 4 && first == "-Xclang" && (words[1] == "-include" || words[1] == "-include-pch"))
-    return flag_argument(words[1] == "-include" ? Role::forced_include : Role::precompiled_copy,
-                         words.take_front(4), words[3]);
+    return Argument{words[1] == "-include" ? Role::forced_include : Role::precompiled_copy,
+                    words.take_front(4), words[3]};
   if (is_for_preprocessor && words.size() >= 2 && (first == "-MD" || first == "-MMD"))
-    return flag_argument(Role::depfile_request, words.take_front(2), words[1]);
+    return Argument{Role::depfile_request, words.take_front(2), words[1]};
   return std::nullopt;
 }
 
@@ -133,8 +129,9 @@ std::vector<Argument> parse(const Words& words, Words* wrapped) {
     else if (parsed->getOption().matches(OPT_INPUT))
       list.push_back(input_argument(words[first], language));
     else
-      list.push_back(flag_argument(role, {words.begin() + first, words.begin() + next},
-                                   parsed->getNumValues() > 0 ? parsed->getValue() : ""));
+      list.push_back({role,
+                      {words.begin() + first, words.begin() + next},
+                      parsed->getNumValues() > 0 ? parsed->getValue() : ""});
   }
   return list;
 }
@@ -157,7 +154,7 @@ Arguments::Arguments(const Words& words) {
   for (Argument& argument : parse(wrapped, nullptr)) {
     if (argument.role == depfile_request) {
       argument.words.resize(1);
-      list_.push_back(flag_argument(depfile_path, {"-MF", argument.value}, argument.value));
+      list_.push_back({depfile_path, {"-MF", argument.value}, argument.value});
     } else if (!llvm::is_contained({depfile_path, depfile_target, depfile_style}, argument.role)) {
       argument.words = for_preprocessor(argument.words);
       if (!llvm::is_contained({macro, search_path, forced_include, listing}, argument.role))

@@ -39,9 +39,9 @@ enum class Language : std::uint8_t { cxx, preprocessed, c, unsupported };
 struct Argument {
   Role role = Role::other;
   Words words;
-  std::string value;  // the path of an input, or the operand of a flag
+  std::string value = {};  // the path of an input, or the operand of a flag
   Language language = Language::cxx;
-  Words language_flag;  // the -x in force at a source
+  Words language_flag = {};  // the -x in force at a source
 };
 
 class Arguments {

@@ -131,7 +131,9 @@ class Compilation {
     // The host compiler would notice this too, if it saw more than the copy.
     for (const std::string& output : arguments_.values(Role::output)) require_different(source.value, output);
     const Copies copies = translation.as_copies();
-    source.words = source.language_flag + Words{copies.source};
+    if (settings_.translation.dump == compiler::Stage::text)
+      for (const std::string& copy : copies.files) write_file("-", read_file(copy));
+    source.words = source.language_flag + Words{copies.files.front()};
     extra_flags_ += copies.flags;
     ++translated_;
     if (copies.replaces_forced_includes) ++replacing_forced_includes_;

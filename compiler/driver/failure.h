@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdexcept>
-#include <string>
+
+#include "compiler/driver/words.h"
 
 namespace quartet::driver {
 
@@ -20,5 +21,9 @@ class Failure : public std::runtime_error {
 
 // A compiler failed, and has said why.
 struct AlreadyReported : std::exception {};
+
+// Calls `body` with the arguments, prints what it throws, removes temporary files, and returns the exit
+// status.
+int run_command(const char* name, int argc, char** argv, int (*body)(const Words&));
 
 }  // namespace quartet::driver

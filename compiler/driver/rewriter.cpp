@@ -64,8 +64,10 @@ class Rewriter {
       copies_[file] = temporary_path(name_of(name(file)));
       copies.flags.push_back("-ffile-prefix-map=" + folder_of(copies_[file]) + "=" + folder_of(name(file)));
     }
-    for (const auto& [file, path] : copies_) write_file(path, preface(file) + new_text(file));
-    copies.source = copies_[source_];
+    for (const auto& [file, path] : copies_) {
+      write_file(path, preface(file) + new_text(file));
+      copies.files.insert(file == source_ ? copies.files.begin() : copies.files.end(), path);
+    }
     return copies;
   }
 

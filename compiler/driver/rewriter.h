@@ -14,8 +14,8 @@ namespace quartet::driver {
 struct Unit;
 
 struct Copies {
-  std::string source;  // a temporary file with the original's name
-  Words flags;         // make __FILE__ and debug information name the originals
+  Words files;  // temporary ones with the originals' names; the source is the first
+  Words flags;  // make __FILE__ and debug information name the originals
   // The source includes what -include did, because one of those headers was rewritten.
   bool replaces_forced_includes = false;
 };

@@ -81,7 +81,7 @@ Copies Translation::as_copies() {
   if (dialect_.clang_version >= kFirstClangToTidyPaths) copies.flags.emplace_back("-fno-file-reproducible");
   Arguments arguments = arguments_;
   if (copies.replaces_forced_includes) arguments.remove({Role::forced_include});
-  check_nothing_is_left(arguments.flags() + Words{"-x", "c++", copies.source});
+  check_nothing_is_left(arguments.flags() + Words{"-x", "c++", copies.files.front()});
   return copies;
 }
 

@@ -1,10 +1,7 @@
-add_library(quartet_command OBJECT command.cpp)
-target_link_libraries(quartet_command PUBLIC quartet_driver)
-
 add_executable(quartet quartet.cpp translate.cpp inspect.cpp)
 add_option_table(quartet inspect_options.td)
-target_link_libraries(quartet PRIVATE quartet_command quartet_compare)
+target_link_libraries(quartet PRIVATE quartet_compare)
 
 add_executable(quartet-c++ quartet_cxx.cpp)
-target_link_libraries(quartet-c++ PRIVATE quartet_command)
+target_link_libraries(quartet-c++ PRIVATE quartet_driver)
 add_dependencies(quartet-c++ quartet_matrix quartet_runtime quartet_shared)

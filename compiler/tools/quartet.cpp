@@ -6,7 +6,6 @@
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/options.h"
-#include "compiler/tools/command.h"
 #include "compiler/tools/subcommands.h"
 
 namespace quartet::tools {
@@ -80,5 +79,5 @@ int quartet(const Words& words) {
 }  // namespace quartet::tools
 
 int main(int argc, char** argv) {
-  return quartet::tools::run_command("quartet", argc, argv, quartet::tools::quartet);
+  return quartet::driver::run_command("quartet", argc, argv, quartet::tools::quartet);
 }

@@ -1,9 +1,9 @@
 // quartet-c++: a C++ compiler that understands the sparse directives.
 #include "compiler/driver/arguments.h"
 #include "compiler/driver/compile.h"
+#include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
-#include "compiler/tools/command.h"
 
 namespace quartet::tools {
 namespace {
@@ -33,5 +33,5 @@ int quartet_cxx(const Words& words) {
 }  // namespace quartet::tools
 
 int main(int argc, char** argv) {
-  return quartet::tools::run_command("quartet-c++", argc, argv, quartet::tools::quartet_cxx);
+  return quartet::driver::run_command("quartet-c++", argc, argv, quartet::tools::quartet_cxx);
 }
