@@ -20,17 +20,17 @@ class FrameWriter {
   Frame run() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
 
  private:
-  void write_site(Writer& out, const std::string& shape, const std::string& heading) const {
-    out.open("{  // Quartet: " + heading);
-    out.line("static quartet::Site " +
-             call(names_("site"), {names_.place(forall_.directive->location), "quartet::Shape::" + shape,
-                                   format_argument(decision_.format), string_literal(decision_.reason)}) +
-             ";");
+  void write_site(Writer& out, const std::string& shape) const {
+    out.line("static quartet::Site " + names_("site") + " = {" +
+             join({names_.place(forall_.directive->location), "quartet::Shape::" + shape,
+                   format_argument(decision_.format), string_literal(decision_.reason), "0"}) +
+             "};");
   }
 
   Frame as_written() const {
     Writer out(names_.indentation(forall_.items.first));
-    write_site(out, "original", "runs as written, because " + model_.as_written);
+    out.open("{  // Quartet: runs as written, because " + model_.as_written);
+    write_site(out, "original");
     out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
     return {out.text(), " }"};
   }
@@ -58,8 +58,8 @@ class FrameWriter {
   Frame translated(Edits copy_edits) const {
     const std::string loop = names_("loop");
     Writer out(names_.indentation(forall_.items.first));
-    write_site(out, model_.is_sparse ? "sparse" : "dense", describe(model_));
-    out.line("QUARTET_BEGIN_GENERATED");
+    out.open("{ QUARTET_BEGIN_GENERATED  // Quartet: " + describe(model_));
+    write_site(out, model_.is_sparse ? "sparse" : "dense");
     out.line("quartet::Forall " + call(loop, {names_("site"), rows_expression(summary_, model_)}) + ";");
     const OpenMpClauses& openmp = syntax_.openmp;
     if (!openmp.threads.empty()) out.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
@@ -82,15 +82,14 @@ class FrameWriter {
     out.open("if (" + loop + ".has_rows()) {");
     for (const std::string& name : bindings)
       out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
-    write_description(out, summary_, model_, names_);
+    write_description(out, summary_, model_, names_, decision_.mesh || decision_.offload);
     if (unit_.options.mpi) out.line(rank_statement(model_, loop));
     write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
       if (decision_.mesh) write_enumeration(out, *decision_.mesh, decision_.source, model_, names_, body);
       if (decision_.offload)
         write_kernel(out, *decision_.offload, forall_, decision_.source, model_, names_, copy_edits);
     });
-    out.close();
-    out.line("QUARTET_END_GENERATED");
+    out.close("} QUARTET_END_GENERATED");
     out.line("if (" + loop + ".runs_as_written()) {");
     return {out.text(), " } }"};
   }

@@ -1,4 +1,4 @@
-# It makes no OpenMP call of its own: see quartet/team.h. The archive is for Quartet's own programs and for
+# It makes no OpenMP call of its own: see quartet/description.h. The archive is for Quartet's own programs and for
 # static links.
 add_library(quartet_runtime STATIC formats/registry.cpp)
 set_target_properties(quartet_runtime PROPERTIES OUTPUT_NAME quartet)
@@ -12,7 +12,8 @@ add_subdirectory(simd)
 add_subdirectory(tracking)
 add_subdirectory(formats)
 add_subdirectory(distributions)
-add_subdirectory(overlap)
+add_subdirectory(loop)
+add_subdirectory(dependence)
 add_subdirectory(plans)
 add_subdirectory(residency)
 add_subdirectory(threads)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/emit/inspector.h"
 #include "compiler/emit/printer.h"
 
 namespace quartet::compiler {
@@ -54,7 +55,27 @@ class BodyWriter {
     set_up_.push_back(line);
   }
 
+  // The type in a header that begins like `int i = first;`, and so does nothing that a row needs. Or empty.
+  std::string plain_counter_type() const {
+    if (model_.advancing.size() != 1 || !model_.advancing[0].is_counter) return "";
+    const auto skip = [&](std::size_t item, std::initializer_list<tok::TokenKind> kinds) {
+      while (item < syntax_.start.end && llvm::is_contained(kinds, tokens_.kind(item)) &&
+             tokens_.spelling(item) != model_.advancing[0].variable->name)
+        ++item;
+      return item;
+    };
+    const std::size_t name = skip(
+        syntax_.start.first, {tok::kw_int, tok::kw_long, tok::kw_unsigned, tok::identifier, tok::coloncolon});
+    const bool is_plain =
+        name > syntax_.start.first && name + 2 < syntax_.start.end && tokens_.kind(name) == tok::identifier &&
+        tokens_.kind(name + 1) == tok::equal &&
+        skip(name + 2, {tok::numeric_constant, tok::identifier, tok::period, tok::minus, tok::plus}) + 1 ==
+            syntax_.start.end;
+    return is_plain ? plain_.copy({syntax_.start.first, name}) : "";
+  }
+
   void add_header() {
+    if (!plain_counter_type().empty()) return;
     for (const Advancing& variable : model_.advancing)
       if (!variable.variable->is_local && !variable.is_kept) set_up(shadow(variable.variable->name) + ";");
     if (syntax_.start.end > syntax_.start.first + 1) set_up(plain_.copy(syntax_.start));
@@ -65,12 +86,14 @@ class BodyWriter {
     const std::string& name = advancing.variable->name;
     const std::string step = printer_.value(advancing.step);
     if (advancing.is_counter) {
-      const std::string type = "std::decay_t<decltype(" + name + ")>";
-      before_.push_back("using " + names_("counter") + " = " + type + ";");
-      in_row_.push_back(names_("counter") + " " + name + " = " +
-                        call(strip_ + ".template counter<" + names_("counter") + ">", {index_, step}) + ";");
-      if (advancing.is_kept)
-        after_.push_back(name + " = " + call(names_("counter"), {loop_ + ".end()"}) + ";");
+      std::string type = plain_counter_type();
+      if (type.empty()) {
+        type = names_("counter");
+        before_.push_back("using " + type + " = std::decay_t<decltype(" + name + ")>;");
+      }
+      in_row_.push_back(type + " " + name + " = " +
+                        call(strip_ + ".template counter<" + type + ">", {index_, step}) + ";");
+      if (advancing.is_kept) after_.push_back(name + " = " + call(type, {loop_ + ".end()"}) + ";");
     } else if (is_range_for() && name.starts_with("__begin")) {
       const std::string first = call("quartet::begin_of", {names_("range")}), item = names_("item");
       std::ranges::copy(
@@ -142,7 +165,6 @@ class BodyWriter {
       edits_.wrap(items(assignment), "(" + is_set + " = true, ", ")");
     end_of_strip_.push_back((variable.assignments.empty() ? "" : "if (" + is_set + ") ") +
                             call(last + ".finish", {strip_, name}) + ";");
-    after_.push_back(last + ".merge();");
     partials_.push_back(last);
   }
 
@@ -162,19 +184,18 @@ class BodyWriter {
       edits_.wrap(items(assignment), "quartet::noted(" + total + ", " + strip_ + ", ", ")");
     for (const clang::SourceRange& lvalue : reduction.lvalues) edits_.replace(items(lvalue), partial);
     end_of_strip_.push_back(call(total + ".finish", {strip_, partial}) + ";");
-    after_.push_back(total + ".merge();");
     partials_.push_back(total);
   }
 
   void add_scatter(const Scatter& scatter) {
     const std::string whole = fresh("scatter"), own = whole + "_part";
-    before_.push_back("quartet::Scatter " +
-                      call(whole, {loop_, tag_of(scatter.combine), std::to_string(scatter.array),
-                                   printer_.pointer(scatter.base)}) +
-                      ";");
+    before_.push_back(
+        "quartet::Scatter " +
+        call(whole, {loop_, tag_of(scatter.combine), access_names(model_, names_)[scatter.array],
+                     printer_.pointer(scatter.base)}) +
+        ";");
     in_strip_.push_back("const auto " + own + " = " + call(whole + ".start", {strip_}) + ";");
     for (const clang::SourceRange& lvalue : scatter.lvalues) edits_.wrap(items(lvalue), own + "(", ")");
-    after_.push_back(whole + ".merge();");
   }
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.
@@ -214,47 +235,47 @@ class BodyWriter {
     return false;
   }
 
-  // With lanes the row is a lambda, which is handed its own part of each reduction.
-  void write_rows(Writer& out) const {
-    const auto listed_after = [](const std::string& first, const std::vector<std::string>& rest) {
-      return rest.empty() ? first : first + ", " + join(rest);
-    };
-    out.open(
-        model_.has_lanes
-            ? "quartet::for_each_row(" + strip_ + ", [&](" + listed_after("int " + index_, lanes_) + ") {"
-            : "for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
-    for (const std::string& line : in_row_) out.line(line);
+  void write_row(Writer& out) const {
+    out.lines(in_row_);
     const bool needs_loop = model_.has_lanes && has_jump();
     if (needs_loop) out.open("do {");
     out.verbatim(edits_.copy_with_lines(syntax_.body));
     if (needs_loop) out.close("} while (false);");
+  }
+
+  // With lanes the row is a lambda, which is handed its own part of each reduction.
+  void write_strip(Writer& out) const {
+    const auto listed_after = [](const std::string& first, const std::vector<std::string>& rest) {
+      return rest.empty() ? first : first + ", " + join(rest);
+    };
+    for (const Term base : model_.conditional_arrays)
+      out.line(call("quartet::locate", {printer_.pointer(base)}) + ";");
+    out.lines(in_strip_);
+    out.open(
+        model_.has_lanes
+            ? "quartet::for_each_row(" + strip_ + ", [&](" + listed_after("int " + index_, lanes_) + ") {"
+            : "for (int " + index_ + " = 0; " + index_ + " < " + strip_ + ".size(); ++" + index_ + ") {");
+    write_row(out);
     out.close(model_.has_lanes ? listed_after("}", totals_) + ");" : "}");
+    out.lines(end_of_strip_);
   }
 
   void write(Writer& out, const OtherBodyWriter& write_other) const {
-    const auto write_all = [&](const std::vector<std::string>& lines) {
-      for (const std::string& line : lines) out.line(line);
-    };
-    const bool has_gather = model_.product && !model_.product->target;
-    const bool is_ordered = model_.is_ordered && model_.walk.has_key;
-    const std::string run = std::string(".run") + (is_ordered ? "_ordered" : "") +
-                            (has_gather ? "_product<" + names_("scalar") + ">" : "");
-    write_all(before_);
+    out.lines(before_);
     write_other({in_strip_, in_row_, end_of_strip_, edits_, set_up_, partials_});
-    out.open("const auto " + names_("body") + " = [&](auto& " + strip_ + ") {");
-    for (const Term base : model_.conditional_arrays)
-      out.line(call("quartet::locate", {printer_.pointer(base)}) + ";");
-    write_all(in_strip_);
-    write_rows(out);
-    write_all(end_of_strip_);
-    out.close("};");
-    if (model_.has_lanes)
-      out.line(call(loop_ + ".may_vectorise" + (has_gather ? "<" + names_("scalar") + ">" : ""),
-                    {names_("body")}) +
-               ";");
-    if (after_.empty()) return out.line(call(loop_ + run, {names_("body")}) + ";");
-    out.open("if (" + call(loop_ + run, {names_("body")}) + ") {");
-    write_all(after_);
+    std::vector<std::string> traits;
+    if (model_.has_lanes) traits.emplace_back("quartet::kVectorisable");
+    if (model_.is_ordered && model_.walk.has_key) traits.emplace_back("quartet::kOrdered");
+    const std::string run = loop_ + ".run" + (traits.empty() ? "" : "<" + join(traits, " | ") + ">") + "(" +
+                            (model_.product && !model_.product->target ? names_("product") + ", " : "");
+    const bool has_only_rows = model_.has_lanes && in_strip_.empty() && model_.conditional_arrays.empty();
+    out.open(run + (has_only_rows ? "quartet::each_row([&](auto& " + strip_ + ", int " + index_ + ") {"
+                                  : "[&](auto& " + strip_ + ") {"));
+    has_only_rows ? write_row(out) : write_strip(out);
+    out.close(has_only_rows ? "}));" : "});");
+    if (after_.empty()) return;
+    out.open("if (!" + loop_ + ".runs_as_written()) {");
+    out.lines(after_);
     if (!last_test_.empty()) out.line(last_test_);
     out.close();
   }

@@ -1,9 +1,10 @@
 #include "compiler/emit/description.h"
 
+#include "compiler/emit/inspector.h"
 #include "compiler/emit/printer.h"
 #include "compiler/emit/ranks.h"
-#include "compiler/emit/walk_writer.h"
 #include "compiler/summary/region.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
 namespace {
@@ -19,16 +20,27 @@ class DescriptionWriter {
     printer_.name(counter_, names_("row"));
   }
 
-  void run() {
+  void run(bool names_scalar) {
     write_arrays();
-    if (!model_.walk.touches.empty()) {
-      write_walk(out_, summary_, model_, names_);
-      tell("walk", {names_("walk")});
-    }
     if (model_.walk.has_key) {
-      std::vector<std::string> key{std::to_string(model_.walk.shape) + "L"};
+      std::vector<std::string> key{"/* form */ 0x" + llvm::utohexstr(model_.walk.shape, true)};
       for (Term part : model_.walk.key) key.push_back(printer_.value(part));
       tell("key", key);
+    }
+    if (!is_plain_csr()) write_row_functions();
+    if (model_.product) write_product(*model_.product, names_scalar);
+    if (model_.block) write_block_product(*model_.block);
+    if (model_.csr && (model_.block || !model_.walk.touches.empty())) write_csr(*model_.csr);
+  }
+
+ private:
+  bool is_plain_csr() const { return model_.csr && model_.csr->plain_bounds; }
+
+  void write_row_functions() {
+    if (!model_.walk.touches.empty()) {
+      out_.line("enum { " + join(access_names(model_, names_)) + " };");
+      write_inspector(out_, summary_, model_, names_);
+      tell("inspector", {names_("inspect")});
     }
     if (const Term weight = model_.row_offset ? model_.row_offset : model_.row_length) {
       const std::string kind = model_.row_offset ? "offsets" : "lengths";
@@ -36,12 +48,8 @@ class DescriptionWriter {
                 printer_.value(weight) + "; };");
       tell(kind, {names_(kind)});
     }
-    if (model_.product) write_product(*model_.product);
-    if (model_.block) write_block_product(*model_.block);
-    if (model_.csr && (model_.block || !model_.walk.touches.empty())) write_csr(*model_.csr);
   }
 
- private:
   void tell(const std::string& what, const std::vector<std::string>& arguments) {
     tell_if(summary_.terms->constant(1), what, arguments);
   }
@@ -61,7 +69,7 @@ class DescriptionWriter {
     static constexpr const char* kRoles[] = {"none", "pattern", "values", "selection"};
     std::vector<std::string> arguments{string_literal(name_of(array.named_by)),
                                        std::string("quartet::Use::") + kUses[static_cast<int>(array.use)]};
-    std::string kind = "walked";
+    std::string kind = "indirect";
     if (array.kind == quartet::Access::Kind::strided) {
       kind = "strided";
       arguments.insert(arguments.end(), {in_row(array.address, "first"), in_row(array.address, "last")});
@@ -72,49 +80,51 @@ class DescriptionWriter {
     } else {
       arguments.push_back(array.address ? printer_.pointer(array.address) : "nullptr");
     }
-    std::string text = call("quartet::Access::" + kind, arguments);
-    if (array.role != Role::none)
-      text += std::string(".as(quartet::Role::") + kRoles[static_cast<int>(array.role)] + ")";
-    if (array.is_apart) text += ".apart()";
-    if (array.steers) text += ".steers()";
-    if (array.is_by_entry) text += ".by_entry()";
+    std::string text = call("quartet::" + kind, arguments);
+    if (array.role != Role::none) text += std::string(".") + kRoles[static_cast<int>(array.role)] + "()";
+    if (is_plain_csr() && &array == &model_.arrays[*model_.csr->plain_bounds]) text += ".row_bounds()";
+    if (array.is_apart) text += ".unaliased()";
+    if (array.steers) text += ".read_ahead()";
+    if (array.is_by_entry) text += ".at_entry()";
     if (array.spacing)
-      text += call(".by_column", {printer_.value(array.spacing), printer_.value(array.elements)});
+      text += call(".at_column", {printer_.value(array.spacing), printer_.value(array.elements)});
     else if (array.is_by_column)
-      text += ".by_column()";
-    if (array.is_per_column) text += ".per_column()";
-    if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".unwalked()";
-    if (array.is_in_every_row) text += ".every_row()";
+      text += ".at_column()";
+    if (array.is_per_column) text += ".in_source()";
+    if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".uninspected()";
+    if (array.is_in_every_row) text += ".in_every_row()";
     return text + rank_flags(array, counter_, names_);
   }
 
   void write_arrays() {
-    if (model_.arrays.empty()) return;
-    out_.open(names_("loop") + ".accesses({");
-    for (const Array& array : model_.arrays) out_.line(access(array) + ",");
-    out_.close("});");
+    const std::string start = names_("loop") + ".accesses({";
+    for (const Array& array : model_.arrays)
+      out_.line((&array == &model_.arrays.front() ? start : std::string(start.size(), ' ')) + access(array) +
+                (&array == &model_.arrays.back() ? "});" : ","));
   }
 
-  void write_product(const Product& product) {
-    const std::string scalar = names_("scalar"), source = names_("source");
+  void write_product(const Product& product, bool names_scalar) {
+    std::string function = product.target ? "scatter" : "gather", source = names_("source");
     if (product.source_pointer) {
-      out_.line("const auto* const " + source + " = " + printer_.pointer(product.source_pointer) + ";");
-      out_.line("using " + scalar + " = std::decay_t<decltype(*" + source + ")>;");
+      source = printer_.pointer(product.source_pointer);
     } else {
       printer_.name(product.column_symbol, names_("column"));
-      out_.line("using " + scalar + " = " + product.scalar->name + ";");
       out_.line("const auto " + source + " = [&](long " + names_("column") + ") { return " +
                 printer_.value(product.source) + "; };");
+      function += "<" + product.scalar->name + ">";
     }
     std::vector<std::string> arguments{tag_of(product.semiring), source};
-    if (product.target) arguments.insert(arguments.begin() + 1, printer_.pointer(product.target));
-    tell((product.target ? "transposed<" : "gather<") + scalar + ">", arguments);
-    if (product.output) tell("only_stores", {in_row(product.output, "first")});
+    if (product.target) arguments.push_back(printer_.pointer(product.target));
+    if (product.output) arguments.push_back("/* output */ " + in_row(product.output, "first"));
+    out_.line("const auto " + names_("product") + " = " + call(names_("loop") + "." + function, arguments) +
+              ";");
+    if (names_scalar)
+      out_.line("using " + names_("scalar") + " = typename decltype(" + names_("product") + ")::Scalar;");
   }
 
   void write_block_product(const BlockProduct& product) {
     const auto block = [&](const DenseBlock& dense) {
-      return call("quartet::block", {printer_.pointer(dense.base), printer_.value(dense.spacing)});
+      return join({printer_.pointer(dense.base), printer_.value(dense.spacing)});
     };
     const auto factor = [&](Term term) { return term ? printer_.value(term) : "1"; };
     const std::string options =
@@ -122,10 +132,10 @@ class DescriptionWriter {
               factor(product.alpha), product.starts_at_zero ? "true" : "false",
               product.skips_empty_rows ? "true" : "false"});
     tell_if(
-        model_.csr->premise, "block_product",
+        model_.csr->premise, "dense_product",
         {printer_.value(product.width), block(product.source), block(product.output), "{" + options + "}"});
     if (product.addend.base)
-      tell_if(model_.csr->premise, "block_addend", {factor(product.beta), block(product.addend)});
+      tell_if(model_.csr->premise, "dense_addend", {factor(product.beta), block(product.addend)});
   }
 
   void write_csr(const CsrArrays& csr) {
@@ -135,9 +145,9 @@ class DescriptionWriter {
     if (!csr.base->is(0) || csr.is_negated || !csr.gives_terms)
       arguments.push_back("{" +
                           join({printer_.value(csr.base), csr.is_negated ? "true" : "false",
-                                csr.gives_terms ? "true" : "false"}) +
+                                csr.gives_terms ? "false" : "true"}) +
                           "}");
-    tell_if(csr.premise, "csr", arguments);
+    tell_if(csr.premise, is_plain_csr() ? "plain_csr" : "csr", arguments);
   }
 
   Writer& out_;
@@ -163,8 +173,9 @@ std::string rows_expression(const Summary& summary, const LoopModel& model) {
   return text;
 }
 
-void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names) {
-  DescriptionWriter(out, summary, model, names).run();
+void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names,
+                       bool names_scalar) {
+  DescriptionWriter(out, summary, model, names).run(names_scalar);
 }
 
 }  // namespace quartet::compiler

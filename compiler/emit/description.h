@@ -9,7 +9,8 @@ namespace quartet::compiler {
 // The quartet::Rows of the loop.
 std::string rows_expression(const Summary& summary, const LoopModel& model);
 
-// Its arrays, walk, key, row weights and product.
-void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names);
+// Its arrays, inspector, key, row weights and product. With `names_scalar`, also the type of the product.
+void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names,
+                       bool names_scalar);
 
 }  // namespace quartet::compiler

@@ -175,13 +175,13 @@ class EnumerationWriter {
     const std::string counter = names_("j");
     printer.name(loop(model_.row_loop).counter, names_("row"));
     printer.name(entries.counter, counter);
-    out_.open(code_.named("const auto $list_entries = [&](long $row, auto& $walker) {"));
+    out_.open(code_.named("const auto $list_entries = [&](long $row, auto& $visitor) {"));
     if (!nest.guard.empty())
       code_.open_as_is("if (" + printer.value(source_.summary.terms->all(nest.guard)) + ")");
     code_.open_as_is("for (long " + counter + " = " + printer.value(entries.start) + "; " +
                      printer.value(entries.condition) + "; " + counter +
                      " += " + printer.value(entries.step) + ")");
-    out_.line(call(names_("walker") + ".entry", {printer.value(nest.column)}) + ";");
+    out_.line(call(names_("visitor") + ".entry", {printer.value(nest.column)}) + ";");
     code_.close_to(0);
     out_.close("};");
     code_.line("$mesh.list_entries($list_entries);");

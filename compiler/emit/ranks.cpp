@@ -20,7 +20,7 @@ std::string rank_flags(const Array& array, Term counter, const Names& names) {
   }
   if (facts.is_exact) text += ".exact()";
   if (facts.is_floating) text += ".floating()";
-  if (facts.is_at_column) text += ".at_column()";
+  if (facts.is_at_column) text += ".source_element()";
   return text;
 }
 

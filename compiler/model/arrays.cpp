@@ -173,7 +173,7 @@ std::optional<Array> array_of(const Analysis& analysis, const Access& access, Ro
   if (!may_stride || !make_strided(analysis, access, array)) {
     const Term at_column = on_ranks && array.is_per_column ? base_at_column(analysis, access) : nullptr;
     const Term owner = at_column ? nullptr : owner_of(analysis, access.address);
-    array.kind = owner ? Kind::within : Kind::walked;
+    array.kind = owner ? Kind::within : Kind::indirect;
     array.address = owner;
     if (!owner) set_base(analysis, access, array);
     if (at_column && std::exchange(array.address, at_column) != at_column) array.is_by_column = false;

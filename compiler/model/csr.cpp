@@ -96,6 +96,46 @@ std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
   return csr;
 }
 
+std::string find_plain_csr(Analysis& analysis) {
+  LoopModel& model = analysis.model;
+  if (!model.csr || !model.csr->gives_terms || model.csr->is_negated || !model.csr->premise->is(1) ||
+      !model.product->source_pointer || model.is_ordered || model.walk.loops.size() != 1)
+    return {};
+  CsrArrays& csr = *model.csr;
+  const auto is_wide = [](Term array) {
+    return array->type->element->is_integer() && array->type->element->bytes >= 4 &&
+           array->type->element->bytes <= 8;
+  };
+  const Loop& loop = analysis.summary.loops[model.product->loop];
+  if (!is_wide(csr.starts) || !is_wide(csr.ends) || !is_wide(csr.columns) || !loop.step->is(1) ||
+      (csr.values && csr.values->type->element != model.product->scalar))
+    return {};
+  Terms& terms = analysis.terms;
+  const Term first = terms.substitute(csr.position, loop.counter, loop.start), one = terms.constant(1);
+  const std::vector<Touch>& touches = model.walk.touches;
+  std::set<int> arrays;
+  const auto array_of = [&](Term address, Term count, Role role) -> std::optional<int> {
+    const auto found = std::ranges::find_if(touches, [&](const Touch& touch) {
+      return touch.address == address && touch.count == count && model.arrays[touch.array].role == role;
+    });
+    if (found == touches.end()) return std::nullopt;
+    arrays.insert(found->array);
+    return found->array;
+  };
+  const auto has_run = [&](Term array, Role role) {
+    return array_of(terms.element(array, first), trip_count(loop, terms), role).has_value();
+  };
+  const std::optional<int> bounds = array_of(csr.starts, one, Role::pattern);
+  if (!bounds || array_of(csr.ends, one, Role::pattern) != bounds || !has_run(csr.columns, Role::pattern) ||
+      (csr.values && !has_run(csr.values, Role::values)))
+    return {};
+  const bool has_source =
+      array_of(terms.element(model.product->source_pointer, csr.column), one, Role::none).has_value();
+  const std::size_t expected = 2 + (csr.values ? 1 : 0) + (has_source ? 1 : 0);
+  if (arrays.size() == expected && touches.size() == expected + 1) csr.plain_bounds = bounds;
+  return {};
+}
+
 std::string find_csr(Analysis& analysis) {
   LoopModel& model = analysis.model;
   const std::vector<Loop>& loops = analysis.summary.loops;

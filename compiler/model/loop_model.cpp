@@ -22,7 +22,7 @@ LoopModel build_model(const Summary& summary, const ForallSyntax& syntax, const 
   // A product needs to know which results outlive their row, and the footprint which reads are its matrix.
   for (const auto step : {count_rows, classify_variables, find_hot_scalars, measure_stack, classify_writes,
                           find_matrix, find_product, find_csr, find_block_product, find_nest, trace_footprint,
-                          find_key, find_lanes, find_rank_facts, check_openmp})
+                          find_key, find_plain_csr, find_lanes, find_rank_facts, check_openmp})
     if (analysis.model.as_written.empty()) analysis.model.as_written = step(analysis);
   return std::move(analysis.model);
 }

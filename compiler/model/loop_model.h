@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/summary/summary.h"
-#include "quartet/access.h"
+#include "quartet/description.h"
 #include "quartet/strategy.h"
 
 namespace quartet::compiler {
@@ -93,6 +93,9 @@ struct CsrArrays {
   Term position = nullptr;  // its index
   // The product takes every entry with its stored value; otherwise they only bound the loop.
   bool gives_terms = false;
+  // If the inspector would touch nothing but these arrays and the source, and the library has one for their
+  // types: the array of the row bounds.
+  std::optional<int> plain_bounds = {};
   bool is_negated = false;
   Term premise = nullptr;  // unless it holds, the loop reads no column
 };
@@ -146,7 +149,7 @@ struct Nest {
   std::string fixed_order;           // if not empty, why a row's entries must keep their order
 };
 
-// Only under --mpi. quartet/access.h says what the flags mean.
+// Only under --mpi. quartet/description.h says what the flags mean.
 struct ArrayOnRanks {
   bool is_unsure = false, is_exact = false, is_floating = false, is_at_column = false;
   bool is_uncompared = false;
@@ -156,7 +159,7 @@ struct ArrayOnRanks {
 
 // Memory that the overlap test or the fingerprint must know of.
 struct Array {
-  quartet::Access::Kind kind = quartet::Access::Kind::walked;
+  quartet::Access::Kind kind = quartet::Access::Kind::indirect;
   quartet::Use use = quartet::Use::read;
   Role role = Role::none;
   // Strided: in terms of the row counter; within: the owner; walked: the base, or null.

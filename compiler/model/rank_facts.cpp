@@ -143,7 +143,7 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   } else if (array.is_walked) {
     const bool is_followed = is_followed_exactly(analysis, access);
     facts.is_exact = is_followed && foresight.knows_all(access.context.guard);
-    facts.is_unsure = array.kind == quartet::Access::Kind::walked && !facts.is_exact &&
+    facts.is_unsure = array.kind == quartet::Access::Kind::indirect && !facts.is_exact &&
                       !(is_followed && foresight.is_dereferenceable(
                                            access.address, foresight.known_part(access.context.guard)));
   }

@@ -38,10 +38,11 @@ std::string find_csr(Analysis& analysis);            // csr.cpp
 std::string find_block_product(Analysis& analysis);  // block.cpp
 std::string find_nest(Analysis& analysis);           // nest.cpp
 std::string trace_footprint(Analysis& analysis);     // footprint.cpp
-std::string find_key(Analysis& analysis);            // key.cpp
-std::string find_lanes(Analysis& analysis);          // lanes.cpp
-std::string find_rank_facts(Analysis& analysis);     // rank_facts.cpp
-std::string check_openmp(Analysis& analysis);        // variables.cpp
+std::string find_key(Analysis& analysis);
+std::string find_plain_csr(Analysis& analysis);   // key.cpp
+std::string find_lanes(Analysis& analysis);       // lanes.cpp
+std::string find_rank_facts(Analysis& analysis);  // rank_facts.cpp
+std::string check_openmp(Analysis& analysis);     // variables.cpp
 
 // The arrays whose entries a loop runs over in every row, with no values as yet.
 std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);

@@ -13,6 +13,9 @@ class Writer {
   explicit Writer(unsigned indent) : indent_(indent) {}
 
   void line(std::string_view text);
+  void lines(const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) line(text);
+  }
   // A line that ends in a brace, and the line that closes it.
   void open(std::string_view text);
   void close(std::string_view text = "}");

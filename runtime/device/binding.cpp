@@ -42,7 +42,7 @@ Binding::Binding(const Job& job, Footprint& footprint, KeptOnDevice* kept, bool 
 // The host reads their variables before the kernel, and writes them after it.
 void Binding::evict_reductions() const {
   const Loop& loop = job_.loop;
-  for (const Access& access : std::span(loop.accesses, loop.access_count)) {
+  for (const Access& access : loop.all_accesses()) {
     if (residency_ != nullptr && access.use == Use::reduce) residency_->evict(described_extent(loop, access));
   }
 }
@@ -83,7 +83,7 @@ void Binding::find_arrays(KeptOnDevice* kept, bool skips_entries) {
   };
   AccessSet used = 0;
   for (std::size_t id = 0; id < inputs_.size(); ++id) used |= is_used(id) ? inputs_[id].operand : 0;
-  footprint_.measure_whole(used, job_.cuts, job_.team);
+  footprint_.measure_whole(used, job_.partition, job_.team);
 
   const AccessSet matrix =
       accesses_where(job_.loop, [](const Access& access) { return in_matrix(access) && !writes(access); });
@@ -128,7 +128,7 @@ void Binding::find_mirrors() {
 bool Binding::fills(int access) const {
   const Access& write = job_.loop.accesses[access];
   const bool has_gaps = static_cast<std::size_t>(std::labs(stride_of(job_.loop, write))) > write.width;
-  return writes(write) && write.kind == Access::Kind::strided && write.is(Access::kEveryRow) && !has_gaps;
+  return writes(write) && write.kind == Access::Kind::strided && write.is_in_every_row && !has_gaps;
 }
 
 void Binding::send(const Array& array) const {

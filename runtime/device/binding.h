@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/dependence/footprint.h"
 #include "runtime/device/kept.h"
 #include "runtime/device/mirror.h"
-#include "runtime/overlap/footprint.h"
 
 namespace quartet::detail {
 

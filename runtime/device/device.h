@@ -6,6 +6,7 @@
 #include <string>
 
 #include "quartet/device/task.h"
+#include "quartet/extent.h"
 
 namespace quartet::detail {
 

@@ -6,7 +6,7 @@
 #include "runtime/device/mirror.h"
 #include "runtime/device/slice_values.h"
 #include "runtime/formats/survey.h"
-#include "runtime/plans/inspector.h"
+#include "runtime/plans/inspected_matrix.h"
 #include "runtime/simd/hash.h"
 
 namespace quartet::detail {
@@ -52,7 +52,7 @@ void KeptArray::update(std::span<const std::byte> bytes, const Job& job) {
 }
 
 const char* SlicedCopy::update(const Job& job) {
-  const InspectedMatrix inspected(job.loop, job.cuts, job.team);
+  const InspectedMatrix inspected(job.loop, job.partition, job.team);
   if (inspected.obstacle() != nullptr) return inspected.obstacle();
   const formats::MatrixView& view = inspected.view();
   if (view.rows > UINT32_MAX) return "its rows cannot be numbered in 32 bits";

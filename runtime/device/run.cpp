@@ -5,14 +5,11 @@
 
 #include "quartet/generated.h"
 #include "runtime/device/binding.h"
-#include "runtime/device/rows_apart.h"
+#include "runtime/engine/executor.h"
+#include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
-#include "runtime/plans/check.h"
-#include "runtime/plans/plan_table.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/support/fatal.h"
-#include "runtime/threads/crew.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail {
 namespace {
@@ -29,44 +26,31 @@ bool is_asked_for(const DeviceTask& task) {
                                         : preferred == Target::device;
 }
 
-bool is_read_ahead(const Access& access) {
-  return access.role != Role::none || (access.is(Access::kSteers) && !access.is(Access::kPerColumn));
-}
-
 // Weighing the rows reads their bounds and lists, before any plan can tell where those lie.
 void bring_row_arrays_home(const Loop& loop, Residency& residency) {
   for_each_access(accesses_where(loop, is_read_ahead), [&](int id) {
     const Access& access = loop.accesses[id];
-    if (access.kind != Access::Kind::walked) return residency.bring_home(described_extent(loop, access));
-    if (access.role == Role::values || access.is(Access::kByEntry)) return;
-    const auto last = static_cast<Address>(std::max({loop.rows.first(), loop.rows.last(), 0L}));
+    if (access.kind != Access::Kind::indirect) return residency.bring_home(described_extent(loop, access));
+    if (access.role == Role::values || access.is_at_entry) return;
+    const auto last = static_cast<Address>(std::max({loop.rows.first, loop.rows.last(), 0L}));
     residency.bring_home({access.base, access.base + (last + 1) * access.width});
   });
 }
 
 class DeviceRun {
  public:
-  DeviceRun(Loop& loop, const Team& team, RunRecord& record)
-      : loop_(loop),
-        task_(*loop.device),
-        work_(estimate_work(loop)),
-        team_(team.at_most(useful_threads(work_, team.threads()))),
-        cuts_(cut_rows(loop, team_.threads(), std::pmr::get_default_resource())),
-        job_{loop, cuts_, team_, work_, record},
-        hints_(find_hints(job_)),
-        plan_(borrow_plan(job_, hints_)),
-        memory_(begin_plan()),
-        referee_(loop, work_, memory_, std::pmr::get_default_resource()) {}
+  DeviceRun(const LoopTeam& team, RunRecord& record) : run_(team, record, Run::Plans::on_device) {}
 
   // Throws Unserved, with nothing changed.
   void execute() {
-    if (const std::optional<Hazard> conflict = conflict_between_rows(job_, referee_, memory_)) {
-      throw Unserved{std::string("one row may write an element of '") + loop_.accesses[conflict->write].name +
-                     "' that another uses"};
+    if (!run_.dependences.permits({.parallel = true, .reads_ahead = !loop_.is_ordered, .any_row_order = true},
+                                  job_.partition)) {
+      throw Unserved{std::string("one row may write an element of '") +
+                     loop_.accesses[run_.dependences.culprit().write].name + "' that another uses"};
     }
     KeptOnDevice unplanned;
-    KeptOnDevice& kept = memory_ != nullptr ? planned() : unplanned;
-    kept.begin_run(memory_ != nullptr ? plan_->version() : 0);
+    KeptOnDevice& kept = run_.site_plan != nullptr ? planned() : unplanned;
+    kept.begin_run(run_.site_plan != nullptr ? run_.plan->version() : 0);
     for (;;) {
       try {
         return run_with(kept);
@@ -79,28 +63,8 @@ class DeviceRun {
   }
 
  private:
-  // The plan compares the host's bytes, and a loop on the device may have written the matrix.
-  OverlapMemory* begin_plan() {
-    Residency* const residency = Residency::present();
-    if (plan_) {
-      if (residency != nullptr)
-        plan_->for_each_cover([&](const Cover& cover) { residency->bring_home(cover.hull()); });
-      if (residency != nullptr && !plan_->is_inspected()) bring_walked_arrays_home(*residency);
-      plan_->begin_run(job_, hints_);
-    }
-    if (residency != nullptr && (!plan_ || !plan_->is_inspected())) bring_walked_arrays_home(*residency);
-    Plan::SiteMemory* const memory = plan_ ? plan_->memory_for(job_, true) : nullptr;
-    return memory != nullptr ? &memory->overlap : nullptr;
-  }
-
-  // Where nothing gives the extent of one of them, it may be anywhere.
-  void bring_walked_arrays_home(Residency& residency) const {
-    for_each_access(accesses_where(loop_, is_read_ahead),
-                    [&](int id) { residency.bring_home(described_extent(loop_, loop_.accesses[id])); });
-  }
-
   KeptOnDevice& planned() const {
-    std::shared_ptr<KeptOnDevice>& kept = plan_->on_device();
+    std::shared_ptr<KeptOnDevice>& kept = run_.plan->on_device();
     if (!kept) kept = std::make_shared<KeptOnDevice>();
     return *kept;
   }
@@ -108,20 +72,21 @@ class DeviceRun {
   // Null if the body should run its own entry loops.
   const SlicedCopy* choose_slices(KeptOnDevice& kept) const {
     RunRecord& record = job_.record;
-    if (loop_.product.kind == ProductForm::Kind::none || loop_.ordered) return nullptr;
-    const char* const asked = hints_.format;
-    const bool wants_csr = asked != nullptr && std::string_view(asked) == "csr";
+    if (loop_.product.kind == ProductForm::Kind::none || loop_.is_ordered) return nullptr;
+    const char* const asked = run_.hints.format;
+    const bool wants_csr = run_.hints.wants_csr();
     if (asked != nullptr && !wants_csr)
       record.explain(asked, " is a format of the host, so the device is left on auto");
     if (task_.runs_in_place) {
       if (wants_csr) return nullptr;
-      const bool will_be_reused = hints_.is_held() || Residency::present() != nullptr;
-      const bool is_repaid =
-          memory_ != nullptr && (kept.has_current_slices() || (will_be_reused && plan_->version() == 1) ||
-                                 plan_->runs_in_all() >= kRunsWorthSlices);
+      const bool will_be_reused = run_.hints.is_held() || Residency::present() != nullptr;
+      const bool is_repaid = run_.site_plan != nullptr &&
+                             (kept.has_current_slices() || (will_be_reused && run_.plan->version() == 1) ||
+                              run_.plan->runs_in_all() >= kRunsWorthSlices);
       if (!is_repaid) {
-        record.explain(memory_ == nullptr ? "no plan keeps the matrix on the device"
-                                          : "too few runs since the matrix last changed to repay slices");
+        record.explain(run_.site_plan == nullptr
+                           ? "no plan keeps the matrix on the device"
+                           : "too few runs since the matrix last changed to repay slices");
         return nullptr;
       }
     }
@@ -133,8 +98,8 @@ class DeviceRun {
 
   void run_with(KeptOnDevice& kept) {
     const SlicedCopy* const slices = choose_slices(kept);
-    const bool scatters = loop_.product.kind == ProductForm::Kind::transposed;
-    Binding binding(job_, referee_.footprint(), memory_ != nullptr ? &kept : nullptr,
+    const bool scatters = loop_.product.kind == ProductForm::Kind::scatter;
+    Binding binding(job_, run_.dependences.footprint(), run_.site_plan != nullptr ? &kept : nullptr,
                     slices != nullptr && (task_.always_folds || scatters));
     words_ = binding.words();
     if (slices != nullptr) {
@@ -144,7 +109,7 @@ class DeviceRun {
     }
 
     const long items =
-        slices != nullptr ? slices->row_slices() : (loop_.rows.count() + device::kLanes - 1) / device::kLanes;
+        slices != nullptr ? slices->row_slices() : (loop_.rows.count + device::kLanes - 1) / device::kLanes;
     device::Launch last = plan_launch(0, items);
     last.matrix = slices != nullptr ? &slices->matrix() : nullptr;
     task_.launch(last);
@@ -162,11 +127,11 @@ class DeviceRun {
   }
 
   device::Launch plan_launch(long first_item, long items) const {
-    device::Launch launch = Device::get().plan_launch(task_, items, team_.threads());
+    device::Launch launch = Device::get().plan_launch(task_, items, run_.team.threads());
     launch.grid.first_item = first_item;
-    launch.grid.rows = loop_.rows.count();
-    launch.grid.first_counter = loop_.rows.first();
-    launch.grid.step = loop_.rows.step();
+    launch.grid.rows = loop_.rows.count;
+    launch.grid.first_counter = loop_.rows.first;
+    launch.grid.step = loop_.rows.step;
     launch.inputs = words_;
     return launch;
   }
@@ -189,7 +154,7 @@ class DeviceRun {
   // QUARTET_CHECK: the host combines each row's entries too.
   void check(const SlicedCopy& slices) const {
     if (Residency* const residency = Residency::present()) residency->bring_home(kAnywhere);
-    const Checker checker(loop_, cuts_, team_);
+    const Checker checker(loop_, job_.partition, run_.team);
     simd::visit_scalar(loop_.product.scalar, [&]<class T>(T /*zero*/) {
       std::vector<T> sums(slices.rows());
       const DeviceMemory on_device(sums.size() * sizeof(T));
@@ -202,54 +167,52 @@ class DeviceRun {
     });
   }
 
-  Loop& loop_;
-  DeviceTask& task_;
-  long work_;
-  Team team_;
-  std::pmr::vector<long> cuts_;
-  Job job_;
-  Hints hints_;
-  BorrowedPlan plan_;
-  OverlapMemory* memory_;
-  Referee referee_;
+  Run run_;
+  const Loop& loop_ = run_.loop;
+  const Job& job_ = run_.job;
+  DeviceTask& task_ = *loop_.device;
   const device::Word* words_ = nullptr;
 };
 
 // Only what the device lacks is an error under OMP_TARGET_OFFLOAD=mandatory. The rest lies with the loop's
 // data.
-bool leave_to_host(const Loop& loop, RunRecord& record, const std::string& reason, bool is_lacking) {
+bool leave_to_host(const LoopTeam& team, RunRecord& record, const std::string& reason, bool is_lacking) {
+  const Loop& loop = team.loop();
   if (is_lacking && offload_policy_is("mandatory")) {
     fatal("OMP_TARGET_OFFLOAD is mandatory, but the loop at " + location(loop.site->file, loop.site->line) +
           " cannot run on the device: " + reason);
   }
   record.reason.clear();
   record.explain("on the host, because ", reason);
-  return false;
+  return run_on_host(team, record);
+}
+
+bool run_on_device(const LoopTeam& team, RunRecord& record) {
+  const Loop& loop = team.loop();
+  const DeviceTask& task = *loop.device;
+  if (!is_asked_for(task)) return run_on_host(team, record);
+  if (!team.members().empty() || LoopTeam::is_working())
+    return leave_to_host(team, record, "a team of its threads runs the loop", false);
+  if (loop.caller.modes != simd::FloatModes())
+    return leave_to_host(team, record, "a device has only the default floating-point modes", false);
+  std::string why_not;
+  Device* const device = Device::open(*task.driver, why_not);
+  if (device == nullptr) return leave_to_host(team, record, why_not, !offload_policy_is("disabled"));
+
+  try {
+    const std::scoped_lock turn(device->turn());
+    if (Residency* const residency = Residency::present()) bring_row_arrays_home(loop, *residency);
+    DeviceRun(team, record).execute();
+    return true;
+  } catch (const Unserved& failure) {
+    return leave_to_host(team, record, failure.reason, failure.lacks_memory);
+  } catch (const std::bad_alloc&) {
+    return leave_to_host(team, record, "the host has too little memory to prepare the transfers", true);
+  }
 }
 
 }  // namespace
 
-bool run_on_device(Loop& loop, const Crew& crew, RunRecord& record) {
-  const DeviceTask& task = *loop.device;
-  if (!is_asked_for(task)) return false;
-  if (loop.meeting != nullptr || Crew::is_working())
-    return leave_to_host(loop, record, "a team of its threads runs the loop", false);
-  if (loop.float_modes != 0)
-    return leave_to_host(loop, record, "a device has only the default floating-point modes", false);
-  std::string why_not;
-  Device* const device = Device::open(*task.driver, why_not);
-  if (device == nullptr) return leave_to_host(loop, record, why_not, !offload_policy_is("disabled"));
-
-  const std::scoped_lock turn(device->turn());
-  if (Residency* const residency = Residency::present()) bring_row_arrays_home(loop, *residency);
-  try {
-    DeviceRun(loop, crew.team(), record).execute();
-    return true;
-  } catch (const Unserved& failure) {
-    return leave_to_host(loop, record, failure.reason, failure.lacks_memory);
-  } catch (const std::bad_alloc&) {
-    return leave_to_host(loop, record, "the host has too little memory to prepare the transfers", true);
-  }
-}
+const Executor kDevice = {run_on_device};
 
 }  // namespace quartet::detail

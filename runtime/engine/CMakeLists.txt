@@ -1,1 +1,1 @@
-target_sources(quartet_runtime PRIVATE loop.cpp meeting.cpp original.cpp run.cpp)
+target_sources(quartet_runtime PRIVATE adapt.cpp choose.cpp entry.cpp execute.cpp original.cpp run.cpp workshare.cpp)

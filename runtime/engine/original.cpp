@@ -3,7 +3,7 @@
 #include <cfenv>
 #include <cstdint>
 
-#include "runtime/overlap/hazards.h"
+#include "runtime/dependence/hazards.h"
 #include "runtime/simd/semiring.h"
 
 namespace quartet::detail {
@@ -18,18 +18,18 @@ double indices_in(Span span) {
 }
 
 ProductCounts count_product(const Loop& loop) {
-  EntryWalker walker;
-  loop.walk.entries(loop.walk.object, loop.rows, 0, loop.rows.count(), walker);
-  const auto entries = static_cast<double>(walker.count), rows = static_cast<double>(loop.rows.count());
+  EntryVisitor visitor;
+  loop.inspect(loop.all_rows(), visitor);
+  const auto entries = static_cast<double>(visitor.count), rows = static_cast<double>(loop.rows.count);
   const double results =
-      loop.product.kind == ProductForm::Kind::transposed ? indices_in(walker.target_span) : rows;
+      loop.product.kind == ProductForm::Kind::scatter ? indices_in(visitor.target_span) : rows;
   ProductCounts counts;
   simd::visit_scalar(loop.product.scalar, [&]<class T>(T /*zero*/) {
     constexpr double kAddition = kIsComplex<T> ? 2 : 1, kMultiplication = kIsComplex<T> ? 6 : 1;
-    counts.operations = entries * (kAddition + (walker.has_values ? kMultiplication : 0));
+    counts.operations = entries * (kAddition + (visitor.has_values ? kMultiplication : 0));
     counts.matrix_bytes =
-        (entries + rows) * sizeof(std::int32_t) + (walker.has_values ? entries * sizeof(T) : 0);
-    counts.vector_bytes = (indices_in(walker.column_span) + results) * sizeof(T);
+        (entries + rows) * sizeof(std::int32_t) + (visitor.has_values ? entries * sizeof(T) : 0);
+    counts.vector_bytes = (indices_in(visitor.column_span) + results) * sizeof(T);
   });
   return counts;
 }
@@ -47,7 +47,7 @@ void end_original() {
 void record_original(const Loop& loop, RunRecord& record) {
   record.explain("QUARTET_ORIGINAL is set");
   if (settings().original == Original::counted && loop.product.kind != ProductForm::Kind::none &&
-      loop.walk.object != nullptr && walk_is_safe(loop))
+      loop.has_inspector() && can_inspect(loop))
     record.counts = count_product(loop);
 }
 

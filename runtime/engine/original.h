@@ -2,7 +2,7 @@
 // how far rounding moves the program's output.
 #pragma once
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 #include "runtime/support/report.h"
 
 namespace quartet::detail {

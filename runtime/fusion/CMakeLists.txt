@@ -1,1 +1,1 @@
-target_sources(quartet_runtime PRIVATE group.cpp postponed.cpp turns.cpp wide.cpp)
+target_sources(quartet_runtime PRIVATE group.cpp postponed.cpp turns.cpp)

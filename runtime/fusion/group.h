@@ -3,16 +3,14 @@
 // own, and a body that takes each few rows through every member in turn.
 #pragma once
 
+#include "runtime/fusion/postponed.h"
 #include "runtime/support/report.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 
 namespace quartet::detail {
 
-// Has `run` run the loop together with as many of its followers as may join it. False, with the loop and the
-// program's data unchanged, if none may, or if `run` declines the group.
-bool run_group(Loop& leader, const Crew& crew, RunRecord& record, BackEnd run);
-
-// Gives each follower that ran with the leader its line of the report.
-void report_followers(const Loop& leader, const RunRecord& record);
+// Has `run` run the loop together with as many of its followers as may join it. False, with the program's
+// data unchanged, if none may, or if `run` declines the group.
+bool run_group(const FusionLink& leader, RunRecord& record, bool (*run)(const LoopTeam&, RunRecord&));
 
 }  // namespace quartet::detail

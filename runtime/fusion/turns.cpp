@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "runtime/dependence/touches.h"
 #include "runtime/formats/cost_model.h"
 #include "runtime/formats/survey.h"
-#include "runtime/overlap/touches.h"
 #include "runtime/simd/buffer.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 #include "runtime/threads/output.h"
 
 namespace quartet::detail {
@@ -24,10 +24,10 @@ constexpr std::size_t kWidestStream = 32;
 }  // namespace
 
 void Turns::add(const Loop& member) {
-  for (const Access& access : std::span(member.accesses, member.access_count)) add_stream(member, access);
+  for (const Access& access : member.all_accesses()) add_stream(member, access);
   members_[member_count_++] = {&member, stream_count_};
   // A group takes turns anyway. A lone loop would pay for them, so its vectors must surely be in main memory.
-  const std::size_t bytes = row_bytes_ * member.rows.count();
+  const std::size_t bytes = row_bytes_ * member.rows.count;
   prefetches_ = member_count_ > 1 ? outgrows_cache(bytes) : bytes > formats::kLastCacheBytes;
 }
 
@@ -55,7 +55,8 @@ void Turns::add_stream(const Loop& member, const Access& access) {
   }
 }
 
-void Turns::run(const void* self, const StripData& strip) {
+void Turns::run(const void* self, const StripData* data) {
+  const StripData& strip = *data;
   const Turns& turns = *static_cast<const Turns*>(self);
   const long turn_rows = turns.prefetches_ ? kStreamedTurnRows : kCachedTurnRows;
   const std::size_t result_bytes = formats::scalar_bytes(turns.members_[0].loop->product.scalar);
@@ -69,7 +70,7 @@ void Turns::run(const void* self, const StripData& strip) {
     for (const Member& member : std::span(turns.members_).first(turns.member_count_)) {
       if (turns.prefetches_)
         turns.prefetch(std::exchange(first_stream, member.streams_end), member.streams_end, rows);
-      Crew::Worker(*member.loop, 0, 1)
+      LoopTeam::Worker(*member.loop, 0, 1)
           .run_strip(strip.part, rows, std::exchange(results, nullptr), strip.checker);
     }
   }

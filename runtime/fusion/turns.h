@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {
@@ -18,8 +18,8 @@ class Turns {
   // Whether the members' vectors come from main memory. Short turns with prefetching then pay even for one.
   bool prefetches() const { return prefetches_; }
 
-  // A BodyCall. The strip's results, if any, are the first member's.
-  static void run(const void* self, const StripData& strip);
+  // A QuartetBodyCall. The strip's results, if any, are the first member's.
+  static void run(const void* self, const StripData* data);
 
  private:
   // A vector that the rows go through from front to back.

@@ -5,7 +5,6 @@
 
 #include "quartet/mesh.h"
 #include "runtime/distributions/distribution.h"
-#include "runtime/threads/caller.h"
 
 namespace quartet::detail {
 namespace {
@@ -18,29 +17,29 @@ constexpr long kLeastEntriesPerPass = 8;
 // Dealing out the entries costs about as much as this many runs.
 constexpr long kRunsWorthASplit = 64;
 
+}  // namespace
+
 bool has_few_long_rows(const Job& job) {
   const Loop& loop = job.loop;
-  const int parts = part_count(job.cuts);
+  const int parts = part_count(job.partition);
   if (parts == 1 || loop.offsets.call == nullptr ||
-      job.work / kLeastEntriesPerPass / parts < loop.rows.count()) {
+      job.work / kLeastEntriesPerPass / parts < loop.rows.count) {
     return false;
   }
   // The end of the last row is not on offer.
   const auto offset = [&](long row) {
-    return loop.offsets.call(loop.offsets.object, loop.rows.counter(std::min(row, loop.rows.count() - 1)));
+    return loop.offsets.call(loop.offsets.context, loop.rows.counter(std::min(row, loop.rows.count - 1)));
   };
   long heaviest = 0;
   for (int part = 0; part < parts; ++part) {
-    heaviest = std::max(heaviest, std::labs(offset(job.cuts[part + 1]) - offset(job.cuts[part])));
+    heaviest = std::max(heaviest, std::labs(offset(job.partition[part + 1]) - offset(job.partition[part])));
   }
   return static_cast<double>(heaviest) * parts > kWorstImbalance * static_cast<double>(job.work);
 }
 
-}  // namespace
-
 std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather) {
   // A processor's partial results would not show which rows trap.
-  if (is_gather && traps(job.loop)) return std::nullopt;
+  if (is_gather && job.loop.caller.modes.traps()) return std::nullopt;
   const OnMesh* const mesh = job.loop.mesh;
   const Distribution& preferred = hints.distribution;
   if (mesh == nullptr && !preferred.is_given()) {

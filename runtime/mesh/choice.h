@@ -17,4 +17,7 @@ struct MeshChoice {
 // loop. `plan` is null unless it is inspected.
 std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather);
 
+// Whether whole rows would leave threads idle, so that `auto` splits the columns of a matrix that lasts.
+bool has_few_long_rows(const Job& job);
+
 }  // namespace quartet::detail

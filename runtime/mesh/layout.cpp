@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "runtime/formats/survey.h"
+#include "runtime/loop/work.h"
 #include "runtime/support/parts.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail {
 namespace {
@@ -51,12 +51,12 @@ Axis row_axis(const Loop& loop, const GlobalMatrix& matrix, const Distribution& 
   const auto [low, high, stride] = matrix.rows;
   if (std::optional<Axis> axis = regular_axis(distribution.rows, low, high, distribution.mesh.rows))
     return *axis;
-  std::pmr::vector<long> cuts =
-      cut_rows(loop, static_cast<int>(distribution.mesh.rows), std::pmr::new_delete_resource());
-  if (matrix.rows_fall) std::ranges::reverse(cuts);
-  for (long& cut : cuts)
-    cut = std::min(low + (matrix.rows_fall ? loop.rows.count() - cut : cut) * stride, high + 1);
-  return Axis::contiguous(cuts);
+  std::pmr::vector<long> partition =
+      partition_rows(loop, static_cast<int>(distribution.mesh.rows), std::pmr::new_delete_resource());
+  if (matrix.rows_fall) std::ranges::reverse(partition);
+  for (long& cut : partition)
+    cut = std::min(low + (matrix.rows_fall ? loop.rows.count - cut : cut) * stride, high + 1);
+  return Axis::contiguous(partition);
 }
 
 Axis column_axis(const GlobalMatrix& matrix, long lowest, long highest, const Distribution& distribution) {
@@ -69,11 +69,11 @@ Axis column_axis(const GlobalMatrix& matrix, long lowest, long highest, const Di
   return Axis::balanced(lowest, weights, static_cast<int>(distribution.mesh.columns));
 }
 
-Axis axis_within(std::vector<long> cuts, long lowest, long highest) {
-  for (long& cut : cuts) cut = std::clamp(cut, lowest, highest + 1);
-  cuts.front() = lowest;
-  cuts.back() = highest + 1;
-  return Axis::contiguous(cuts);
+Axis axis_within(std::vector<long> partition, long lowest, long highest) {
+  for (long& cut : partition) cut = std::clamp(cut, lowest, highest + 1);
+  partition.front() = lowest;
+  partition.back() = highest + 1;
+  return Axis::contiguous(partition);
 }
 
 }  // namespace
@@ -85,24 +85,24 @@ Layout::Layout(const Job& job, const Distribution& distribution, const formats::
       portion_(std::move(portion)),
       descriptor_(descriptor_for(job.loop.mesh)) {
   const Loop& loop = job.loop;
-  const auto [low, high] = std::minmax({loop.rows.first(), loop.rows.last()});
+  const auto [low, high] = std::minmax({loop.rows.first, loop.rows.last()});
   const Mesh& mesh = distribution.mesh;
   if (mesh.rows > kMostProcessors / mesh.columns) {
     obstacle_ = "the mesh has more than 65536 processors";
     return;
   }
-  if (!is_dense_enough(low, high, loop.rows.count())) {
+  if (!is_dense_enough(low, high, loop.rows.count)) {
     obstacle_ = kTooSparse;
     return;
   }
   if (loop.mesh != nullptr) section_ = distributions::normal(loop.mesh->section);
   GlobalMatrix matrix;
-  matrix.rows = {low, high, low == high ? 1 : std::labs(loop.rows.step())};
-  matrix.rows_fall = loop.rows.step() < 0;
+  matrix.rows = {low, high, low == high ? 1 : std::labs(loop.rows.step)};
+  matrix.rows_fall = loop.rows.step < 0;
   matrix.section = section_;
   if (loop.product.kind == ProductForm::Kind::gather) {
     deal_gather(job, matrix, format);
-  } else if (loop.mesh != nullptr && loop.mesh->entries.object != nullptr) {
+  } else if (loop.mesh != nullptr && loop.mesh->entries.context != nullptr) {
     deal_iterations(job, matrix);
   } else {
     deal(job, matrix);
@@ -110,7 +110,7 @@ Layout::Layout(const Job& job, const Distribution& distribution, const formats::
 }
 
 void Layout::deal_gather(const Job& job, GlobalMatrix matrix, const formats::Format* format) {
-  const InspectedMatrix inspected(job.loop, job.cuts, job.team);
+  const InspectedMatrix inspected(job.loop, job.partition, job.team);
   obstacle_ = inspected.obstacle();
   if (obstacle_ != nullptr) return;
   const formats::MatrixView& view = inspected.view();
@@ -128,22 +128,22 @@ void Layout::deal_gather(const Job& job, GlobalMatrix matrix, const formats::For
 // The user's own statements read the values, so an entry's datum is the number of its iteration.
 void Layout::deal_iterations(const Job& job, GlobalMatrix matrix) {
   const Loop& loop = job.loop;
-  const Walk& list = loop.mesh->entries;
-  EntryWalker counter;
-  list.entries(list.object, loop.rows, 0, loop.rows.count(), counter);
+  const QuartetInspector& list = loop.mesh->entries;
+  EntryVisitor counter;
+  list.entries(list.context, &loop.rows, 0, loop.rows.count, &counter);
   if (counter.count > 0 &&
       !is_dense_enough(counter.column_span.low, counter.column_span.high, counter.count)) {
     obstacle_ = kTooSparse;
     return;
   }
-  std::vector<std::int64_t> offsets(loop.rows.count() + 1);
+  std::vector<std::int64_t> offsets(loop.rows.count + 1);
   std::vector<std::uint32_t> columns(counter.count), iterations(counter.count);
-  EntryWalker copier;
+  EntryVisitor copier;
   copier.row_ends = offsets.data() + 1;
   copier.columns = columns.data();
   copier.column_base = counter.count > 0 ? counter.column_span.low : 0;
-  list.entries(list.object, loop.rows, 0, loop.rows.count(), copier);
-  for (long row = 0; row < loop.rows.count(); ++row) {
+  list.entries(list.context, &loop.rows, 0, loop.rows.count, &copier);
+  for (long row = 0; row < loop.rows.count; ++row) {
     std::iota(iterations.begin() + offsets[row], iterations.begin() + offsets[row + 1], 0U);
   }
   matrix.offsets = offsets;
@@ -181,8 +181,8 @@ void Layout::deal(const Job& job, const GlobalMatrix& matrix) {
   }
   if (obstacle_ != nullptr) return;
   const Axis& rows = rows_.emplace(row_axis(job.loop, matrix, distribution_));
-  const Axis& columns = columns_.emplace(portion_ && !portion_->column_cuts.empty()
-                                             ? axis_within(portion_->column_cuts, lowest, highest)
+  const Axis& columns = columns_.emplace(portion_ && !portion_->column_partition.empty()
+                                             ? axis_within(portion_->column_partition, lowest, highest)
                                              : column_axis(matrix, lowest, highest, distribution_));
   mesh_rows_.resize(rows.processors());
   std::vector<bool> is_needed(rows.processors());

@@ -14,8 +14,8 @@ namespace quartet::detail {
 
 // The part of a gather's mesh that one rank needs.
 struct Portion {
-  std::vector<int> processors;    // rising
-  std::vector<long> column_cuts;  // unless empty, where the columns are cut
+  std::vector<int> processors;         // rising
+  std::vector<long> column_partition;  // unless empty, where the columns are cut
 };
 
 class Layout {
@@ -33,9 +33,6 @@ class Layout {
   // Null unless the loop is a gather.
   const LocalProducts* products() const { return products_.get(); }
   std::size_t bytes() const;
-
-  // The last placement of the loop's arrays at which its rows were found to be free of each other.
-  std::optional<Digest> cleared_placement;
 
  private:
   void deal_gather(const Job& job, distributions::GlobalMatrix matrix, const formats::Format* format);

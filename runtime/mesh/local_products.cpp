@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/dependence/touches.h"
 #include "runtime/formats/survey.h"
-#include "runtime/overlap/touches.h"
 #include "runtime/plans/packed_product.h"
 #include "runtime/support/parts.h"
 
@@ -133,7 +133,9 @@ void LocalProducts::multiply(const Loop& loop, int processor) const {
 void LocalProducts::multiply_packed(const PackedBlock& block, const std::byte* source,
                                     std::byte* results) const {
   if (const auto order = block.packed->column_order(); !order.empty()) {
-    const ProductForm aligned{.scalar = scalar_, .source = source};
+    ProductForm aligned = {};
+    aligned.scalar = scalar_;
+    aligned.source = source;
     fetch_source(aligned, {order.data(), 0, std::ssize(order), 0, true, block.source.data()});
     source = block.source.data();
   }

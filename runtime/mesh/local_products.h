@@ -8,6 +8,7 @@
 #include "quartet/mesh.h"
 #include "runtime/distributions/mesh_row.h"
 #include "runtime/formats/format.h"
+#include "runtime/loop/loop.h"
 #include "runtime/simd/buffer.h"
 #include "runtime/simd/semiring.h"
 #include "runtime/support/parts.h"

@@ -2,29 +2,25 @@
 #pragma once
 
 #include "runtime/mesh/choice.h"
-#include "runtime/overlap/referee.h"
-#include "runtime/threads/crew.h"
+#include "runtime/mesh/layout.h"
+#include "runtime/threads/loop_team.h"
 
 namespace quartet::detail {
 
 // The rows whose combined results stay in the first-level cache until the user's statements have used them.
 inline constexpr long kMeshStripRows = 512;
 
-struct MeshJob {
-  const Job& job;
-  const Crew& crew;
-  Plan* plan;  // null unless it is inspected
-  Referee& referee;
-  const formats::Format* format;  // for a gather's blocks; null for their local CRS
-  const Checker* checker;
-};
+// How a mesh departs from the loop's order. A gather's statements keep theirs within each part.
+Reorderings reorderings_on_mesh(const Loop& loop, bool is_parallel);
 
-// A gather must have passed the overlap test of a kernel; any other loop is tested here. False, with nothing
-// changed and the reason recorded, if the loop must run in another way.
-bool run_on_mesh(const MeshJob& mesh_job, const MeshChoice& choice);
+// The one that the plan keeps, or else a new one. `plan` is null unless it has a fingerprint.
+std::shared_ptr<const Layout> find_layout(const Job& job, Plan* plan, const Strategy& strategy);
 
-// Says in the record how a loop was dealt out. `format` is as in a MeshJob.
-void record_mesh(RunRecord& record, const Loop& loop, const Layout& layout, const MeshChoice& choice,
-                 const formats::Format* format);
+void run_on_mesh(const Job& job, const LoopTeam& team, const Strategy& strategy, Footprint& footprint,
+                 const Checker* checker);
+
+// These say in the record why and how a loop was dealt out.
+void explain_mesh(RunRecord& record, const Loop& loop, const MeshChoice& choice);
+void record_mesh(RunRecord& record, const Loop& loop, const Strategy& strategy);
 
 }  // namespace quartet::detail

@@ -83,7 +83,7 @@ void Checker::compare(long row, const CheckedRow& totals) const {
   if (loop_.product.semiring == Semiring::plus_times && rounding.explains(std::abs(by_kernel - as_written)))
     return;
 
-  const std::string where = loop_.product.kind == ProductForm::Kind::transposed
+  const std::string where = loop_.product.kind == ProductForm::Kind::scatter
                                 ? "element " + std::to_string(matrix_.target_base() + row)
                                 : "row " + std::to_string(loop_.rows.counter(row));
   report_disagreement(*loop_.site, where, by_kernel, as_written);

@@ -4,7 +4,8 @@
 #include <complex>
 #include <string>
 
-#include "runtime/plans/inspector.h"
+#include "quartet/strip.h"
+#include "runtime/plans/inspected_matrix.h"
 
 namespace quartet::detail {
 
@@ -22,12 +23,13 @@ struct Rounding {
 
 struct Checker {
  public:
-  Checker(const Loop& loop, Cuts cuts, const Team& team) : loop_(loop), matrix_(loop, cuts, team) {}
+  Checker(const Loop& loop, Partition partition, const Team& team)
+      : loop_(loop), matrix_(loop, partition, team) {}
 
   // Both read the source, which must still be as the kernel saw it.
   // Stops the program if the two totals differ by more than reassociation explains.
   void compare(long row, const CheckedRow& totals) const;
-  // For a transposed product, which has no body: compares with the entries combined in the walk's order.
+  // For a scatter, which has no body: compares with the entries combined in the inspector's order.
   void compare(long row, std::complex<double> by_kernel) const;
 
   long first_ordinal() const { return loop_.first_ordinal; }

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <optional>
 
-#include "runtime/overlap/address_map.h"
+#include "runtime/dependence/address_map.h"
 #include "runtime/support/pages.h"
 #include "runtime/support/parts.h"
 
@@ -32,17 +32,18 @@ struct Sighting {
 
 // Walks all parts, calling `note(sighting of the part and access, access, run)`, and joins the sightings.
 template <class Note>
-std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team,
+std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Partition partition, const Team& team,
                              const Note& note) {
-  std::vector<std::vector<Sighting>> parts(part_count(cuts));
-  const AccessSet walked = walked_accesses(loop);
-  try_each(team, part_count(cuts), [&](int part) {
+  std::vector<std::vector<Sighting>> parts(part_count(partition));
+  const AccessSet inspected = inspected_accesses(loop);
+  try_each(team, part_count(partition), [&](int part) {
     parts[part].resize(loop.access_count);
     const auto receive = [&](int access, Extent run) { note(parts[part][access], access, run); };
     std::array<Extent, kMaxAccesses> plain;
-    const AccessSet known = find_plain_runs(loop, rows_of(cuts, part), plain.data()) ? wanted & walked : 0;
+    const AccessSet known =
+        find_plain_runs(loop, rows_of(partition, part), plain.data()) ? wanted & inspected : 0;
     for_each_access(known, [&](int access) { receive(access, plain[access]); });
-    for_each_run(loop, wanted & ~known, rows_of(cuts, part), receive);
+    for_each_run(loop, wanted & ~known, rows_of(partition, part), receive);
   });
   for (std::size_t part = 1; part < parts.size(); ++part) {
     for_each_access(wanted, [&](int access) { parts[0][access].add(parts[part][access]); });
@@ -122,9 +123,10 @@ const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer
   return buffer;
 }
 
-std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work) {
+std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Partition partition, const Team& team,
+                               long work) {
   std::vector<Sighting> first =
-      survey(loop, wanted, cuts, team, [](Sighting& seen, int /*access*/, Extent run) {
+      survey(loop, wanted, partition, team, [](Sighting& seen, int /*access*/, Extent run) {
         seen.hull.add(run);
         seen.alignment |= run.begin | run.end;
         seen.has_all_runs = seen.runs.size() < kRunsWorthSorting;
@@ -147,7 +149,7 @@ std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, co
   if (scattered == 0) return covers;
 
   std::vector<Sighting> second =
-      survey(loop, scattered, cuts, team, [&](Sighting& seen, int access, Extent run) {
+      survey(loop, scattered, partition, team, [&](Sighting& seen, int access, Extent run) {
         if (maps[access]) return maps[access]->mark(run);
         add_run(seen.runs, run, kRunsWorthSorting);
       });

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/overlap/touches.h"
+#include "runtime/dependence/touches.h"
 
 namespace quartet::detail {
 
@@ -45,6 +45,7 @@ class Cover {
 };
 
 // The cover of each wanted access, by its number. `work` is in entries.
-std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Cuts cuts, const Team& team, long work);
+std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Partition partition, const Team& team,
+                               long work);
 
 }  // namespace quartet::detail

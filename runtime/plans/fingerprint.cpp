@@ -53,9 +53,9 @@ bool has_role(const Access& access) { return access.role != Role::none; }
 
 }  // namespace
 
-MatrixCovers::MatrixCovers(const Loop& loop, Cuts cuts, const Team& team, long work) {
+MatrixCovers::MatrixCovers(const Loop& loop, Partition partition, const Team& team, long work) {
   const AccessSet wanted = accesses_where(loop, has_role);
-  std::vector<Cover> found = find_covers(loop, wanted, cuts, team, work);
+  std::vector<Cover> found = find_covers(loop, wanted, partition, team, work);
   std::vector<int> order;
   for_each_access(wanted, [&](int id) { order.push_back(id); });
   // What leads to an array comes before it: row lists, then bounds and pointers, then entries.
@@ -69,7 +69,7 @@ MatrixCovers::MatrixCovers(const Loop& loop, Cuts cuts, const Team& team, long w
     CoveredArrays& arrays = loop.accesses[id].role == Role::values ? values : pattern;
     arrays.covers.push_back(std::make_shared<const Cover>(std::move(found[id])));
   }
-  pattern.are_read = walks_plain_rows(loop);
+  pattern.are_read = has_plain_rows(loop);
 }
 
 Fingerprint::Fingerprint(CoveredArrays arrays, const Team& team, bool lasts) : arrays_(std::move(arrays)) {
@@ -225,10 +225,10 @@ std::size_t Fingerprint::bytes() const {
 }
 
 RowSample::RowSample(const Loop& loop) {
-  const long rows = loop.rows.count();
+  const long rows = loop.rows.count;
   if (rows < kLeastSampledRows) return;
   const AccessSet wanted = accesses_where(loop, [&](const Access& access) {
-    return has_role(access) && (access.kind == Access::Kind::strided || is_walked(loop, access));
+    return has_role(access) && (access.kind == Access::Kind::strided || needs_inspector(loop, access));
   });
   // Round fractions would often land on a grid's boundary, whose rows tend to stay the same.
   for (const long row : {rows / 23 * 9 + 1, rows / 29 * 21 + 2}) {

@@ -19,12 +19,12 @@ struct CoveredArrays {
   bool are_read = true;
 };
 
-// What a walk over some rows reads. The pattern includes row lists and masks, and it alone says where the
-// values lie, so those may be compared only once it has matched.
+// What the inspector of some rows reads. The pattern includes row lists and masks, and it alone says where
+// the values lie, so those may be compared only once it has matched.
 struct MatrixCovers {
   MatrixCovers() = default;
   // `work` is in entries.
-  MatrixCovers(const Loop& loop, Cuts cuts, const Team& team, long work);
+  MatrixCovers(const Loop& loop, Partition partition, const Team& team, long work);
 
   CoveredArrays pattern, values;
 };

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "quartet/generated.h"
-#include "runtime/overlap/hazards.h"
+#include "runtime/dependence/hazards.h"
 #include "runtime/plans/plan_table.h"
 #include "runtime/support/thread_state.h"
 
@@ -35,7 +35,7 @@ struct OpenHold {
   std::vector<Extent> arrays;
   std::shared_ptr<HoldSet> set;
   std::uint64_t number = ++holds_opened;
-  std::unordered_map<Digest, bool, Digest::Hash> walked_coverage = {};
+  std::unordered_map<Digest, bool, Digest::Hash> inspected_coverage = {};
 };
 
 namespace {
@@ -46,13 +46,13 @@ bool lists(const OpenHold& hold, Extent extent) {
 
 bool lists(const OpenHold& hold, const Loop& loop, const Access& access) {
   return lists(hold, {access.base, access.base + 1}) ||
-         (access.kind != Access::Kind::walked && lists(hold, described_extent(loop, access)));
+         (access.kind != Access::Kind::indirect && lists(hold, described_extent(loop, access)));
 }
 
-// A listed pointer may point into the middle of an array, whose hull only the walk knows.
+// A listed pointer may point into the middle of an array, whose hull only the inspector knows.
 bool lists_within_hulls(const OpenHold& hold, const Job& job, AccessSet matrix) {
   Footprint footprint(job.loop, nullptr, std::pmr::get_default_resource());
-  footprint.measure_whole(matrix, job.cuts, job.team);
+  footprint.measure_whole(matrix, job.partition, job.team);
   bool listed = false;
   for_each_access(matrix, [&](int access) { listed = listed || lists(hold, footprint.whole(access)); });
   return listed;
@@ -64,9 +64,9 @@ bool covers(OpenHold& hold, const Job& job) {
   const AccessSet matrix = accesses_where(loop, in_matrix);
   const auto is_listed = [&](const Access& access) { return access.base != 0 && lists(hold, loop, access); };
   if ((matrix & accesses_where(loop, is_listed)) != 0) return true;
-  if (!walk_is_safe(loop)) return false;
-  if (hold.walked_coverage.size() > kMostKnownLoops) hold.walked_coverage.clear();
-  const auto [known, is_new] = hold.walked_coverage.try_emplace(key_of(loop), false);
+  if (!can_inspect(loop)) return false;
+  if (hold.inspected_coverage.size() > kMostKnownLoops) hold.inspected_coverage.clear();
+  const auto [known, is_new] = hold.inspected_coverage.try_emplace(key_of(loop), false);
   if (is_new) known->second = lists_within_hulls(hold, job, matrix);
   return known->second;
 }
@@ -126,6 +126,7 @@ Hints find_hints(const Job& job) {
     add_hints_of_holds(job, hints);
   }
   if (job.loop.site->format != nullptr) hints.format = job.loop.site->format;
+  hints.wants_mesh = job.loop.mesh != nullptr || hints.distribution.is_given();
   return hints;
 }
 

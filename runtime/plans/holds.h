@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "quartet/hold.h"
+#include "runtime/plans/choice.h"
 #include "runtime/plans/job.h"
 
 namespace quartet::detail {
@@ -13,8 +14,12 @@ struct Hints {
   const char* format = nullptr;  // null for auto
   long foreseen_runs = 0;
   Distribution distribution;  // that a hold prefers
+  bool wants_mesh = false;    // by that, or by a clause or option
   std::uint64_t hold = 0;     // the number of the outermost that covers the loop; 0 for none
 
+  // Null for auto and for csr.
+  const formats::Format* packed_format() const { return format != nullptr ? find_format(format) : nullptr; }
+  bool wants_csr() const { return format != nullptr && packed_format() == nullptr; }
   bool is_held() const { return hold != 0; }
 };
 

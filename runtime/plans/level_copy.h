@@ -8,7 +8,7 @@
 #include "quartet/sweep_strip.h"
 #include "runtime/formats/csr/kernels.h"
 #include "runtime/plans/array_pool.h"
-#include "runtime/plans/inspector.h"
+#include "runtime/plans/inspected_matrix.h"
 #include "runtime/plans/levels.h"
 
 namespace quartet::detail {

@@ -49,7 +49,7 @@ std::vector<Zone> zones_of(const Loop& loop, AccessSet written, const Footprint&
   sort_and_join(hulls);
   // Cells that prove too coarse only add dependences.
   Address alignment = 2 * sizeof(double);
-  for (long row = 0; row < std::min(loop.rows.count(), kProbeRows); ++row) {
+  for (long row = 0; row < std::min(loop.rows.count, kProbeRows); ++row) {
     for_each_run(loop, written, {row, row + 1},
                  [&](int /*access*/, Extent run) { alignment |= run.begin | run.end; });
   }
@@ -86,13 +86,13 @@ class LevelFinder {
       : loop_(loop),
         followed_(followed),
         zones_(std::move(zones)),
-        row_work_(work / loop.rows.count() + 1),
+        row_work_(work / loop.rows.count + 1),
         block_work_(std::clamp(work / kBlocksWanted, kLeastBlockWork, kAmpleBlockWork)) {}
 
   Levels find() {
-    levels_.rows.resize(loop_.rows.count());
+    levels_.rows.resize(loop_.rows.count);
     levels_.blocks.push_back({0, 0});
-    for (std::int32_t row = 0; row < loop_.rows.count(); ++row) {
+    for (std::int32_t row = 0; row < loop_.rows.count; ++row) {
       collect_touches(row);
       Needs needs = find_needs();
       if (block_should_end(needs.level)) {
@@ -102,7 +102,7 @@ class LevelFinder {
       place(needs);
     }
     end_block();
-    levels_.steps.push_back({static_cast<std::int32_t>(loop_.rows.count()), 0, 0});
+    levels_.steps.push_back({static_cast<std::int32_t>(loop_.rows.count), 0, 0});
     join_steps(levels_, kStepWork / row_work_ + 1);
     return std::move(levels_);
   }
@@ -228,7 +228,7 @@ class LevelFinder {
 
 std::optional<Levels> find_levels(const Loop& loop, const Hazards& hazards, const Footprint& footprint,
                                   long work) {
-  if (loop.rows.count() >= std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+  if (loop.rows.count >= std::numeric_limits<std::int32_t>::max()) return std::nullopt;
   const AccessSet followed = accesses_of(hazards);
   std::vector<Zone> zones = zones_of(loop, followed & accesses_where(loop, writes), footprint);
   for (Zone& zone : zones) {

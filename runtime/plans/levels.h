@@ -12,8 +12,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/overlap/footprint.h"
-#include "runtime/overlap/hazards.h"
+#include "runtime/dependence/footprint.h"
+#include "runtime/dependence/hazards.h"
 
 namespace quartet::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/dependence/touches.h"
 #include "runtime/formats/survey.h"
-#include "runtime/overlap/touches.h"
 #include "runtime/simd/semiring.h"
 
 namespace quartet::detail {
@@ -54,7 +54,7 @@ std::vector<Range> pieces_by_window(std::span<const std::uint32_t> order) {
 }  // namespace
 
 void fetch_source(const ProductForm& form, const SourceRequest& request) {
-  if (form.evaluate != nullptr) return form.evaluate(form.source, request);
+  if (form.evaluate != nullptr) return form.evaluate(form.source, &request);
   // A vector is copied only to reorder it, so the request is compact.
   simd::visit_scalar(form.scalar,
                      [&]<class T>(T /*zero*/) { copy_source(static_cast<const T*>(form.source), request); });
@@ -67,14 +67,14 @@ PackedProduct::PackedProduct(const formats::Format& format, InspectedMatrix matr
       column_base_(matrix.column_base()),
       target_base_(matrix.target_base()) {
   const auto rows = packed_->strip_rows();
-  for (const std::int64_t strip : packed_->part_strips()) cuts_.push_back(rows[strip]);
+  for (const std::int64_t strip : packed_->part_strips()) partition_.push_back(rows[strip]);
   std::int64_t longest = 0;
   for (std::size_t strip = 0; strip + 1 < rows.size(); ++strip) {
     longest = std::max(longest, rows[strip + 1] - rows[strip]);
   }
   const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
   result_bytes_ = simd::in_whole_lines(needed) + kGapBetweenResults;
-  results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(cuts_));
+  results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(partition_));
   make_source_buffer(matrix.view(), form);
   count_bytes();
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/plans/inspector.h"
+#include "runtime/plans/inspected_matrix.h"
 
 namespace quartet::detail {
 
@@ -20,7 +20,7 @@ class PackedProduct {
   bool refresh(const InspectedMatrix& matrix, const Team& team);
 
   std::string_view format_name() const { return format_name_; }
-  Cuts cuts() const { return cuts_; }
+  Partition partition() const { return partition_; }
   long target_base() const { return target_base_; }
   std::size_t bytes() const { return bytes_; }
 
@@ -48,7 +48,7 @@ class PackedProduct {
   std::string_view format_name_;
   std::unique_ptr<formats::Packed> packed_;
   long column_base_, target_base_;
-  std::vector<long> cuts_;
+  std::vector<long> partition_;
   std::size_t bytes_ = 0;
   std::size_t result_bytes_ = 0;  // for each part
   simd::Buffer<std::byte> results_, source_;

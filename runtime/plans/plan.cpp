@@ -13,8 +13,9 @@ namespace {
 constexpr double kWorkWorthAnInspection = 1 << 20;
 // Fingerprinting new values and refreshing the copy, in in-place runs.
 constexpr double kRefreshCost = 4;
-// A plan that only spares the overlap test may take this long to check, in nanoseconds for each unit of work.
-constexpr double kOverlapTestTime = 0.03;
+// A plan that only spares the dependence test may take this long to check, in nanoseconds for each unit of
+// work.
+constexpr double kDependenceTestTime = 0.03;
 // The expected runs that repay finding a sweep's levels and packing its copy, and packing the copy again.
 constexpr long kRunsWorthLevels = 80;
 constexpr long kRunsWorthLevelCopy = 32;
@@ -68,7 +69,7 @@ void Plan::take_up_changes(const Job& job) {
   }
 }
 
-Plan::SiteMemory* Plan::memory_for(const Job& job, bool on_device) {
+Plan::SitePlan* Plan::for_site(const Job& job, bool on_device) {
   const bool is_asked = is_asked_for(job, on_device);
   was_asked_for_ |= is_asked;
   is_on_device_ |= on_device;
@@ -78,14 +79,14 @@ Plan::SiteMemory* Plan::memory_for(const Job& job, bool on_device) {
   if (!pattern_ && !is_resting && (is_asked || inspection_is_due(job))) inspect(job);
   if (pattern_ && on_device) fingerprint_values(job, true);
   describe(job.record);
-  return pattern_ ? &memory_of(*job.loop.site) : nullptr;
+  return pattern_ ? &of_site(*job.loop.site) : nullptr;
 }
 
 // QUARTET_FORMAT alone does not pack a matrix that may never be used again.
 bool Plan::is_asked_for(const Job& job, bool on_device) const {
-  if (on_device || job.loop.mesh != nullptr || hints_.distribution.is_given()) return true;
+  if (on_device || hints_.wants_mesh) return true;
   const bool is_reused = pattern_history_.runs() > 1 || pattern_history_.previous_runs() > 1;
-  return hints_.format != nullptr && find_format(hints_.format) != nullptr &&
+  return hints_.packed_format() != nullptr &&
          (hints_.is_held() || job.loop.site->format != nullptr || is_reused);
 }
 
@@ -96,20 +97,20 @@ bool Plan::inspection_is_due(const Job& job) const {
 }
 
 bool Plan::repays_checking(const Job& job) const {
-  bool spares_overlap_test = false;
+  bool spares_dependence_test = false;
   for (const auto& [site, memory] : sites_) {
     if (memory.layout ||
         std::ranges::any_of(memory.sweeps, [](const auto& each) { return each.second.pays(); }))
       return true;
-    spares_overlap_test |= memory.overlap.measured != 0;
+    spares_dependence_test |= memory.dependences.measured != 0;
   }
   return (obstacle_ == nullptr && net_saving(job) > 0) ||
-         (spares_overlap_test && check_time(job) < kOverlapTestTime * static_cast<double>(job.work));
+         (spares_dependence_test && check_time(job) < kDependenceTestTime * static_cast<double>(job.work));
 }
 
 void Plan::inspect(const Job& job) {
   const PackTimer timer(job.record);
-  covers_ = MatrixCovers(job.loop, job.cuts, job.team, job.work);
+  covers_ = MatrixCovers(job.loop, job.partition, job.team, job.work);
   pattern_.emplace(covers_.pattern, job.team, !pattern_history_.is_at_usual_end());
   blindness_ = blindness();
   awaits_lasting_values_ = false;
@@ -152,6 +153,7 @@ void Plan::forget_values() {
     for (auto& [aliasing, sweep] : memory.sweeps) sweep.drop_copy();
     memory.layout.reset();
     memory.layout_bytes = 0;
+    memory.strategy.reset();
   }
   obstacle_ = nullptr;
   book_bytes();
@@ -165,11 +167,11 @@ void Plan::release() {
   forget_pattern();
 }
 
-Plan::SiteMemory& Plan::memory_of(const Site& site) { return sites_[number_of(site)]; }
+Plan::SitePlan& Plan::of_site(Site& site) { return sites_[number_of(site)]; }
 
 void Plan::keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes) {
   fingerprint_values(job, true);
-  SiteMemory& memory = memory_of(*job.loop.site);
+  SitePlan& memory = of_site(*job.loop.site);
   memory.layout = std::move(layout);
   memory.layout_bytes = bytes;
   book_bytes();
@@ -247,7 +249,7 @@ const PackedProduct* Plan::product(const Job& job, const formats::Format* pinned
 
 void Plan::update_copy(const Job& job, const formats::Format* pinned) {
   const PackTimer timer(job.record);
-  InspectedMatrix matrix(job.loop, job.cuts, job.team, borrowed_columns_, settings().plan_bytes);
+  InspectedMatrix matrix(job.loop, job.partition, job.team, borrowed_columns_, settings().plan_bytes);
   obstacle_ = matrix.obstacle();
   if (obstacle_ != nullptr) return;
   if (!choice_is_current_) {
@@ -284,7 +286,7 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
 }
 
 const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried) {
-  auto& sweeps = memory_of(*job.loop.site).sweeps;
+  auto& sweeps = of_site(*job.loop.site).sweeps;
   const Digest aliasing = Sweep::aliasing_of(job.loop, hazards);
   auto known = std::ranges::find(sweeps, aliasing, &std::pair<Digest, Sweep>::first);
   const bool is_new = known == sweeps.end();
@@ -338,7 +340,7 @@ void Plan::book_bytes() {
 std::unique_ptr<PackedProduct> pack_for_one_run(const Job& job, const formats::Format& format) {
   const PackTimer timer(job.record);
   try {
-    InspectedMatrix matrix(job.loop, job.cuts, job.team);
+    InspectedMatrix matrix(job.loop, job.partition, job.team);
     if (matrix.obstacle() != nullptr) {
       job.record.explain(matrix.obstacle());
       return nullptr;

@@ -1,4 +1,4 @@
-// A *plan* is what the process keeps for one matrix and one way of walking it.
+// A *plan* is what the process keeps for one matrix and one way of going through it.
 //
 //   counting --inspect--> inspected --pack--> packed
 //      ^                    |     ^             |
@@ -13,28 +13,29 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/overlap/footprint.h"
+#include "runtime/dependence/footprint.h"
 #include "runtime/plans/choice.h"
 #include "runtime/plans/fingerprint.h"
 #include "runtime/plans/history.h"
 #include "runtime/plans/holds.h"
 #include "runtime/plans/packed_product.h"
+#include "runtime/plans/strategy.h"
 #include "runtime/plans/sweep.h"
 
 namespace quartet::detail {
 
 class KeptOnDevice;
-class Layout;
 
 class Plan {
  public:
   // What differs between the loops that share the plan.
-  struct SiteMemory {
-    std::vector<long> cuts;
-    OverlapMemory overlap;
+  struct SitePlan {
+    std::vector<long> partition;
+    KnownDependences dependences;
     std::vector<std::pair<Digest, Sweep>> sweeps;  // by their aliasing
     std::shared_ptr<Layout> layout;
     std::size_t layout_bytes = 0;
+    std::optional<KeptStrategy> strategy;
   };
 
   Plan() = default;
@@ -45,10 +46,10 @@ class Plan {
   // Takes up changes and counts the run.
   void begin_run(const Job& job, const Hints& hints);
   // Inspects the matrix if that is due. Null unless it is inspected.
-  SiteMemory* memory_for(const Job& job, bool on_device = false);
+  SitePlan* for_site(const Job& job, bool on_device = false);
 
   // Whether what the plan knows is true of the matrix, as of the last begin_run().
-  bool is_inspected() const { return pattern_.has_value(); }
+  bool has_fingerprint() const { return pattern_.has_value(); }
   // Calls `visit(cover)` for each array that begin_run() may compare.
   template <class Visit>
   void for_each_cover(const Visit& visit) const {
@@ -60,7 +61,7 @@ class Plan {
   long runs_in_all() const { return history_.runs() - 1 + expected_runs(); }
 
   // The rest of these are for an inspected plan.
-  SiteMemory& memory_of(const Site& site);
+  SitePlan& of_site(Site& site);
   // Until the matrix changes.
   void keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes);
 
@@ -115,7 +116,7 @@ class Plan {
   double values_check_time_ = 0;
   const char* blindness_ = nullptr;
 
-  std::map<std::uint64_t, SiteMemory> sites_;  // by their numbers; true of the last pattern
+  std::map<std::uint64_t, SitePlan> sites_;  // by their numbers; true of the last pattern
 
   std::uint64_t view_hash_ = 0;
   std::optional<Span> borrowed_columns_;  // true of the last pattern

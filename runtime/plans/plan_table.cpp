@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "quartet/mesh.h"
-#include "runtime/overlap/hazards.h"
+#include "runtime/dependence/hazards.h"
 #include "runtime/support/process_state.h"
 
 namespace quartet::detail {
@@ -112,16 +112,17 @@ void add_to_key(Digest& key, const Distribution& distribution) {
 
 Digest key_of(const Loop& loop) {
   const ProductForm& product = loop.product;
-  const std::array<long, 7> rest = {loop.rows.first(),
-                                    loop.rows.step(),
-                                    loop.rows.count(),
+  const std::array<long, 8> rest = {static_cast<long>(loop.key.form),
+                                    loop.rows.first,
+                                    loop.rows.step,
+                                    loop.rows.count,
                                     static_cast<long>(product.kind),
                                     static_cast<long>(product.semiring),
                                     static_cast<long>(product.scalar),
                                     product.evaluate != nullptr ? 1 : 0};
-  std::array<std::uint64_t, kMaxKeyWords + rest.size()> words;
-  std::copy_n(loop.key, loop.key_words, std::ranges::copy(rest, words.begin()).out);
-  return digest_of({words.data(), rest.size() + loop.key_words});
+  std::array<std::uint64_t, kQuartetMaxKeyWords + rest.size()> words;
+  std::copy_n(loop.key.words, loop.key.count, std::ranges::copy(rest, words.begin()).out);
+  return digest_of({words.data(), rest.size() + loop.key.count});
 }
 
 Digest key_of(const Loop& loop, const Hints& hints) {
@@ -132,7 +133,7 @@ Digest key_of(const Loop& loop, const Hints& hints) {
   return key;
 }
 
-std::uint64_t number_of(const Site& site) {
+std::uint64_t number_of(Site& site) {
   static constinit std::atomic<std::uint64_t> numbers_given = 0;
   const std::atomic_ref number(site.number);
   if (std::uint64_t none = 0; number == 0) number.compare_exchange_strong(none, ++numbers_given);
@@ -142,8 +143,7 @@ std::uint64_t number_of(const Site& site) {
 BorrowedPlan borrow_plan(const Job& job, const Hints& hints) {
   const Loop& loop = job.loop;
   if (!can_have_plan(loop)) return nullptr;
-  const bool is_asked_for = (hints.format != nullptr && find_format(hints.format) != nullptr) ||
-                            loop.mesh != nullptr || loop.device != nullptr || hints.distribution.is_given();
+  const bool is_asked_for = hints.packed_format() != nullptr || hints.wants_mesh || loop.device != nullptr;
   if (job.work < kLeastWork && !is_asked_for) {
     job.record.explain("too small to gain from a plan");
     return nullptr;
@@ -152,11 +152,11 @@ BorrowedPlan borrow_plan(const Job& job, const Hints& hints) {
     job.record.explain("QUARTET_PLAN_BYTES is 0");
     return nullptr;
   }
-  if (!walk_is_safe(loop)) return nullptr;
+  if (!can_inspect(loop)) return nullptr;
 
   // The threads of a team count their runs apart, or which of them packs first would be a race.
   Digest key = key_of(loop, hints);
-  const std::array threads = {job.team.threads(), loop.thread_number};
+  const std::array threads = {job.team.threads(), loop.caller.thread_number};
   key.low = hash_bytes(threads.data(), sizeof threads, key.low);
   PlanTable& table = PlanTable::get();
   const std::scoped_lock lock(table.mutex);

@@ -8,16 +8,16 @@
 
 namespace quartet::detail {
 
-// Whether the translator has described all that the loop's walk depends on.
-inline bool can_have_plan(const Loop& loop) { return loop.key_words > 0 && loop.walk.object != nullptr; }
+// Whether the translator has described all that the loop's inspector depends on.
+inline bool can_have_plan(const Loop& loop) { return loop.key.count > 0 && loop.has_inspector(); }
 
-// Equal for runs that walk the same addresses in the same way, as long as the pattern there is the same.
+// Equal for runs that inspect the same addresses in the same way, as long as the pattern there is the same.
 Digest key_of(const Loop& loop);
 // And of which the same is asked.
 Digest key_of(const Loop& loop, const Hints& hints);
 
 // Unlike its address, no other site has it after the site's library is unloaded.
-std::uint64_t number_of(const Site& site);
+std::uint64_t number_of(Site& site);
 
 struct GiveBack {
   std::atomic<bool>* is_lent;

@@ -59,7 +59,7 @@ double forecast(const Levels& levels, int threads, Manner manner) {
 bool source_is_written_by_name(const Loop& loop, const Hazards& hazards) {
   return std::ranges::all_of(hazards, [&](const Hazard& hazard) {
     const Access& other = loop.accesses[hazard.other];
-    return !other.is(Access::kPerColumn) || std::strcmp(loop.accesses[hazard.write].name, other.name) == 0;
+    return !other.is_in_source || std::strcmp(loop.accesses[hazard.write].name, other.name) == 0;
   });
 }
 
@@ -72,7 +72,8 @@ Digest Sweep::aliasing_of(const Loop& loop, const Hazards& hazards) {
     const Access& other = loop.accesses[hazard.other];
     words.insert(words.end(), {only(hazard.write), only(hazard.other), other.base - write.base});
     for (const Access* access : {&write, &other}) {
-      if (!is_walked(loop, *access)) words.insert(words.end(), {access->last - access->base, access->width});
+      if (!needs_inspector(loop, *access))
+        words.insert(words.end(), {access->last - access->base, access->width});
     }
   }
   return digest_of(words);
@@ -89,7 +90,7 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
   if (!levels) return {};
 
   const auto work = static_cast<double>(job.work);
-  const Manner manner = {std::max(work / static_cast<double>(job.loop.rows.count()) - kRowWork, 1.0),
+  const Manner manner = {std::max(work / static_cast<double>(job.loop.rows.count) - kRowWork, 1.0),
                          wants_copy, writers.has_value()};
   double best_time = work + kChainTime * static_cast<double>(levels->chained_rows);
   int best_threads = 0;
@@ -104,7 +105,7 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
 }
 
 void Sweep::pack(const Job& job) {
-  const InspectedMatrix matrix(job.loop, job.cuts, job.team);
+  const InspectedMatrix matrix(job.loop, job.partition, job.team);
   if (!LevelCopy::can_hold(matrix, *levels_)) return levels_.reset();
   copy_ = std::make_unique<LevelCopy>(matrix, *levels_, writers_, threads_, job.team);
   ++(std::exchange(was_packed_, true) ? job.record.refreshes : job.record.packs);

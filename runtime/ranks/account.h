@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 
 namespace quartet::detail::ranks {
 

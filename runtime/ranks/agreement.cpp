@@ -16,8 +16,7 @@ constexpr long kSampledRows = 2;
 // Touches that are far apart here may be neighbours on another rank, if each row has a pointer of its own. So
 // what is hashed must not depend on where runs end.
 AccessSet comparable(const Loop& loop) {
-  return accesses_where(
-      loop, [](const Access& access) { return access.is(Access::kExact) && !is_baseless(access); });
+  return accesses_where(loop, [](const Access& access) { return access.is_exact && !is_baseless(access); });
 }
 
 std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::uint64_t hash) {
@@ -30,9 +29,9 @@ std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::u
 
 // Plain compressed rows need no walk.
 std::uint64_t hash_matrix(const Loop& loop) {
-  const Range rows = {0, loop.rows.count()};
+  const Range rows = {0, loop.rows.count};
   const CsrArrays& csr = loop.csr;
-  if (!formats::csr::has_shared_bounds(csr) || !csr.options.gives_terms || csr.value_size > sizeof(double))
+  if (!formats::csr::has_shared_bounds(csr) || csr.options.only_bounds || csr.value_size > sizeof(double))
     return hash_rows(loop, accesses_where(loop, in_matrix) & comparable(loop), rows, 0);
   std::uint64_t hash = 0;
   const auto add = [&](const void* array, std::size_t size, long first, long end) {
@@ -55,10 +54,9 @@ bool is_on_all_ranks(Extent bytes) {
 }
 
 void note_description(const Loop& loop) {
-  const std::array bounds = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
+  const std::array bounds = {loop.rows.first, loop.rows.step, loop.rows.count};
   note(loop.site, "its bounds", hash_bytes(bounds.data(), sizeof bounds));
-  for (const Loop* member = &loop; member != nullptr; member = member->follower)
-    note(member->site, "the scalars that it reads", member->on_ranks.scalars);
+  note(loop.site, "the scalars that it reads", loop.on_ranks.scalars);
   require_arrays(loop);
 }
 
@@ -67,7 +65,7 @@ void note_samples(const Loop& loop, AccessSet accesses) {
   const auto hash_samples = [&](AccessSet wanted) {
     std::uint64_t hash = 0;
     for (long sample = 1; sample <= kSampledRows; ++sample) {
-      const long row = loop.rows.count() / (kSampledRows + 1) * sample;
+      const long row = loop.rows.count / (kSampledRows + 1) * sample;
       hash = hash_rows(loop, wanted & accesses & comparable(loop), {row, row + 1}, hash);
     }
     return hash;

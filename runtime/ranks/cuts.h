@@ -4,19 +4,19 @@
 
 #include <vector>
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail::ranks {
 
 // The first index of each rank, then the end: those of the latest range like this one, or else equal shares.
 std::vector<long> cuts_for(Range indices);
-void remember_cuts(std::vector<long> cuts);
+void remember_partition(std::vector<long> partition);
 
 // The first row of each rank, then the number of rows. `by_index`, unless empty, says where they must lie.
-std::vector<long> cut_loop(const Loop& loop, Cuts by_index);
+std::vector<long> cut_loop(const Loop& loop, Partition by_index);
 
 // Each rank's elements of an array.
-std::vector<Extent> extents_of(Cuts cuts, Address array, std::size_t element_bytes);
+std::vector<Extent> extents_of(Partition partition, Address array, std::size_t element_bytes);
 
 }  // namespace quartet::detail::ranks

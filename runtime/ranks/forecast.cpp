@@ -29,24 +29,25 @@ Mesh square_mesh(int ranks) {
   return distributions::resolve({Spread::balanced(), Spread::balanced()}, ranks).mesh;
 }
 
-Range rows_of_mesh_row(Cuts cuts, Mesh mesh, int rank) {
+Range rows_of_mesh_row(Partition partition, Mesh mesh, int rank) {
   const long first = rank / mesh.columns * mesh.columns;
-  return {cuts[first], cuts[first + mesh.columns]};
+  return {partition[first], partition[first + mesh.columns]};
 }
 
-Forecast forecast(const SomeRows& matrix, Cuts cuts, Mesh mesh, int rank) {
+Forecast forecast(const SomeRows& matrix, Partition partition, Mesh mesh, int rank) {
   const auto owner = [&](long index) {
-    return std::ranges::upper_bound(cuts.subspan(1, cuts.size() - 2), index) - cuts.begin() - 1;
+    return std::ranges::upper_bound(partition.subspan(1, partition.size() - 2), index) - partition.begin() -
+           1;
   };
   // Columns beyond the rows belong to the pieces at the ends.
   const long first_piece = rank % mesh.columns * mesh.rows, end_piece = first_piece + mesh.rows;
-  const long low = first_piece == 0 ? 0 : cuts[first_piece] - matrix.column_base;
+  const long low = first_piece == 0 ? 0 : partition[first_piece] - matrix.column_base;
   const long high =
-      end_piece == part_count(cuts) ? matrix.view.columns : cuts[end_piece] - matrix.column_base;
+      end_piece == part_count(partition) ? matrix.view.columns : partition[end_piece] - matrix.column_base;
 
-  const Range rows = rows_of_mesh_row(cuts, mesh, rank);
+  const Range rows = rows_of_mesh_row(partition, mesh, rank);
   Forecast cost = {.rows = rows.size()};
-  std::vector<bool> is_read(matrix.view.columns), gives(part_count(cuts)), takes(part_count(cuts));
+  std::vector<bool> is_read(matrix.view.columns), gives(part_count(partition)), takes(part_count(partition));
   const auto add_element = [&](std::vector<bool>& partners, long index) {
     const long partner = owner(index);
     if (partner == rank) return;

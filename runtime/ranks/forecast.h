@@ -27,7 +27,7 @@ struct Forecast {
 // As square as it can be.
 Mesh square_mesh(int ranks);
 
-Range rows_of_mesh_row(Cuts cuts, Mesh mesh, int rank);
+Range rows_of_mesh_row(Partition partition, Mesh mesh, int rank);
 
 // Rows of the matrix, from `first_row` on, among which are those of the rank's mesh row.
 struct SomeRows {
@@ -36,7 +36,7 @@ struct SomeRows {
   long column_base = 0;  // the row that column 0 is aligned with
 };
 
-Forecast forecast(const SomeRows& matrix, Cuts cuts, Mesh mesh, int rank);
+Forecast forecast(const SomeRows& matrix, Partition partition, Mesh mesh, int rank);
 
 // The slowest rank sets the pace.
 bool is_clearly_faster(std::span<const Forecast> one, std::span<const Forecast> other);

@@ -25,9 +25,9 @@ void Halos::fetch_hulls(AccessSet accesses) const {
 }
 
 void Halos::start(AccessSet accesses, bool is_kept) {
-  const AccessSet walked = is_kept ? walked_accesses(loop_) : 0;
-  fetch_hulls(accesses & ~walked);
-  for_each_access(accesses & walked, [&](int access) {
+  const AccessSet inspected = is_kept ? inspected_accesses(loop_) : 0;
+  fetch_hulls(accesses & ~inspected);
+  for_each_access(accesses & inspected, [&](int access) {
     const Address base = loop_.accesses[access].base;
     start(access, schedule_.extents(loop_, access), base, [&](const Ownership& owners) {
       return schedule_.own_runs(loop_, access,

@@ -3,7 +3,8 @@
 #include <array>
 
 #include "quartet/generated.h"
-#include "runtime/overlap/referee.h"
+#include "runtime/dependence/dependence_test.h"
+#include "runtime/loop/work.h"
 #include "runtime/plans/plan_table.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/cuts.h"
@@ -13,39 +14,37 @@
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/residency/residency.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail::ranks {
 namespace {
 
-constexpr std::size_t kKeptConflicts = 64;
-
 // What a rank may have to say before a schedule is used.
-enum Doubt : unsigned { kMissing = 1, kUnkept = 2, kUnsafeWalk = 4, kNeedsHulls = 8 };
+enum Doubt : unsigned { kMissing = 1, kUnkept = 2, kUnsafeInspector = 4, kNeedsHulls = 8 };
 
 // The walk, or the choice of cuts, reads it.
-bool steers(const Access& access) {
+bool is_inspected_first(const Access& access) {
   return access.role == Role::pattern || access.role == Role::selection ||
-         (access.is(Access::kSteers) && access.role == Role::none);
+         (access.feeds_control && access.role == Role::none);
 }
 
 class Inspector {
  public:
-  Inspector(Loop& loop, bool stays, RunRecord& record)
+  Inspector(const Loop& loop, bool stays, RunRecord& record)
       : loop_(loop),
         stays_(stays),
         record_(record),
-        walked_(walked_accesses(loop)),
-        unsure_(accesses_where(loop, [](const Access& access) { return access.is(Access::kUnsure); })) {}
+        inspected_(inspected_accesses(loop)),
+        unsure_(accesses_where(loop, [](const Access& access) { return access.is_unsure; })) {}
 
   Inspection run() && {
     open_vectors();
     find_kept_schedule();
     fetch_steering();
     check_kept_schedule();
-    const bool is_routine = walked_ == 0 || is_confirmed();
-    if (walked_ == 0) found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, {}));
-    note_samples(loop_, is_routine || !row_cuts_.empty() || !walk_is_safe(loop_) ? ~walked_ : ~AccessSet{0});
+    const bool is_routine = inspected_ == 0 || is_confirmed();
+    if (inspected_ == 0) found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, {}));
+    note_samples(loop_,
+                 is_routine || !row_partition_.empty() || !can_inspect(loop_) ? ~inspected_ : ~AccessSet{0});
     if (!is_routine && !negotiate()) return {};
     found_.writes = Writes(loop_, *found_.schedule);
     if (!rows_are_apart()) return {};
@@ -60,7 +59,7 @@ class Inspector {
     std::vector<Extent> anchors;
     bool is_known = !stays_;
     for (const Access& access : accesses()) {
-      if (access.is(Access::kUnsure) || (access.kind == Access::Kind::walked && !Storage::at(access.base))) {
+      if (access.is_unsure || (access.kind == Access::Kind::indirect && !Storage::at(access.base))) {
         is_known = false;
       } else {
         anchors.emplace_back(access.base, access.base + 1);
@@ -76,17 +75,18 @@ class Inspector {
   }
 
   void find_kept_schedule() {
-    const std::array whole = {0L, loop_.rows.count()};
+    const std::array whole = {0L, loop_.rows.count};
     RunRecord unused;
     hints_ = find_hints({loop_, whole, Team(), 0, unused});
     found_.is_held = hints_.is_held();
-    if (walked_ != 0 && can_have_plan(loop_) && walk_is_safe(loop_)) kept_ = &KeptSchedule::of(loop_, hints_);
+    if (inspected_ != 0 && can_have_plan(loop_) && can_inspect(loop_))
+      kept_ = &KeptSchedule::of(loop_, hints_);
   }
 
   void check_kept_schedule() {
     if (kept_ == nullptr) return;
     const bool was_confirmed = is_confirmed();
-    kept_->check(loop_.team, hints_.is_held());
+    kept_->check(loop_.caller.team, hints_.is_held());
     found_.schedule = kept_->schedule();
     found_.is_kept = is_confirmed();
     if (was_confirmed && !is_confirmed()) fetch_steering();
@@ -97,18 +97,17 @@ class Inspector {
   // The entries of a quartet::Matrix are already with the rows that they belong to.
   void fetch_steering() {
     for (const Access& access : accesses()) {
-      const bool has_extent = access.kind != Access::Kind::walked && !access.is(Access::kUnsure);
+      const bool has_extent = access.kind != Access::Kind::indirect && !access.is_unsure;
       const Extent known =
           has_extent ? described_extent(loop_, access) : Extent(access.base, access.base + 1);
       for (Shards* const shards : placed_shards()) {
         const bool is_vector = Storage::at(shards->bytes().begin) != nullptr;
-        const bool may_hold_it =
-            has_extent || (is_vector && !access.is(Access::kUnsure))
-                ? shards->bytes().overlaps(known)
-                : !is_confirmed() && shards->is_floating() == access.is(Access::kFloating);
-        if (may_hold_it && !shards->row_cuts.empty()) {
-          row_cuts_ = shards->row_cuts;
-        } else if (may_hold_it && steers(access)) {
+        const bool may_hold_it = has_extent || (is_vector && !access.is_unsure)
+                                     ? shards->bytes().overlaps(known)
+                                     : !is_confirmed() && shards->is_floating() == access.is_floating;
+        if (may_hold_it && !shards->row_partition.empty()) {
+          row_partition_ = shards->row_partition;
+        } else if (may_hold_it && is_inspected_first(access)) {
           shards->make_whole();
         }
       }
@@ -119,14 +118,14 @@ class Inspector {
   bool negotiate() {
     const bool is_wanted = kept_ != nullptr && kept_->is_wanted(stays_ || hints_.is_held());
     const bool needs_hulls = !placed_shards().empty() || !hazards().empty() || loop_.mesh != nullptr ||
-                             (walked_ & accesses_where(loop_, writes)) != 0;
+                             (inspected_ & accesses_where(loop_, writes)) != 0;
     const unsigned doubts =
         on_any_rank((found_.schedule ? 0U : kMissing) | (is_wanted ? 0U : kUnkept) |
-                    (walk_is_safe(loop_) ? 0U : kUnsafeWalk) | (needs_hulls ? kNeedsHulls : 0U));
+                    (can_inspect(loop_) ? 0U : kUnsafeInspector) | (needs_hulls ? kNeedsHulls : 0U));
     found_.is_kept = (doubts & kUnkept) == 0;
     const bool is_missing = (doubts & (kMissing | kUnkept)) != 0;
     if (kept_ != nullptr && is_missing) kept_->drop();
-    if ((doubts & kUnsafeWalk) != 0) {
+    if ((doubts & kUnsafeInspector) != 0) {
       record_.explain("it writes what steers it");
       return false;
     }
@@ -159,16 +158,16 @@ class Inspector {
   }
 
   void measure() {
-    found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, row_cuts_));
-    const Cuts cuts = found_.schedule->cuts();
-    note(loop_.site, "its matrix", hash_bytes(cuts.data(), cuts.size_bytes()));
+    found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, row_partition_));
+    const Partition partition = found_.schedule->partition();
+    note(loop_.site, "its matrix", hash_bytes(partition.data(), partition.size_bytes()));
     if (is_measured_) found_.schedule->measure(loop_);
   }
 
   // Whether the walk has read what was out of date, which is then made whole.
   bool fetch_stray_steering() {
     bool has_strayed = false;
-    for_each_access(accesses_where(loop_, steers) & walked_ & ~unsure_, [&](int access) {
+    for_each_access(accesses_where(loop_, is_inspected_first) & inspected_ & ~unsure_, [&](int access) {
       const std::vector<Extent> read = found_.schedule->extents(loop_, access);
       for (Shards* const shards : placed_shards()) {
         if (shards->owners().serves(read)) continue;
@@ -176,7 +175,7 @@ class Inspector {
         has_strayed = true;
       }
     });
-    if (has_strayed) row_cuts_.clear();
+    if (has_strayed) row_partition_.clear();
     return has_strayed;
   }
 
@@ -210,12 +209,10 @@ class Inspector {
 
   // The index of a hazard that comes to a conflict on this rank, or -1.
   long find_conflict(const Hazards& doubtful) const {
-    std::map<std::uint64_t, bool>& known = found_.schedule->conflicts;
-    if (known.size() > kKeptConflicts) known.clear();
     for (const Hazard& hazard : doubtful) {
-      const std::uint64_t key = placement_of(loop_, hazard.write * kMaxAccesses + hazard.other).low;
-      if (!known.contains(key)) known[key] = found_.writes.conflict(hazard);
-      if (known[key]) return hazard.write * kMaxAccesses + hazard.other;
+      if (remembered_verdict(&found_.schedule->dependences, loop_, {&hazard, 1}, {},
+                             [&] { return found_.writes.conflict(hazard); }))
+        return hazard.write * kMaxAccesses + hazard.other;
     }
     return -1;
   }
@@ -251,20 +248,20 @@ class Inspector {
     return true;
   }
 
-  Loop& loop_;
+  const Loop& loop_;
   bool stays_;
   RunRecord& record_;
-  AccessSet walked_, unsure_;
+  AccessSet inspected_, unsure_;
   Hints hints_;
   KeptSchedule* kept_ = nullptr;  // null if the loop can have none
   bool is_measured_ = false;
-  std::vector<long> row_cuts_;
+  std::vector<long> row_partition_;
   Inspection found_;
 };
 
 }  // namespace
 
-Inspection inspect(Loop& loop, bool stays, RunRecord& record) {
+Inspection inspect(const Loop& loop, bool stays, RunRecord& record) {
   if (Residency::present()->take_interruption()) KeptSchedule::distrust_all();
   return Inspector(loop, stays, record).run();
 }

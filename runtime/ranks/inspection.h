@@ -7,6 +7,7 @@
 
 #include "runtime/ranks/schedule.h"
 #include "runtime/ranks/writes.h"
+#include "runtime/support/report.h"
 
 namespace quartet::detail::ranks {
 
@@ -20,6 +21,6 @@ struct Inspection {
 };
 
 // On all ranks together. There must be a region, but `stays` only if it outlasts the loop.
-Inspection inspect(Loop& loop, bool stays, RunRecord& record);
+Inspection inspect(const Loop& loop, bool stays, RunRecord& record);
 
 }  // namespace quartet::detail::ranks

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <string>
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 
 namespace quartet::detail::ranks {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "runtime/loop/work.h"
 #include "runtime/plans/plan_table.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail::ranks {
 namespace {
@@ -56,11 +56,11 @@ void KeptSchedule::keep(const Loop& loop, std::shared_ptr<Schedule> schedule, bo
   drop();
   schedule_ = std::move(schedule);
   const bool has_row_pointers = accesses_where(loop, is_baseless) != 0;
-  const Range rows = is_whole && !has_row_pointers ? Range{0, loop.rows.count()} : schedule_->own_rows();
-  const std::array cuts = {rows.first, rows.end};
-  const MatrixCovers covers(loop, cuts, Team(), estimate_work(loop));
-  pattern_.emplace(covers.pattern, loop.team, true);
-  if (schedule_->mesh) values_.emplace(covers.values, loop.team, true);
+  const Range rows = is_whole && !has_row_pointers ? Range{0, loop.rows.count} : schedule_->own_rows();
+  const std::array partition = {rows.first, rows.end};
+  const MatrixCovers covers(loop, partition, Team(), estimate_work(loop));
+  pattern_.emplace(covers.pattern, loop.caller.team, true);
+  if (schedule_->mesh) values_.emplace(covers.values, loop.caller.team, true);
   history_.note_fingerprint();
 
   if (has_row_pointers) {

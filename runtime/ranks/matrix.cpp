@@ -39,7 +39,7 @@ void make_whole(Address array, RankExtents parts) {
 
 // The cuts are in entries, but for `row_cuts`.
 template <class T>
-void spread(std::vector<T> own, Cuts made, Cuts balanced, const std::vector<long>& row_cuts,
+void spread(std::vector<T> own, Partition made, Partition balanced, const std::vector<long>& row_partition,
             const VectorRef<T>& into) {
   const std::span all = matrix::resize(into, made.back());
   move_into(all.data() + made[world.rank], std::move(own));
@@ -51,18 +51,18 @@ void spread(std::vector<T> own, Cuts made, Cuts balanced, const std::vector<long
   storage.shards().give(before, std::is_floating_point_v<T>);
   Transfer::of_known_needs(storage.shards().owners(), after, first).run(first);
   storage.shards().give(after, std::is_floating_point_v<T>);
-  storage.shards().row_cuts = row_cuts;
+  storage.shards().row_partition = row_partition;
   release({first, after[world.rank].begin});
   release({after[world.rank].end, after.back().end});
   if (world.size > 1) storage.seal();
 }
 
 std::vector<long> balanced_rows(std::span<const int> offsets) {
-  static const Site site("", 0, Shape::sparse, nullptr, nullptr);
-  Loop loop(site, Rows::below(0, std::ssize(offsets) - 1, 1));
+  Loop loop = {};
+  loop.rows = {0, 1, std::ssize(offsets) - 1};
   loop.offsets = {offsets.data(),
                   [](const void* data, long row) -> long { return static_cast<const int*>(data)[row]; }};
-  return loop.rows.count() > 0 ? cut_loop(loop, {}) : std::vector<long>(world.size + 1);
+  return loop.rows.count > 0 ? cut_loop(loop, {}) : std::vector<long>(world.size + 1);
 }
 
 // A fault that only some ranks have met is thrown on all.
@@ -111,13 +111,13 @@ void join(matrix::Arrays own, const MatrixRef& all) {
   const Address ends = address_of(offsets.data() + 1);
   make_whole(ends, extents_of(made_rows, ends, sizeof(int)));
 
-  const std::vector<long> row_cuts = balanced_rows(offsets);
+  const std::vector<long> row_partition = balanced_rows(offsets);
   std::vector<long> balanced;
-  for (const long row : row_cuts) balanced.push_back(offsets[row]);
+  for (const long row : row_partition) balanced.push_back(offsets[row]);
   const bool is_complex = on_any_rank(own.imag.empty() ? 0 : 1) != 0;
-  spread(std::move(own.col), made, balanced, row_cuts, all.col);
-  spread(std::move(own.val), made, balanced, row_cuts, all.val);
-  if (is_complex) spread(std::move(own.imag), made, balanced, row_cuts, all.imag);
+  spread(std::move(own.col), made, balanced, row_partition, all.col);
+  spread(std::move(own.val), made, balanced, row_partition, all.val);
+  if (is_complex) spread(std::move(own.imag), made, balanced, row_partition, all.imag);
 }
 
 }  // namespace

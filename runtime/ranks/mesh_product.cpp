@@ -4,14 +4,14 @@
 #include <numeric>
 
 #include "quartet/generated.h"
+#include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
+#include "runtime/loop/work.h"
 #include "runtime/mesh/mesh_run.h"
-#include "runtime/plans/check.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/forecast.h"
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/slice.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail::ranks {
 namespace {
@@ -25,30 +25,17 @@ constexpr double kWideHull = 0.75;
 constexpr Address kFirstTotal = Address{1} << 40;
 
 AccessSet source_reads(const Loop& loop) {
-  return accesses_where(loop, [](const Access& access) { return access.is(Access::kPerColumn); });
+  return accesses_where(loop, [](const Access& access) { return access.is_in_source; });
 }
 
-bool is_gather(const Loop& loop) {
-  return loop.product.kind == ProductForm::Kind::gather && loop.consecutive.kernel != nullptr &&
-         !loop.ordered &&
-         accesses_where(loop, [](const Access& access) { return access.use == Use::scatter; }) == 0;
-}
-
-// A slice, with what it takes to inspect it.
+// Some of a loop's rows, with what it takes to inspect them.
 struct SliceJob {
   SliceJob(const Loop& whole, Range rows)
-      : loop(slice_of(whole, rows)),
-        work(estimate_work(loop)),
-        team(loop.team.at_most(useful_threads(work, loop.team.threads()))),
-        cuts(cut_rows(loop, team.threads(), std::pmr::new_delete_resource())) {}
+      : loop(whole, rows), run(LoopTeam(loop), record, Run::Plans::none) {}
 
-  Job job() { return {loop, cuts, team, work, record}; }
-
-  Loop loop;
-  long work;
-  Team team;
-  std::pmr::vector<long> cuts;
+  Subloop loop;
   RunRecord record;
+  Run run;
 };
 
 // Brings each rank the entries of all the ranks in its group, of `group` consecutive ones.
@@ -83,19 +70,19 @@ bool has_small_halos(const Loop& loop, const Schedule& schedule) {
 bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Hints& hints) {
   const Mesh mesh = square_mesh(world.size);
   const long runs = hints.foreseen_runs;
-  if (mesh.columns == 1 || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step() != 1 ||
+  if (mesh.columns == 1 || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step != 1 ||
       has_small_halos(loop, schedule))
     return false;
   fetch_matrix(loop, schedule, mesh.columns);
-  const Range rows = rows_of_mesh_row(schedule.cuts(), mesh, world.rank);
+  const Range rows = rows_of_mesh_row(schedule.partition(), mesh, world.rank);
   Forecast as_rows, as_mesh;
   if (rows.size() > 0) {
     SliceJob slice(loop, rows);
-    const InspectedMatrix inspected(slice.loop, slice.cuts, slice.team);
-    const SomeRows matrix = {inspected.view(), rows.first, inspected.column_base() - loop.rows.first()};
+    const InspectedMatrix inspected(slice.loop, slice.run.job.partition, slice.run.team);
+    const SomeRows matrix = {inspected.view(), rows.first, inspected.column_base() - loop.rows.first};
     if (inspected.obstacle() == nullptr) {
-      as_rows = forecast(matrix, schedule.cuts(), Mesh::of(world.size, 1), world.rank);
-      as_mesh = forecast(matrix, schedule.cuts(), mesh, world.rank);
+      as_rows = forecast(matrix, schedule.partition(), Mesh::of(world.size, 1), world.rank);
+      as_mesh = forecast(matrix, schedule.partition(), mesh, world.rank);
     }
   }
   const std::vector<Forecast> by_rows = gather(as_rows);
@@ -136,15 +123,18 @@ Runs elements_at(std::span<const Range> indices, Address array, std::size_t size
 std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedule& schedule,
                                                  const Hints& hints, bool stays, RunRecord& record) {
   const bool is_asked = loop.mesh != nullptr || hints.distribution.is_given();
-  if (!is_gather(loop) || !(is_asked || (stays && square_mesh_pays(loop, schedule, hints)))) return nullptr;
-  const int threads = std::ranges::min(gather(loop.team.threads()));
+  if (!loop.is_gather() || loop.scatter_count > 0 ||
+      !(is_asked || (stays && square_mesh_pays(loop, schedule, hints))))
+    return nullptr;
+  const int threads = std::ranges::min(gather(loop.caller.team.threads()));
   auto product = std::make_shared<MeshProduct>();
   Portion portion;
   Distribution local;
   if (is_asked) {
     const Team processors(world.size * threads, nullptr);
-    product->choice_ = *choose_mesh({loop, schedule.cuts(), processors, 0, record}, hints, nullptr, true);
-    product->dealt_rows_ = {0, loop.rows.count()};
+    product->choice_ =
+        *choose_mesh({loop, schedule.partition(), processors, 0, record}, hints, nullptr, true);
+    product->dealt_rows_ = {0, loop.rows.count};
     local = product->choice_.distribution;
     if (local.mesh.rows > distributions::kMostProcessors / local.mesh.columns) return nullptr;
     const Range own = share_of(local.mesh.rows * local.mesh.columns, world.rank, world.size);
@@ -156,15 +146,15 @@ std::shared_ptr<MeshProduct> MeshProduct::choose(const Loop& loop, const Schedul
     const Mesh mesh = square_mesh(world.size);
     product->choice_ = {{Spread::balanced(), Spread::balanced(), mesh},
                         "row blocks would send more, or be worse balanced"};
-    product->dealt_rows_ = rows_of_mesh_row(schedule.cuts(), mesh, world.rank);
+    product->dealt_rows_ = rows_of_mesh_row(schedule.partition(), mesh, world.rank);
     local = {Spread::balanced(), Spread::balanced(), Mesh::of(threads, mesh.columns)};
     for (int thread = 0; thread < threads; ++thread)
       portion.processors.push_back(static_cast<int>(thread * mesh.columns + world.rank % mesh.columns));
     for (long column = 0; column <= mesh.columns; ++column)
-      portion.column_cuts.push_back(loop.rows.counter(schedule.cuts()[column * mesh.rows]));
+      portion.column_partition.push_back(loop.rows.counter(schedule.partition()[column * mesh.rows]));
   }
   if (on_any_rank(product->deal(loop, local, portion, hints) ? 0 : 1) != 0) return nullptr;
-  product->find_needs(loop, schedule.cuts());
+  product->find_needs(loop, schedule.partition());
   return product;
 }
 
@@ -177,13 +167,13 @@ bool MeshProduct::deal(const Loop& loop, const Distribution& local, const Portio
   const char* const asked = hints.format;
   if (asked != nullptr) {
     format_ = find_format(asked);
-  } else if (!portion.column_cuts.empty()) {
-    const InspectedMatrix matrix(slice.loop, slice.cuts, slice.team);
+  } else if (!portion.column_partition.empty()) {
+    const InspectedMatrix matrix(slice.loop, slice.run.job.partition, slice.run.team);
     if (matrix.obstacle() == nullptr) format_ = choose_format(matrix.view(), 1).format;
   }
   if (format_ != nullptr && !format_->supports(semiring_, scalar_)) format_ = nullptr;
   processors_ = portion.processors;
-  layout_ = std::make_unique<Layout>(slice.job(), local, format_, settings().plan_bytes, portion);
+  layout_ = std::make_unique<Layout>(slice.run.job, local, format_, settings().plan_bytes, portion);
   return layout_->obstacle() == nullptr;
 }
 
@@ -201,8 +191,7 @@ std::vector<Range> MeshProduct::find_terms(const Loop& loop) {
     std::vector<Term>& terms = terms_.emplace_back();
     for (const std::int32_t row : std::span(mesh_row.rows().dense_table, mesh_row.rows().nlr)) {
       if (block.row[row] == block.row[row + 1]) continue;
-      const long total =
-          (mesh_row.rows().l2g(row) - loop.rows.first()) / loop.rows.step() - dealt_rows_.first;
+      const long total = (mesh_row.rows().l2g(row) - loop.rows.first) / loop.rows.step - dealt_rows_.first;
       terms.push_back({row, static_cast<std::int32_t>(total)});
       has_terms[total] = true;
     }
@@ -211,14 +200,14 @@ std::vector<Range> MeshProduct::find_terms(const Loop& loop) {
   return runs_of(has_terms, dealt_rows_.first);
 }
 
-void MeshProduct::find_needs(const Loop& loop, Cuts cuts) {
+void MeshProduct::find_needs(const Loop& loop, Partition partition) {
   const std::vector<Range> rows = layout_ ? find_terms(loop) : std::vector<Range>();
   column_hulls_ = gather(hull_of(columns_));
 
   const std::size_t size = formats::scalar_bytes(scalar_);
   totals_ = simd::Buffer<std::byte>(dealt_rows_.size() * size + formats::kResultSlack);
   Ownership row_owners;
-  row_owners.give(extents_of(cuts, kFirstTotal, size));
+  row_owners.give(extents_of(partition, kFirstTotal, size));
   fold_ = Transfer::of_own_needs(row_owners, elements_at(rows, kFirstTotal, size),
                                  elements_at(gather(hull_of(rows)), kFirstTotal, size),
                                  kFirstTotal + dealt_rows_.first * size);
@@ -240,7 +229,7 @@ void MeshProduct::fetch_sources(const Loop& loop, const Schedule& schedule, Halo
   } else {
     for_each_access(source_reads(loop), [&](int id) {
       const Access& access = loop.accesses[id];
-      if (access.is(Access::kAtColumn)) return fetch(id, access.base, access.width);
+      if (access.is_source_element) return fetch(id, access.base, access.width);
       halos.finish();
       make_whole(schedule.hull(loop, id));
     });
@@ -251,7 +240,7 @@ void MeshProduct::fetch_sources(const Loop& loop, const Schedule& schedule, Halo
 void MeshProduct::multiply(const Loop& dealt) const {
   const LocalProducts& products = *layout_->products();
   const int mesh_columns = products.columns().processors();
-  const Team team = dealt.team.at_most(useful_threads(entries_, dealt.team.threads()));
+  const Team team = dealt.caller.team.at_most(useful_threads(entries_, dealt.caller.team.threads()));
   std::vector<bool> is_aligned(mesh_columns, !products.aligns_source());
   for (const int processor : processors_) {
     const int column = processor % mesh_columns;
@@ -279,21 +268,18 @@ void MeshProduct::fold() {
 
 void MeshProduct::run_statements(const Loop& loop, Range rows) const {
   SliceJob own(loop, rows);
-  std::optional<Checker> checker;
-  if (settings().check) checker.emplace(own.loop, own.cuts, own.team);
-
+  const Checker* const checker = own.run.checker();
   const std::size_t size = formats::scalar_bytes(scalar_);
   const std::byte* const totals = totals_.data() + (rows.first - dealt_rows_.first) * size;
-  Loop* const only_member = &own.loop;
-  const Crew crew({&only_member, 1}, own.team);
-  const int parts = own.team.threads();
-  crew.reset_partials(0, parts);
-  crew.run([&](const Crew::Worker& worker) {
+  const LoopTeam& team = own.run.team;
+  const int parts = team.threads();
+  team.reset_partials(0, parts);
+  team.run_body([&](const LoopTeam::Worker& worker) {
     worker.for_own_parts(parts, [&](int part) {
       const Range share = share_of(rows.size(), part, parts);
       for (long first = share.first; first < share.end; first += kMeshStripRows) {
         worker.run_strip(part, {first, std::min(share.end, first + kMeshStripRows)}, totals + first * size,
-                         checker ? &*checker : nullptr);
+                         checker);
       }
     });
   });
@@ -303,13 +289,15 @@ void MeshProduct::run(const Loop& loop, Schedule& schedule, Halos& halos, Access
                       RunRecord& record) {
   fetch_sources(loop, schedule, halos, reads);
   if (!layout_) return;
-  multiply(slice_of(loop, dealt_rows_));
+  multiply(Subloop(loop, dealt_rows_));
   fold();
   if (schedule.own_rows().size() > 0) run_statements(loop, schedule.own_rows());
   Charge::present()->work += entries_;
   record.packs += std::exchange(is_new_, false) ? 1 : 0;
-  record.threads = useful_threads(entries_, loop.team.threads());
-  record_mesh(record, loop, *layout_, choice_, format_);
+  record.threads = useful_threads(entries_, loop.caller.team.threads());
+  explain_mesh(record, loop, choice_);
+  record_mesh(record, loop,
+              {.distribution = choice_.distribution, .layout = layout_.get(), .format = format_});
 }
 
 }  // namespace quartet::detail::ranks

@@ -32,7 +32,7 @@ class MeshProduct {
   bool deal(const Loop& loop, const Distribution& local, const Portion& portion, const Hints& hints);
   // Also the columns. Returns the rows that have any.
   std::vector<Range> find_terms(const Loop& loop);
-  void find_needs(const Loop& loop, Cuts cuts);
+  void find_needs(const Loop& loop, Partition partition);
   void fetch_sources(const Loop& loop, const Schedule& schedule, Halos& halos, AccessSet reads) const;
   void multiply(const Loop& dealt) const;
   void fold();

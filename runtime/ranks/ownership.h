@@ -6,17 +6,13 @@
 #include <span>
 #include <vector>
 
-#include "quartet/extent.h"
+#include "runtime/support/extents.h"
 
 namespace quartet::detail::ranks {
 
 // One extent for each rank.
 using RankExtents = std::span<const Extent>;
 
-inline Extent common_part(Extent one, Extent other) {
-  return one.overlaps(other) ? Extent(std::max(one.begin, other.begin), std::min(one.end, other.end))
-                             : Extent();
-}
 // The distance may wrap around.
 inline Extent moved(Extent extent, Address distance) {
   return extent.empty() ? Extent() : Extent(extent.begin + distance, extent.end + distance);

@@ -4,6 +4,7 @@
 
 #include "quartet/generated.h"
 #include "runtime/formats/csr/kernels.h"
+#include "runtime/loop/work.h"
 #include "runtime/plans/fingerprint.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/journal.h"
@@ -13,7 +14,6 @@
 #include "runtime/support/extents.h"
 #include "runtime/support/fatal.h"
 #include "runtime/support/pages.h"
-#include "runtime/threads/partition.h"
 #include "runtime/tracking/pagemap.h"
 
 namespace quartet::detail {
@@ -100,31 +100,28 @@ class InputHasher {
       : loop_(loop),
         inspection_(inspection),
         schedule_(*inspection.schedule),
-        rows_{schedule_.cuts()[1], loop.rows.count()} {}
+        rows_{schedule_.partition()[1], loop.rows.count} {}
 
   std::uint64_t run() const {
     if (loop_.on_ranks.has_unlisted_reads) return incomparable();
-    const AccessSet compared = accesses_where(loop_, [](const Access& access) {
-      return !access.is(Access::kUncompared) && access.use != Use::reduce;
-    });
+    const AccessSet compared = accesses_where(
+        loop_, [](const Access& access) { return !access.is_uncompared && access.use != Use::reduce; });
     const AccessSet baseless = compared & accesses_where(loop_, is_baseless);
     const AccessSet matrix = compared & accesses_where(loop_, in_matrix);
     std::uint64_t hash = mixed(hash_matrix(matrix), hash_hulls(compared & ~matrix & ~baseless));
-    hash = mixed(hash, hash_walked(baseless & ~matrix));
+    hash = mixed(hash, hash_inspected(baseless & ~matrix));
     for_each_access(accesses_where(loop_, writes) & ~compared, [&](int id) {
       if (loop_.accesses[id].use != Use::reduce) hash = hash_place(schedule_.hull(loop_, id), hash);
     });
-    for (const Loop* member = &loop_; member != nullptr; member = member->follower)
-      hash = mixed(hash, member->on_ranks.other_inputs);
-    return hash;
+    return mixed(hash, loop_.on_ranks.other_inputs);
   }
 
  private:
   std::uint64_t hash_matrix(AccessSet matrix) const {
     if (matrix == 0) return 0;
     const AccessSet baseless = matrix & accesses_where(loop_, is_baseless);
-    const auto compute = [&](AccessSet walked) {
-      return mixed(hash_walked(walked), hash_hulls(matrix & ~walked));
+    const auto compute = [&](AccessSet inspected) {
+      return mixed(hash_inspected(inspected), hash_hulls(matrix & ~inspected));
     };
     bool is_whole = true;
     for_each_access(matrix & ~baseless,
@@ -133,24 +130,24 @@ class InputHasher {
 
     std::shared_ptr<MatrixHash>& kept = schedule_.matrix_hash;
     if (kept && kept->pattern &&
-        Fingerprint::find_change(*kept->pattern, kept->values, loop_.team, inspection_.is_held) ==
+        Fingerprint::find_change(*kept->pattern, kept->values, loop_.caller.team, inspection_.is_held) ==
             Change::none)
       return kept->value;
     kept = std::make_shared<MatrixHash>();
     if (inspection_.is_kept) {
-      const std::array cuts = {rows_.first, rows_.end};
-      const MatrixCovers covers(loop_, cuts, Team(), estimate_work(loop_));
-      kept->pattern.emplace(covers.pattern, loop_.team, true);
-      kept->values.emplace(covers.values, loop_.team, true);
+      const std::array partition = {rows_.first, rows_.end};
+      const MatrixCovers covers(loop_, partition, Team(), estimate_work(loop_));
+      kept->pattern.emplace(covers.pattern, loop_.caller.team, true);
+      kept->values.emplace(covers.values, loop_.caller.team, true);
     }
     // Hulls are quicker, but those of a struct's members would take in its padding.
     const bool is_plain = formats::csr::has_shared_bounds(loop_.csr);
     return kept->value = compute(baseless | (is_plain ? 0 : matrix & ~accesses_where(loop_, is_unsure)));
   }
 
-  static bool is_unsure(const Access& access) { return access.is(Access::kUnsure); }
+  static bool is_unsure(const Access& access) { return access.is_unsure; }
 
-  std::uint64_t hash_walked(AccessSet accesses) const {
+  std::uint64_t hash_inspected(AccessSet accesses) const {
     if (accesses == 0) return 0;
     if ((accesses & accesses_where(loop_, is_unsure)) != 0) return incomparable();
     // Where one access's runs end says nothing of when another's do.
@@ -175,7 +172,7 @@ class InputHasher {
       if (hulls[id].bytes() == kAnywhere.bytes()) unmeasured |= only(id);
     });
     std::array<Extent, kMaxAccesses> measured;
-    Ruler(loop_, unmeasured).measure(rows_, measured.data());
+    HullFinder(loop_, unmeasured).measure(rows_, measured.data());
     std::uint64_t hash = 0;
     for_each_access(accesses, [&](int id) {
       const Access& access = loop_.accesses[id];
@@ -235,7 +232,7 @@ void require_root_agrees(const char* what, std::uint64_t own,
 
 void require_arrays(const Loop& loop) {
   for (const Access& access : std::span(loop.accesses, root_may_differ() ? loop.access_count : 0)) {
-    if (access.kind == Access::Kind::strided && !access.is(Access::kUnsure) && access.width > 0 &&
+    if (access.kind == Access::Kind::strided && !access.is_unsure && access.width > 0 &&
         access.base < page_bytes()) {
       end_job("the ranks have diverged: at the loop at " + location(loop.site->file, loop.site->line) +
               ", rank " + std::to_string(world.rank) + " has no '" + access.name + "'");
@@ -249,7 +246,7 @@ bool root_may_differ() { return &root_rank != nullptr && ranks::world.size > 1; 
 
 }  // namespace quartet::detail
 
-void quartet::may_read(detail::Loop& loop, Extent bytes) {
+void quartet::may_read(QuartetLoop& loop, Extent bytes) {
   using namespace detail::ranks;
   if (!detail::root_may_differ()) return;
   std::uint64_t& hash = loop.on_ranks.other_inputs;

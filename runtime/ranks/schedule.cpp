@@ -3,9 +3,9 @@
 #include <array>
 
 #include "quartet/generated.h"
-#include "runtime/overlap/address_map.h"
+#include "runtime/dependence/address_map.h"
+#include "runtime/loop/work.h"
 #include "runtime/ranks/slice.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail::ranks {
 namespace {
@@ -44,15 +44,15 @@ Range Schedule::rows_of_stretch(long stretch) const {
 }
 
 void Schedule::measure(const Loop& loop) {
-  measured_ = walked_accesses(loop) & ~accesses_where(loop, is_baseless);
+  measured_ = inspected_accesses(loop) & ~accesses_where(loop, is_baseless);
   access_count_ = std::bit_width(measured_);
   of_stretches_.assign(kStretches * access_count_, Extent());
-  const Ruler ruler(loop, measured_);
+  const HullFinder finder(loop, measured_);
   const long work = estimate_work(loop) / world.size;
-  loop.team.at_most(useful_threads(work, loop.team.threads()))
+  loop.caller.team.at_most(useful_threads(work, loop.caller.team.threads()))
       .for_each(kStretches, [&](std::int64_t stretch) {
         std::array<Extent, kMaxAccesses> hulls;
-        ruler.measure(rows_of_stretch(stretch), hulls.data());
+        finder.measure(rows_of_stretch(stretch), hulls.data());
         for_each_access(measured_, [&](int id) {
           const Access& access = loop.accesses[id];
           of_stretches_[stretch * access_count_ + id] =
@@ -70,7 +70,7 @@ void Schedule::measure(const Loop& loop) {
 // Who will own a vector is not yet known. But what no other rank reads will hardly be theirs.
 void Schedule::find_interior(const Loop& loop) {
   const AccessSet gathered = measured_ & accesses_where(loop, [](const Access& access) {
-                               return access.is(Access::kPerColumn) || access.is(Access::kByColumn);
+                               return access.is_in_source || access.is_at_column;
                              });
   const AccessSet tested =
       gathered != 0
@@ -102,7 +102,7 @@ std::vector<Extent> Schedule::extents(const Loop& loop, int id) const {
   for (int rank = 0; rank < world.size; ++rank) {
     all[rank] = (measured_ & only(id)) != 0
                     ? moved(of_ranks_[rank * access_count_ + id], access.base - kKeptBase)
-                    : described_extent(loop, access, rows_of(cuts_, rank));
+                    : described_extent(loop, access, rows_of(partition_, rank));
   }
   return all;
 }
@@ -145,8 +145,9 @@ Runs Schedule::own_runs(const Loop& loop, int access,
 
 std::vector<Runs> Schedule::all_runs(const Loop& loop, int access) {
   std::vector<Runs> all;
-  if (!is_walked(loop, loop.accesses[access])) {
-    for (int rank = 0; rank < world.size; ++rank) all.push_back(runs_of(loop, access, rows_of(cuts_, rank)));
+  if (!needs_inspector(loop, loop.accesses[access])) {
+    for (int rank = 0; rank < world.size; ++rank)
+      all.push_back(runs_of(loop, access, rows_of(partition_, rank)));
     return all;
   }
   const Address base = loop.accesses[access].base;

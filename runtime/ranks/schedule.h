@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/overlap/touches.h"
+#include "runtime/dependence/footprint.h"
 #include "runtime/ranks/transfer.h"
 #include "runtime/simd/hash.h"
 
@@ -19,19 +19,19 @@ struct MatrixHash;
 // An access whose addresses only the walk can tell, and each row of which has a pointer of its own. No rank
 // can name them to another.
 inline bool is_baseless(const Access& access) {
-  return access.kind == Access::Kind::walked && access.base == 0;
+  return access.kind == Access::Kind::indirect && access.base == 0;
 }
 
 // What it knows counts from the bases of its accesses, so it serves whichever vectors come next.
 class Schedule {
  public:
-  explicit Schedule(std::vector<long> cuts) : cuts_(std::move(cuts)) {}
+  explicit Schedule(std::vector<long> partition) : partition_(std::move(partition)) {}
 
   // The same on all ranks, and for no two schedules.
   long number() const { return number_; }
 
-  Cuts cuts() const { return cuts_; }
-  Range own_rows() const { return rows_of(cuts_, world.rank); }
+  Partition partition() const { return partition_; }
+  Range own_rows() const { return rows_of(partition_, world.rank); }
 
   // On all ranks together: finds the hulls of the walked accesses.
   void measure(const Loop& loop);
@@ -54,7 +54,7 @@ class Schedule {
   Transfer& halo(int user, const Ownership& owners, RankExtents hulls, Address origin,
                  const std::function<Runs()>& find_needs);
 
-  std::map<std::uint64_t, bool> conflicts;  // found by this rank's exact test, by the placement of the arrays
+  KnownDependences dependences;             // the verdicts of this rank's exact tests
   std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole
   std::shared_ptr<MatrixHash> matrix_hash;  // see replicas.h
 
@@ -68,7 +68,7 @@ class Schedule {
   static inline long made_ = 0;
 
   long number_ = ++made_;
-  std::vector<long> cuts_;
+  std::vector<long> partition_;
   AccessSet measured_ = 0;
   std::size_t access_count_ = 0;
   std::vector<Extent> of_ranks_, of_stretches_;  // each by access; own rows are cut into equal stretches

@@ -14,7 +14,7 @@ void Shards::give(RankExtents written, bool is_floating) {
   owners_.give(written);
   last_write_ = ++writes_;
   delivered_.clear();
-  row_cuts.clear();
+  row_partition.clear();
   account_ = Charge::present();
 }
 
@@ -36,7 +36,7 @@ void Shards::make_whole(Address distance) {
   const std::vector<Extent> everything(world.size, bytes_);
   Transfer::of_known_needs(owners_, everything, bytes_.begin).run(bytes_.begin + distance);
   owners_.clear();
-  row_cuts.clear();
+  row_partition.clear();
 }
 
 void Shards::copy_owners(const Shards& other) {
@@ -47,7 +47,7 @@ void Shards::copy_owners(const Shards& other) {
     owners_.give(extents);
   });
   is_floating_ = other.is_floating_;
-  row_cuts = other.row_cuts;
+  row_partition = other.row_partition;
   delivered_.clear();
 }
 

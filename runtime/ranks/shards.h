@@ -34,7 +34,7 @@ class Shards {
   bool is_due(std::uint64_t key);
 
   // If it holds the entries of a quartet::Matrix as they were dealt out: the first row of each rank.
-  std::vector<long> row_cuts;
+  std::vector<long> row_partition;
 
  private:
   static inline long writes_ = 0;

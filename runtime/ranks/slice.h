@@ -6,15 +6,12 @@
 #include <vector>
 
 #include "runtime/support/report.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 
 namespace quartet::detail::ranks {
 
-// To the rest of the runtime, a *slice* is a loop of its own, with its own plan and packed copy.
-Loop slice_of(const Loop& loop, Range rows);
-
 // The rows must be known not to write what steers them. The record describes the widest slice so far.
-void run_slice(Loop& slice, RunRecord& record, bool is_widest);
+void run_slice(const Loop& slice, RunRecord& record, bool is_widest);
 
 // A loop's reductions and last values.
 class Results {

@@ -1,4 +1,4 @@
-// The back end of --mpi: one run of a forall on all ranks.
+// The executor of --mpi: one run of a forall on all ranks.
 #include <unistd.h>
 
 #include <array>
@@ -6,6 +6,8 @@
 
 #include "quartet/generated.h"
 #include "quartet/on_ranks.h"
+#include "runtime/engine/executor.h"
+#include "runtime/loop/work.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/halos.h"
 #include "runtime/ranks/inspection.h"
@@ -16,7 +18,6 @@
 #include "runtime/ranks/slice.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/residency/residency.h"
-#include "runtime/threads/partition.h"
 
 namespace quartet::detail {
 namespace ranks {
@@ -30,7 +31,7 @@ const char* obstacle_of(const Loop& loop) {
   if (!Results::can_travel(loop)) return "it keeps a value that is not a number";
   const auto is_unplaced = [](const Access& access) {
     return (access.use == Use::write || access.use == Use::scatter) &&
-           (access.is(Access::kUnsure) || is_baseless(access));
+           (access.is_unsure || is_baseless(access));
   };
   return accesses_where(loop, is_unplaced) != 0 ? "ranks cannot tell each other which elements it writes"
                                                 : nullptr;
@@ -38,24 +39,20 @@ const char* obstacle_of(const Loop& loop) {
 
 // Tells a loop's lines of the report apart, in the same way on all ranks.
 std::uint64_t plan_of(const Loop& loop) {
-  if (loop.key_words == 0 || !reporting()) return 1;
-  const std::array words = {loop.rows.first(), loop.rows.step(), loop.rows.count()};
+  if (loop.key.count == 0 || !reporting()) return 1;
+  const std::array words = {loop.rows.first, loop.rows.step, loop.rows.count};
   return hash_bytes(words.data(), sizeof words);
 }
 
 // The length of a loop's last row is not on offer, so one more row is counted in.
-long work_of(Loop& loop, Range rows) {
-  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count()) : rows.end;
-  const Rows all = std::exchange(
-      loop.rows, Rows::until(loop.rows.counter(rows.first), loop.rows.counter(end), loop.rows.step()));
-  const long work = estimate_work(loop);
-  loop.rows = all;
-  return work;
+long work_of(const Loop& loop, Range rows) {
+  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count) : rows.end;
+  return estimate_work(Subloop(loop, {rows.first, end}));
 }
 
 class SplitRun {
  public:
-  SplitRun(Loop& loop, Inspection& inspection, bool stays, RunRecord& record)
+  SplitRun(const Loop& loop, Inspection& inspection, bool stays, RunRecord& record)
       : loop_(loop),
         inspection_(inspection),
         schedule_(*inspection.schedule),
@@ -104,13 +101,12 @@ class SplitRun {
 
   void run_piece(int piece, Range rows) {
     if (rows.size() == 0) return;
-    Loop slice = slice_of(loop_, rows);
     Charge::present()->work += work_of(loop_, rows);
-    run_slice(slice, record_, piece == 1);
+    run_slice(Subloop(loop_, rows), record_, piece == 1);
     results_.take(piece);
   }
 
-  Loop& loop_;
+  const Loop& loop_;
   Inspection& inspection_;
   Schedule& schedule_;
   bool stays_;
@@ -119,7 +115,7 @@ class SplitRun {
   Results results_;
 };
 
-bool try_to_split(Loop& loop, RunRecord& record) {
+bool try_to_split(const Loop& loop, RunRecord& record) {
   if (const char* const obstacle = obstacle_of(loop)) {
     record.explain(obstacle);
     return false;
@@ -138,37 +134,39 @@ bool try_to_split(Loop& loop, RunRecord& record) {
   return true;
 }
 
-void prepare_to_repeat(Loop& loop) {
+bool run_on_every_rank(const Loop& loop, RunRecord& record) {
   KeptSchedule::distrust_all();
   OnHost().writes(kAnywhere);
   rendezvous();
   // Only equal teams give equal bits.
-  loop.team = loop.team.at_most(std::ranges::min(gather(loop.team.threads())));
+  Loop alike = loop;
+  alike.caller.team = loop.caller.team.at_most(std::ranges::min(gather(loop.caller.team.threads())));
+  return run_on_host(LoopTeam(alike), record);
 }
 
-}  // namespace
-}  // namespace ranks
-
-bool run_on_ranks(Loop& loop, const Crew& /*crew*/, RunRecord& record) {
-  using namespace ranks;
-  if (world.size == 1) return false;
+bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
+  const Loop& loop = team.loop();
+  if (world.size == 1) return run_on_host(team, record);
   record.on_every_rank = true;
   thread_local const bool is_main_thread = gettid() == getpid();
-  if (loop.on_ranks.is_in_team || !is_main_thread || Crew::is_working()) {
+  if (loop.caller.is_in_team || !is_main_thread || LoopTeam::is_working()) {
     record.explain("it is reached on one of the program's own threads");
-    return false;
+    return run_on_host(team, record);
   }
   try {
     const Charge charge(&account_of(*loop.site, plan_of(loop)));
     rendezvous();
     if (chapter_is_long()) on_any_rank(0);
     note_description(loop);
-    const bool has_run = try_to_split(loop, record);
-    if (!has_run) prepare_to_repeat(loop);
-    return has_run;
+    return try_to_split(loop, record) || run_on_every_rank(loop, record);
   } catch (const std::bad_alloc&) {
     end_job("rank " + std::to_string(world.rank) + " has run out of memory");
   }
 }
+
+}  // namespace
+}  // namespace ranks
+
+const Executor kRanks = {ranks::run_on_ranks};
 
 }  // namespace quartet::detail

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/dependence/write_map.h"
 #include "runtime/ranks/cuts.h"
 #include "runtime/ranks/placements.h"
 
@@ -20,7 +21,7 @@ void acquire(Shards& shards, RankExtents extents) {
   if (!shards.owners().serves(extents)) shards.fetch(as_runs(extents));
 }
 
-void clear(const ScatterPartial& scatter, Extent elements) {
+void clear(const QuartetScatter& scatter, Extent elements) {
   scatter.clear(pointer_to<void>(elements.begin), elements.bytes() / scatter.element_size);
 }
 
@@ -43,9 +44,7 @@ Writes::Writes(const Loop& loop, Schedule& schedule) : loop_(&loop), schedule_(&
 void Writes::find_scatters() {
   AccessSet unexplained =
       accesses_where(*loop_, [](const Access& access) { return access.use == Use::scatter; });
-  for (const Partial* partial = loop_->partials; partial != nullptr; partial = partial->next) {
-    if (partial->kind != Partial::Kind::scatter) continue;
-    const auto* const scatter = static_cast<const ScatterPartial*>(partial);
+  for (const QuartetScatter* scatter : loop_->all_scatters()) {
     const Extent all = schedule_->hull(*loop_, scatter->access);
     const auto meets_it = [&](const Scattered& other) { return other.all.overlaps(all); };
     if (scatter->combine != nullptr && std::ranges::none_of(scatters_, meets_it))
@@ -67,7 +66,7 @@ void Writes::add_strided(int first, AccessSet& left) {
     for_each_access(left & ~members, [&](int id) {
       const Access& other = loop.accesses[id];
       if (other.kind != Access::Kind::strided || stride_of(loop, other) != stride || other.base > row.end ||
-          other.base + other.width < row.begin || other.is(Access::kFloating) != joined.is(Access::kFloating))
+          other.base + other.width < row.begin || other.is_floating != joined.is_floating)
         return;
       row.add({other.base, other.base + other.width});
       members |= only(id);
@@ -80,38 +79,24 @@ void Writes::add_strided(int first, AccessSet& left) {
 
   joined.last += row.begin - std::exchange(joined.base, row.begin);
   joined.width = pitch;
-  Block& block =
-      blocks_.emplace_back(Block{members, {}, described_extent(loop, joined), joined.is(Access::kFloating)});
+  Block& block = blocks_.emplace_back(Block{members, {}, described_extent(loop, joined), joined.is_floating});
   for (int rank = 0; rank < world.size; ++rank)
-    block.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->cuts(), rank)));
-}
-
-Runs Writes::forbidden_by(const Hazard& hazard) const {
-  const auto block = std::ranges::find_if(
-      blocks_, [&](const Block& each) { return (each.accesses & only(hazard.write)) != 0; });
-  const auto pieces = std::ranges::find(pieces_, hazard.write, &Pieces::access);
-  if (block == blocks_.end() && pieces == pieces_.end()) return {schedule_->hull(*loop_, hazard.write)};
-  Runs forbidden;
-  for (int rank = 0; rank < world.size; ++rank) {
-    if (rank == world.rank && !hazard.strict) continue;
-    if (block == blocks_.end()) {
-      forbidden.insert(forbidden.end(), pieces->of_ranks[rank].begin(), pieces->of_ranks[rank].end());
-    } else if (!block->of_ranks[rank].empty()) {
-      forbidden.push_back(block->of_ranks[rank]);
-    }
-  }
-  sort_and_join(forbidden);
-  return forbidden;
+    block.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->partition(), rank)));
 }
 
 bool Writes::conflict(const Hazard& hazard) const {
-  const Runs forbidden = forbidden_by(hazard);
-  bool meets = false;
-  for_each_run(*loop_, only(hazard.other), schedule_->own_rows(), [&](int /*access*/, Extent run) {
-    const auto next = std::ranges::upper_bound(forbidden, run.begin, {}, &Extent::end);
-    meets = meets || (next != forbidden.end() && next->overlaps(run));
-  });
-  return meets;
+  const auto block = std::ranges::find_if(
+      blocks_, [&](const Block& each) { return (each.accesses & only(hazard.write)) != 0; });
+  const auto pieces = std::ranges::find(pieces_, hazard.write, &Pieces::access);
+  std::vector<WriteMap::Run> written;
+  if (block == blocks_.end() && pieces == pieces_.end())
+    written.push_back({schedule_->hull(*loop_, hazard.write), WriteMap::kSeveral});
+  for (int rank = 0; rank < world.size; ++rank) {
+    if (block != blocks_.end()) written.push_back({block->of_ranks[rank], rank});
+    if (pieces == pieces_.end()) continue;
+    for (const Extent run : pieces->of_ranks[rank]) written.push_back({run, rank});
+  }
+  return WriteMap(std::move(written)).conflicts(*loop_, {&hazard, 1}, schedule_->own_rows(), world.rank);
 }
 
 void Writes::place() const {
@@ -125,7 +110,7 @@ void Writes::begin(bool is_kept) {
 }
 
 void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
-  const ScatterPartial& partial = *scatter.partial;
+  const QuartetScatter& partial = *scatter.partial;
   const auto index = [&](Address address) {
     return static_cast<long>(address - partial.base) / static_cast<long>(partial.element_size);
   };
@@ -133,7 +118,7 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
                                                partial.base, partial.element_size);
   Shards& shards = ranks::place(scatter.all);
   acquire(shards, parts);
-  shards.give(parts, loop_->accesses[partial.access].is(Access::kFloating));
+  shards.give(parts, loop_->accesses[partial.access].is_floating);
 
   const Ownership& owners = shards.owners();
   const std::vector<Extent> hulls = schedule_->extents(*loop_, partial.access);
@@ -153,7 +138,7 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
 }
 
 void Writes::end_scatter(Scattered& scatter) const {
-  const ScatterPartial& partial = *scatter.partial;
+  const QuartetScatter& partial = *scatter.partial;
   auto* const own = pointer_to<std::byte>(scatter.own.begin);
   // From here on `earlier` has what this rank's own rows have gathered.
   std::swap_ranges(scatter.earlier.begin(), scatter.earlier.end(), own);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/overlap/hazards.h"
+#include "runtime/dependence/hazards.h"
 #include "runtime/ranks/schedule.h"
 
 namespace quartet::detail::ranks {
@@ -41,7 +41,7 @@ class Writes {
   };
   // A rank combines into its own copy of the elements that others own, and sends them what it has gathered.
   struct Scattered {
-    const ScatterPartial* partial;
+    const QuartetScatter* partial;
     Extent all;
     Transfer* kept_halo = nullptr;
     Transfer unkept_halo = {};
@@ -55,7 +55,6 @@ class Writes {
   void add_strided(int first, AccessSet& left);
   void begin_scatter(Scattered& scatter, bool is_kept) const;
   void end_scatter(Scattered& scatter) const;
-  Runs forbidden_by(const Hazard& hazard) const;
 
   const Loop* loop_ = nullptr;
   Schedule* schedule_ = nullptr;

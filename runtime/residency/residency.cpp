@@ -6,7 +6,7 @@
 #include <span>
 
 #include "quartet/generated.h"
-#include "runtime/overlap/touches.h"
+#include "runtime/dependence/touches.h"
 #include "runtime/support/thread_state.h"
 
 namespace quartet {
@@ -71,9 +71,9 @@ void Residency::honour(const Pin& pin) { pin.is_written ? evict(pin.bytes) : bri
 
 void Residency::fetch_for(const Loop& loop) {
   if (loop.has_opaque_calls) return evict(kAnywhere);
-  // Only a loop that was translated for a back end lists the reads that can overlap no write.
-  if (loop.back_end == nullptr) bring_home(kAnywhere);
-  for (const Access& access : std::span(loop.accesses, loop.access_count))
+  // Only a loop that was translated for another executor lists the reads that can overlap no write.
+  if (loop.executor == nullptr) bring_home(kAnywhere);
+  for (const Access& access : loop.all_accesses())
     honour({described_extent(loop, access), access.use != Use::read});
 }
 

@@ -5,18 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "quartet/loop.h"
 #include "quartet/resident.h"
+#include "runtime/loop/loop.h"
 
 namespace quartet::detail {
 
-// What a back end knows of a stretch of memory that it keeps between foralls. Where there is none, the host's
-// bytes are whole and no other copy is valid.
+// What an executor knows of a stretch of memory that it keeps between foralls. Where there is none, the
+// host's bytes are whole and no other copy is valid.
 class Placement {
  public:
   virtual ~Placement() = default;
 
-  // Makes the host's bytes whole, unless they are. The back end's own copy stays valid.
+  // Makes the host's bytes whole, unless they are. The executor's own copy stays valid.
   virtual void bring_home() = 0;
 };
 
@@ -24,7 +24,7 @@ class Placement {
 // by address, so that all ranks bring them home in step.
 class Residency {
  public:
-  // Null outside a region, where a back end must leave every vector whole on the host.
+  // Null outside a region, where an executor must leave every vector whole on the host.
   static Residency* present();
 
   // The placement of that kind which covers all of `bytes`, or null.

@@ -1,6 +1,7 @@
 // Sets of addresses, as lists of extents. A *joined* list rises, and no two of its extents touch.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -8,6 +9,11 @@
 #include "quartet/extent.h"
 
 namespace quartet::detail {
+
+inline Extent common_part(Extent one, Extent other) {
+  return one.overlaps(other) ? Extent(std::max(one.begin, other.begin), std::min(one.end, other.end))
+                             : Extent();
+}
 
 // Leaves the same bytes as a joined list. Gaps of up to `bridged` bytes are filled in.
 void sort_and_join(std::vector<Extent>& extents, std::size_t bridged = 0);

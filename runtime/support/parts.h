@@ -11,9 +11,9 @@
 namespace quartet::detail {
 
 // The first row of each part, then the number of rows.
-using Cuts = std::span<const long>;
+using Partition = std::span<const long>;
 
-inline int part_count(Cuts cuts) { return static_cast<int>(cuts.size()) - 1; }
+inline int part_count(Partition partition) { return static_cast<int>(partition.size()) - 1; }
 
 struct Range {
   long first = 0, end = 0;
@@ -21,7 +21,7 @@ struct Range {
   long size() const { return end - first; }
 };
 
-inline Range rows_of(Cuts cuts, int part) { return {cuts[part], cuts[part + 1]}; }
+inline Range rows_of(Partition partition, int part) { return {partition[part], partition[part + 1]}; }
 
 // One of `count` nearly equal, consecutive shares of [0, items). The first share has the first item.
 inline Range share_of(long items, long share, long count) {

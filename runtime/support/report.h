@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "quartet/loop.h"
+#include "quartet/description.h"
 #include "runtime/support/settings.h"
 
 namespace quartet::detail {
@@ -20,6 +20,8 @@ double report_clock();
 struct ProductCounts {
   double operations = 0, matrix_bytes = 0, vector_bytes = 0;
 };
+
+struct ReportLine;
 
 // What one run did.
 struct RunRecord {

@@ -26,8 +26,7 @@ struct Settings {
 // Stops the program if a variable has a bad value.
 Settings read_settings();
 
-// Read at the first call. Not to be assigned while a
-// forall runs.
+// Read at the first call. Not to be assigned while a forall runs.
 Settings& settings();
 
 }  // namespace quartet::detail

@@ -31,7 +31,7 @@ InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Ke
     : loop_(loop),
       kernel_(kernel),
       checker_(checker),
-      rows_per_strip_(std::clamp(kStripWork / (work / loop.rows.count() + 1), 1L, kMostRows)),
+      rows_per_strip_(std::clamp(kStripWork / (work / loop.rows.count + 1), 1L, kMostRows)),
       reads_ahead_(work >= kLeastReadAheadWork && formats::csr::has_wide_indices(loop.csr)) {
   const std::span accesses(loop.accesses, loop.access_count);
   const auto written = std::ranges::find_if(accesses, [](const Access& access) {
@@ -45,7 +45,8 @@ Span InPlaceStrips::multiply(Range strip, void* results) const {
                           {output_.first + strip.first * output_.stride, output_.stride});
 }
 
-void InPlaceStrips::run_reading_ahead(const Crew::Worker& worker, int part, Range strip, long end_row) const {
+void InPlaceStrips::run_reading_ahead(const LoopTeam::Worker& worker, int part, Range strip,
+                                      long end_row) const {
   if (!reads_ahead_) return worker.run_rows(part, strip);
   const CsrArrays& csr = loop_.csr;
   const long next_end = std::min(end_row, strip.end + rows_per_strip_);
@@ -74,30 +75,30 @@ void InPlaceStrips::store_sums(Range rows) const {
   }
 }
 
-void InPlaceStrips::run_all(const Crew& crew, Cuts cuts) const {
-  crew.reset_partials(0, part_count(cuts));
-  crew.run([&](const Crew::Worker& worker) {
-    worker.for_own_parts(part_count(cuts), [&](int part) {
+void InPlaceStrips::run_all(const LoopTeam& team, Partition partition) const {
+  team.reset_partials(0, part_count(partition));
+  team.run_body([&](const LoopTeam::Worker& worker) {
+    worker.for_own_parts(part_count(partition), [&](int part) {
       clear_scatter_buffers(loop_, part);
-      if (!kernel_) return worker.run_rows(part, rows_of(cuts, part));
-      if (loop_.product.output != 0 && checker_ == nullptr) return store_sums(rows_of(cuts, part));
+      if (!kernel_) return worker.run_rows(part, rows_of(partition, part));
+      if (loop_.product.output != 0 && checker_ == nullptr) return store_sums(rows_of(partition, part));
       OpenGate gate;
-      run(worker, part, rows_of(cuts, part), gate);
+      run(worker, part, rows_of(partition, part), gate);
     });
   });
 }
 
 formats::csr::Kernel choose_in_place_kernel(const Loop& loop, long work) {
-  if (work < kLeastKernelWork || loop.consecutive.kernel == nullptr || loop.walk.object == nullptr) return {};
+  if (work < kLeastKernelWork || !loop.is_gather()) return {};
   // Masked lanes multiply too, which could trap.
-  if (!formats::csr::has_wide_indices(loop.csr) || traps(loop)) return {};
+  if (!formats::csr::has_wide_indices(loop.csr) || loop.caller.modes.traps()) return {};
   const std::optional<formats::csr::KernelVariant> variant =
-      formats::csr::choose_variant(loop.csr, loop.rows.count());
+      formats::csr::choose_variant(loop.csr, loop.rows.count);
   // Looking out for NaNs costs a minimum or maximum more than vectors gain it.
   if (!variant ||
       (loop.product.semiring != Semiring::plus_times && variant != formats::csr::KernelVariant::staged))
     return {};
-  return {loop.csr, loop.product, loop.rows.count(), *variant};
+  return {loop.csr, loop.product, loop.rows.count, *variant};
 }
 
 }  // namespace quartet::detail

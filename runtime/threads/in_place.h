@@ -5,7 +5,7 @@
 #include <array>
 
 #include "runtime/formats/csr/kernels.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 
 namespace quartet::detail {
 
@@ -19,7 +19,7 @@ class InPlaceStrips {
   // Runs the rows strip by strip, for as long as the gate admits them. Returns the first row that was not
   // run.
   template <class Gate>
-  long run(const Crew::Worker& worker, int part, Range rows, Gate& gate) const {
+  long run(const LoopTeam::Worker& worker, int part, Range rows, Gate& gate) const {
     alignas(64) std::array<double, kMostRows> results;
     for (long first = rows.first; first < rows.end; first += rows_per_strip_) {
       const Range strip = {first, std::min(rows.end, first + rows_per_strip_)};
@@ -36,14 +36,14 @@ class InPlaceStrips {
   }
 
   // Runs all parts of a loop whose rows are known not to conflict.
-  void run_all(const Crew& crew, Cuts cuts) const;
+  void run_all(const LoopTeam& team, Partition partition) const;
 
  private:
   static constexpr long kMostRows = formats::csr::Kernel::kMostRows;
 
   Span multiply(Range strip, void* results) const;
   // Meanwhile fetches what the gate will read of the next strip, which may end no later than `end_row`.
-  void run_reading_ahead(const Crew::Worker& worker, int part, Range strip, long end_row) const;
+  void run_reading_ahead(const LoopTeam::Worker& worker, int part, Range strip, long end_row) const;
   // For a loop that does nothing else with them.
   void store_sums(Range rows) const;
 

@@ -55,7 +55,7 @@ bool outgrows_cache(std::size_t bytes) { return 2 * bytes > formats::kLastCacheB
 Output::Output(const Loop& loop, std::size_t matrix_bytes)
     : first_(loop.product.output),
       element_size_(formats::scalar_bytes(loop.product.scalar)),
-      streams_(outgrows_cache(element_size_ * loop.rows.count()) ||
+      streams_(outgrows_cache(element_size_ * loop.rows.count) ||
                matrix_bytes > 2 * formats::kLastCacheBytes),
       store_(loop.product.scalar == Scalar::float32 ? storer<float>(streams_) : storer<double>(streams_)) {}
 

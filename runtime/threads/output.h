@@ -1,7 +1,7 @@
 // Stores a kernel's results for a loop that does nothing else with them.
 #pragma once
 
-#include "quartet/loop.h"
+#include "runtime/loop/loop.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::detail {

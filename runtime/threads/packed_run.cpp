@@ -17,16 +17,16 @@ constexpr long kTargetsAhead = 128;
 
 // Calls `use(worker, part, rows, results)` for each strip.
 template <class Use>
-void multiply(const Crew& crew, const PackedProduct& product, const Use& use) {
-  const Loop& loop = crew.loop();
-  crew.run([&product, &loop, use, form = loop.product, modes = modes_of(loop),
-            has_partials = loop.partials != nullptr](const Crew::Worker& worker) {
+void multiply(const LoopTeam& team, const PackedProduct& product, const Use& use) {
+  const Loop& loop = team.loop();
+  team.run_body([&product, &loop, use, form = loop.product, modes = loop.caller.modes,
+                 has_scatters = loop.scatter_count > 0](const LoopTeam::Worker& worker) {
     if (product.buffers_source()) {
       product.fill_source(form, worker.processor(), worker.count());
       worker.wait_for_others();
     }
-    worker.for_own_parts(part_count(product.cuts()), [&](int part) {
-      if (has_partials) clear_scatter_buffers(loop, part);
+    worker.for_own_parts(part_count(product.partition()), [&](int part) {
+      if (has_scatters) clear_scatter_buffers(loop, part);
       const simd::MaskedTraps masked(modes);
       product.multiply(form, part,
                        [&](Range rows, const void* results) { use(worker, part, rows, results); });
@@ -43,9 +43,9 @@ bool settles_row(T result) {
 // Padding may raise any exception, so kernels run with traps masked. A row that could trap is then left to
 // the user's entry loop.
 template <class T>
-void gather_under_traps(const Crew& crew, const PackedProduct& product, const Checker* checker) {
-  const simd::FloatModes trapping = modes_of(crew.loop()), masked = trapping.without_traps();
-  multiply(crew, product, [&](const Crew::Worker& worker, int part, Range rows, const void* strip) {
+void gather_under_traps(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+  const simd::FloatModes trapping = team.loop().caller.modes, masked = trapping.without_traps();
+  multiply(team, product, [&](const LoopTeam::Worker& worker, int part, Range rows, const void* strip) {
     const simd::ScopedFloatModes callers(trapping, masked);
     const auto* const results = static_cast<const T*>(strip);
     for (long first = 0, end = 0; first < rows.size(); first = end) {
@@ -74,63 +74,64 @@ bool all_would_fold(const T* target, Range rows, const T* results) {
 }
 
 template <class Op, class T>
-bool combine_into(T* target, const Crew& crew, const PackedProduct& product, const Checker* checker) {
+bool combine_into(T* target, const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
   constexpr bool kAlwaysFolds = std::is_same_v<Op, Sum> && !kIsComplex<T>;
-  const long targets = product.cuts().back();
+  const long targets = product.partition().back();
   T* const pending = kAlwaysFolds ? nullptr : reinterpret_cast<T*>(scratch_memory(targets * sizeof(T)));
   std::atomic<bool> folds = true;
-  multiply(crew, product, [&](const Crew::Worker& /*worker*/, int /*part*/, Range rows, const void* strip) {
-    const auto* const results = static_cast<const T*>(strip);
-    for (long row = rows.first; checker != nullptr && row < rows.end; ++row) {
-      checker->compare(row, results[row - rows.first]);
-    }
-    if constexpr (kAlwaysFolds) {
-      fold_rows<Op>(target, rows, results);
-      if (rows.size() <= kTargetsAhead)
-        formats::ReadAhead(target, sizeof(T), rows.end + kTargetsAhead).advance(rows.size());
-    } else {
-      if (!all_would_fold<Op>(target, rows, results)) folds = false;
-      std::copy_n(results, rows.size(), pending + rows.first);
-    }
-  });
+  multiply(team, product,
+           [&](const LoopTeam::Worker& /*worker*/, int /*part*/, Range rows, const void* strip) {
+             const auto* const results = static_cast<const T*>(strip);
+             for (long row = rows.first; checker != nullptr && row < rows.end; ++row) {
+               checker->compare(row, results[row - rows.first]);
+             }
+             if constexpr (kAlwaysFolds) {
+               fold_rows<Op>(target, rows, results);
+               if (rows.size() <= kTargetsAhead)
+                 formats::ReadAhead(target, sizeof(T), rows.end + kTargetsAhead).advance(rows.size());
+             } else {
+               if (!all_would_fold<Op>(target, rows, results)) folds = false;
+               std::copy_n(results, rows.size(), pending + rows.first);
+             }
+           });
   if (!kAlwaysFolds && folds) {
-    for_each_share(crew.team(), targets,
-                   [&](Range rows) { fold_rows<Op>(target, rows, pending + rows.first); });
+    for_each_share(team, targets, [&](Range rows) { fold_rows<Op>(target, rows, pending + rows.first); });
   }
   return folds;
 }
 
 }  // namespace
 
-void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker) {
-  if (crew.loop().product.output != 0 && checker == nullptr && !traps(crew.loop())) {
-    const Output output(crew.loop(), product.bytes());
+void run_gather(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+  if (team.loop().product.output != 0 && checker == nullptr && !team.loop().caller.modes.traps()) {
+    const Output output(team.loop(), product.bytes());
     return multiply(
-        crew, product,
-        [output, &product](const Crew::Worker& /*worker*/, int part, Range rows, const void* results) {
+        team, product,
+        [output, &product](const LoopTeam::Worker& /*worker*/, int part, Range rows, const void* results) {
           output.store(rows, results);
-          if (rows.end == product.cuts()[part + 1]) output.flush();
+          if (rows.end == product.partition()[part + 1]) output.flush();
         });
   }
-  crew.reset_partials(0, part_count(product.cuts()));
-  if (traps(crew.loop())) {
-    const bool is_single = crew.loop().product.scalar == Scalar::float32;
-    return (is_single ? gather_under_traps<float> : gather_under_traps<double>)(crew, product, checker);
+  team.reset_partials(0, part_count(product.partition()));
+  if (team.loop().caller.modes.traps()) {
+    const bool is_single = team.loop().product.scalar == Scalar::float32;
+    return (is_single ? gather_under_traps<float> : gather_under_traps<double>)(team, product, checker);
   }
-  multiply(crew, product, [checker](const Crew::Worker& worker, int part, Range rows, const void* results) {
-    worker.run_strip(part, rows, results, checker);
-  });
+  multiply(team, product,
+           [checker](const LoopTeam::Worker& worker, int part, Range rows, const void* results) {
+             worker.run_strip(part, rows, results, checker);
+           });
 }
 
-bool run_transposed(const Crew& crew, const PackedProduct& product, const Checker* checker) {
-  const ProductForm& form = crew.loop().product;
+bool run_scatter(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+  const ProductForm& form = team.loop().product;
   return simd::visit_scalar(form.scalar, [&]<class T>(T /*zero*/) {
     T* const target = pointer_to<T>(form.target + static_cast<Address>(product.target_base()) * sizeof(T));
     if constexpr (!kIsComplex<T>) {
-      if (form.semiring == Semiring::min_plus) return combine_into<Min>(target, crew, product, checker);
-      if (form.semiring == Semiring::max_times) return combine_into<Max>(target, crew, product, checker);
+      if (form.semiring == Semiring::min_plus) return combine_into<Min>(target, team, product, checker);
+      if (form.semiring == Semiring::max_times) return combine_into<Max>(target, team, product, checker);
     }
-    return combine_into<Sum>(target, crew, product, checker);
+    return combine_into<Sum>(target, team, product, checker);
   });
 }
 

@@ -3,15 +3,15 @@
 
 #include "runtime/plans/check.h"
 #include "runtime/plans/packed_product.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 
 namespace quartet::detail {
 
 // Hands each strip's results to the body.
-void run_gather(const Crew& crew, const PackedProduct& product, const Checker* checker);
+void run_gather(const LoopTeam& team, const PackedProduct& product, const Checker* checker);
 
 // Combines the results into the target, with no body. False, with nothing changed, if some element's answer
 // depends on the order of its terms.
-bool run_transposed(const Crew& crew, const PackedProduct& product, const Checker* checker);
+bool run_scatter(const LoopTeam& team, const PackedProduct& product, const Checker* checker);
 
 }  // namespace quartet::detail

@@ -12,19 +12,20 @@ simd::FloatModes for_new_threads(simd::FloatModes callers) { return callers.with
 
 }  // namespace
 
-std::uint32_t begin_region() {
+extern "C" std::uint32_t quartet_fork() {
   const auto callers = simd::FloatModes::current();
   if (for_new_threads(callers) != callers) for_new_threads(callers).install();
   return callers.bits();
 }
 
-void run_task(std::uint32_t float_modes, Team::Task task, const void* context, int processor, int count) {
+extern "C" void quartet_run_task(std::uint32_t float_modes, Team::Task task, const void* context,
+                                 int processor, int count) {
   const simd::ScopedFloatModes callers{simd::FloatModes(float_modes)};
   if (processor == 0) return task(context, processor, count);
   with_stack(kOrdinaryStackBytes, [&] { task(context, processor, count); });
 }
 
-void end_region(std::uint32_t float_modes) {
+extern "C" void quartet_join(std::uint32_t float_modes) {
   const simd::FloatModes callers(float_modes);
   if (for_new_threads(callers) != callers) callers.install();
 }

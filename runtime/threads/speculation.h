@@ -3,23 +3,22 @@
 // and what later parts overwrite is saved, in case some strip turns out to conflict.
 #pragma once
 
-#include "runtime/overlap/hazards.h"
+#include <optional>
+
+#include "runtime/dependence/hazards.h"
 #include "runtime/threads/in_place.h"
 
 namespace quartet::detail {
 
-enum class Speculation : std::uint8_t {
-  held,      // no conflict; the loop has run
-  finished,  // a conflict; the loop has run, partly on one thread and in order
-  undone,    // a conflict; nothing has changed
+// Whether some inspected reads are in doubt, and nothing else, and all that the loop does can be undone.
+bool can_speculate(const Loop& loop, bool has_kernel, std::pmr::memory_resource* memory);
+
+struct Speculation {
+  std::optional<Hazard> conflict;
+  bool has_run;  // after a conflict, partly on one thread and in order; otherwise nothing has changed
 };
 
-// Whether only walked reads are in doubt, and all that the loop does can be undone. The hazards must be those
-// of a parallel run.
-bool can_speculate(const Loop& loop, const Hazards& hazards);
-
-// On a conflict, `culprit` names it.
-Speculation speculate(const Crew& crew, Cuts cuts, const Hazards& hazards, const InPlaceStrips& strips,
-                      Hazard& culprit);
+Speculation speculate(const LoopTeam& team, Partition partition, const InPlaceStrips& strips,
+                      std::pmr::memory_resource* memory);
 
 }  // namespace quartet::detail

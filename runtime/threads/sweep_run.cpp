@@ -38,7 +38,7 @@ class Sweeper {
         workspace_bytes_(sweep.copy() != nullptr ? sweep.copy()->workspace_bytes() : 0),
         workspaces_(scratch_memory(workspace_bytes_ * sweep.threads())) {}
 
-  void work(const Crew::Worker& worker) {
+  void work(const LoopTeam::Worker& worker) {
     // A team that came out too small leaves all the blocks to its first thread.
     const int threads = worker.count() >= sweep_.threads() ? sweep_.threads() : 1;
     if (worker.processor() >= threads) return;
@@ -62,13 +62,13 @@ class Sweeper {
   // What needs no waiting. Steps visit the vectors out of order, which defeats the processor's prefetching.
   void prepare(const Loop& loop, long block, std::byte* workspace) const {
     if (sweep_.copy() != nullptr) sweep_.copy()->multiply_far(loop.product, block, workspace);
-    for (const Access& access : std::span(loop.accesses, loop.access_count)) {
-      if (access.is(Access::kEveryRow) && std::cmp_equal(std::labs(stride_of(loop, access)), access.width))
+    for (const Access& access : loop.all_accesses()) {
+      if (access.is_in_every_row && std::cmp_equal(std::labs(stride_of(loop, access)), access.width))
         fetch(described_extent(loop, access, levels_.rows_of_block(block)));
     }
   }
 
-  void run_block(const Crew::Worker& worker, long block) {
+  void run_block(const LoopTeam::Worker& worker, long block) {
     const Range steps = levels_.steps_of(block);
     const auto part = static_cast<int>(block % sweep_.threads());
     std::byte* const workspace = workspaces_ + part * workspace_bytes_;
@@ -86,7 +86,7 @@ class Sweeper {
     }
   }
 
-  void run_step(const Crew::Worker& worker, int part, long block, long step,
+  void run_step(const LoopTeam::Worker& worker, int part, long block, long step,
                 const std::byte* workspace) const {
     const LevelCopy* const copy = sweep_.copy();
     if (copy == nullptr) return worker.run_listed(part, 0, levels_.rows_of_step(step), nullptr, nullptr);
@@ -104,10 +104,10 @@ class Sweeper {
 
 }  // namespace
 
-void run_sweep(const Crew& crew, const Sweep& sweep, const Checker* checker) {
+void run_sweep(const LoopTeam& team, const Sweep& sweep, const Checker* checker) {
   Sweeper sweeper(sweep, checker);
-  crew.reset_partials(0, sweep.threads());
-  crew.at_most(sweep.threads()).run([&](const Crew::Worker& worker) { sweeper.work(worker); });
+  team.reset_partials(0, sweep.threads());
+  team.at_most(sweep.threads()).run_body([&](const LoopTeam::Worker& worker) { sweeper.work(worker); });
 }
 
 }  // namespace quartet::detail

@@ -5,7 +5,7 @@
 
 #include "runtime/simd/buffer.h"
 #include "runtime/simd/dispatch.h"
-#include "runtime/threads/crew.h"
+#include "runtime/threads/loop_team.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/threads/undo_log.cpp"
 #include <hwy/cache_control.h>
@@ -47,7 +47,7 @@ UndoLog::UndoLog(const Loop& loop, long first_row)
       logged_(accesses_where(loop, [](const Access& access) { return access.use == Use::write; })) {
   std::size_t bytes = 0;
   for_each_access(logged_, [&](int access) { bytes += loop.accesses[access].width; });
-  bytes *= loop.rows.count() - first_row;
+  bytes *= loop.rows.count - first_row;
   streams_ = bytes >= kLeastStreamedBytes && simd::active_isa() != simd::Isa::baseline;
   memory_ = scratch_memory(bytes);
 }
@@ -68,7 +68,7 @@ void UndoLog::for_each_piece(Range rows, const Visit& visit) const {
     } else {
       for (long row = rows.first; row < rows.end; ++row) visit_rows(row, access.base + row * stride, 1);
     }
-    section += (loop_.rows.count() - first_row_) * access.width;
+    section += (loop_.rows.count - first_row_) * access.width;
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/overlap/touches.h"
+#include "runtime/dependence/touches.h"
 
 namespace quartet::detail {
 

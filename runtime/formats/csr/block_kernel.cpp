@@ -42,8 +42,8 @@ class Panel {
  public:
   static constexpr long kWidth = kLanes * kVectors;
 
-  HWY_INLINE Panel(const detail::Loop& loop, const BlockStrip& strip, long width)
-      : form_(loop.block),
+  HWY_INLINE Panel(const QuartetLoop& loop, const BlockStrip& strip, long width)
+      : form_(loop.dense),
         columns_(static_cast<const Column*>(loop.csr.columns.data)),
         values_(loop.csr.value_size != 0 ? static_cast<const T*>(loop.csr.values) : kOnes),
         value_step_(loop.csr.value_size != 0 ? 1 : 0),
@@ -142,7 +142,7 @@ class Panel {
     }
   }
 
-  const detail::BlockForm form_;  // a copy, which no store can change
+  const QuartetDenseProduct form_;  // a copy, which no store can change
   const Column* columns_;
   const T* values_;
   long value_step_;  // 0 keeps a matrix with no values on kOnes
@@ -154,23 +154,23 @@ class Panel {
 
 // Takes as many equal panels as there are from column `first` on. Returns the first column that is left.
 template <class T, class Column, long kLanes, long kVectors, bool kLean = false>
-HWY_NOINLINE long multiply_panels(const detail::Loop& loop, const BlockStrip& strip, long first) {
+HWY_NOINLINE long multiply_panels(const QuartetLoop& loop, const BlockStrip& strip, long first) {
   // Only a narrow panel gains enough to be compiled twice, and only for the usual type of column.
   if constexpr (!kLean && kVectors < kMostVectors && std::is_same_v<Column, std::int32_t>) {
-    if (loop.csr.value_size != 0 && loop.block.options.scale == 1 && !strip.fetches_source)
+    if (loop.csr.value_size != 0 && loop.dense.options.scale == 1 && !strip.fetches_source)
       return multiply_panels<T, Column, kLanes, kVectors, true>(loop, strip, first);
   }
   using Own = Panel<T, Column, kLanes, kVectors, kLean>;
-  const long left = loop.block.width - first, width = std::min(left, Own::kWidth);
+  const long left = loop.dense.width - first, width = std::min(left, Own::kWidth);
   const long end = kVectors == kMostVectors ? first + left / width * width : first + width;
   const Own panel(loop, strip, width);
   const BlockStrip rows = strip;
-  const bool skips_empty_rows = loop.block.options.skips_empty_rows;
-  const T* const source = static_cast<const T*>(loop.block.source.first);
+  const bool skips_empty_rows = loop.dense.options.skips_empty_rows;
+  const T* const source = static_cast<const T*>(loop.dense.source.first);
   for (long row = 0; row + 1 < std::ssize(rows.bounds); ++row) {
     const long start = rows.bounds[row], stop = rows.bounds[row + 1];
     if (skips_empty_rows && start >= stop) continue;
-    const auto in = [&](Block<void> block, long lane) {
+    const auto in = [&](QuartetDenseMatrix block, long lane) {
       return at(static_cast<const T*>(block.first), row * block.spacing + lane);
     };
     long lane = first;
@@ -184,9 +184,9 @@ HWY_NOINLINE long multiply_panels(const detail::Loop& loop, const BlockStrip& st
 
 // Picks the narrowest panel that holds the columns from `first` on, or else the widest.
 template <class T, class Column, long kWidth = 2>
-long multiply_from(const detail::Loop& loop, const BlockStrip& strip, long first) {
+long multiply_from(const QuartetLoop& loop, const BlockStrip& strip, long first) {
   constexpr long kNative = hn::MaxLanes(hn::ScalableTag<T>()), kLanes = std::min(kWidth / 2, kNative);
-  const long left = loop.block.width - first;
+  const long left = loop.dense.width - first;
   if constexpr (kWidth < kMostVectors * kNative) {
     if (left > kWidth) return multiply_from<T, Column, 2 * kWidth>(loop, strip, first);
   }
@@ -197,9 +197,9 @@ long multiply_from(const detail::Loop& loop, const BlockStrip& strip, long first
 }
 
 template <class T, class Column>
-void multiply_block([[maybe_unused]] const detail::Loop& loop, [[maybe_unused]] const BlockStrip& strip) {
+void multiply_block([[maybe_unused]] const QuartetLoop& loop, [[maybe_unused]] const BlockStrip& strip) {
 #if HWY_TARGET != HWY_SCALAR  // With one lane the user's own loop is as good, so that is never chosen.
-  for (long first = 0; first < loop.block.width;) first = multiply_from<T, Column>(loop, strip, first);
+  for (long first = 0; first < loop.dense.width;) first = multiply_from<T, Column>(loop, strip, first);
 #endif
 }
 
@@ -209,10 +209,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace quartet::formats::csr {
 
-BlockKernel find_block_kernel(const detail::Loop& loop) {
+BlockKernel find_block_kernel(const QuartetLoop& loop) {
   if (!has_wide_indices(loop.csr) || simd::active_isa() == simd::Isa::baseline) return nullptr;
   return visit_wide_index(loop.csr.columns, [&]<class Column>(Column /*zero*/) {
-    return loop.block.scalar == Scalar::float32 ? QUARTET_DISPATCH(multiply_block<float, Column>)
+    return loop.dense.scalar == Scalar::float32 ? QUARTET_DISPATCH(multiply_block<float, Column>)
                                                 : QUARTET_DISPATCH(multiply_block<double, Column>);
   });
 }

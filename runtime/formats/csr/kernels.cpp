@@ -117,7 +117,7 @@ detail::Span index_span(detail::IndexArray array, long first, long end) {
 }
 
 bool has_shared_bounds(const detail::CsrArrays& matrix) {
-  return matrix.given && matrix.ends.size == matrix.starts.size &&
+  return matrix.is_given && matrix.ends.size == matrix.starts.size &&
          address_of(matrix.ends.data) == address_of(matrix.starts.data) + matrix.starts.size;
 }
 
@@ -133,7 +133,7 @@ void read_bounds(const detail::CsrArrays& matrix, long first_row, std::span<long
 }
 
 bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
-  if (!matrix.options.gives_terms) return false;
+  if (matrix.options.only_bounds) return false;
   if (matrix.value_size == 0) return !matrix.options.negated;
   return matrix.values_are_floating && ((scalar == Scalar::float32 && matrix.value_size == sizeof(float)) ||
                                         (scalar == Scalar::float64 && matrix.value_size == sizeof(double)));

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "quartet/loop.h"
+#include "quartet/description.h"
+#include "quartet/inspector.h"
 
 namespace quartet::formats::csr {
 

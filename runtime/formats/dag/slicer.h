@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "quartet/walk.h"
+#include "quartet/inspector.h"
 #include "runtime/formats/dag/layout.h"
 #include "runtime/formats/format.h"
 

@@ -58,7 +58,7 @@ inline const Driver& openmp_driver() {
 template <class Form, std::size_t kInputs, class... Partials>
 class OnDevice final : public detail::DeviceTask {
  public:
-  OnDevice(detail::Loop& loop, device::Request asked_by, Form /*form*/, const device::Input (&table)[kInputs],
+  OnDevice(QuartetLoop& loop, device::Request asked_by, Form /*form*/, const device::Input (&table)[kInputs],
            const device::Word* given_values, Partials&... partials)
       : partials_(partials...) {
     driver = &device::openmp_driver();
@@ -71,7 +71,7 @@ class OnDevice final : public detail::DeviceTask {
     runs_in_place = Form::kRunsInPlace;
     always_folds = Form::kAlwaysFolds;
     loop.device = this;
-    loop.back_end = detail::run_on_device;
+    loop.executor = &detail::kDevice;
   }
 
   void launch(const device::Launch& launch) override {

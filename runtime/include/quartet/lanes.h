@@ -123,8 +123,8 @@ template <class Row, class... AnyLanes>
 }
 
 template <class Body, class StripType>
-QUARTET_WIDE_TARGET [[gnu::flatten]] void call_wide_body(const void* body, const StripData& data) {
-  WideStrip<StripType> strip(data);
+QUARTET_WIDE_TARGET [[gnu::flatten]] void call_wide_body(const void* body, const StripData* data) {
+  WideStrip<StripType> strip(*data);
   (*static_cast<const Body*>(body))(strip);
 }
 
@@ -141,6 +141,12 @@ template <class Base, class Row, class... Op, class... T>
 [[gnu::always_inline]] inline void for_each_row(const detail::WideStrip<Base>& strip, const Row& row,
                                                 Into<Op, T>... into) {
   detail::run_lanes(strip.size(), row, detail::Lanes<Op, T>(into)...);
+}
+
+// A body that does nothing for a strip but call `row(strip, k)` for each of its rows.
+template <class Row>
+auto each_row(Row row) {
+  return [row](auto& strip) { quartet::for_each_row(strip, [&](int k) { row(strip, k); }); };
 }
 
 }  // namespace quartet

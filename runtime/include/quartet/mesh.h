@@ -5,9 +5,10 @@
 #include <type_traits>
 
 #include "quartet/combine.h"
+#include "quartet/description.h"
 #include "quartet/distribution.h"
+#include "quartet/inspector.h"
 #include "quartet/local.h"
-#include "quartet/loop.h"
 #include "quartet/semiring.h"
 
 namespace quartet {
@@ -24,7 +25,7 @@ struct Processor {
   const void* source;
   void* results;
 
-  const Rows& loop_rows;
+  const QuartetRows& loop_rows;
   int own_part;
   long first_ordinal = 0;  // of those rows in the user's loop
 
@@ -32,7 +33,7 @@ struct Processor {
   const LocalBlock* end() const { return end_block; }
 
   int part() const { return own_part; }
-  long ordinal(long row) const { return first_ordinal + (row - loop_rows.first()) / loop_rows.step(); }
+  long ordinal(long row) const { return first_ordinal + (row - loop_rows.first) / loop_rows.step; }
   template <class T, class Step>
   static T counter(long row, Step /*step*/) {
     return static_cast<T>(row);
@@ -48,7 +49,7 @@ struct Processor {
 // Attaches a distribution and an enumeration to a forall. Lambdas given to it must outlive the run.
 class OnMesh {
  public:
-  OnMesh(detail::Loop& loop, const Distribution& wanted, Enumeration method)
+  OnMesh(QuartetLoop& loop, const Distribution& wanted, Enumeration method)
       : distribution(wanted), enumeration(method) {
     detail::check_distribution(wanted, loop.site->file, loop.site->line);
     loop.mesh = this;
@@ -56,11 +57,12 @@ class OnMesh {
   OnMesh(const OnMesh&) = delete;
   OnMesh& operator=(const OnMesh&) = delete;
 
-  // `list(row, walker)` reports the column of each iteration of the entry loop. A product's walk does that.
+  // `list(row, visitor)` reports the column of each iteration of the entry loop. A product's inspector does
+  // that.
   template <class List>
   void list_entries(const List& list) {
-    entries.object = &list;
-    entries.entries = detail::call_walk<List, detail::EntryWalker>;
+    entries.context = &list;
+    entries.entries = detail::call_inspector<List, detail::EntryVisitor>;
   }
 
   // `code(processor)` computes a product's partial results, or else runs the user's statements.
@@ -76,7 +78,7 @@ class OnMesh {
   Distribution distribution;
   Enumeration enumeration;
   Section section;
-  detail::Walk entries;
+  QuartetInspector entries = {};
   bool splits_entries = false;        // a row's entries may have several owners
   bool is_column_compressed = false;  // BCS: the outer loop runs over the matrix's columns
   bool needs_no_turns = false;        // its only effects are scatters, inside the entry loop

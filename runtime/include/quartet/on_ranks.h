@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "quartet/loop.h"
+#include "quartet/combine.h"
+#include "quartet/description.h"
 
 namespace quartet {
 namespace detail {
 
-bool run_on_ranks(Loop& loop, const Crew& crew, RunRecord& record);
+extern const Executor kRanks;
+
 // Whether the program calls quartet::is_root() anywhere.
 bool root_may_differ();
 
@@ -33,30 +35,30 @@ enum class Reads : std::uint8_t { listed, unlisted };
 
 // Ranks must agree on the scalars.
 template <class... Scalars>
-void split_over_ranks(detail::Loop& loop, Reads reads, const Scalars&... scalars) {
-  loop.back_end = detail::run_on_ranks;
+void split_over_ranks(QuartetLoop& loop, Reads reads, const Scalars&... scalars) {
+  loop.executor = &detail::kRanks;
   loop.on_ranks.has_unlisted_reads = reads == Reads::unlisted;
   (detail::mix_into(loop.on_ranks.scalars, scalars), ...);
   // Whether loops fuse must not depend on where a rank happens to have its arrays.
   for (int id = 0; id < loop.access_count; ++id) {
-    if (loop.accesses[id].is(Access::kUnsure)) loop.may_fuse = false;
+    if (loop.accesses[id].is_unsure) loop.may_fuse = false;
   }
   if (reads == Reads::unlisted) loop.may_fuse = false;
 }
 
 // For a scalar that some rows may read, and that need not be set otherwise.
-void may_read(detail::Loop& loop, Extent bytes);
+void may_read(QuartetLoop& loop, Extent bytes);
 
 // How many rows at the end of the loop fail the test, if ranks need to know.
 template <class Test>
-long last_rows_failing(const detail::Loop& loop, const Test& test) {
-  const long count = detail::root_may_differ() ? loop.rows.count() : 0;
+long last_rows_failing(const QuartetLoop& loop, const Test& test) {
+  const long count = detail::root_may_differ() ? loop.rows.count : 0;
   long end = count;
   while (end > 0 && !test(loop.rows.counter(end - 1))) --end;
   return count - end;
 }
 
-inline void repeat_on_ranks(detail::Loop& loop, const char* because) {
+inline void repeat_on_ranks(QuartetLoop& loop, const char* because) {
   split_over_ranks(loop, Reads::unlisted);
   loop.on_ranks.obstacle = because;
 }

@@ -11,10 +11,10 @@
 namespace quartet {
 
 inline void launch_openmp(int threads, Team::Task task, const void* context) {
-  const std::uint32_t float_modes = detail::begin_region();
+  const std::uint32_t float_modes = quartet_fork();
 #pragma omp parallel num_threads(threads)
-  detail::run_task(float_modes, task, context, omp_get_thread_num(), omp_get_num_threads());
-  detail::end_region(float_modes);
+  quartet_run_task(float_modes, task, context, omp_get_thread_num(), omp_get_num_threads());
+  quartet_join(float_modes);
 }
 
 inline void openmp_barrier() {
@@ -23,6 +23,21 @@ inline void openmp_barrier() {
 
 inline Team openmp_team(int threads = omp_get_max_threads()) {
   return {threads > 1 && detail::has_lost_pool() ? 1 : threads, launch_openmp};
+}
+
+// For a loop that asks for so many, or with 0 for the usual number. `is_shared` as under `omp for`.
+inline QuartetThreads openmp_threads(int wanted, bool is_shared) {
+  QuartetThreads threads = {1, launch_openmp, openmp_barrier, omp_get_level() > 0, 0, nullptr};
+  if (threads.is_in_team) threads.thread_number = omp_get_thread_num();
+  if (!threads.is_in_team && !is_shared)
+    threads.count = openmp_team(wanted > 0 ? wanted : omp_get_max_threads()).threads();
+  if (is_shared && omp_get_num_threads() > 1) {
+    detail::Workshare* workshare = nullptr;
+#pragma omp single copyprivate(workshare)
+    workshare = quartet_open_workshare(omp_get_num_threads());
+    threads.workshare = workshare;
+  }
+  return threads;
 }
 
 // LLVM's OpenMP library starts afresh in a child. GCC's would wait there for the parent's threads.

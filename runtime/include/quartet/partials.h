@@ -7,16 +7,19 @@
 #include <type_traits>
 
 #include "quartet/combine.h"
-#include "quartet/loop.h"
+#include "quartet/description.h"
 
 namespace quartet {
 namespace detail {
 
 // A result for each part. One part needs no allocation, unless its result would crowd the stack.
 template <class T>
-class PartResults : public Partial {
+class PartResults : public QuartetPartial {
  public:
-  void reset(int first_part, int parts) override {
+  PartResults(const PartResults&) = delete;
+  PartResults& operator=(const PartResults&) = delete;
+
+  void reset(int first_part, int parts) {
     if (first_part == 0 && parts != parts_) {
       Slot* const slots = is_allocated(parts) ? new Slot[static_cast<std::size_t>(parts)] : only_slot();
       release();
@@ -29,9 +32,7 @@ class PartResults : public Partial {
     }
   }
 
-  std::size_t summary_bytes() const final { return kIsNumber ? sizeof(T) + 1 : 0; }
-
-  void adopt(int part, const void* summary) final {
+  void adopt(int part, const void* summary) {
     if constexpr (kIsNumber) {
       const unsigned char flags = static_cast<const unsigned char*>(summary)[sizeof(T)];
       if (flags == 0) return;
@@ -53,7 +54,20 @@ class PartResults : public Partial {
     char padding[64];  // keeps the parts off each other's cache lines
   };
 
-  PartResults(Loop& loop, Kind partial_kind) : Partial(partial_kind, loop.partials) {}
+  template <class Self>
+  explicit PartResults(Self* /*self*/)
+      : QuartetPartial{
+            [](QuartetPartial* self, int first, int end) { static_cast<Self*>(self)->reset(first, end); },
+            [](QuartetPartial* self) { static_cast<Self*>(self)->merge(); },
+            [](const QuartetPartial* self, void* summary) {
+              static_cast<const Self*>(self)->summarise(summary);
+            },
+            [](QuartetPartial* self, int part, const void* summary) {
+              static_cast<Self*>(self)->adopt(part, summary);
+            },
+            kIsNumber ? sizeof(T) + 1 : 0,
+            false,
+            false} {}
   ~PartResults() { release(); }
 
   Slot& slot(int part) const { return slots_[part]; }
@@ -119,13 +133,13 @@ T present_neutral() {
 template <class Op, class T>
 class Reduction final : public detail::PartResults<T> {
  public:
-  Reduction(detail::Loop& loop, Op /*op*/, T& variable)
-      : detail::PartResults<T>(loop,
-                               Op::kOrdered && detail::is_real<T>() ? Kind::row_order : Kind::any_order),
-        loop_(loop),
-        variable_(variable) {}
+  template <class Loop>
+  Reduction(Loop& loop, Op /*op*/, T& variable) : detail::PartResults<T>(this), variable_(variable) {
+    this->needs_row_order = Op::kOrdered && detail::is_real<T>();
+    loop.add(*this);
+  }
 
-  void reset(int first_part, int parts) override {
+  void reset(int first_part, int parts) {
     detail::PartResults<T>::reset(first_part, parts);
     if constexpr (Op::kIdempotent) {
       start_ = variable_;
@@ -149,15 +163,13 @@ class Reduction final : public detail::PartResults<T> {
   }
 
   void merge() {
-    if (loop_.meeting != nullptr) detail::await_turn(loop_);
     for (int part = 0; part < this->parts(); ++part) {
       const auto& own = this->slot(part);
       if (counts(own)) merge_into(variable_, own);
     }
-    if (loop_.meeting != nullptr) detail::pass_turn(loop_);
   }
 
-  void summarise(void* summary) const override {
+  void summarise(void* summary) const {
     T total = start_;
     bool has_total = false, saw_nan = false;
     for (int part = 0; part < this->parts(); ++part) {
@@ -175,7 +187,6 @@ class Reduction final : public detail::PartResults<T> {
   }
 
  private:
-  using Kind = detail::Partial::Kind;
   using Slot = typename detail::PartResults<T>::Slot;
 
   bool counts(const Slot& own) const {
@@ -191,7 +202,6 @@ class Reduction final : public detail::PartResults<T> {
     }
   }
 
-  detail::Loop& loop_;
   T& variable_;
   T start_{};
 };
@@ -200,8 +210,11 @@ class Reduction final : public detail::PartResults<T> {
 template <class T>
 class Last final : public detail::PartResults<T> {
  public:
-  Last(detail::Loop& loop, T& variable)
-      : detail::PartResults<T>(loop, detail::Partial::Kind::last), variable_(variable) {}
+  template <class Loop>
+  Last(Loop& loop, T& variable) : detail::PartResults<T>(this), variable_(variable) {
+    this->needs_row_order = this->is_last_value = true;
+    loop.add(*this);
+  }
 
   // No row reads this value, and the variable itself may still be uninitialised.
   template <class StripType>
@@ -222,7 +235,7 @@ class Last final : public detail::PartResults<T> {
     }
   }
 
-  void summarise(void* summary) const override {
+  void summarise(void* summary) const {
     for (int part = 0; part < this->parts(); ++part) {
       if (const auto& value = this->slot(part).value) this->write_summary(*value, false, summary);
     }
@@ -234,7 +247,7 @@ class Last final : public detail::PartResults<T> {
 
 // An array into whose elements any row may combine.
 template <class Op, class T>
-class Scatter final : public detail::ScatterPartial {
+class Scatter final : public QuartetScatter {
  public:
   // Maps an element of the array to the one that a part must update in its place.
   class Part {
@@ -249,8 +262,11 @@ class Scatter final : public detail::ScatterPartial {
     Address shift_;
   };
 
-  Scatter(detail::Loop& loop, Op /*op*/, int access_id, const T* array)
-      : ScatterPartial(loop.partials), loop_(loop) {
+  Scatter(const Scatter&) = delete;
+  Scatter& operator=(const Scatter&) = delete;
+  template <class Loop>
+  Scatter(Loop& loop, Op /*op*/, int access_id, const T* array) : QuartetScatter() {
+    loop.add(*this);
     access = access_id;
     base = address_of(array);
     element_size = sizeof(Element);
@@ -265,10 +281,6 @@ class Scatter final : public detail::ScatterPartial {
   template <class StripType>
   Part start(const StripType& strip) const {
     return Part(buffers != nullptr ? buffers[strip.part()].shift : 0);
-  }
-
-  void merge() const {
-    if (buffers != nullptr) detail::merge_scatter(loop_, *this);
   }
 
  private:
@@ -287,8 +299,6 @@ class Scatter final : public detail::ScatterPartial {
       if (!detail::same_bits(partial, neutral)) Op::merge(static_cast<Element*>(target)[k], partial);
     }
   }
-
-  detail::Loop& loop_;
 };
 
 }  // namespace quartet

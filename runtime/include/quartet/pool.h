@@ -7,12 +7,6 @@
 
 namespace quartet::detail {
 
-// These bracket a parallel region, in which each thread calls run_task(). They pass on the caller's
-// floating-point modes.
-std::uint32_t begin_region();
-void run_task(std::uint32_t float_modes, Team::Task task, const void* context, int processor, int count);
-void end_region(std::uint32_t float_modes);
-
 // Whether the calling thread came through a fork() that left its pool of OpenMP threads behind.
 bool has_lost_pool();
 

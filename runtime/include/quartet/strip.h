@@ -1,25 +1,13 @@
-// A *strip* is the batch of rows that one call of a forall's body runs. A *part* is a range of consecutive
-// rows that one thread runs, strip after strip.
+// The forms in which a body is handed a QuartetStrip.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
 #include "quartet/combine.h"
+#include "quartet/description.h"
 
 namespace quartet::detail {
-
-struct Checker;
-
-struct StripData {
-  long first_row = 0;
-  long first_counter = 0;
-  int size = 0;
-  int part = 0;
-  const std::int32_t* listed_rows = nullptr;  // if the rows are not consecutive; first_row is then 0
-  const void* results = nullptr;              // of a kernel, one for each row
-  const Checker* checker = nullptr;
-};
 
 // One row's total before and after the entry loop, for QUARTET_CHECK.
 struct CheckedRow {
@@ -119,11 +107,9 @@ class CheckStrip : public KernelStrip<Result, kListed> {
   bool comparable_ = false;
 };
 
-using BodyCall = void (*)(const void* body, const StripData& data);
-
 template <class Body, class StripType>
-void call_body(const void* body, const StripData& data) {
-  StripType strip(data);
+void call_body(const void* body, const StripData* data) {
+  StripType strip(*data);
   (*static_cast<const Body*>(body))(strip);
 }
 

@@ -1,15 +1,15 @@
-// How the runtime borrows threads. It is linked into programs built by either g++ or clang++, whose OpenMP
-// libraries do not know each other's teams, so every parallel region is opened by code that the program
-// itself compiled.
+// The threads of a QuartetThreads, as the library uses them.
 #pragma once
 
 #include <cstdint>
+
+#include "quartet/description.h"
 
 namespace quartet {
 
 class Team {
  public:
-  using Task = void (*)(const void* context, int processor, int count);
+  using Task = QuartetTask;
   // Calls the task on up to `threads` threads at once, and returns when all have finished.
   using Launcher = void (*)(int threads, Task task, const void* context);
 

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "runtime/loop/work.h"
 #include "runtime/matrix/product_view.h"
 #include "runtime/ranks/forecast.h"
-#include "runtime/threads/partition.h"
 #include "testsuite/benchmarks/benchmark.h"
 #include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
@@ -48,13 +48,13 @@ Solve run_solver(const std::string& launcher, const char* name, const std::strin
   return solve;
 }
 
-// As a plan cuts them.
+// As a plan partitions them.
 std::vector<long> row_cuts(const Matrix& matrix, int ranks) {
-  static const Site site("", 0, Shape::sparse, nullptr, nullptr);
-  detail::Loop loop(site, Rows::below(0, matrix.rows, 1));
+  detail::Loop loop = {};
+  loop.rows = {0, 1, matrix.rows};
   loop.offsets = {matrix.row.data(),
                   [](const void* row, long i) -> long { return static_cast<const int*>(row)[i]; }};
-  const std::pmr::vector<long> cuts = detail::cut_rows(loop, ranks, std::pmr::new_delete_resource());
+  const std::pmr::vector<long> cuts = detail::partition_rows(loop, ranks, std::pmr::new_delete_resource());
   return {cuts.begin(), cuts.end()};
 }
 

@@ -24,24 +24,23 @@ long count_by_running(long first, long bound, long step, Test test) {
 TEST(Rows, CountsAsTheLoopWould) {
   for (long first = -6; first <= 6; ++first) {
     for (long step = -4; step <= 4; ++step) {
-      EXPECT_EQ(Rows::below(first, 1, step).count(), count_by_running(first, 1, step, std::less()));
-      EXPECT_EQ(Rows::up_to(first, 1, step).count(), count_by_running(first, 1, step, std::less_equal()));
-      EXPECT_EQ(Rows::above(first, 1, step).count(), count_by_running(first, 1, step, std::greater()));
-      EXPECT_EQ(Rows::down_to(first, 1, step).count(),
-                count_by_running(first, 1, step, std::greater_equal()));
-      EXPECT_EQ(Rows::until(first, 1, step).count(), count_by_running(first, 1, step, std::not_equal_to()));
+      EXPECT_EQ(Rows::below(first, 1, step).count, count_by_running(first, 1, step, std::less()));
+      EXPECT_EQ(Rows::up_to(first, 1, step).count, count_by_running(first, 1, step, std::less_equal()));
+      EXPECT_EQ(Rows::above(first, 1, step).count, count_by_running(first, 1, step, std::greater()));
+      EXPECT_EQ(Rows::down_to(first, 1, step).count, count_by_running(first, 1, step, std::greater_equal()));
+      EXPECT_EQ(Rows::until(first, 1, step).count, count_by_running(first, 1, step, std::not_equal_to()));
     }
   }
 }
 
 TEST(Rows, ACounterThatWouldWrapIsUncountable) {
-  EXPECT_FALSE(Rows::up_to(0, LONG_MAX, 1).countable());
-  EXPECT_FALSE(Rows::below(LONG_MAX - 3, LONG_MAX, 2).countable());
-  EXPECT_FALSE(Rows::down_to(9, 0, -1).as_unsigned().countable());
-  EXPECT_FALSE(Rows::up_to(0, 255, 1).within<unsigned char>().countable());
+  EXPECT_FALSE(Rows::up_to(0, LONG_MAX, 1).count >= 0);
+  EXPECT_FALSE(Rows::below(LONG_MAX - 3, LONG_MAX, 2).count >= 0);
+  EXPECT_FALSE(Rows::down_to(9, 0, -1).as_unsigned().count >= 0);
+  EXPECT_FALSE(Rows::up_to(0, 255, 1).within<unsigned char>().count >= 0);
   EXPECT_EQ(Rows::below(0, 255, 1).within<unsigned char>().end(), 255);
-  EXPECT_EQ(Rows::below(-1, 5, 1).as_unsigned().count(), 0);
-  EXPECT_EQ(Rows::until(9, -1, -1).as_unsigned().within<unsigned long>().count(), 10);
+  EXPECT_EQ(Rows::below(-1, 5, 1).as_unsigned().count, 0);
+  EXPECT_EQ(Rows::until(9, -1, -1).as_unsigned().within<unsigned long>().count, 10);
 }
 
 TEST(Cursor, AdvancesAnyKindOfVariable) {
@@ -71,7 +70,7 @@ TEST(Extents, NameAnyContiguousArray) {
 }
 
 TEST_F(DescribeTest, TheReportTellsEmptyFromUntranslatedRuns) {
-  static const Site left("a \"quoted\"\n\xff.cpp", 3, Shape::original, nullptr, "it calls f");
+  static Site left = {"a \"quoted\"\n\xff.cpp", 3, Shape::original, nullptr, "it calls f", 0};
   {
     const Forall loop(left);
   }

@@ -10,24 +10,24 @@ namespace quartet::test {
 enum : int { kOutput, kInput, kRow, kCol, kVal, kExtra };
 
 inline Access row_access(const Csr& a) {
-  return Access::walked("row", Use::read, at(a.row, 0)).as(Role::pattern).steers();
+  return indirect("row", Use::read, at(a.row, 0)).pattern().read_ahead();
 }
 inline Access col_access(const Csr& a) {
-  return Access::walked("col", Use::read, at(a.col, 0)).as(Role::pattern).by_entry().steers();
+  return indirect("col", Use::read, at(a.col, 0)).pattern().at_entry().read_ahead();
 }
 inline Access val_access(const Csr& a) {
-  return Access::walked("val", Use::read, at(a.val, 0)).as(Role::values).by_entry();
+  return indirect("val", Use::read, at(a.val, 0)).values().at_entry();
 }
 
-template <class Walker>
-void touch_row(const Csr& a, long i, Walker& q) {
+template <class Visitor>
+void touch_row(const Csr& a, long i, Visitor& q) {
   q.touch(kRow, at(a.row, i), 2);
   q.touch(kCol, at(a.col, a.row[i]), a.row[i + 1] - a.row[i]);
   q.touch(kVal, at(a.val, a.row[i]), a.row[i + 1] - a.row[i]);
 }
 
-template <class Walker>
-void walk_row(const Csr& a, const double* x, long i, Walker& q) {
+template <class Visitor>
+void inspect_row(const Csr& a, const double* x, long i, Visitor& q) {
   touch_row(a, i, q);
   for (long j = a.row[i]; j < a.row[i + 1]; ++j) {
     q.touch(kInput, at(x, a.col[j]));
@@ -38,13 +38,13 @@ void walk_row(const Csr& a, const double* x, long i, Walker& q) {
 // A forall over the rows of `a` that writes y[i] and reads x by column.
 class Nest {
  public:
-  Nest(const Site& site, const Rows& rows, const Csr& a, const double* x, const double* y,
-       Access extra = Access::within("nothing", Use::read, Extent()).unwalked())
-      : walk_{a, x}, offsets_{a}, loop_(site, rows) {
-    loop_.accesses({Access::strided("y", Use::write, at(y, loop_.first()), at(y, loop_.last())).every_row(),
-                    Access::walked("x", Use::read, x).per_column(), row_access(a), col_access(a),
-                    val_access(a), extra});
-    loop_.walk(walk_);
+  Nest(Site& site, const Rows& rows, const Csr& a, const double* x, const double* y,
+       Access extra = within("nothing", Use::read, Extent()).uninspected())
+      : inspect_{a, x}, offsets_{a}, loop_(site, rows) {
+    loop_.accesses({strided("y", Use::write, at(y, loop_.first()), at(y, loop_.last())).in_every_row(),
+                    indirect("x", Use::read, x).in_source(), row_access(a), col_access(a), val_access(a),
+                    extra});
+    loop_.inspector(inspect_);
     loop_.key(1, at(a.row, 0), at(a.col, 0), at(a.val, 0));
     loop_.offsets(offsets_);
   }
@@ -52,14 +52,14 @@ class Nest {
   Forall& loop() { return loop_; }
 
  private:
-  struct Walk {
+  struct Inspect {
     const Csr& a;
     const double* x;
-    template <class Walker>
-    void operator()(long i, Walker& q) const {
-      walk_row(a, x, i, q);
+    template <class Visitor>
+    void operator()(long i, Visitor& q) const {
+      inspect_row(a, x, i, q);
     }
-  } walk_;
+  } inspect_;
   struct Offsets {
     const Csr& a;
     long operator()(long i) const { return a.row[i]; }

@@ -39,10 +39,10 @@ void expect_plain_results(const Csr& a, Semiring semiring, KernelVariant variant
                                     values.data(),
                                     has_values ? sizeof(T) : 0,
                                     true,
-                                    {kEntryBase, negated}};
+                                    {kEntryBase, negated, false}};
   const formats::csr::Kernel kernel(
-      arrays, {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data()}, a.rows,
-      variant);
+      arrays, {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data(), nullptr, 0, 0},
+      a.rows, variant);
   ASSERT_TRUE(kernel);
   for (int first = 0, rows = 1; first < a.rows;
        first += rows, rows = std::min(rows % 50 + 7, a.rows - first)) {

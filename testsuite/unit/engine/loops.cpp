@@ -17,30 +17,28 @@ void product_as_written(const Csr& a, const double* x, double* y, double& total)
 }  // namespace
 
 bool product(const Csr& a, const double* x, double* y, const ProductOptions& options) {
-  static const Site automatic("product.cpp", 10, Shape::sparse, nullptr, "a product");
-  static const Site pinned("product.cpp", 20, Shape::sparse, "regu2d", "a product");
+  static Site automatic = {"product.cpp", 10, Shape::sparse, nullptr, "a product", 0};
+  static Site pinned = {"product.cpp", 20, Shape::sparse, "regu2d", "a product", 0};
   double unused = 0;
   double& total = options.total != nullptr ? *options.total : unused;
-  const Access reduced = Access::within("total", Use::reduce, object(total)).unwalked();
+  AccessBuilder reduced = within("total", Use::reduce, object(total)).uninspected();
   Nest nest(options.format != nullptr ? pinned : automatic, Rows::below(0, a.rows, 1), a, x, y,
-            options.total != nullptr ? reduced : reduced.apart());
+            options.total != nullptr ? reduced : AccessBuilder(reduced).unaliased());
   Forall& loop = nest.loop();
   if (options.share_with_team) loop.share_with_team();
   if (loop.has_rows()) {
     loop.gather<double>(Semiring::plus_times, x);
     if (options.describe_csr) loop.csr(at(a.row, 0), at(a.row, 1), at(a.col, 0), at(a.val, 0));
     Reduction q_total(loop, Sum{}, total);
-    if (loop.run_product<double>([&](auto& strip) {
-          auto sum = q_total.start(strip);
-          for (int k = 0; k < strip.size(); ++k) {
-            const int i = strip.template counter<int>(k, 1);
-            y[i] = tame(row_sum(strip, k, a, i, x));
-            sum += y[i];
-          }
-          q_total.finish(strip, sum);
-        })) {
-      q_total.merge();
-    }
+    loop.run(ProductOf<double>(), [&](auto& strip) {
+      auto sum = q_total.start(strip);
+      for (int k = 0; k < strip.size(); ++k) {
+        const int i = strip.template counter<int>(k, 1);
+        y[i] = tame(row_sum(strip, k, a, i, x));
+        sum += y[i];
+      }
+      q_total.finish(strip, sum);
+    });
   }
   if (loop.runs_as_written() && (!options.share_with_team || omp_get_thread_num() == 0)) {
     product_as_written(a, x, y, total);
@@ -49,22 +47,22 @@ bool product(const Csr& a, const double* x, double* y, const ProductOptions& opt
 }
 
 bool add_listed_rows(const Csr& a, const std::vector<int>& rows, const Vec& x, Vec& y) {
-  static const Site site("listed.cpp", 10, Shape::sparse, nullptr, "listed rows");
+  static Site site = {"listed.cpp", 10, Shape::sparse, nullptr, "listed rows", 0};
   Forall loop(site, Rows::below(0, std::ssize(rows), 1));
-  loop.accesses({Access::within("y", Use::write, extent(y)),
-                 Access::within("x", Use::read, extent(x)).per_column(), row_access(a), col_access(a),
-                 val_access(a), Access::walked("rows", Use::read, at(rows, 0)).as(Role::selection).steers()});
-  const auto walk = [&](long k, auto& q) {
+  loop.accesses({within("y", Use::write, extent(y)), within("x", Use::read, extent(x)).in_source(),
+                 row_access(a), col_access(a), val_access(a),
+                 indirect("rows", Use::read, at(rows, 0)).selection().read_ahead()});
+  const auto inspect = [&](long k, auto& q) {
     q.touch(kExtra, at(rows, k));
     q.touch(kOutput, at(y, rows[k]));
-    walk_row(a, x.data(), rows[k], q);
+    inspect_row(a, x.data(), rows[k], q);
   };
   const auto lengths = [&](long k) { return a.row[rows[k] + 1] - a.row[rows[k]]; };
-  loop.walk(walk);
+  loop.inspector(inspect);
   loop.key(2, at(rows, 0), at(a.row, 0), at(a.col, 0), at(a.val, 0));
   loop.lengths(lengths);
   loop.gather<double>(Semiring::plus_times, at(x, 0));
-  if (loop.run_product<double>([&](auto& strip) {
+  if (loop.run(ProductOf<double>(), [&](auto& strip) {
         for (int k = 0; k < strip.size(); ++k) {
           const int i = rows[strip.ordinal(k)];
           y[i] += row_sum(strip, k, a, i, x.data());
@@ -79,12 +77,11 @@ bool add_listed_rows(const Csr& a, const std::vector<int>& rows, const Vec& x, V
 }
 
 bool add_transposed(const Csr& a, const double* x, double* y) {
-  static const Site site("scatter.cpp", 10, Shape::sparse, nullptr, "a scatter");
+  static Site site = {"scatter.cpp", 10, Shape::sparse, nullptr, "a scatter", 0};
   Forall loop(site, Rows::below(0, a.rows, 1));
-  loop.accesses({Access::walked("y", Use::scatter, y),
-                 Access::strided("x", Use::read, x, at(x, loop.last())).per_column(), row_access(a),
-                 col_access(a), val_access(a)});
-  const auto walk = [&](long i, auto& q) {
+  loop.accesses({indirect("y", Use::scatter, y), strided("x", Use::read, x, at(x, loop.last())).in_source(),
+                 row_access(a), col_access(a), val_access(a)});
+  const auto inspect = [&](long i, auto& q) {
     touch_row(a, i, q);
     for (long j = a.row[i]; j < a.row[i + 1]; ++j) {
       q.touch(kOutput, at(y, a.col[j]));
@@ -92,10 +89,10 @@ bool add_transposed(const Csr& a, const double* x, double* y) {
     }
   };
   const auto offsets = [&](long i) { return a.row[i]; };
-  loop.walk(walk);
+  loop.inspector(inspect);
   loop.key(3, at(a.row, 0), at(a.col, 0), at(a.val, 0));
   loop.offsets(offsets);
-  loop.transposed<double>(Semiring::plus_times, y, x);
+  loop.scatter<double>(Semiring::plus_times, x, y);
   const auto add_row = [&](int i, const auto& own) {
     for (int j = a.row[i]; j < a.row[i + 1]; ++j) own(y[a.col[j]]) += a.val[j] * x[i];
   };
@@ -103,7 +100,6 @@ bool add_transposed(const Csr& a, const double* x, double* y) {
   if (loop.run([&](auto& strip) {
         for (int k = 0; k < strip.size(); ++k) add_row(strip.template counter<int>(k, 1), q_y.start(strip));
       })) {
-    q_y.merge();
     return true;
   }
   for (int i = 0; i < a.rows; ++i) add_row(i, std::identity());
@@ -111,12 +107,12 @@ bool add_transposed(const Csr& a, const double* x, double* y) {
 }
 
 bool scale(int n, int stride, double a, const double* x, double* y) {
-  static const Site site("scale.cpp", 10, Shape::dense, nullptr, "a vector loop");
+  static Site site = {"scale.cpp", 10, Shape::dense, nullptr, "a vector loop", 0};
   Forall loop(site, Rows::below(0, n, 1));
   const auto run_row = [&](long i) { y[i * stride] = a * x[i * stride] + 1; };
   if (loop.has_rows()) {
-    loop.accesses({Access::strided("y", Use::write, y, at(y, loop.last() * stride)),
-                   Access::strided("x", Use::read, x, at(x, loop.last() * stride))});
+    loop.accesses({strided("y", Use::write, y, at(y, loop.last() * stride)),
+                   strided("x", Use::read, x, at(x, loop.last() * stride))});
     loop.run([&](auto& strip) {
       for (int k = 0; k < strip.size(); ++k) run_row(strip.template counter<int>(k, 1));
     });

@@ -10,14 +10,14 @@ namespace {
 using PartialsTest = Engine;
 
 constexpr int kRows = 30000;
-const Site kSite("partials.cpp", 1, Shape::dense, nullptr, "");
+Site own_site = {"partials.cpp", 1, Shape::dense, nullptr, "", 0};
 
 // `update(variable, i)` is the user's statement, and returns whether it assigned.
 template <class Op, class T, class Update>
 std::pair<T, T> parallel_and_serial(T start, const Update& update) {
   T parallel = start, serial = start;
   for (int i = 0; i < kRows; ++i) update(serial, i);
-  Forall loop(kSite, Rows::below(0, kRows, 1));
+  Forall loop(own_site, Rows::below(0, kRows, 1));
   Reduction reduction(loop, Op{}, parallel);
   EXPECT_TRUE(loop.run([&](auto& strip) {
     auto own = reduction.start(strip);
@@ -26,7 +26,6 @@ std::pair<T, T> parallel_and_serial(T start, const Update& update) {
     }
     reduction.finish(strip, own);
   }));
-  reduction.merge();
   return {parallel, serial};
 }
 
@@ -76,24 +75,23 @@ TEST_F(PartialsTest, ExtremaKeepTheSerialLoopsNaNsAndZeros) {
 TEST_F(PartialsTest, TheLastAssignmentWins) {
   for (const int limit : {0, 5, 15000, kRows}) {
     int last = -1;
-    Forall loop(kSite, Rows::below(0, kRows, 1));
+    Forall loop(own_site, Rows::below(0, kRows, 1));
     Last q_last(loop, last);
     ASSERT_TRUE(loop.run([&](auto& strip) {
       for (int k = 0; k < strip.size() && strip.ordinal(k) < limit; ++k) {
         q_last.finish(strip, strip.template counter<int>(k, 1));
       }
     }));
-    q_last.merge();
     EXPECT_EQ(last, limit - 1);
   }
 }
 
-TEST_F(PartialsTest, AScatterIntoAContainerNeedsNoWalk) {
+TEST_F(PartialsTest, AScatterIntoAContainerNeedsNoInspector) {
   const auto place = [](long i) { return i * i % 97; };
   std::vector<int> lowest(100, kRows / 2), expected = lowest;
   for (int i = 0; i < kRows; ++i) expected[place(i)] = std::min(expected[place(i)], kRows - i);
-  Forall loop(kSite, Rows::below(0, kRows, 1));
-  loop.accesses({Access::within("lowest", Use::scatter, extent(lowest))});
+  Forall loop(own_site, Rows::below(0, kRows, 1));
+  loop.accesses({within("lowest", Use::scatter, extent(lowest))});
   Scatter scatter(loop, Min{}, 0, at(lowest, 0));
   ASSERT_TRUE(loop.run([&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
@@ -103,7 +101,6 @@ TEST_F(PartialsTest, AScatterIntoAContainerNeedsNoWalk) {
     }
   }));
   EXPECT_NE(lowest, expected) << "only the first part should have written so far";
-  scatter.merge();
   EXPECT_EQ(lowest, expected);
 }
 

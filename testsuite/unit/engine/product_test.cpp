@@ -135,7 +135,7 @@ TEST_F(ProductTest, ALargeScatterIsPackedFromValuesThatAreFreedAlongTheWay) {
 }
 
 TEST_F(ProductTest, MinPlusGivesThePlainLoopsZerosAndNaNs) {
-  static const Site site("paths.cpp", 1, Shape::sparse, "regu2d", "");
+  static Site site = {"paths.cpp", 1, Shape::sparse, "regu2d", "", 0};
   const Csr a = irregular(6000, 9);
   Vec x = numbers(a.rows, 1);
   for (int i = 0; i < a.rows; i += 7) x[i] = std::array{kNaN, kInf, -0.0, 0.0}[i % 4];
@@ -147,7 +147,7 @@ TEST_F(ProductTest, MinPlusGivesThePlainLoopsZerosAndNaNs) {
 
   Nest nest(site, Rows::below(0, a.rows, 1), a, x.data(), y.data());
   nest.loop().gather<double>(Semiring::min_plus, at(x, 0));
-  ASSERT_TRUE(nest.loop().run_product<double>([&](auto& strip) {
+  ASSERT_TRUE(nest.loop().run(ProductOf<double>(), [&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
       const int i = strip.template counter<int>(k, 1);
       if (!strip.fold(Min{}, y[i], k)) relax(i, y[i]);
@@ -161,18 +161,18 @@ TEST_F(ProductTest, MinPlusGivesThePlainLoopsZerosAndNaNs) {
 template <class ColumnOf>
 void expect_doubled_columns(const ColumnOf& column_of) {
   using Complex = std::complex<double>;
-  static const Site site("columns.cpp", 1, Shape::sparse, "regu2d", "");
+  static Site site = {"columns.cpp", 1, Shape::sparse, "regu2d", "", 0};
   std::vector<Complex> y(100);
   Forall loop(site, Rows::below(0, std::ssize(y), 1));
-  loop.accesses({Access::strided("y", Use::write, at(y, 0), at(y, loop.last()))});
-  const auto walk = [&](long i, auto& q) { q.entry(column_of(i), 2); };
+  loop.accesses({strided("y", Use::write, at(y, 0), at(y, loop.last()))});
+  const auto inspect = [&](long i, auto& q) { q.entry(column_of(i), 2); };
   const auto source = [&](long column) {
     EXPECT_EQ((column - column_of(0)) % 3, 0) << "a column that is not in use was evaluated";
     return Complex(static_cast<double>(column), 1);
   };
-  loop.walk(walk);
+  loop.inspector(inspect);
   loop.gather<Complex>(Semiring::plus_times, source);
-  ASSERT_TRUE(loop.run_product<Complex>([&](auto& strip) {
+  ASSERT_TRUE(loop.run(ProductOf<Complex>(), [&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
       const long i = strip.ordinal(k);
       if (!strip.fold(Sum{}, y[i], k)) y[i] += 2.0 * source(column_of(i));
@@ -190,7 +190,7 @@ TEST_F(ProductTest, ColumnsMayBeNegativeOrHuge) {
 }
 
 TEST_F(ProductTest, TheCheckStopsAKernelThatDisagreesWithTheLoop) {
-  static const Site site("wrong.cpp", 7, Shape::sparse, "regu2d", "");
+  static Site site = {"wrong.cpp", 7, Shape::sparse, "regu2d", "", 0};
   detail::settings().check = true;
   const Csr a = stencil(4);
   const Vec x(a.rows, 1), other(a.rows, 1 + 1e-12);
@@ -198,7 +198,8 @@ TEST_F(ProductTest, TheCheckStopsAKernelThatDisagreesWithTheLoop) {
   Nest nest(site, Rows::below(0, a.rows, 1), a, x.data(), y.data());
   nest.loop().gather<double>(Semiring::plus_times, at(x, 0));
   const auto body = [&](auto& strip) { y[0] = row_sum(strip, 0, a, 0, other.data()); };
-  EXPECT_DEATH(nest.loop().run_product<double>(body), "QUARTET_CHECK: in row 0 of the loop at wrong.cpp:7");
+  EXPECT_DEATH(nest.loop().run(ProductOf<double>(), body),
+               "QUARTET_CHECK: in row 0 of the loop at wrong.cpp:7");
 }
 
 TEST_F(ProductTest, AnObstacleThatTheDeviceMetTooIsReportedOnce) {

@@ -1,6 +1,8 @@
 // Sweeps run by dependence levels give exactly what the loop gives in its own order.
 #include "runtime/plans/sweep.h"
+#include "runtime/engine/adapt.h"
 
+#include "runtime/engine/adapt.h"
 #include "runtime/simd/isa.h"
 #include "runtime/threads/sweep_run.h"
 #include "testsuite/unit/engine/described.h"
@@ -10,7 +12,7 @@ namespace {
 
 using SweepTest = Engine;
 
-const Site kSite("sweep.cpp", 1, Shape::sparse, nullptr, "a sweep");
+Site own_site = {"sweep.cpp", 1, Shape::sparse, nullptr, "a sweep", 0};
 
 void plain_sweep(const Csr& a, int step, Vec& x) {
   for (int i = step > 0 ? 0 : a.rows - 1; i >= 0 && i < a.rows; i += step) {
@@ -23,11 +25,10 @@ void plain_sweep(const Csr& a, int step, Vec& x) {
 // Where the engine declines the loop, `otherwise(loop)` must run it.
 template <class Otherwise>
 void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
-  Forall loop(kSite, step > 0 ? Rows::below(0, a.rows, 1) : Rows::down_to(a.rows - 1, 0, -1));
-  loop.accesses({Access::strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
-                 Access::within("x", Use::read, extent(x)).per_column(), row_access(a), col_access(a),
-                 val_access(a)});
-  const auto walk = [&](long i, auto& q) { walk_row(a, x.data(), i, q); };
+  Forall loop(own_site, step > 0 ? Rows::below(0, a.rows, 1) : Rows::down_to(a.rows - 1, 0, -1));
+  loop.accesses({strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
+                 within("x", Use::read, extent(x)).in_source(), row_access(a), col_access(a), val_access(a)});
+  const auto inspect = [&](long i, auto& q) { inspect_row(a, x.data(), i, q); };
   const auto offsets = [&](long i) { return a.row[i]; };
   const auto body = [&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
@@ -35,11 +36,12 @@ void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
       x[i] = tame(row_sum(strip, k, a, i, x.data()) + x[i]);
     }
   };
-  loop.walk(walk);
+  loop.inspector(inspect);
   loop.key(5, at(a.row, 0), at(a.col, 0), at(a.val, 0));
   loop.offsets(offsets);
   loop.gather<double>(Semiring::plus_times, at(x, 0));
-  if (!loop.run_ordered_product<double>(body)) otherwise(loop);
+  if (!loop.run<kOrdered>(ProductOf<double>(), body))
+    otherwise(detail::adapt_to_caller(loop, openmp_threads(3, false)));
 }
 
 detail::Hazards hazards_of(const detail::Loop& loop) {
@@ -54,16 +56,15 @@ detail::Levels levels_of(const detail::Loop& loop, long work) {
 enum class Copy { none, whole, split };
 
 // Whatever the forecast would say. A large `work` makes for many small blocks.
-void run_by_levels(detail::Loop& loop, long work, int threads, Copy copy) {
+void run_by_levels(const detail::Loop& loop, long work, int threads, Copy copy) {
   const auto writers = detail::Writers::of(loop, hazards_of(loop));
   ASSERT_TRUE(writers);
   const bool packed = copy != Copy::none;
   detail::Sweep planned(levels_of(loop, work), threads, packed, copy == Copy::split ? writers : std::nullopt);
   detail::RunRecord record;
-  const std::array cuts = {0L, loop.rows.count()};
-  if (packed) planned.pack({loop, cuts, Team(), work, record});
-  detail::Loop* const member = &loop;
-  detail::run_sweep(detail::Crew({&member, 1}, openmp_team(3)), planned, nullptr);
+  const std::array partition = {0L, loop.rows.count};
+  if (packed) planned.pack({loop, partition, Team(), work, record});
+  detail::run_sweep(detail::LoopTeam(loop), planned, nullptr);
 }
 
 TEST_F(SweepTest, LevelsKeepEveryDependence) {
@@ -74,7 +75,8 @@ TEST_F(SweepTest, LevelsKeepEveryDependence) {
       // The last is more than the team has.
       for (const int threads : {1, 2, 3, 4}) {
         for (const Copy copy : {Copy::none, Copy::whole, has_kernel ? Copy::split : Copy::whole}) {
-          sweep(a, step, x, [&](detail::Loop& loop) { run_by_levels(loop, 200L * a.rows, threads, copy); });
+          sweep(a, step, x,
+                [&](const detail::Loop& loop) { run_by_levels(loop, 200L * a.rows, threads, copy); });
           plain_sweep(a, step, expected);
           ASSERT_TRUE(same(x, expected)) << step << " " << threads << " " << static_cast<int>(copy);
         }
@@ -98,10 +100,10 @@ TEST_F(SweepTest, WaitsAloneAreEnoughWithAThreadForEachBlock) {
       while (step < end && done[step + 1]) ++step;
       const detail::Levels::Step& own = levels.steps[step];
       if (step == end || !done[own.wait] || !done[levels.blocks[own.far_wait].first_step]) continue;
-      detail::StripData strip;
+      detail::StripData strip = {};
       strip.size = static_cast<int>(levels.rows_of_step(step).size());
       strip.listed_rows = levels.rows_of_step(step).data();
-      loop.listed.in_place(loop.body, strip);
+      loop.listed.in_place(loop.body, &strip);
       done[step + 1] = true;
       block = levels.block_count();
     }
@@ -117,7 +119,7 @@ TEST_F(SweepTest, ALongHoldRunsALargeGridByLevelsAndKeepsThemForNewValues) {
   const Hold hold;
   for (const bool check : {false, true}) {
     detail::settings().check = check;
-    sweep(a, 1, x, [&](Forall& /*loop*/) { plain_sweep(a, 1, x); });
+    sweep(a, 1, x, [&](const detail::Loop& /*loop*/) { plain_sweep(a, 1, x); });
     plain_sweep(a, 1, expected);
     ASSERT_TRUE(same(x, expected));
     a.val[12345] = 3;
@@ -136,9 +138,9 @@ TEST_F(SweepTest, AChainOfRowsRunsAsWritten) {
   }
   Vec x(chain.rows);
   int declined = 0;
-  sweep(chain, 1, x, [&](Forall& /*loop*/) { ++declined; });
+  sweep(chain, 1, x, [&](const detail::Loop& /*loop*/) { ++declined; });
   const Hold hold(HoldSite{"long.cpp", 1, nullptr, 1000});
-  sweep(chain, 1, x, [&](Forall& /*loop*/) { ++declined; });
+  sweep(chain, 1, x, [&](const detail::Loop& /*loop*/) { ++declined; });
   EXPECT_EQ(declined, 2);
 }
 

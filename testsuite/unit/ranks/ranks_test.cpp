@@ -58,13 +58,13 @@ TEST(Forecast, CountsTheElementsAndPartnersOfABlock) {
   std::vector<std::uint32_t> columns;
   for (long row = 0; row <= kSide; ++row) offsets.push_back(row * kSide);
   for (long entry = 0; entry < kSide * kSide; ++entry) columns.push_back(entry % kSide);
-  std::vector<long> cuts;
-  for (long rank = 0; rank <= kRanks; ++rank) cuts.push_back(2 * rank);
+  std::vector<long> partition;
+  for (long rank = 0; rank <= kRanks; ++rank) partition.push_back(2 * rank);
   const formats::MatrixView view = {.rows = kSide, .columns = kSide, .offsets = offsets, .column = columns};
 
-  const Forecast as_rows = forecast({view}, cuts, Mesh::of(kRanks, 1), 1);
+  const Forecast as_rows = forecast({view}, partition, Mesh::of(kRanks, 1), 1);
   EXPECT_EQ(std::tie(as_rows.entries, as_rows.elements, as_rows.messages), std::tuple(64, 30, 15));
-  const Forecast as_mesh = forecast({view}, cuts, square_mesh(kRanks), 1);
+  const Forecast as_mesh = forecast({view}, partition, square_mesh(kRanks), 1);
   EXPECT_EQ(std::tie(as_mesh.entries, as_mesh.elements, as_mesh.messages), std::tuple(64, 8 + 6, 4 + 3));
   EXPECT_TRUE(is_clearly_faster({&as_mesh, 1}, {&as_rows, 1}));
   EXPECT_FALSE(is_clearly_faster({&as_rows, 1}, {&as_rows, 1}));

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <span>
 
+#include "quartet/access.h"
+#include "quartet/device/task.h"
 #include "quartet/generated.h"
 
 namespace quartet::detail {
 namespace {
 
-// A back end that has set every element to `value`, in its own memory only.
+// A executor that has set every element to `value`, in its own memory only.
 class Filled final : public Placement {
  public:
   Filled(std::span<double> home, double value) : home_(home), value_(value) {}
@@ -21,7 +23,7 @@ class Filled final : public Placement {
   double value_;
 };
 
-// As a forall on a back end would.
+// As a forall on a executor would.
 void fill_away(std::span<double> vector, double value) {
   Residency::present()->place(extent(vector), std::make_unique<Filled>(vector, value));
   Residency::present()->settle();
@@ -105,19 +107,21 @@ TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
   std::vector<double> read(8), written(8), other(8);
   const Resident region;
   for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
-  const Site site("file", 1, Shape::dense, nullptr, "");
-  Loop loop(site, Rows::below(0, 4, 1));
-  loop.back_end = [](Loop& /*loop*/, const Crew& /*crew*/, RunRecord& /*record*/) { return false; };
-  loop.accesses[loop.access_count++] = Access::strided("read", Use::read, &read[3], read.data());
-  loop.accesses[loop.access_count++] = Access::within("written", Use::write, extent(written));
+  const Access accesses[] = {strided("read", Use::read, &read[3], read.data()),
+                             within("written", Use::write, extent(written))};
+  Loop loop = {};
+  loop.rows = {0, 1, 4};
+  loop.executor = &kDevice;
+  loop.accesses = accesses;
+  loop.access_count = 2;
   Residency::present()->fetch_for(loop);
   EXPECT_EQ(read[0] + written[0], 2);
   EXPECT_TRUE(is_placed(read));
   EXPECT_FALSE(is_placed(written));
   EXPECT_EQ(other[0], 0);
 
-  // A loop that was translated for no back end may read more than it lists.
-  loop.back_end = nullptr;
+  // A loop that was translated for no executor may read more than it lists.
+  loop.executor = nullptr;
   Residency::present()->fetch_for(loop);
   EXPECT_EQ(other[0], 1);
 }

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quartet/loop.h"
+#include "quartet/description.h"
 
 namespace quartet::device {
 
@@ -159,7 +159,6 @@ class DeviceTask {
   ~DeviceTask() = default;
 };
 
-// The back end.
-bool run_on_device(Loop& loop, const Crew& crew, RunRecord& record);
+extern const Executor kDevice;
 
 }  // namespace quartet::detail

@@ -1,0 +1,179 @@
+#include "compiler/emit/inspector.h"
+
+#include <algorithm>
+
+#include "compiler/emit/printer.h"
+#include "compiler/model/foresight.h"
+#include "compiler/summary/region.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace quartet::compiler {
+namespace {
+
+constexpr std::size_t kMostConjuncts = 12;
+
+class InspectorWriter {
+ public:
+  InspectorWriter(Writer& out, const Summary& summary, const LoopModel& model, const Names& names)
+      : out_(out),
+        summary_(summary),
+        terms_(*summary.terms),
+        model_(model),
+        names_(names),
+        visitor_(names("visitor")),
+        accesses_(access_names(model, names)) {}
+
+  void run() {
+    const Loop& rows = summary_.loops[model_.row_loop];
+    printer_.name(rows.counter, names_("row"));
+    out_.open("const auto " + names_("inspect") + " = [&](long " + names_("row") + ", auto& " + visitor_ +
+              ") {");
+    name_counters();
+    write_scope(model_.row_loop, body_guard(rows));
+    out_.close("};");
+  }
+
+ private:
+  void name_counters() {
+    std::multiset<std::string> used;
+    for (const WalkedLoop& walked : model_.walk.loops) {
+      const Loop& loop = summary_.loops[walked.loop];
+      const std::size_t earlier = used.count(loop.counter_name);
+      used.insert(loop.counter_name);
+      // A longer name may be one of ours.
+      const std::string name = names_(loop.counter_name + (loop.counter_name.size() > 2 ? "_counter" : "") +
+                                      (earlier > 0 ? std::to_string(earlier + 1) : ""));
+      printer_.name(loop.counter, name);
+      if (!walked.is_read_afterwards) continue;
+      printer_.name(
+          terms_.make(
+              {.op = Op::exit, .type = terms_.integer(), .number = walked.loop, .level = loop.depth - 1}),
+          name);
+      out_.line("long " + name + " = 0;");
+    }
+  }
+
+  // What the guard adds to what is known to hold. A long one is grouped from its start, so that guards which
+  // begin alike, as after many a `continue`, have parts to share.
+  Term test_for(const Guard& guard, const Guard& known) const {
+    Guard extra;
+    for (Term condition : guard) {
+      if (std::ranges::count(known, condition) > 0) continue;
+      if (extra.size() == kMostConjuncts) extra = {conjunction(extra)};
+      extra.push_back(condition);
+    }
+    return extra.size() > 1 ? conjunction(extra) : terms_.all(extra);
+  }
+
+  Term conjunction(const Guard& conditions) const {
+    return terms_.make({.op = Op::all, .type = terms_.boolean(), .operands = conditions});
+  }
+
+  std::string unless_known(const Guard& guard, const Guard& known) const {
+    const Term test = test_for(guard, known);
+    return test->is(1) ? "" : "if (" + printer_.value(test) + ") ";
+  }
+
+  void tell(const char* what, const Context& context, const Guard& known,
+            const std::vector<std::string>& arguments) {
+    out_.line(unless_known(context.guard, known) + call(visitor_ + "." + what, arguments) + ";");
+  }
+
+  // Touches that need to know where an inner loop stopped come after the loops; the rest read better before.
+  void write_touches(int loop, const Guard& known, bool after_loops) {
+    for (const Touch& touch : model_.walk.touches) {
+      const auto is_late = [](Term term) {
+        return contains(term, [](Term part) { return part->op == Op::exit; });
+      };
+      if (touch.context.loop != loop || (is_late(touch.address) || is_late(touch.count) ||
+                                         std::ranges::any_of(touch.context.guard, is_late)) != after_loops)
+        continue;
+      std::vector<std::string> arguments{accesses_[touch.array], printer_.pointer(touch.address)};
+      if (!touch.count->is(1)) arguments.push_back(printer_.value(touch.count));
+      tell("touch", touch.context, known, arguments);
+    }
+  }
+
+  void write_entries(int loop, const Guard& known) {
+    if (!model_.product) return;
+    for (const Entry& entry : model_.product->entries) {
+      if (entry.context.loop != loop) continue;
+      std::vector<std::string> arguments;
+      for (Term term : {entry.target, entry.column, entry.value})
+        if (term) arguments.push_back(printer_.value(term));
+      tell(entry.target ? "scatter" : "entry", entry.context, known, arguments);
+    }
+  }
+
+  void write_loop(const WalkedLoop& walked, const Guard& known) {
+    const Loop& loop = summary_.loops[walked.loop];
+    const std::string counter = printer_.value(loop.counter);
+    const std::string advance =
+        loop.step->is(1) ? "++" + counter : counter + " += " + printer_.value(loop.step);
+    out_.open(unless_known(walked.context.guard, known) + "for (" +
+              (walked.is_read_afterwards ? "" : "long ") + counter + " = " + printer_.value(loop.start) +
+              "; " + printer_.value(terms_.all(walked.condition)) + "; " + advance + ") {");
+    Guard inside = walked.context.guard;
+    inside.insert(inside.end(), walked.condition.begin(), walked.condition.end());
+    write_scope(walked.loop, inside);
+    if (!walked.leaves->is(0)) out_.line("if (" + printer_.value(walked.leaves) + ") break;");
+    out_.close();
+  }
+
+  // All that is evaluated at most once in an iteration of this loop.
+  std::vector<Term> terms_in(int loop, const Guard& known) const {
+    std::vector<Term> found;
+    const auto add = [&](const Context& context, std::initializer_list<Term> others) {
+      if (context.loop != loop) return;
+      found.push_back(test_for(context.guard, known));
+      std::ranges::copy_if(others, std::back_inserter(found), [](Term term) { return term != nullptr; });
+    };
+    for (const Touch& touch : model_.walk.touches) add(touch.context, {touch.address, touch.count});
+    for (const WalkedLoop& inner : model_.walk.loops) add(inner.context, {summary_.loops[inner.loop].start});
+    if (model_.product)
+      for (const Entry& entry : model_.product->entries)
+        add(entry.context, {entry.target, entry.column, entry.value});
+    return found;
+  }
+
+  void write_scope(int loop, const Guard& known) {
+    const Printer outside = printer_;
+    for (const std::string& declaration : printer_.share(terms_in(loop, known))) out_.line(declaration);
+    write_touches(loop, known, false);
+    for (const WalkedLoop& inner : model_.walk.loops)
+      if (inner.context.loop == loop) write_loop(inner, known);
+    write_touches(loop, known, true);
+    write_entries(loop, known);
+    printer_ = outside;
+  }
+
+  Writer& out_;
+  const Summary& summary_;
+  Terms& terms_;
+  const LoopModel& model_;
+  const Names& names_;
+  const std::string visitor_;
+  const std::vector<std::string> accesses_;
+  Printer printer_;
+};
+
+}  // namespace
+
+std::vector<std::string> access_names(const LoopModel& model, const Names& names) {
+  std::vector<std::string> all;
+  std::map<std::string, int> uses;
+  for (const Array& array : model.arrays) {
+    std::string word = name_of(array.named_by);
+    std::ranges::replace_if(word, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+    word += array.use == quartet::Use::read ? "_read" : "_write";
+    const int earlier = uses[word]++;
+    all.push_back(names(word + (earlier > 0 ? std::to_string(earlier + 1) : "")));
+  }
+  return all;
+}
+
+void write_inspector(Writer& out, const Summary& summary, const LoopModel& model, const Names& names) {
+  InspectorWriter(out, summary, model, names).run();
+}
+
+}  // namespace quartet::compiler
