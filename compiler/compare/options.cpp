@@ -61,7 +61,7 @@ Options::Options(const CommandLine& line, Words flags)
     if (id == OPT_timeout) timeout = count_of(name, value);
   }
   for (const std::string& operand : line.others)
-    (Arguments({operand}).has(Role::source) ? sources : matrices).push_back(operand);
+    (Arguments({operand}).has(driver::Role::source) ? sources : matrices).push_back(operand);
 }
 
 OptionSet compare_options() { return {kOptionTable, DefaultVis, list_strategies()}; }

@@ -42,7 +42,7 @@ void extremes(Problem& p) {
 // The runtime stores these sums itself. An empty row's must be +0, as the plain loop's is.
 void only_stores(Problem& p) {
   const int n = p.n - 1;
-// CODE: {{^ *}}q_loop.only_stores(
+// CODE: {{^ *}}const auto q_product = {{.*}}/* output */
 #pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {
     double s = 0;
@@ -50,7 +50,7 @@ void only_stores(Problem& p) {
     p.y[i + 1] = s;
   }
 // CODE: {{^ *}}if (q_loop.runs_as_written())
-// CODE-NOT: {{^ *}}q_loop.only_stores(
+// CODE-NOT: {{^ *}}const auto q_product = {{.*}}/* output */
 // CODE: {{^ *}}if (q_loop.runs_as_written())
 #pragma sparse forall  // PACKED
   for (int i = 0; i < n; ++i) {

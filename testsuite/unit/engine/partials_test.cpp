@@ -93,14 +93,16 @@ TEST_F(PartialsTest, AScatterIntoAContainerNeedsNoInspector) {
   Forall loop(own_site, Rows::below(0, kRows, 1));
   loop.accesses({within("lowest", Use::scatter, extent(lowest))});
   Scatter scatter(loop, Min{}, 0, at(lowest, 0));
+  std::atomic<bool> used_a_buffer = false;
   ASSERT_TRUE(loop.run([&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
       const int i = strip.template counter<int>(k, 1);
       int& element = scatter.start(strip)(lowest[place(i)]);
       element = std::min(element, kRows - i);
+      if (&element != &lowest[place(i)]) used_a_buffer = true;
     }
   }));
-  EXPECT_NE(lowest, expected) << "only the first part should have written so far";
+  EXPECT_TRUE(used_a_buffer);
   EXPECT_EQ(lowest, expected);
 }
 
