@@ -4,7 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_custom_target(unit_tests)
 
 # One executable for each area of the runtime, in build/unit. Building them takes far longer than running them,
-# so they are hardly optimised.
+# so they are hardly optimised, and share the precompiled header of the first.
 function(quartet_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${test_SOURCES})
@@ -13,6 +13,14 @@ function(quartet_unit_test name)
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main rapidcheck OpenMP::OpenMP_CXX)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
   add_dependencies(unit_tests ${name})
+  get_property(first GLOBAL PROPERTY QUARTET_FIRST_UNIT_TEST)
+  if(first)
+    target_precompile_headers(${name} REUSE_FROM ${first})
+  else()
+    target_precompile_headers(${name} PRIVATE
+      <algorithm> <complex> <functional> <memory_resource> <numeric> <random> <span> <thread> <gtest/gtest.h>)
+    set_property(GLOBAL PROPERTY QUARTET_FIRST_UNIT_TEST ${name})
+  endif()
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS unit/*/CMakeLists.txt)

@@ -16,9 +16,10 @@ add_library(quartet_driver STATIC
   scan.cpp translation.cpp)
 add_option_table(quartet_driver options.td)
 target_link_libraries(quartet_driver PUBLIC quartet_compiler)
+target_precompile_headers(quartet_driver PRIVATE <filesystem> <map> <set> <llvm/ADT/StringExtras.h> <llvm/Support/FileSystem.h>)
 # Its time goes into Clang and the host compiler, so optimising it would only slow the build.
 target_compile_options(quartet_driver PUBLIC -O0)
 # These two read all of a preprocessed source.
-set_source_files_properties(preprocessor_lines.cpp scan.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(preprocessor_lines.cpp scan.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "QUARTET_VERSION=\"${PROJECT_VERSION}\";QUARTET_CLANG_PATH=\"${LLVM_TOOLS_BINARY_DIR}/clang++\";QUARTET_SYSTEM_LIBRARIES=\"${QUARTET_SYSTEM_LIBRARIES}\";QUARTET_MPI_LIBRARIES=\"${QUARTET_MPI_LIBRARIES}\"")

@@ -10,3 +10,4 @@ add_library(quartet_matrix STATIC
 target_include_directories(quartet_matrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
                                           PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quartet_matrix PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> LibArchive::LibArchive ZLIB::ZLIB)
+target_precompile_headers(quartet_matrix PRIVATE <algorithm> <complex> <functional> <memory> <optional> <string> <vector>)

@@ -35,13 +35,15 @@ if platform.machine() == "x86_64":
     config.available_features.add("x86")
 if Path("/usr/include/eigen3").is_dir():
     config.available_features.add("eigen")
+if shutil.which("clang-tidy-19"):
+    config.available_features.add("clang-tidy")
 
 if (build / "lib" / "libquartet_ranks.a").exists() and shutil.which("mpirun"):
     config.available_features.add("mpi")
 # A hang is a failure too.
 mpirun = ["timeout", "300", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
           "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
-          "--mca", "mpi_yield_when_idle", "1", "-n"]
+          "--mca", "mpi_yield_when_idle", "1", "--mca", "odls_base_sigkill_timeout", "0", "-n"]
 config.environment["MPIRUN"] = shlex.join(mpirun)
 
 driver = build / "bin" / "quartet-c++"

@@ -42,7 +42,7 @@ class Outcome:
 
 
 def kind_of(line: Line) -> str:
-    return line["format"] if line["format"] in ("csr", "dense", "levels", "original") else "packed"
+    return str(line["format"]) if line["format"] in ("csr", "dense", "levels", "original") else "packed"
 
 
 def has(lines: list[Line], *kinds: str, threads: int = 1) -> bool:

@@ -6,7 +6,7 @@ line says: see outcomes.py. Examples of RUN lines:
   %same-output %s                                 the output and the outcomes must match
   %same-output --unmarked --parallel %s           no outcomes are stated, but some sparse loop is really translated
   %same-output --self-check %s                    it passes under QUARTET_CHECK=1 too
-  %same-output --program %t %s                    and stays in %t for later RUN lines
+  %same-output --program %t %s                    and stays in %t, %t.clang and so on, for later RUN lines
   %same-output --require line=12,packs=1 %s       and one line of the report has all these fields
   %same-output --everywhere target=device %s      and every line has these
   %same-output --clang --sanitize %s -- -DN=3     with two more builds, and a flag for all of them
@@ -22,15 +22,18 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import outcomes
+
+Command = Sequence[str | Path]
 
 SANITIZERS = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 TIME_LIMIT_SECONDS = 600
 
 
-def output_of(command: list, **variables: str) -> str:
+def output_of(command: Command, **variables: str) -> str:
     words = [str(word) for word in command]
     print(shlex.join([f"{name}={value}" for name, value in variables.items()] + words), flush=True)
     result = subprocess.run(words, env={**os.environ, **variables}, stdin=subprocess.DEVNULL,
@@ -55,7 +58,7 @@ def check_fields(loops: list[outcomes.Line], ranks: str, args: argparse.Namespac
             sys.exit(f"error: no line of the report has {wanted}:\n{report}")
 
 
-def report_of(command: list, wanted: str, run: outcomes.Run, **variables: str) -> list[outcomes.Line]:
+def report_of(command: Command, wanted: str, run: outcomes.Run, **variables: str) -> list[outcomes.Line]:
     with tempfile.NamedTemporaryFile("r") as report:
         printed = output_of(command, QUARTET_FORMAT=run.format, OMP_NUM_THREADS=str(run.threads),
                             QUARTET_REPORT=report.name, **variables)
@@ -100,16 +103,17 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
 def main() -> None:
     args, flags = parse_arguments()
     args.sources = [file for path in args.sources for file in (sorted(path.glob("*.cpp")) if path.is_dir() else [path])]
-    variants = [SANITIZERS] * args.sanitize + [["-O2", "--cxx=clang++"]] * args.clang + [["-O2"]]
+    variants = [("", ["-O2"])] + [(".clang", ["-O2", "--cxx=clang++"])] * args.clang + [(".sanitized", SANITIZERS)] * args.sanitize
+    common = ["-std=c++17", "-fopenmp", *flags, *args.sources]
     with tempfile.TemporaryDirectory() as folder:
-        program = args.program or Path(folder, "program")
-        common = ["-std=c++17", "-fopenmp", *flags, *args.sources, "-o", program]
-        output_of(["c++", "-Wno-unknown-pragmas", *common])
-        wanted = output_of([program], OMP_NUM_THREADS="1")
+        plain = Path(folder, "plain")
+        output_of(["c++", "-Wno-unknown-pragmas", *common, "-o", plain])
+        wanted = output_of([plain], OMP_NUM_THREADS="1")
         if not wanted:
             sys.exit("error: the program prints nothing, so there is nothing to compare")
-        for variant in variants:
-            output_of([args.driver, *shlex.split(args.options), *["--mpi"] * bool(args.ranks), *variant, *common])
+        for suffix, variant in variants:
+            program = Path(f"{args.program or Path(folder, 'program')}{suffix}")
+            output_of([args.driver, *shlex.split(args.options), *["--mpi"] * bool(args.ranks), *variant, *common, "-o", program])
             check_runs(program, wanted, args)
 
 

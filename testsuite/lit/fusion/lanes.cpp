@@ -1,7 +1,7 @@
 // Vectorised bodies give the plain program's answers, and both compilers vectorise them at -O2.
-// RUN: %same-output --clang %s
-// RUN: %qcxx -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,GCC
-// RUN: env QUARTET_CXX=%clangxx %qcxx -O2 -S %s -o - | FileCheck %s
+// RUN: %same-output --clang --program %t %s
+// RUN: llvm-objdump -d %t | FileCheck %s --check-prefixes=CHECK,GCC
+// RUN: llvm-objdump -d %t.clang | FileCheck %s
 // REQUIRES: x86
 #include <complex>
 
