@@ -1,9 +1,11 @@
 #include "runtime/support/report.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -11,7 +13,6 @@
 #include <tuple>
 
 #include "runtime/support/fatal.h"
-#include "runtime/support/output_file.h"
 #include "runtime/support/process_state.h"
 
 namespace quartet::detail {
@@ -144,10 +145,12 @@ void print_table() {
   const std::string& path = settings().report;
   if (path.empty()) return;
   if (path == "-") return print_table();
-  try {
-    OutputFile(path).commit(report_text());
-  } catch (const std::system_error& error) {
-    fatal("cannot write QUARTET_REPORT to '" + path + "': " + error.code().message());
+  // In place, as whoever started the program may hold the file open.
+  const std::string text = report_text();
+  std::FILE* const file = std::fopen(path.c_str(), "w");
+  const bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (file == nullptr || std::fclose(file) != 0 || !written) {
+    fatal("cannot write QUARTET_REPORT to '" + path + "': " + std::strerror(errno));
   }
 }
 

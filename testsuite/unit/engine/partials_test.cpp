@@ -1,4 +1,5 @@
 // Reductions, last values and scatters give the serial loop's answer on any number of threads.
+#include <atomic>
 #include <complex>
 
 #include "quartet/forall.h"
