@@ -12,7 +12,7 @@
 namespace quartet::detail {
 namespace {
 
-// Up to this many runs in a part are sorted. More are marked in a map, at the price of a second walk.
+// Up to this many runs in a part are sorted. More are marked in a map, at the price of a second pass.
 constexpr std::size_t kRunsWorthSorting = 1024;
 
 // What has been seen of one access.
@@ -30,7 +30,7 @@ struct Sighting {
   }
 };
 
-// Walks all parts, calling `note(sighting of the part and access, access, run)`, and joins the sightings.
+// Inspects all parts, calling `note(sighting of the part and access, access, run)`, and joins the sightings.
 template <class Note>
 std::vector<Sighting> survey(const Loop& loop, AccessSet wanted, Partition partition, const Team& team,
                              const Note& note) {

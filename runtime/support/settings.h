@@ -1,4 +1,4 @@
-// The environment variables that steer a translated program.
+// The environment variables that control a translated program.
 #pragma once
 
 #include <cstddef>

@@ -194,7 +194,7 @@ void add(int n, const double& alpha, const double* x, double* y) {
 }
 
 void add_block_product(const Problem& p, int rows, int ld, int width, const double* x, double* y) {
-// CODE: {{^ *quartet.*}}.by_column(long(ld), long(width))
+// CODE: {{^ *q.*}}.at_column(long(ld), long(width))
 #pragma sparse forall  // THREADED, CONFLICT
   for (int i = 0; i < rows; ++i) FOR_ENTRIES(j, i)
   for (int k = 0; k < width; ++k) y[i * width + k] = bounded(y[i * width + k] + x[p.col[j] * ld + k]);
