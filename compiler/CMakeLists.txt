@@ -1,6 +1,7 @@
 # The steps that read Clang's syntax tree share one precompiled header.
 add_library(quartet_syntax OBJECT
-  hold.cpp insertions.cpp translator.cpp
+  translator.cpp
+  decision/decision.cpp
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
   fusion/groups.cpp fusion/step.cpp
   regions/host_needs.cpp regions/regions.cpp regions/root_values.cpp
@@ -8,24 +9,24 @@ add_library(quartet_syntax OBJECT
   offload/names_in_body.cpp
   source/diagnostics.cpp source/edits.cpp source/pattern.cpp source/syntax.cpp source/tokens.cpp
   summary/call_graph.cpp summary/calls.cpp summary/declarations.cpp summary/expressions.cpp summary/library.cpp
-  summary/objects.cpp summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/variable_uses.cpp)
+  summary/objects.cpp summary/operators.cpp summary/statements.cpp summary/summary.cpp summary/unit.cpp
+  summary/variable_uses.cpp)
 target_precompile_headers(quartet_syntax PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/StmtOpenMP.h>
   <clang/Basic/SourceManager.h> <clang/Lex/Preprocessor.h>)
 
 # The others see only the summary and the loop model.
 add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
-  forall.cpp frame.cpp
+  decision/loop.cpp
   directives/directive.cpp
-  emit/body.cpp emit/description.cpp emit/enumeration.cpp emit/explain.cpp emit/names.cpp emit/printer.cpp
-  emit/ranks.cpp emit/inspector.cpp
+  emit/body.cpp emit/description.cpp emit/dump.cpp emit/emitter.cpp emit/enumeration.cpp emit/explain.cpp
+  emit/frame.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/ranks.cpp emit/inspector.cpp
   fusion/conflicts.cpp
-  model/arrays.cpp model/block.cpp model/block_terms.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
+  model/arrays.cpp model/block.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
   model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
-  model/loop_model.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
+  model/forall.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
   model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
-  model/stack.cpp
-  offload/kernel.cpp offload/offload.cpp
+  offload/offload.cpp
   regions/touched_extents.cpp
   source/loop_text.cpp source/writer.cpp
   summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)

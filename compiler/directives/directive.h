@@ -34,6 +34,8 @@ struct Directive {
   Mapping mapping;
   Target target = Target::automatic;
   bool is_independent = false;
+
+  bool packs() const { return format && format->text != "csr"; }
 };
 
 struct SyntaxError {

@@ -92,8 +92,7 @@ bool has_outer_length(clang::QualType type, ItemRange loop, const Tokens& tokens
 }
 
 // Generated code has the body in a lambda. What no lambda can hold matters even where it is never reached.
-std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens& tokens,
-                          bool may_jump = false) {
+Refusal why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens& tokens, bool may_jump = false) {
   const auto is_outside = [&](const clang::Decl& declaration) {
     const std::optional<std::size_t> item = tokens.find(declaration.getLocation());
     return !item || !loop.contains(*item);
@@ -102,7 +101,7 @@ std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens&
   const auto* exit = dyn_cast<clang::ReturnStmt>(&node);
   if (!may_jump && ((leap && is_outside(*leap->getLabel())) || (exit && exit->getRetValue()) ||
                     isa<clang::CoreturnStmt, clang::CoroutineSuspendExpr, clang::DependentCoawaitExpr>(node)))
-    return "it has a way out of the row loop";
+    return {"it has a way out of the row loop", node.getBeginLoc()};
 
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(&node);
       name && name->getDecl()->getParentFunctionOrMethod() && is_outside(*name->getDecl())) {
@@ -114,9 +113,8 @@ std::string why_no_lambda(const clang::Stmt& node, ItemRange loop, const Tokens&
       expression && has_outer_length(expression->getType(), loop, tokens))
     return "generated code cannot share a variable-length array";
   for (const clang::Stmt* child : children_of(node))
-    if (std::string reason = why_no_lambda(*child, loop, tokens, may_jump || isa<clang::LambdaExpr>(node));
-        !reason.empty())
-      return reason;
+    if (Refusal why = why_no_lambda(*child, loop, tokens, may_jump || isa<clang::LambdaExpr>(node)))
+      return why;
   return {};
 }
 
@@ -149,7 +147,7 @@ ForallSyntax read_forall(const Placed& forall, const Tokens& tokens) {
   }
   syntax.body = {closing + 1, forall.items.end};
   for (const clang::Stmt* loop : {syntax.loop, &Pattern(*syntax.loop, *forall.function).as_written()})
-    if (syntax.as_written.empty()) syntax.as_written = why_no_lambda(*loop, forall.items, tokens);
+    if (!syntax.as_written) syntax.as_written = why_no_lambda(*loop, forall.items, tokens);
   if (!Edits(tokens).can_copy(forall.items))
     syntax.as_written = "it contains a #define, an #undef or an #include";
   return syntax;

@@ -25,7 +25,7 @@ struct OpenMpClauses {
 };
 
 struct ForallSyntax {
-  std::string as_written;  // if not empty, why the loop is left alone
+  Refusal as_written;
   const clang::Stmt* loop = nullptr;
   ItemRange start;  // the first clause, with its semicolon
   ItemRange condition;

@@ -118,14 +118,13 @@ class TraitFinder {
 
 }  // namespace
 
-std::optional<std::map<std::size_t, std::string>> tell_apart(std::span<const Placed> instances,
+std::optional<std::map<std::size_t, std::string>> tell_apart(const std::vector<Placed>& instances,
                                                              const std::vector<std::size_t>& variants,
                                                              const Tokens& tokens) {
   // Each branch has a copy of the loop, and a function cannot have a label twice.
-  bool has_label = false;
-  for_each_node(Pattern(innermost(*instances[0].statement), *instances[0].function).as_written(),
-                [&](const clang::Stmt& node) { has_label |= clang::isa<clang::LabelStmt>(node); });
-  if (has_label) return std::nullopt;
+  if (any_node(Pattern(innermost(*instances[0].statement), *instances[0].function).as_written(),
+               llvm::IsaPred<clang::LabelStmt>))
+    return std::nullopt;
 
   std::vector<Traits> traits;
   for (const Placed& instance : instances) traits.push_back(TraitFinder(instance, tokens).run());

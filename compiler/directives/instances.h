@@ -3,7 +3,6 @@
 
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "compiler/directives/placement.h"
@@ -12,7 +11,7 @@ namespace quartet::compiler {
 
 // For each variant, a constant expression that holds in just the instances that need it. Null if two
 // instances with different variants look alike.
-std::optional<std::map<std::size_t, std::string>> tell_apart(std::span<const Placed> instances,
+std::optional<std::map<std::size_t, std::string>> tell_apart(const std::vector<Placed>& instances,
                                                              const std::vector<std::size_t>& variants,
                                                              const Tokens& tokens);
 

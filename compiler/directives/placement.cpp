@@ -16,7 +16,7 @@ class Placer {
   Placer(const std::vector<Directive>& directives, const Tokens& tokens, Diagnostics& diagnostics)
       : tokens_(tokens), diagnostics_(diagnostics) {
     for (const Directive& directive : directives) {
-      by_token_.emplace(token_from(directive.item), &directive);
+      by_token_.emplace(tokens_.skip_pragmas(directive.item), &directive);
       unplaced_.insert(&directive);
     }
   }
@@ -35,11 +35,6 @@ class Placer {
   }
 
  private:
-  std::size_t token_from(std::size_t item) const {
-    while (item < tokens_.size() && tokens_.is_pragma(item)) ++item;
-    return item;
-  }
-
   void misplaced(const Directive& directive) {
     static constexpr const char* kRules[] = {
         "'sparse forall' must be followed by a 'for' loop",
@@ -54,7 +49,7 @@ class Placer {
     const std::optional<ItemRange> items = parent ? tokens_.find_statement(full_range(node)) : std::nullopt;
     const Directive* const outer_forall = forall_;
     if (items)
-      for (auto [next, end] = by_token_.equal_range(token_from(items->first)); next != end; ++next)
+      for (auto [next, end] = by_token_.equal_range(tokens_.skip_pragmas(items->first)); next != end; ++next)
         place(*next->second, node, *parent, *items);
 
     const std::vector<const Stmt*> statements = substatements(node);

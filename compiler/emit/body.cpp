@@ -19,8 +19,8 @@ std::string shadow(const std::string& name) {
 // Each kind of variable adds its lines to the places where they belong.
 class BodyWriter {
  public:
-  BodyWriter(const Summary& summary, const LoopModel& model, const ForallSyntax& syntax, const Tokens& tokens,
-             const Names& names, Edits edits)
+  BodyWriter(const Summary& summary, const LoopDescription& model, const ForallSyntax& syntax,
+             const Tokens& tokens, const Names& names, Edits edits)
       : summary_(summary),
         model_(model),
         syntax_(syntax),
@@ -281,7 +281,7 @@ class BodyWriter {
   }
 
   const Summary& summary_;
-  const LoopModel& model_;
+  const LoopDescription& model_;
   const ForallSyntax& syntax_;
   const Tokens& tokens_;
   const Names& names_;
@@ -314,7 +314,7 @@ void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax
   }
 }
 
-void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
+void write_body(Writer& out, const Summary& summary, const LoopDescription& model, const ForallSyntax& syntax,
                 const Tokens& tokens, const Names& names, Edits edits, const OtherBodyWriter& write_other) {
   BodyWriter(summary, model, syntax, tokens, names, std::move(edits)).run(out, write_other);
 }

@@ -25,7 +25,7 @@ void keep_declared_types(Writer& out, const Summary& summary, const ForallSyntax
                          const Tokens& tokens, const Names& names, Edits& edits);
 
 // `edits` are those that any copy of the user's text needs.
-void write_body(Writer& out, const Summary& summary, const LoopModel& model, const ForallSyntax& syntax,
+void write_body(Writer& out, const Summary& summary, const LoopDescription& model, const ForallSyntax& syntax,
                 const Tokens& tokens, const Names& names, Edits edits, const OtherBodyWriter& write_other);
 
 }  // namespace quartet::compiler

@@ -11,7 +11,7 @@ namespace {
 
 class DescriptionWriter {
  public:
-  DescriptionWriter(Writer& out, const Summary& summary, const LoopModel& model, const Names& names)
+  DescriptionWriter(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names)
       : out_(out),
         summary_(summary),
         model_(model),
@@ -152,7 +152,7 @@ class DescriptionWriter {
 
   Writer& out_;
   const Summary& summary_;
-  const LoopModel& model_;
+  const LoopDescription& model_;
   const Names& names_;
   Term counter_;
   Printer printer_;
@@ -160,7 +160,7 @@ class DescriptionWriter {
 
 }  // namespace
 
-std::string rows_expression(const Summary& summary, const LoopModel& model) {
+std::string rows_expression(const Summary& summary, const LoopDescription& model) {
   static constexpr const char* kTests[] = {"below", "up_to", "above", "down_to", "until"};
   const Loop& rows = summary.loops[model.row_loop];
   const Printer printer;
@@ -173,7 +173,7 @@ std::string rows_expression(const Summary& summary, const LoopModel& model) {
   return text;
 }
 
-void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names,
+void write_description(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names,
                        bool names_scalar) {
   DescriptionWriter(out, summary, model, names).run(names_scalar);
 }

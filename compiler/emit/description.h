@@ -7,10 +7,10 @@
 namespace quartet::compiler {
 
 // The quartet::Rows of the loop.
-std::string rows_expression(const Summary& summary, const LoopModel& model);
+std::string rows_expression(const Summary& summary, const LoopDescription& model);
 
 // Its arrays, inspector, key, row weights and product. With `names_scalar`, also the type of the product.
-void write_description(Writer& out, const Summary& summary, const LoopModel& model, const Names& names,
+void write_description(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names,
                        bool names_scalar);
 
 }  // namespace quartet::compiler

@@ -113,8 +113,8 @@ std::string open_entries(Loops& code, const MeshStrategy& strategy) {
 
 class EnumerationWriter {
  public:
-  EnumerationWriter(Writer& out, const MeshStrategy& strategy, const LoopSource& source,
-                    const LoopModel& model, const Names& names, const BodyParts& body)
+  EnumerationWriter(Writer& out, const MeshStrategy& strategy, const Forall& source,
+                    const LoopDescription& model, const Names& names, const BodyParts& body)
       : out_(out),
         code_(out, names),
         strategy_(strategy),
@@ -257,8 +257,8 @@ class EnumerationWriter {
   Writer& out_;
   Loops code_;
   const MeshStrategy& strategy_;
-  const LoopSource& source_;
-  const LoopModel& model_;
+  const Forall& source_;
+  const LoopDescription& model_;
   const Names& names_;
   const BodyParts& body_;
   Edits edits_;
@@ -291,8 +291,8 @@ void write_mesh(Writer& out, const MeshStrategy& strategy, const Names& names) {
   set("has_part_for_each_row", strategy.has_part_for_each_row);
 }
 
-void write_enumeration(Writer& out, const MeshStrategy& strategy, const LoopSource& source,
-                       const LoopModel& model, const Names& names, const BodyParts& body) {
+void write_enumeration(Writer& out, const MeshStrategy& strategy, const Forall& source,
+                       const LoopDescription& model, const Names& names, const BodyParts& body) {
   EnumerationWriter(out, strategy, source, model, names, body).run();
 }
 

@@ -13,7 +13,7 @@ std::string distribution_expression(const Mapping& mapping);
 void write_mesh(Writer& out, const MeshStrategy& strategy, const Names& names);
 
 // A product's enumeration computes partial results; any other runs the user's statements.
-void write_enumeration(Writer& out, const MeshStrategy& strategy, const LoopSource& source,
-                       const LoopModel& model, const Names& names, const BodyParts& body);
+void write_enumeration(Writer& out, const MeshStrategy& strategy, const Forall& source,
+                       const LoopDescription& model, const Names& names, const BodyParts& body);
 
 }  // namespace quartet::compiler

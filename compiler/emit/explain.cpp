@@ -1,12 +1,176 @@
 #include "compiler/emit/explain.h"
 
-#include <algorithm>
-
+#include "clang/Basic/SourceManager.h"
+#include "compiler/emit/emitter.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
+
+std::string arrays_where(const LoopDescription& model, const std::function<bool(const Array&)>& wanted) {
+  std::vector<std::string> names;
+  for (const Array& array : model.arrays)
+    if (wanted(array)) add_once(names, quoted(array.named_by));
+  return join(names);
+}
+
+std::string because(const std::string& lead, const Refusal& why) {
+  return why ? lead + "because " + why.reason : "";
+}
+
+std::string cannot_serve(const std::string& what, const Refusal& why) {
+  return because(what + " cannot serve this loop, ", why);
+}
+
+std::string on_mesh(const MeshStrategy& strategy, const Summary& summary, const LoopDescription& model) {
+  static constexpr const char* kRows[] = {
+      "by course and offset, with g2l for each", "by course and offset, with g2l for each course",
+      "from the dense table", "in full, as their stride is 1",
+      "in full if their stride turns out to be 1, else from the dense table"};
+  static constexpr const char* kEntries[] = {"as written, as each row has one owner",
+                                             "from the Vector Quartet", "from the sparse table",
+                                             "from the local CRS, which holds just those that are read"};
+  const Mapping& mapping = strategy.mapping;
+  std::string text = std::string("Runs as ") + (strategy.is_column_compressed ? "BCS(" : "BRS(") +
+                     (mapping.distribute.is_given() ? join(mapping.distribute.arguments) : "auto, auto") +
+                     ") on " +
+                     (mapping.onto.is_given() ? "a " + join(mapping.onto.arguments, " x ") + " mesh"
+                                              : "one processor for each thread") +
+                     ": rows " + kRows[static_cast<int>(strategy.rows)] + "; entries " +
+                     kEntries[static_cast<int>(strategy.entries)];
+  if (strategy.splits_entries)
+    text += model.product             ? "; partial results are combined across each mesh row"
+            : strategy.needs_no_turns ? "; processors scatter into private buffers"
+                                      : "; the processors of a mesh row take turns";
+  if (strategy.groups_indirections) text += "; indirections are grouped";
+  if (strategy.interchange != MeshStrategy::Interchange::none)
+    text += "; the loop over '" + summary.loops[strategy.dense_loop].counter_name +
+            "' is interchanged with the " +
+            (strategy.interchange == MeshStrategy::Interchange::outside_rows ? "rows" : "entries");
+  return text;
+}
+
+std::string on_device(const Offload& offload, const LoopDescription& model) {
+  std::string text = offload.request == device::Request::hold
+                         ? "In a hold that prefers the device it runs there"
+                         : "Runs on the device";
+  if (!model.product || model.is_ordered) return text + ", a row to each lane";
+  if (model.product->target) return text + ", from slices of the transposed matrix";
+  return text + (offload.inputs.runs_in_place ? ", from slices once they pay" : ", from slices");
+}
+
+std::string on_threads(const LoopDescription& model, const std::string& format) {
+  if (model.is_ordered)
+    return model.walk.has_key ? "Runs by dependence levels where that pays, and otherwise in order"
+                              : "Runs in order unless its rows turn out to be independent";
+  if (model.product && !format.empty()) return "Runs on threads as " + format + ", as asked";
+  if (model.product) return "Runs on threads in place, and from a packed copy once enough runs will repay it";
+  if (model.block) return "Runs on threads in place, by a kernel that keeps a row of the result in registers";
+  return "Runs on threads" + because(" in place, with no packed copy ", model.no_product);
+}
+
+std::string on_ranks(const LoopDescription& model) {
+  if (model.as_written || model.no_split) return ". Runs on every rank" + because(", ", model.no_split);
+  std::string text = model.is_ordered ? ". Is split over the ranks only if none depends on another's rows"
+                                      : ". Is split over the ranks";
+  if (model.has_unlisted_reads)
+    text += ", with every vector whole, as not all that it reads can be known before it runs";
+  return text;
+}
+
+std::string overlap_test(const LoopDescription& model) {
+  const std::string written =
+      arrays_where(model, [](const Array& array) { return array.use != quartet::Use::read; });
+  const std::string read = arrays_where(
+      model, [](const Array& array) { return array.use == quartet::Use::read && !array.is_apart; });
+  return read.empty() ? "" : ". Each run tests " + written + " for overlap with " + read;
+}
+
+std::string remark_on(const LoopDecision& decision) {
+  const LoopDescription& model = decision.model;
+  std::string text = model.as_written ? "runs as written: " + model.as_written.reason
+                                      : describe(model) + ". " + describe_strategy(decision);
+  if (decision.offload) return text;
+  if (!model.as_written) text += overlap_test(model);
+  text += cannot_serve(". Left on auto: --" + decision.option.name, decision.option.why);
+  if (decision.forall->unit.options.mpi) text += on_ranks(model);
+  return text + because(". Stays on the host, ", decision.no_device);
+}
+
+void give_errors(const LoopDecision& decision, Diagnostics& diagnostics) {
+  const Directive& directive = decision.forall->directive;
+  const std::vector<Obstacle> obstacles = decision.obstacles();
+  for (const Obstacle& obstacle : obstacles) {
+    const std::string text = "this forall cannot be analysed: " + obstacle.reason;
+    if (obstacle.kind == Obstacle::Kind::unseen_call)
+      diagnostics.error(
+          obstacle.where, text,
+          "move it out of the loop or make its effects visible; or add 'independent' here if it "
+          "neither throws nor carries a dependence between rows",
+          directive.location);
+    else
+      diagnostics.error(obstacle.where, text,
+                        obstacle.kind == Obstacle::Kind::may_throw
+                            ? "set a flag in the loop, and throw after it"
+                            : "set a flag in the loop and act on it afterwards, or remove the forall");
+  }
+  if (const Refusal& why = decision.no_device; why && directive.target == Target::device)
+    diagnostics.error(why.where.isValid() ? why.where : directive.location,
+                      cannot_serve("'target(device)'", why),
+                      "remove the clause, and the loop runs on the host", directive.location);
+  if (directive.mapping.enumerate.is_given() && directive.packs())
+    diagnostics.error(directive.mapping.enumerate.location,
+                      "'enumerate' implies format(csr), not format(" + directive.format->text + ")",
+                      "remove one of the two clauses");
+  const char* const remedy = "remove the clause, and the loop runs in the best way that it can";
+  if (const auto& [name, why] = decision.clause; why)
+    diagnostics.error(why.where, cannot_serve("'" + name + "'", why), remedy);
+  else if (directive.format && decision.no_format && obstacles.empty())
+    diagnostics.error(directive.format->location,
+                      cannot_serve("format(" + directive.format->text + ")", decision.no_format), remedy);
+}
+
+void explain(const Fusion& fusion, const Tokens& tokens, Diagnostics& diagnostics) {
+  const auto line = [&](clang::SourceLocation location) {
+    return "line " + std::to_string(tokens.sources().getPresumedLineNumber(location));
+  };
+  for (const auto& [location, previous, why] : fusion.unfused) {
+    const clang::SourceLocation culprit = why.where.getBegin();
+    const std::string lead = culprit.isInvalid()   ? ""
+                             : culprit == previous ? "of that loop: "
+                                                   : "of " + line(culprit) + ": ";
+    diagnostics.remark(location,
+                       "not fused with the loop at " + line(previous) + ", because " + lead + why.reason);
+  }
+  for (const auto& [items, follower] : fusion.postponed)
+    diagnostics.remark(tokens.start_of(items), "fused with the loop at " + line(follower) +
+                                                   ", if they have as many rows and pass the overlap test");
+}
+
+void explain(const Regions& regions, const Tokens& tokens, Diagnostics& diagnostics) {
+  std::multimap<ItemRange, std::string> remarks;
+  for (const ItemRange loop : regions.loops)
+    remarks.emplace(loop, "vectors stay where the foralls leave them during this loop");
+  for (const auto& [fetch, instances] : regions.fetches) {
+    auto [all, written, freed] = print_extents(instances);
+    llvm::append_range(all, llvm::concat<std::string>(written, freed));
+    remarks.emplace(fetch.items, "brings to the host: " + (has(all, kAnywhere) ? "every vector" : join(all)));
+  }
+  for (const auto& [items, text] : remarks) diagnostics.remark(tokens.start_of(items), text);
+}
+
+}  // namespace
+
+void explain(const Unit& unit, const Decision& decision, Diagnostics& diagnostics) {
+  explain(decision.fusion, unit.tokens, diagnostics);
+  for (const auto& [directive, instances] : decision.foralls) {
+    for (const LoopDecision& each : instances) give_errors(each, diagnostics);
+    for (const LoopDecision& each : instances)
+      if (!diagnostics.has_errors()) diagnostics.remark(directive->location, remark_on(each));
+  }
+  if (!diagnostics.has_errors()) explain(decision.regions, unit.tokens, diagnostics);
+}
 
 std::string noun(Combine combine) {
   static constexpr const char* kNouns[] = {"sum",         "product", "minimum", "maximum",     "minimum",
@@ -15,35 +179,25 @@ std::string noun(Combine combine) {
   return kNouns[static_cast<int>(combine)];
 }
 
-std::string arrays_where(const LoopModel& model, const std::function<bool(const Array&)>& wanted) {
-  std::vector<std::string> names;
-  for (const Array& array : model.arrays)
-    if (const std::string name = quoted(array.named_by);
-        wanted(array) && std::ranges::count(names, name) == 0)
-      names.push_back(name);
-  return join(names);
-}
-
-std::string describe(const LoopModel& model, const Product& product) {
+std::string noun(const Product& product) {
   static constexpr const char* kSemirings[] = {"plus-times", "min-plus", "max-times"};
   const std::string semiring =
       product.combine == Combine::logical_or ? "or-and" : kSemirings[static_cast<int>(product.semiring)];
-  return semiring + (product.target ? " transposed product" : " product") + " of the matrix in " +
-         arrays_where(
-             model,
-             [](const Array& array) { return array.role == Role::pattern || array.role == Role::values; }) +
-         (product.source_pointer ? " with " + quoted(product.source_pointer)
-                                 : " with a vector computed once for each column");
+  return semiring + (product.target ? " transposed product" : " product");
 }
 
-}  // namespace
-
-std::string describe(const LoopModel& model) {
-  if (!model.as_written.empty()) return model.as_written;
+std::string describe(const LoopDescription& model) {
+  if (model.as_written) return model.as_written.reason;
   std::vector<std::string> parts{model.is_ordered  ? "ordered sweep"
                                  : model.is_sparse ? "sparse rows"
                                                    : "dense vector loop"};
-  if (model.product) parts.push_back(describe(model, *model.product));
+  const auto is_matrix = [](const Array& array) {
+    return array.role == Role::pattern || array.role == Role::values;
+  };
+  if (const std::optional<Product>& product = model.product)
+    parts.push_back(noun(*product) + " of the matrix in " + arrays_where(model, is_matrix) + " with " +
+                    (product->source_pointer ? quoted(product->source_pointer)
+                                             : "a vector computed once for each column"));
   if (model.block)
     parts.push_back("product of the matrix with the dense block " + quoted(model.block->source.base));
   for (const Scatter& scatter : model.scatters)
@@ -56,29 +210,21 @@ std::string describe(const LoopModel& model) {
   return join(parts, "; ");
 }
 
-std::string describe_strategy(const LoopModel& model, const std::string& format, const std::string& on_mesh) {
-  if (!model.as_written.empty()) return "runs as written: " + model.as_written;
-  std::string text = describe(model) + ". ";
-  if (!on_mesh.empty())
-    text += on_mesh + (format.empty() || format == "csr" ? "" : "; each local block is packed as " + format);
-  else if (model.is_ordered)
-    text += model.walk.has_key ? "Runs by dependence levels where that pays, and otherwise in order"
-                               : "Runs in order unless its rows turn out to be independent";
-  else if (model.product && !format.empty())
-    text += "Runs on threads as " + format + ", as asked";
-  else if (model.product)
-    text += "Runs on threads in place, and from a packed copy once enough runs will repay it";
-  else if (model.block)
-    text += "Runs on threads in place, by a kernel that keeps a row of the result in registers";
-  else
-    text += model.is_sparse ? "Runs on threads in place, with no packed copy because " + model.no_product
-                            : "Runs on threads";
-  const std::string written =
-      arrays_where(model, [](const Array& array) { return array.use != quartet::Use::read; });
-  const std::string read = arrays_where(
-      model, [](const Array& array) { return array.use == quartet::Use::read && !array.is_apart; });
-  if (!read.empty()) text += ". Each run tests " + written + " for overlap with " + read;
-  return text;
+std::string describe_strategy(const LoopDecision& decision) {
+  const std::string& format = decision.format;
+  if (decision.offload) return on_device(*decision.offload, decision.model);
+  if (!decision.mesh) return on_threads(decision.model, format);
+  return on_mesh(*decision.mesh, decision.forall->summary, decision.model) +
+         (format.empty() || format == "csr" ? "" : "; each local block is packed as " + format);
+}
+
+std::string reason_for_report(const LoopDecision& decision) {
+  const LoopDescription& model = decision.model;
+  std::string text = describe(model);
+  if (!model.as_written && !model.block) text += because("; not packed ", model.no_product);
+  text += cannot_serve("; left on auto: --" + decision.option.name, decision.option.why);
+  if (decision.forall->unit.options.mpi && model.as_written) text += "; runs on every rank";
+  return text + because("; on the host, ", decision.no_device);
 }
 
 }  // namespace quartet::compiler

@@ -1,15 +1,21 @@
-// A loop model in words, for --explain, the report, and the comment on generated code.
+// The decision in words: errors, remarks, the report's reasons, and the comment on generated code.
 #pragma once
 
 #include <string>
 
-#include "compiler/model/loop_model.h"
+#include "compiler/decision/decision.h"
 
 namespace quartet::compiler {
 
+// Gives every error, and under --explain a remark for each loop, group and region.
+void explain(const Unit& unit, const Decision& decision, Diagnostics& diagnostics);
+
 // What was recognised.
-std::string describe(const LoopModel& model);
-// What was chosen, and why. `format` is empty for `auto`.
-std::string describe_strategy(const LoopModel& model, const std::string& format, const std::string& on_mesh);
+std::string describe(const LoopDescription& model);
+std::string noun(Combine combine);
+std::string noun(const Product& product);
+// What was chosen, and why.
+std::string describe_strategy(const LoopDecision& decision);
+std::string reason_for_report(const LoopDecision& decision);
 
 }  // namespace quartet::compiler

@@ -14,7 +14,7 @@ constexpr std::size_t kMostConjuncts = 12;
 
 class InspectorWriter {
  public:
-  InspectorWriter(Writer& out, const Summary& summary, const LoopModel& model, const Names& names)
+  InspectorWriter(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names)
       : out_(out),
         summary_(summary),
         terms_(*summary.terms),
@@ -150,7 +150,7 @@ class InspectorWriter {
   Writer& out_;
   const Summary& summary_;
   Terms& terms_;
-  const LoopModel& model_;
+  const LoopDescription& model_;
   const Names& names_;
   const std::string visitor_;
   const std::vector<std::string> accesses_;
@@ -159,7 +159,7 @@ class InspectorWriter {
 
 }  // namespace
 
-std::vector<std::string> access_names(const LoopModel& model, const Names& names) {
+std::vector<std::string> access_names(const LoopDescription& model, const Names& names) {
   std::vector<std::string> all;
   std::map<std::string, int> uses;
   for (const Array& array : model.arrays) {
@@ -172,7 +172,7 @@ std::vector<std::string> access_names(const LoopModel& model, const Names& names
   return all;
 }
 
-void write_inspector(Writer& out, const Summary& summary, const LoopModel& model, const Names& names) {
+void write_inspector(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names) {
   InspectorWriter(out, summary, model, names).run();
 }
 

@@ -7,8 +7,8 @@
 namespace quartet::compiler {
 
 // The constant by which generated code names each access, as in `q_x_read`.
-std::vector<std::string> access_names(const LoopModel& model, const Names& names);
+std::vector<std::string> access_names(const LoopDescription& model, const Names& names);
 
-void write_inspector(Writer& out, const Summary& summary, const LoopModel& model, const Names& names);
+void write_inspector(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names);
 
 }  // namespace quartet::compiler

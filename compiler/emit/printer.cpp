@@ -4,6 +4,7 @@
 #include <climits>
 #include <cmath>
 
+#include "compiler/source/diagnostics.h"
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler {
@@ -28,8 +29,7 @@ std::string cast(const std::string& type, const std::string& text) {
 bool is_already_long(Term term) {
   static constexpr Op kLong[] = {Op::constant, Op::counter, Op::exit,    Op::symbol,
                                  Op::sum,      Op::product, Op::distance};
-  return std::ranges::count(kLong, term->op) > 0 ||
-         (term->op == Op::select && term->type->kind == Type::Kind::integer) ||
+  return has(kLong, term->op) || (term->op == Op::select && term->type->kind == Type::Kind::integer) ||
          (term->op == Op::binary && term->type->is_signed && term->type->kind == Type::Kind::integer);
 }
 
@@ -90,8 +90,8 @@ std::vector<std::string> Printer::share(const std::vector<Term>& terms) {
     if (sizes.contains(part)) return sizes[part];
     std::size_t size = is_value(part) ? 1 : 0;
     for (Term operand : part->operands) size += size_of(operand);
-    const bool is_large = uses[part] > 1 ? size > kLargestRepeated
-                                         : size > kLargestInPlace && std::ranges::count(terms, part) == 0;
+    const bool is_large =
+        uses[part] > 1 ? size > kLargestRepeated : size > kLargestInPlace && !has(terms, part);
     if (!is_large || !is_value(part)) return sizes[part] = size;
     const std::string name = "quartet_part" + std::to_string(shared_.size() + 1);
     declarations.push_back("quartet::Lazy " + name + "([&] { return " + wrapped(part) + "; });");
@@ -128,7 +128,7 @@ std::string Printer::operand(Term term) const {
                                      Op::logical_not, Op::all,     Op::select};
   if (may_wrap(term)) return wrapped(term);
   const std::string text = value(term);
-  const bool is_compound = std::ranges::count(kCompound, term->op) > 0 || text[0] == '-' || text[0] == '+';
+  const bool is_compound = has(kCompound, term->op) || text[0] == '-' || text[0] == '+';
   return is_compound ? "(" + text + ")" : text;
 }
 
@@ -268,6 +268,7 @@ std::string Printer::natural(Term term) const {
       });
       return parts[0] + " ? " + parts[1] + " : " + parts[2];
     default:
+      invariant(names_.contains(term), "generated code can spell each term that it is given");
       return names_.at(term);
   }
 }

@@ -24,9 +24,9 @@ std::string rank_flags(const Array& array, Term counter, const Names& names) {
   return text;
 }
 
-std::string rank_statement(const LoopModel& model, const std::string& loop) {
-  if (!model.no_split.empty())
-    return call("quartet::repeat_on_ranks", {loop, string_literal(model.no_split)}) + ";";
+std::string rank_statement(const LoopDescription& model, const std::string& loop) {
+  if (model.no_split)
+    return call("quartet::repeat_on_ranks", {loop, string_literal(model.no_split.reason)}) + ";";
   std::vector<std::string> arguments{
       loop, model.has_unlisted_reads ? "quartet::Reads::unlisted" : "quartet::Reads::listed"};
   for (Term scalar : model.compared_scalars) arguments.push_back(Printer().value(scalar));
@@ -36,16 +36,6 @@ std::string rank_statement(const LoopModel& model, const std::string& loop) {
         input ? call("quartet::extent", {Printer().pointer(input)}) : "quartet::kAnywhere";
     text += " " + call("quartet::may_read", {loop, bytes}) + ";";
   }
-  return text;
-}
-
-std::string describe_on_ranks(const LoopModel& model) {
-  if (!model.as_written.empty()) return ". Runs on every rank";
-  if (!model.no_split.empty()) return ". Runs on every rank, because " + model.no_split;
-  std::string text = model.is_ordered ? ". Is split over the ranks only if none depends on another's rows"
-                                      : ". Is split over the ranks";
-  if (model.has_unlisted_reads)
-    text += ", with every vector whole, as not all that it reads can be known before it runs";
   return text;
 }
 

@@ -12,9 +12,6 @@ namespace quartet::compiler {
 std::string rank_flags(const Array& array, Term counter, const Names& names);
 
 // The statement that hands the loop to the ranks.
-std::string rank_statement(const LoopModel& model, const std::string& loop);
-
-// For a remark.
-std::string describe_on_ranks(const LoopModel& model);
+std::string rank_statement(const LoopDescription& model, const std::string& loop);
 
 }  // namespace quartet::compiler

@@ -1,7 +1,5 @@
-#include "compiler/fusion/conflicts.h"
-
-#include "compiler/model/arrays.h"
-#include "compiler/model/foresight.h"
+// What a later step needs of an earlier one.
+#include "compiler/fusion/step.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -58,8 +56,8 @@ bool is_scratch(const Step& step, const Access& access) {
   return step.privates.contains(variable->declaration) && is_in_forall(step, access);
 }
 
-std::string conflict_of(const Step& earlier, const Access& first, const Step& later, const Access& second,
-                        bool strict_aliasing) {
+Refusal conflict_of(const Step& earlier, const Access& first, const Step& later, const Access& second,
+                    bool strict_aliasing) {
   if ((!first.is_write && !second.is_write) ||
       (!may_overlap(first, second, strict_aliasing) && !may_be_punned(first, second)) ||
       stores_result(later, second) || (is_scratch(earlier, first) && is_scratch(later, second)))
@@ -80,12 +78,10 @@ std::string conflict_of(const Step& earlier, const Access& first, const Step& la
 
 }  // namespace
 
-std::string find_conflict(const Step& earlier, const Step& later, bool strict_aliasing) {
+Refusal find_conflict(const Step& earlier, const Step& later, bool strict_aliasing) {
   for (const Access& second : later.summary.accesses)
     for (const Access& first : earlier.summary.accesses)
-      if (std::string conflict = conflict_of(earlier, first, later, second, strict_aliasing);
-          !conflict.empty())
-        return conflict;
+      if (Refusal conflict = conflict_of(earlier, first, later, second, strict_aliasing)) return conflict;
   return {};
 }
 

@@ -1,34 +1,39 @@
 #include "compiler/fusion/groups.h"
 
-#include <deque>
-
 #include "clang/AST/Decl.h"
 #include "clang/AST/Stmt.h"
-#include "clang/Basic/SourceManager.h"
-#include "compiler/fusion/conflicts.h"
-#include "compiler/insertions.h"
+#include "compiler/fusion/step.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
 namespace {
 
+using clang::FunctionDecl;
 using clang::Stmt;
 
 class Grouper {
  public:
-  Grouper(const clang::FunctionDecl& function, const CallGraph& calls, Unit& unit, Insertions& insertions,
-          std::set<const Directive*>& members)
-      : function_(function), calls_(calls), unit_(unit), insertions_(insertions), members_(members) {}
+  explicit Grouper(const FusionScope& scope) : scope_(scope) {}
 
-  void visit(const Stmt& statement) {
-    if (calls_.forall_at(statement) || !calls_.runs_forall(statement)) return;
-    const std::vector<const Stmt*> inner = substatements(statement);
-    if (can_take_guards(statement)) search(inner);
-    for (const Stmt* child : inner) visit(*child);
+  Fusion run() {
+    for (const FunctionDecl* function : unit_.functions)
+      if (calls_.runs_forall(*function) && !must_stay_constexpr(*function))
+        visit(*function->getBody(), *function);
+    // A template's text is shared, so a statement waits only if it does in every instantiation.
+    for (const auto& [wait, functions] : waits_)
+      if (functions.size() == unit_.count_instances(**functions.begin())) found_.postponed.insert(wait);
+    return std::move(found_);
   }
 
  private:
-  void search(std::vector<const Stmt*> block) {
+  void visit(const Stmt& statement, const FunctionDecl& function) {
+    if (calls_.forall_at(statement) || !calls_.runs_forall(statement)) return;
+    const std::vector<const Stmt*> inner = substatements(statement);
+    if (can_take_guards(statement)) search(inner, function);
+    for (const Stmt* child : inner) visit(*child, function);
+  }
+
+  void search(std::vector<const Stmt*> block, const FunctionDecl& function) {
     const auto runs_forall = [&](const Stmt* statement) { return calls_.runs_forall(*statement); };
     if (std::ranges::count_if(block, runs_forall) < 2) return;
     while (!runs_forall(block.back())) block.pop_back();
@@ -36,89 +41,65 @@ class Grouper {
     previous_ = {};
     for (const Stmt* statement : block) {
       if (group_.empty() && !runs_forall(statement)) continue;
-      Step step = read_step(*statement, function_, calls_, unit_);
+      const WorkingOn here(unit_.tokens.sources(), statement->getBeginLoc());
+      Step step = read_step(*statement, function, scope_);
       if (step.forall)
-        add_forall(std::move(step));
-      else if (const std::string why = obstacle_between(step); !why.empty() && !group_.empty())
-        close("of line " + line_of(step.location) + ": " + why);
+        add_forall(std::move(step), function);
+      else if (!group_.empty())
+        close_if(obstacle_between(step), step.location);
     }
   }
 
-  void add_forall(Step step) {
-    if (!group_.empty()) {
-      if (const std::string why = obstacle_to_joining(step); !why.empty()) close(why);
-    }
+  void add_forall(Step step, const FunctionDecl& function) {
     if (!group_.empty())
-      postpone(group_.back(), step);
+      close_if(!step.is_fixed && step.cannot_follow ? step.cannot_follow : obstacle_between(step));
+    if (!group_.empty())
+      postpone(group_.back(), step, function);
     else if (previous_.isValid())
-      unit_.diagnostics.remark(step.location, "not fused with the loop at line " + line_of(previous_) +
-                                                  ", because " + why_closed_);
+      found_.unfused.push_back({step.location, previous_, why_closed_});
     previous_ = step.location;
-    const std::string& stays = step.is_fixed.empty() ? step.cannot_wait : step.is_fixed;
-    if (stays.empty())
-      group_.push_back(std::move(step));
-    else
-      close("of that loop: " + stays);
+    const Refusal stays = step.is_fixed ? step.is_fixed : step.cannot_wait;
+    group_.push_back(std::move(step));
+    close_if(stays, previous_);
   }
 
-  void close(const std::string& why) {
-    why_closed_ = why;
+  void close_if(const Refusal& why, clang::SourceLocation culprit = {}) {
+    if (!why) return;
+    why_closed_ = {why.reason, culprit};
     group_.clear();
   }
 
-  std::string obstacle_between(const Step& step) const {
-    if (!step.is_fixed.empty()) return step.is_fixed;
+  Refusal obstacle_between(const Step& step) const {
+    if (step.is_fixed) return step.is_fixed;
     for (const Step& member : group_)
-      if (std::string conflict = find_conflict(member, step, unit_.options.strict_aliasing);
-          !conflict.empty())
-        return conflict;
+      if (Refusal conflict = find_conflict(member, step, unit_.options.strict_aliasing)) return conflict;
     return {};
   }
 
-  std::string obstacle_to_joining(const Step& step) const {
-    return step.is_fixed.empty() && !step.cannot_follow.empty() ? step.cannot_follow : obstacle_between(step);
-  }
-
-  void postpone(const Step& waiting, const Step& follower) {
-    const Placed* own = calls_.forall_at(*waiting.statement);
-    const std::optional<ItemRange> items =
-        own ? own->items : unit_.tokens.find_statement(full_range(*waiting.statement));
+  void postpone(const Step& waiting, const Step& follower, const FunctionDecl& function) {
+    invariant(!scope_.on_device.contains(waiting.forall) && !scope_.on_device.contains(follower.forall),
+              "a kernel runs one forall");
+    const std::optional<ItemRange> items = unit_.items_of(*waiting.statement);
     if (!items) return;
-    insertions_.add(function_, {.kind = Insertion::Kind::postponed,
-                                .items = *items,
-                                .remark = "fused with the loop at line " + line_of(follower.location) +
-                                          ", if they have as many rows and pass the overlap test"});
-    members_.insert({waiting.forall->directive, follower.forall->directive});
-    insertions_.force_inline(follower.to_inline);
+    waits_[{*items, follower.location}].insert(&function);
+    found_.members.insert({waiting.forall->directive, follower.forall->directive});
+    llvm::append_range(found_.to_inline, follower.to_inline);
   }
 
-  std::string line_of(clang::SourceLocation location) const {
-    return std::to_string(unit_.tokens.sources().getPresumedLineNumber(location));
-  }
-
-  const clang::FunctionDecl& function_;
-  const CallGraph& calls_;
-  Unit& unit_;
-  Insertions& insertions_;
-  std::set<const Directive*>& members_;
-  std::deque<Step> group_;          // all of which can wait
+  const FusionScope& scope_;
+  const Unit& unit_ = scope_.unit;
+  const CallGraph& calls_ = unit_.calls;
+  Fusion found_;
+  std::map<std::pair<ItemRange, clang::SourceLocation>, std::set<const FunctionDecl*>> waits_;
+  std::vector<Step> group_;         // all of which can wait
   clang::SourceLocation previous_;  // of the block's last forall so far
-  std::string why_closed_;
+  Refusal why_closed_;
 };
 
 }  // namespace
 
-std::set<const Directive*> group_foralls(const std::vector<const clang::FunctionDecl*>& functions,
-                                         const CallGraph& calls, Unit& unit) {
-  std::set<const Directive*> members;
-  Insertions insertions(unit);
-  for (const clang::FunctionDecl* function : functions) {
-    insertions.search(*function);
-    if (calls.runs_forall(*function) && !must_stay_constexpr(*function))
-      Grouper(*function, calls, unit, insertions, members).visit(*function->getBody());
-  }
-  insertions.apply();
-  return members;
+Fusion find_groups(const Unit& unit, const Foralls& foralls, const std::set<const Placed*>& on_device) {
+  return Grouper({unit, foralls, on_device}).run();
 }
 
 }  // namespace quartet::compiler

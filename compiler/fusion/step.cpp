@@ -5,10 +5,7 @@
 #include "clang/AST/Expr.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
-#include "compiler/directives/forall_syntax.h"
-#include "compiler/model/loop_model.h"
 #include "compiler/source/syntax.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -33,8 +30,8 @@ bool borrows_counter(const Stmt& node) {
 
 class StepReader {
  public:
-  StepReader(const Stmt& statement, const FunctionDecl& function, const CallGraph& calls, const Unit& unit)
-      : function_(function), calls_(calls), unit_(unit) {
+  StepReader(const Stmt& statement, const FunctionDecl& function, const FusionScope& scope)
+      : function_(function), scope_(scope) {
     step_.statement = &statement;
     step_.location = statement.getBeginLoc();
   }
@@ -47,12 +44,16 @@ class StepReader {
     else if (const Placed* forall = calls_.forall_at(statement))
       read_own_forall(*forall);
     else if (opening && calls_.runs_forall(*opening))
-      read_opening(*opening);
+      read_other(*opening);
     else if (clang::isa<clang::Expr, clang::DeclStmt>(statement) || !calls_.runs_forall(statement))
       read_other(statement);
     else
       step_.is_fixed = "it has foralls of its own";
-    if (step_.is_fixed.empty() && step_.forall) step_.cannot_wait = obstacle_to_waiting();
+    if (!step_.is_fixed && !step_.forall && opening && calls_.runs_forall(*opening))
+      step_.is_fixed = "it may jump";
+    if (!step_.is_fixed && step_.forall) read_model(scope_.foralls.at(step_.forall));
+    if (!step_.is_fixed && step_.forall) find_loop();
+    if (!step_.is_fixed && step_.forall) step_.cannot_wait = obstacle_to_waiting();
     return std::move(step_);
   }
 
@@ -60,53 +61,34 @@ class StepReader {
   void read_own_forall(const Placed& forall) {
     step_.forall = &forall;
     step_.location = forall.directive->location;
-    const ForallSyntax syntax = read_forall(forall, unit_.tokens);
-    step_.summary = summarize(*syntax.loop, function_, {.privates = syntax.openmp.privates});
-    read_model(syntax, step_.summary);
-    if (step_.is_fixed.empty()) find_loop();
+    step_.summary = scope_.foralls.at(&forall).summary;
   }
 
   void read_other(const Stmt& code) {
     step_.summary = summarize(code, function_);
+    std::set<const Placed*> reached;
     int foralls = 0;
     for (int id = 0; id < std::ssize(step_.summary.loops); ++id)
       foralls += calls_.forall_around(step_.summary, id) == &step_.summary.loops[id];
     if (foralls > 0) {
-      follow_calls(code);
+      const auto note = [&](const Stmt& node) {
+        if (const Placed* forall = calls_.forall_at(node)) reached.insert(forall);
+        if (calls_.hold_at(node)) step_.is_fixed = "it opens a hold";
+      };
+      for_each_node(code, note);
+      for (const FunctionDecl* runner : calls_.runners_under(code)) for_each_node(*runner->getBody(), note);
       const Replaceable replaceable = calls_.replaceable_runners(code);
       step_.to_inline = replaceable.to_inline;
       if (replaceable.other)
         step_.cannot_follow =
             "the linker may replace '" + replaceable.other->getNameAsString() + "' with an untranslated copy";
     }
-    if (foralls > 1 || (foralls == 1 && reached_.size() != 1))
+    if (foralls > 1 || (foralls == 1 && reached.size() != 1))
       step_.is_fixed = "it does not run just one forall, by direct calls";
-    if (foralls == 1 && reached_.size() == 1) step_.forall = *reached_.begin();
+    if (foralls == 1 && reached.size() == 1) step_.forall = *reached.begin();
     for (const Obstacle& obstacle : step_.summary.obstacles)
       if (!step_.forall || obstacle.where.getBegin() != step_.forall->statement->getBeginLoc())
         step_.is_fixed = obstacle.kind == Obstacle::Kind::jump ? "it may jump" : obstacle.reason;
-    if (!step_.forall || !step_.is_fixed.empty()) return;
-
-    const ForallSyntax syntax = read_forall(*step_.forall, unit_.tokens);
-    read_model(syntax,
-               summarize(*syntax.loop, *step_.forall->function, {.privates = syntax.openmp.privates}));
-    if (step_.is_fixed.empty()) find_loop();
-  }
-
-  void read_opening(const Stmt& opening) {
-    read_other(opening);
-    if (step_.is_fixed.empty() && !step_.forall) step_.is_fixed = "it may jump";
-  }
-
-  void follow_calls(const Stmt& code) {
-    for_each_node(code, [&](const Stmt& node) {
-      if (const Placed* forall = calls_.forall_at(node)) reached_.insert(forall);
-      if (calls_.hold_at(node)) step_.is_fixed = "it opens a hold";
-    });
-    for (const FunctionDecl* callee : calls_.runners_called_by(code)) {
-      if (!entered_.insert(callee).second) continue;
-      follow_calls(*callee->getBody());
-    }
   }
 
   void find_loop() {
@@ -120,11 +102,14 @@ class StepReader {
       step_.cannot_follow = "it may not reach its forall";
   }
 
-  void read_model(const ForallSyntax& syntax, const Summary& own) {
-    const OpenMpClauses& openmp = syntax.openmp;
-    const LoopModel model =
-        build_model(own, syntax, {.strict_aliasing = unit_.options.strict_aliasing, .may_fuse = true});
-    if (!model.as_written.empty())
+  void read_model(const Forall& forall) {
+    if (scope_.on_device.contains(&forall.placed)) {
+      step_.is_fixed = "it may run on the device";
+      return;
+    }
+    const OpenMpClauses& openmp = forall.syntax.openmp;
+    const LoopDescription& model = forall.description({.may_fuse = true});
+    if (model.as_written)
       step_.is_fixed = "it runs as written";
     else if (step_.forall->directive->mapping.is_given() ||
              (model.is_sparse && unit_.options.mapping.is_given()))
@@ -133,13 +118,13 @@ class StepReader {
       step_.is_fixed = "OpenMP chooses its threads";
     else if (!model.may_fuse)
       step_.is_fixed = model.no_fusion;
-    if (!step_.is_fixed.empty()) return;
+    if (step_.is_fixed) return;
 
     if (!model.walk.touches.empty()) step_.cannot_follow = "only a dense loop can join another's pass";
     for (const Private& each : model.privates)
       if (!each.needs_copy) step_.privates.insert(each.variable->declaration);
     for (const Advancing& each : model.advancing)
-      for (const Carried& cell : own.loops[model.row_loop].carried)
+      for (const Carried& cell : forall.summary.loops[model.row_loop].carried)
         if (each.is_counter && cell.cell->variable == each.variable && cell.is_set_by_start)
           step_.counter = each.variable->declaration;
   }
@@ -166,18 +151,16 @@ class StepReader {
   }
 
   const FunctionDecl& function_;
-  const CallGraph& calls_;
-  const Unit& unit_;
+  const FusionScope& scope_;
+  const Unit& unit_ = scope_.unit;
+  const CallGraph& calls_ = unit_.calls;
   Step step_;
-  std::set<const Placed*> reached_;
-  std::set<const FunctionDecl*> entered_;
 };
 
 }  // namespace
 
-Step read_step(const Stmt& statement, const FunctionDecl& function, const CallGraph& calls,
-               const Unit& unit) {
-  return StepReader(statement, function, calls, unit).run();
+Step read_step(const Stmt& statement, const FunctionDecl& function, const FusionScope& scope) {
+  return StepReader(statement, function, scope).run();
 }
 
 }  // namespace quartet::compiler

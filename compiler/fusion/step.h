@@ -2,11 +2,8 @@
 #pragma once
 
 #include <set>
-#include <string>
 
-#include "compiler/summary/call_graph.h"
-#include "compiler/summary/summary.h"
-#include "compiler/unit.h"
+#include "compiler/model/forall.h"
 
 namespace quartet::compiler {
 
@@ -24,12 +21,20 @@ struct Step {
   // leave postponed statements waiting.
   std::vector<const clang::FunctionDecl*> to_inline;
 
-  // Each is empty, or says why.
-  std::string is_fixed;  // nothing may be moved past the statement, and it fuses with nothing
-  std::string cannot_wait, cannot_follow;
+  Refusal is_fixed;  // nothing may be moved past the statement, and it fuses with nothing
+  Refusal cannot_wait, cannot_follow;
 };
 
-Step read_step(const clang::Stmt& statement, const clang::FunctionDecl& function, const CallGraph& calls,
-               const Unit& unit);
+struct FusionScope {
+  const Unit& unit;
+  const Foralls& foralls;
+  const std::set<const Placed*>& on_device;
+};
+
+Step read_step(const clang::Stmt& statement, const clang::FunctionDecl& function, const FusionScope& scope);
+
+// Why a step that runs a forall cannot be postponed past a later one. Conflicts between the elements that two
+// foralls' rows touch are left to the runtime's overlap test, unless they are evident.
+Refusal find_conflict(const Step& earlier, const Step& later, bool strict_aliasing);
 
 }  // namespace quartet::compiler

@@ -1,12 +1,8 @@
-#include "compiler/model/arrays.h"
-
+// How the runtime is told which elements one access touches: by a formula, by its container, or by the walk.
 #include <algorithm>
 #include <utility>
 
-#include "compiler/model/block_terms.h"
-#include "compiler/model/rank_facts.h"
-#include "compiler/model/walk.h"
-#include "compiler/summary/region.h"
+#include "compiler/model/footprint.h"
 
 namespace quartet::compiler {
 namespace {
@@ -33,12 +29,10 @@ quartet::Use use_of(const Analysis& analysis, const Access& access) {
     return is_shared_write(other) && other.address == access.address;
   };
   if (std::ranges::none_of(analysis.summary.accesses, writes_it)) return quartet::Use::read;
-  if (is_cell(access.address) ||
-      std::ranges::count(analysis.model.reductions, access.address, &Reduction::address) > 0)
+  if (is_cell(access.address) || has(analysis.model.reductions, access.address, &Reduction::address))
     return quartet::Use::reduce;
-  return std::ranges::count(analysis.model.scatters, array_base(access.address), &Scatter::base) > 0
-             ? quartet::Use::scatter
-             : quartet::Use::write;
+  return has(analysis.model.scatters, array_base(access.address), &Scatter::base) ? quartet::Use::scatter
+                                                                                  : quartet::Use::write;
 }
 
 bool is_affine(const Analysis& analysis, Term address) {
@@ -60,12 +54,12 @@ bool make_strided(const Analysis& analysis, const Access& access, Array& array) 
   while (touch.address->level > 1 && widen_to_run(analysis, touch, false)) {
   }
   if (!touch.count || !is_affine(analysis, touch.address) || !analysis.knows_ahead(touch.count) ||
-      !analysis.foresight.knows(touch.address, body_guard(analysis.rows())))
+      !analysis.foresight.knows(touch.address, analysis.in_row()))
     return false;
   array.kind = Kind::strided;
   array.address = touch.address;
   array.elements = touch.count;
-  array.is_in_every_row = touch.context.guard == body_guard(analysis.rows());
+  array.is_in_every_row = touch.context.guard == analysis.in_row();
   return true;
 }
 
@@ -119,7 +113,7 @@ bool is_written(const Analysis& analysis, const Region& region) {
 
 // Ranks exchange what a write names, so one that some rows skip is better followed by the walk.
 bool needs_walk_on_ranks(const Analysis& analysis, const Access& access, quartet::Use use) {
-  return analysis.options.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
+  return analysis.purpose.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
          !owner_of(analysis, access.address) && !exists_in_every_row(analysis, access) &&
          can_touch(analysis, access);
 }
@@ -135,15 +129,9 @@ bool is_tested(const Analysis& analysis, const Access& access) {
            is_strided(analysis, access);
   };
   return std::ranges::any_of(analysis.summary.accesses, [&](const Access& write) {
-    return is_shared_write(write) && (may_overlap(access, write, analysis.options.strict_aliasing) ||
+    return is_shared_write(write) && (may_overlap(access, write, analysis.strict_aliasing) ||
                                       (may_be_punned(access, write) && is_worth_testing()));
   });
-}
-
-bool may_be_element(const Access& read) {
-  const Region region(read.address);
-  return !read.is_write && read.value && read.value->op == Op::load && may_lie_in_numbers(region) &&
-         (!region.variable() || region.variable()->is_reference);
 }
 
 bool is_source(const Analysis& analysis, const Access& access) {
@@ -169,7 +157,7 @@ std::optional<Array> array_of(const Analysis& analysis, const Access& access, Ro
   const bool may_stride = role == Role::none && array.use != quartet::Use::scatter &&
                           !(array.is_per_column && !analysis.model.product->target) &&
                           !needs_walk_on_ranks(analysis, access, array.use);
-  const bool on_ranks = analysis.options.on_ranks;
+  const bool on_ranks = analysis.purpose.on_ranks;
   if (!may_stride || !make_strided(analysis, access, array)) {
     const Term at_column = on_ranks && array.is_per_column ? base_at_column(analysis, access) : nullptr;
     const Term owner = at_column ? nullptr : owner_of(analysis, access.address);

@@ -3,12 +3,57 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/model/block_terms.h"
-#include "compiler/model/updates.h"
-#include "compiler/summary/region.h"
+#include "compiler/model/steps.h"
 
 namespace quartet::compiler {
 namespace {
+
+// One lane's value: alpha * (0 + the row's sum) + beta * addend, of which any part may be missing. A null
+// factor is 1.
+struct Blend {
+  bool has_zero = false;  // which turns a sum of -0 into +0
+  bool has_sum = false;
+  Term alpha = nullptr;
+  Term addend = nullptr;  // the address of its lane 0
+  Term beta = nullptr;
+};
+
+// The factor of the blend's only part. Null if it has more, for a factor is not distributed over a sum.
+Term* sole_factor(std::optional<Blend>& blend) {
+  if (!blend || blend->has_sum == (blend->addend != nullptr)) return nullptr;
+  if (blend->has_sum) return &blend->alpha;
+  return blend->has_zero ? nullptr : &blend->beta;
+}
+
+// These give nothing if an operand is missing, or if the result would take more than reassociation to write
+// as a Blend.
+std::optional<Blend> added(const std::optional<Blend>& left, const std::optional<Blend>& right) {
+  if (!left || !right || (left->has_sum && right->has_sum) || (left->addend && right->addend))
+    return std::nullopt;
+  Blend total = left->has_sum ? *left : *right;
+  const Blend& other = left->has_sum ? *right : *left;
+  if (other.has_zero && total.alpha) return std::nullopt;
+  total.has_zero |= other.has_zero;
+  if (other.addend) {
+    total.addend = other.addend;
+    total.beta = other.beta;
+  }
+  return total;
+}
+
+std::optional<Blend> scaled(std::optional<Blend> blend, Term factor) {
+  Term* const own = sole_factor(blend);
+  if (!own || *own || factor->level > 0) return std::nullopt;
+  *own = factor;
+  return blend;
+}
+
+std::optional<Blend> negated(Terms& terms, std::optional<Blend> blend, const Type* scalar) {
+  Term* const own = sole_factor(blend);
+  if (!own) return std::nullopt;
+  *own = *own ? terms.negate(scalar, *own) : terms.convert(scalar, terms.constant(-1));
+  return blend;
+}
 
 // In the order in which a row makes them, those to its own arrays included.
 std::vector<const Access*> writes_of(const Summary& summary) {
@@ -22,15 +67,10 @@ std::vector<const Access*> writes_of(const Summary& summary) {
   return writes;
 }
 
-class BlockFinder {
+class BlockFinder : Analysis {
  public:
-  BlockFinder(Analysis& analysis, int entry_loop, const CsrArrays& csr)
-      : analysis_(analysis),
-        summary_(analysis.summary),
-        terms_(analysis.terms),
-        entry_loop_(entry_loop),
-        csr_(csr),
-        writes_(writes_of(summary_)) {}
+  BlockFinder(const Analysis& analysis, int entry_loop, const CsrArrays& csr)
+      : Analysis(analysis), entry_loop_(entry_loop), csr_(csr), writes_(writes_of(summary)) {}
 
   void run() {
     if (!find_width() || !std::ranges::all_of(writes_, [&](const Access* write) { return follow(*write); }) ||
@@ -39,59 +79,59 @@ class BlockFinder {
     block_.alpha = output_->alpha;
     block_.beta = output_->beta;
     block_.starts_at_zero = output_->has_zero;
-    if (!place(output_address_, analysis_.rows().counter, block_.output) ||
-        (output_->addend && !place(output_->addend, analysis_.rows().counter, block_.addend)))
+    if (!place(output_address_, rows().counter, block_.output) ||
+        (output_->addend && !place(output_->addend, rows().counter, block_.addend)))
       return;
     const auto is_known = [&](Term term) { return !term || is_fixed(term); };
     if (!std::ranges::all_of(std::vector{block_.scale, block_.alpha, block_.beta, csr_.values}, is_known))
       return;
-    analysis_.model.block = block_;
-    analysis_.model.csr = csr_;
+    model.block = block_;
+    model.csr = csr_;
   }
 
  private:
   // Every loop but the entry loop must run over all lanes, and none may be skipped or cut short.
   bool find_width() {
-    for (int id = 0; id < std::ssize(summary_.loops); ++id) {
-      const Loop& loop = summary_.loops[id];
-      if (id == analysis_.model.row_loop) continue;
-      if (!analysis_.is_in_rows(loop.context) || !is_unconditional(loop.context) || !loop.leaves->is(0) ||
+    for (int id = 0; id < std::ssize(summary.loops); ++id) {
+      const Loop& loop = summary.loops[id];
+      if (id == model.row_loop) continue;
+      if (!is_in_rows(loop.context) || !is_unconditional(loop.context) || !loop.leaves->is(0) ||
           loop.header_writes_memory)
         return false;
       if (id == entry_loop_) continue;
-      const Term count = trip_count(loop, terms_);
+      const Term count = trip_count(loop, terms);
       if (!count || !loop.step->is(1) || lane_loop(loop.context.loop) ||
           (block_.width && block_.width != count))
         return false;
       block_.width = count;
     }
-    guard_ = body_guard(analysis_.rows());
+    guard_ = in_row();
     extend(guard_, csr_.premise);
     return block_.width && is_fixed(block_.width);
   }
 
-  bool is_fixed(Term term) const { return term->level == 0 && analysis_.foresight.knows(term, guard_); }
+  bool is_fixed(Term term) const { return term->level == 0 && foresight.knows(term, guard_); }
   bool is_unconditional(const Context& context) const {
-    return context.guard == body_guard(summary_.loops[context.loop]);
+    return context.guard == body_guard(summary.loops[context.loop]);
   }
 
   // The loop over the lanes that is, or is around, this one.
   const Loop* lane_loop(int id) const {
-    if (id == entry_loop_) id = summary_.loops[id].context.loop;
-    return id == analysis_.model.row_loop ? nullptr : &summary_.loops[id];
+    if (id == entry_loop_) id = summary.loops[id].context.loop;
+    return id == model.row_loop ? nullptr : &summary.loops[id];
   }
 
   // Where lane 0 is, if the address moves on by one element with each lane.
   Term first_lane(Term address, const Context& context) const {
     const Loop* const lanes = lane_loop(context.loop);
     if (!lanes) return nullptr;
-    const Term first = terms_.substitute(address, lanes->counter, lanes->start);
-    return terms_.element(first, terms_.subtract(lanes->counter, lanes->start)) == address ? first : nullptr;
+    const Term first = terms.substitute(address, lanes->counter, lanes->start);
+    return terms.element(first, terms.subtract(lanes->counter, lanes->start)) == address ? first : nullptr;
   }
 
   bool place(Term address, Term index, DenseBlock& block) const {
-    block = {terms_.substitute(address, index, terms_.constant(0)),
-             spacing_of(terms_, address, index, address->type->element)};
+    block = {terms.substitute(address, index, terms.constant(0)),
+             spacing_of(terms, address, index, address->type->element)};
     return address->type->element == scalar_ && block.spacing && is_fixed(block.base) &&
            is_fixed(block.spacing);
   }
@@ -99,15 +139,14 @@ class BlockFinder {
   // A read of a local array does not tell which writes came before it, so it must be the only one at hand.
   bool is_alone(const Access& write) const {
     int outermost = write.context.loop;
-    while (summary_.loops[outermost].depth > 2) outermost = summary_.loops[outermost].context.loop;
-    return outermost == analysis_.model.row_loop ||
-           std::ranges::count_if(writes_, [&](const Access* other) {
-             return summary_.is_inside(other->context.loop, outermost);
-           }) == 1;
+    while (summary.loops[outermost].depth > 2) outermost = summary.loops[outermost].context.loop;
+    return outermost == model.row_loop || std::ranges::count_if(writes_, [&](const Access* other) {
+                                            return summary.is_inside(other->context.loop, outermost);
+                                          }) == 1;
   }
 
   bool follow(const Access& write) {
-    if (!analysis_.is_in_rows(write.context) || !is_unconditional(write.context)) return false;
+    if (!is_in_rows(write.context) || !is_unconditional(write.context)) return false;
     return Region(write.address).is_local() ? follow_local(write) : follow_output(write);
   }
 
@@ -129,12 +168,12 @@ class BlockFinder {
 
   bool follow_output(const Access& write) {
     const bool clears =
-        write.is_clearing && write.count == block_.width && write.context.loop == analysis_.model.row_loop;
+        write.is_clearing && write.count == block_.width && write.context.loop == model.row_loop;
     const Term first = clears ? write.address : first_lane(write.address, write.context);
     if (!first || (output_address_ && output_address_ != first)) return false;
     if (!output_address_) output_ = Blend{.addend = first};
     output_address_ = first;
-    block_.skips_empty_rows &= summary_.is_inside(write.context.loop, entry_loop_);
+    block_.skips_empty_rows &= summary.is_inside(write.context.loop, entry_loop_);
     output_ = clears ? Blend{.has_zero = true} : stored_by(write, write.previous);
     return output_.has_value();
   }
@@ -144,12 +183,12 @@ class BlockFinder {
     Term read = nullptr;
     const auto is_it = [&](Term part) {
       if (part->op == Op::unknown && part->operands.size() == 1 && part->type == (*part)[0]->type->element &&
-          part->level == summary_.loops[write.context.loop].depth &&
+          part->level == summary.loops[write.context.loop].depth &&
           first_lane((*part)[0], write.context) == local_address_)
         read = part;
       return read != nullptr;
     };
-    return local_address_ && write.value && is_alone(write) && depends_on(summary_, write.value, is_it)
+    return local_address_ && write.value && is_alone(write) && depends_on(summary, write.value, is_it)
                ? read
                : nullptr;
   }
@@ -159,7 +198,7 @@ class BlockFinder {
     if (!write.value || !has_real_kernel(write.value->type) || (scalar_ && scalar_ != write.value->type))
       return std::nullopt;
     scalar_ = write.value->type;
-    if (!summary_.is_inside(write.context.loop, entry_loop_)) return blend_of(write.value, write);
+    if (!summary.is_inside(write.context.loop, entry_loop_)) return blend_of(write.value, write);
     return old ? with_sum(blend_of(old, write), write.value, old, write.context) : std::nullopt;
   }
 
@@ -169,21 +208,21 @@ class BlockFinder {
     if (term == local_read(write)) return local_;
     if (is_positive_zero(term)) return Blend{.has_zero = true};
     if (term->op == Op::after && term->number == entry_loop_) {
-      const Carried& sum = *summary_.loops[entry_loop_].find((*term)[0]);
+      const Carried& sum = *summary.loops[entry_loop_].find((*term)[0]);
       return with_sum(blend_of(sum.initial, write), sum.last, sum.head, write.context);
     }
     if (term->op == Op::load) {
       const Term first = first_lane((*term)[0], write.context);
       return first && !is_written(first) ? std::optional(Blend{.addend = first}) : std::nullopt;
     }
-    if (term->op == Op::negate) return negated(terms_, blend_of((*term)[0], write), scalar_);
+    if (term->op == Op::negate) return negated(terms, blend_of((*term)[0], write), scalar_);
     if (term->op != Op::binary) return std::nullopt;
     const Term left = (*term)[0], right = (*term)[1];
     if (term->text == "*")
       return left->level == 0 ? scaled(blend_of(right, write), left) : scaled(blend_of(left, write), right);
     const std::optional<Blend> first = left == right ? std::nullopt : blend_of(left, write);
     if (first && term->text == "+") return added(first, blend_of(right, write));
-    if (first && term->text == "-") return added(first, negated(terms_, blend_of(right, write), scalar_));
+    if (first && term->text == "-") return added(first, negated(terms, blend_of(right, write), scalar_));
     return std::nullopt;
   }
 
@@ -195,7 +234,7 @@ class BlockFinder {
   // If each entry takes `old` to `updated` by adding a term of the product.
   std::optional<Blend> with_sum(const std::optional<Blend>& start, Term updated, Term old,
                                 const Context& context) {
-    const std::optional<Update> update = match_update(summary_, updated, old);
+    const std::optional<Update> update = match_update(summary, updated, old);
     if (!update || update->combine != Combine::sum || !update->is_direct || update->contributions.size() != 1)
       return std::nullopt;
     const Contribution& part = update->contributions[0];
@@ -216,15 +255,12 @@ class BlockFinder {
       block_.source_element = (*term)[0];
       return !block_.source.base && place(first, csr_.column, block_.source);
     }
-    const Loop& entries = summary_.loops[entry_loop_];
+    const Loop& entries = summary.loops[entry_loop_];
     if (csr_.values || (*term)[0]->op != Op::element || !contains(term, entries.counter)) return false;
-    csr_.values = terms_.element((*(*term)[0])[0], terms_.subtract((*(*term)[0])[1], csr_.position));
+    csr_.values = terms.element((*(*term)[0])[0], terms.subtract((*(*term)[0])[1], csr_.position));
     return true;
   }
 
-  Analysis& analysis_;
-  const Summary& summary_;
-  Terms& terms_;
   const int entry_loop_;
   CsrArrays csr_;
   const std::vector<const Access*> writes_;
@@ -238,19 +274,18 @@ class BlockFinder {
 
 }  // namespace
 
-std::string find_block_product(Analysis& analysis) {
-  const LoopModel& model = analysis.model;
+void find_block_product(const Analysis& analysis) {
+  const LoopDescription& model = analysis.model;
   const Summary& summary = analysis.summary;
   if (!model.is_sparse || model.product || model.is_ordered || !model.scatters.empty() ||
-      !model.reductions.empty() || std::ranges::any_of(model.privates, &Private::is_kept) ||
-      !summary.obstacles.empty() || std::ranges::count(summary.uses, Use::Kind::abort, &Use::kind) > 0)
-    return {};
+      !model.reductions.empty() || model.keeps_last_values() || !summary.obstacles.empty() ||
+      has(summary.uses, Use::Kind::abort, &Use::kind))
+    return;
   for (int loop = 0; loop < std::ssize(summary.loops) && !model.block; ++loop) {
     if (loop == model.row_loop || !summary.is_inside(loop, model.row_loop)) continue;
     if (const std::optional<CsrArrays> csr = csr_arrays_of(analysis, summary.loops[loop]))
       BlockFinder(analysis, loop, *csr).run();
   }
-  return {};
 }
 
 }  // namespace quartet::compiler

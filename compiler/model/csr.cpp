@@ -15,7 +15,7 @@ bool is_subscript(Term load, Term& array, Term& index) {
 }
 
 // Splits `offsets[i + c] + shift` into the element's address and the shift.
-bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
+bool is_row_bound(const Analysis& analysis, Term bound, Term& address, Term& shift) {
   for (const auto& [part, factor] : Linear(bound).parts) {
     Term array = nullptr, index = nullptr;
     if (factor != 1 || !is_subscript(part, array, index)) continue;
@@ -26,7 +26,7 @@ bool is_row_bound(Analysis& analysis, Term bound, Term& address, Term& shift) {
   return false;
 }
 
-bool find_bounds(Analysis& analysis, const Loop& loop, const Guard& guard, CsrArrays& csr) {
+bool find_bounds(const Analysis& analysis, const Loop& loop, const Guard& guard, CsrArrays& csr) {
   Terms& terms = analysis.terms;
   const Term count = trip_count(loop, terms);
   if (!count || !is_subscript(csr.column, csr.columns, csr.position) ||
@@ -44,7 +44,7 @@ bool find_bounds(Analysis& analysis, const Loop& loop, const Guard& guard, CsrAr
 }
 
 // Whether the product takes every entry, with its value as it is stored.
-bool find_terms(Analysis& analysis, const Loop& loop, const Entry& entry, CsrArrays& csr) {
+bool find_terms(const Analysis& analysis, const Loop& loop, const Entry& entry, CsrArrays& csr) {
   if (entry.column != csr.column || !loop.leaves->is(0) || entry.context.guard != body_guard(loop))
     return false;
   if (!entry.value) return true;
@@ -66,7 +66,23 @@ Term shifted_base(const Analysis& analysis, Term address, Term index) {
   return analysis.knows_ahead(base) ? base : nullptr;
 }
 
-std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
+Term spacing_of(Terms& terms, Term address, Term index, const Type* unit) {
+  if (address->level == 0) return terms.constant(0);
+  if (address->op == Op::member || address->op == Op::first)
+    return spacing_of(terms, (*address)[0], index, unit);
+  if (address->op != Op::element || unit->bytes == 0 || address->type->element->bytes % unit->bytes != 0)
+    return nullptr;
+  const auto at = [&](std::int64_t value) {
+    return terms.substitute((*address)[1], index, terms.constant(value));
+  };
+  const Term step = terms.subtract(at(1), at(0)), outer = spacing_of(terms, (*address)[0], index, unit);
+  if (!outer || address->type->element->bytes == 0 ||
+      terms.add(at(0), terms.multiply(step, index)) != (*address)[1])
+    return nullptr;
+  return terms.add(outer, step, address->type->element->bytes / unit->bytes);
+}
+
+std::optional<CsrArrays> csr_arrays_of(const Analysis& analysis, const Loop& loop) {
   const std::vector<Loop>& loops = analysis.summary.loops;
   // Rows that are skipped may hold garbage.
   if (!analysis.rows().step->is(1) || loop.context.guard != body_guard(loops[loop.context.loop]))
@@ -81,7 +97,7 @@ std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
 
   // What is read only within a dense loop, inside the entry loop or around it, is there if that loop is
   // entered.
-  Guard in_row = body_guard(analysis.rows()), guard = body_guard(loop), premise;
+  Guard in_row = analysis.in_row(), guard = body_guard(loop), premise;
   for (const Loop& dense : loops) {
     const Term test = is_entered(dense, analysis.terms);
     const bool is_needed = &dense == &loops[loop.context.loop]
@@ -96,11 +112,11 @@ std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop) {
   return csr;
 }
 
-std::string find_plain_csr(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void find_plain_csr(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   if (!model.csr || !model.csr->gives_terms || model.csr->is_negated || !model.csr->premise->is(1) ||
       !model.product->source_pointer || model.is_ordered || model.walk.loops.size() != 1)
-    return {};
+    return;
   CsrArrays& csr = *model.csr;
   const auto is_wide = [](Term array) {
     return array->type->element->is_integer() && array->type->element->bytes >= 4 &&
@@ -109,7 +125,7 @@ std::string find_plain_csr(Analysis& analysis) {
   const Loop& loop = analysis.summary.loops[model.product->loop];
   if (!is_wide(csr.starts) || !is_wide(csr.ends) || !is_wide(csr.columns) || !loop.step->is(1) ||
       (csr.values && csr.values->type->element != model.product->scalar))
-    return {};
+    return;
   Terms& terms = analysis.terms;
   const Term first = terms.substitute(csr.position, loop.counter, loop.start), one = terms.constant(1);
   const std::vector<Touch>& touches = model.walk.touches;
@@ -128,24 +144,22 @@ std::string find_plain_csr(Analysis& analysis) {
   const std::optional<int> bounds = array_of(csr.starts, one, Role::pattern);
   if (!bounds || array_of(csr.ends, one, Role::pattern) != bounds || !has_run(csr.columns, Role::pattern) ||
       (csr.values && !has_run(csr.values, Role::values)))
-    return {};
+    return;
   const bool has_source =
       array_of(terms.element(model.product->source_pointer, csr.column), one, Role::none).has_value();
   const std::size_t expected = 2 + (csr.values ? 1 : 0) + (has_source ? 1 : 0);
   if (arrays.size() == expected && touches.size() == expected + 1) csr.plain_bounds = bounds;
-  return {};
 }
 
-std::string find_csr(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void find_csr(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   const std::vector<Loop>& loops = analysis.summary.loops;
   const auto is_entry_loop = [&](const Loop& loop) { return loop.context.loop == model.row_loop; };
-  if (std::ranges::count_if(loops, is_entry_loop) != 1) return {};
+  if (std::ranges::count_if(loops, is_entry_loop) != 1) return;
   const Loop& loop = *std::ranges::find_if(loops, is_entry_loop);
   model.csr = csr_arrays_of(analysis, loop);
-  if (model.csr && model.product && !model.product->target)
+  if (model.csr && model.has_gather())
     model.csr->gives_terms = find_terms(analysis, loop, model.product->entries[0], *model.csr);
-  return {};
 }
 
 }  // namespace quartet::compiler

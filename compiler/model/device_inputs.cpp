@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/model/foresight.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -37,11 +36,10 @@ bool is_small_array(const Type* type) {
 
 class InputFinder {
  public:
-  InputFinder(const Summary& summary, const LoopModel& model, const InEntryText& is_in_entry_text)
-      : summary_(summary), model_(model), terms_(*summary.terms), foresight_(summary) {
-    for (const Access& access : summary.accesses)
-      add(access,
-          is_in_entries(access.context) || (has_slices() && is_in_entry_text(access.origin.location)));
+  InputFinder(const Forall& forall, const LoopDescription& model)
+      : summary_(forall.summary), tokens_(forall.tokens), model_(model) {
+    for (const Access& access : summary_.accesses)
+      add(access, is_in_entries(access.context) || is_in_entry_text(access.origin.location));
     if (has_slices()) add_reads_in(model.product->source);
     check_comparisons();
     for (std::size_t id = 0; id < inputs_.size(); ++id) choose_kind(static_cast<int>(id));
@@ -86,6 +84,14 @@ class InputFinder {
     return has_slices() && (model_.product->target || summary_.is_inside(context.loop, model_.product->loop));
   }
 
+  // The header of a gather's entry loop is replaced too.
+  bool is_in_entry_text(clang::SourceLocation location) const {
+    if (!has_slices() || model_.product->target) return false;
+    const std::optional<ItemRange> text = tokens_.find(summary_.loops[model_.product->loop].range);
+    const std::optional<std::size_t> item = tokens_.find(location);
+    return text && item && text->contains(*item);
+  }
+
   void refuse_to_run(bool is_replaced, std::string reason, clang::SourceLocation where) {
     const std::optional<Product>& product = model_.product;
     const bool needs_no_entry_loop =
@@ -126,13 +132,12 @@ class InputFinder {
     const Place place = locate(address);
     if (place.pointer == kNone || place.varies) return kNone;
     const int id = input_at(address, place, distance, Kind::image, pointee_bytes(pointer));
-    inputs_[id].starts_vector = inputs_[id].starts_vector || (pointer->op == Op::data && distance == 0);
+    inputs_[id].starts_vector |= (pointer->op == Op::data && distance == 0);
     return id;
   }
 
   void add_size(Term vector) {
-    const Term data = terms_.make(
-        {.op = Op::data, .type = terms_.pointer_to(vector->type->element->element), .operands = {vector}});
+    const Term data = terms_.data(vector);
     const int start = pointer_in(vector, data);
     if (start == kNone) return;
     const int end = pointer_in(vector, data, kWordBytes);
@@ -199,10 +204,10 @@ class InputFinder {
       return kNone;
     }
     DeviceInput& pointer = inputs_[place.pointer];
-    pointer.is_written = pointer.is_written || use.is_write;
+    pointer.is_written |= use.is_write;
     // A block may be written from what it held, as by a sort.
-    pointer.is_read = pointer.is_read || !use.is_write || (!use.value && !use.is_clearing);
-    pointer.is_used_outside_entries = pointer.is_used_outside_entries || !is_replaced || use.is_write;
+    pointer.is_read |= !use.is_write || (!use.value && !use.is_clearing);
+    pointer.is_used_outside_entries |= !is_replaced || use.is_write;
     const std::int64_t bytes =
         use.count && use.count->op == Op::constant ? use.count->number * pointee_bytes(address) : 0;
     if (use.is_write || (place.inline_bytes == 0 && (place.varies || bytes <= 0 || bytes > kMostInlineBytes)))
@@ -220,8 +225,7 @@ class InputFinder {
 
   void add(const Access& access, bool is_replaced) {
     const bool is_own_variable = access.is_write && !is_store(access);
-    if (is_own_variable || std::ranges::count(model_.reductions, access.address, &Reduction::address) > 0)
-      return;
+    if (is_own_variable || has(model_.reductions, access.address, &Reduction::address)) return;
     if (access.is_write && access.value && is_pointer(access.value))
       refuse("it stores a pointer", access.origin.location);
     if (const int pointer = add_use(access, is_replaced); pointer != kNone)
@@ -263,7 +267,7 @@ class InputFinder {
       if (!summary_.is_inside(context.loop, model_.row_loop)) return;
       terms.insert(terms.end(), context.guard.begin(), context.guard.end());
       for (Term term : terms) {
-        if (!term || std::ranges::count(in_row_, term) > 0) continue;
+        if (!term || has(in_row_, term)) continue;
         traverse(term, [&](Term part) { return check_comparison(part, context), true; });
       }
     };
@@ -295,9 +299,10 @@ class InputFinder {
   }
 
   const Summary& summary_;
-  const LoopModel& model_;
-  Terms& terms_;
-  const Foresight foresight_;
+  const Tokens& tokens_;
+  const LoopDescription& model_;
+  Terms& terms_ = *summary_.terms;
+  const Foresight foresight_{summary_};
   const Guard in_row_ = body_guard(summary_.loops[model_.row_loop]);
 
   std::vector<DeviceInput> inputs_;
@@ -308,13 +313,12 @@ class InputFinder {
 
 }  // namespace
 
-std::set<const Access*> copied_accesses(const Summary& summary, const LoopModel& model) {
-  return InputFinder(summary, model, [](clang::SourceLocation) { return false; }).copied();
+std::set<const Access*> copied_accesses(const Forall& forall, const LoopDescription& model) {
+  return InputFinder(forall, model).copied();
 }
 
-DeviceInputs find_inputs(const Summary& summary, const LoopModel& model,
-                         const InEntryText& is_in_entry_text) {
-  return InputFinder(summary, model, is_in_entry_text).result();
+DeviceInputs find_inputs(const Forall& forall, const LoopDescription& model) {
+  return InputFinder(forall, model).result();
 }
 
 }  // namespace quartet::compiler

@@ -7,16 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "compiler/model/loop_model.h"
+#include "compiler/model/forall.h"
 #include "quartet/device/task.h"
 
 namespace quartet::compiler {
-
-// Why a loop stays on the host, as a clause after "because".
-struct HostOnly {
-  std::string reason;
-  clang::SourceRange where = {};  // invalid for the loop as a whole
-};
 
 struct DeviceInput {
   using Kind = device::Input::Kind;
@@ -39,18 +33,15 @@ struct DeviceInput {
 };
 
 struct DeviceInputs {
-  std::optional<HostOnly> obstacle;
+  Refusal obstacle;
   std::vector<DeviceInput> inputs;  // each after its parent
   bool runs_in_place = true;        // false if only slices can stand in for its entry loop
 };
 
 // The accesses to memory that a device would copy, all of which the model must then list.
-std::set<const Access*> copied_accesses(const Summary& summary, const LoopModel& model);
-
-// Whether a place in the source is in the entry loop of a gather, its header included.
-using InEntryText = std::function<bool(clang::SourceLocation)>;
+std::set<const Access*> copied_accesses(const Forall& forall, const LoopDescription& model);
 
 // For a model that lists them.
-DeviceInputs find_inputs(const Summary& summary, const LoopModel& model, const InEntryText& is_in_entry_text);
+DeviceInputs find_inputs(const Forall& forall, const LoopDescription& model);
 
 }  // namespace quartet::compiler

@@ -1,8 +1,8 @@
-#include "compiler/model/factors.h"
-
+// Splits what an entry contributes into what depends only on the matrix, which is applied when packing, and
+// what depends only on the column, which is computed once for each.
 #include <algorithm>
 
-#include "compiler/summary/region.h"
+#include "compiler/model/steps.h"
 
 namespace quartet::compiler {
 namespace {
@@ -10,16 +10,15 @@ namespace {
 // Each squaring doubles a term's factors. Past this many, the rest are taken whole.
 constexpr int kMostFactors = 64;
 
-class Splitter {
+class Splitter : Analysis {
  public:
-  Splitter(Analysis& analysis, Product& product, const std::function<bool(Term)>& is_source)
-      : analysis_(analysis),
-        terms_(analysis.terms),
+  Splitter(const Analysis& analysis, Product& product, const std::function<bool(Term)>& is_source)
+      : Analysis(analysis),
         product_(product),
         is_source_(is_source),
         times_(product.semiring == Semiring::min_plus ? "+" : "*") {}
 
-  std::string run(int loop, const Contribution& contribution) {
+  Refusal run(int loop, const Contribution& contribution) {
     Entry entry{.context = {loop, {}}};
     Guard by_column;
     for (Term condition : contribution.guard) {
@@ -28,25 +27,22 @@ class Splitter {
     }
     is_negated_ = contribution.is_subtracted;
     if (contribution.term) split(contribution.term);
-    if (is_negated_)
-      value_ = terms_.make(
-          {.op = Op::negate, .type = product_.scalar, .operands = {value_ ? value_ : literal("1.0")}});
+    if (is_negated_) value_ = terms.negate(product_.scalar, value_ ? value_ : literal("1.0"));
     entry.value = value_;
 
     if (!by_column.empty()) {
       // An entry that is skipped must add nothing, but 0 * Inf is NaN.
       if (value_ && product_.semiring != Semiring::min_plus)
         return "a condition on a vector decides which entries count";
-      source_ = terms_.select(terms_.all(by_column),
-                              source_ ? source_ : literal(contribution.term ? "-0.0" : "1.0"), neutral());
-      analysis_.foresight.disregard(by_column);
+      source_ = terms.select(terms.all(by_column),
+                             source_ ? source_ : literal(contribution.term ? "-0.0" : "1.0"), neutral());
+      foresight.disregard(by_column);
     }
     if (!source_ || !has_source(source_)) return "its entries multiply no vector";
     entry.column = column();
     if (!entry.column || !abstract(entry.column))
       return "its term does not split into a matrix part and a column part";
 
-    const Foresight& foresight = analysis_.foresight;
     const Guard guard = foresight.known_part(entry.context.guard);
     if (!foresight.knows_all(entry.context.guard) || !foresight.knows(entry.column, guard) ||
         (value_ && !foresight.knows(value_, guard)))
@@ -63,8 +59,8 @@ class Splitter {
   Term literal(const char* text) const {
     const Type* real = product_.scalar->element ? product_.scalar->element : product_.scalar;
     const std::string suffix = real->bytes == sizeof(float) && text[1] != '_' ? "f" : "";
-    return terms_.convert(product_.scalar,
-                          terms_.make({.op = Op::literal, .type = real, .text = text + suffix}));
+    return terms.convert(product_.scalar,
+                         terms.make({.op = Op::literal, .type = real, .text = text + suffix}));
   }
   Term neutral() const {
     if (product_.semiring == Semiring::plus_times) return literal("-0.0");
@@ -79,7 +75,7 @@ class Splitter {
     } else if (is_open && term->op == Op::binary && term->text == "/" && times_ == "*" &&
                has_source((*term)[0]) && has_source((*term)[1])) {
       split((*term)[0]);
-      source_ = terms_.binary("/", product_.scalar, source_, (*term)[1]);
+      source_ = terms.binary("/", product_.scalar, source_, (*term)[1]);
     } else if (is_open && term->op == Op::negate && times_ == "*") {
       is_negated_ = !is_negated_;
       split((*term)[0]);
@@ -87,8 +83,8 @@ class Splitter {
       // A scalar may change between runs, so it must not be packed.
       const bool is_scalar = term->level == 0 && contains(term, is_load);
       Term& side = has_source(term) || is_scalar ? source_ : value_;
-      const Term factor = terms_.convert(product_.scalar, term);
-      side = side ? terms_.binary(times_, product_.scalar, side, factor) : factor;
+      const Term factor = terms.convert(product_.scalar, term);
+      side = side ? terms.binary(times_, product_.scalar, side, factor) : factor;
     }
   }
 
@@ -104,23 +100,19 @@ class Splitter {
   }
 
   bool abstract(Term column) {
-    if (!product_.column_symbol) product_.column_symbol = terms_.symbol("column", terms_.integer(), 1);
+    if (!product_.column_symbol) product_.column_symbol = terms.symbol("column", terms.integer(), 1);
     const Term symbol = product_.column_symbol;
-    const Term source = terms_.substitute(source_, column, symbol);
+    const Term source = terms.substitute(source_, column, symbol);
     if (contains(source, [](Term part) { return part->op == Op::counter || part->op == Op::exit; }))
       return false;
     if (product_.source && product_.source != source) return false;
     product_.source = source;
 
-    if ((source->op != Op::load && source->op != Op::reload) || (*source)[0]->op != Op::element) return true;
-    const Term index = (*(*source)[0])[1];
-    const Term pointer = terms_.element((*(*source)[0])[0], terms_.subtract(index, symbol));
-    if (analysis_.knows_ahead(pointer)) product_.source_pointer = pointer;
+    if (source->op == Op::load || source->op == Op::reload)
+      product_.source_pointer = shifted_base(*this, (*source)[0], symbol);
     return true;
   }
 
-  Analysis& analysis_;
-  Terms& terms_;
   Product& product_;
   const std::function<bool(Term)>& is_source_;
   const std::string times_;
@@ -132,8 +124,8 @@ class Splitter {
 
 }  // namespace
 
-std::string add_entry(Analysis& analysis, Product& product, int loop, const Contribution& contribution,
-                      const std::function<bool(Term)>& is_source) {
+Refusal add_entry(const Analysis& analysis, Product& product, int loop, const Contribution& contribution,
+                  const std::function<bool(Term)>& is_source) {
   return Splitter(analysis, product, is_source).run(loop, contribution);
 }
 

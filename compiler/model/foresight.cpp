@@ -7,16 +7,13 @@
 namespace quartet::compiler {
 namespace {
 
-bool has(const Guard& guard, Term condition) { return std::ranges::find(guard, condition) != guard.end(); }
-
 Guard with(Guard guard, Term condition) {
   extend(guard, condition);
   return guard;
 }
 
 void add_to(Guard& needs, const Guard& more) {
-  for (Term condition : more)
-    if (!has(needs, condition)) needs.push_back(condition);
+  for (Term condition : more) add_once(needs, condition);
 }
 
 Term whole_object(Term address) {
@@ -40,6 +37,11 @@ Term loaded_by(const Access& read) {
   return is_load(loaded) && whole_object((*loaded)[0]) == whole_object(read.address) ? loaded : nullptr;
 }
 
+std::optional<std::int64_t> slope(Term term, const Loop& loop, Terms& terms) {
+  const std::int64_t factor = Linear(term).parts[loop.counter];
+  return terms.add(term, loop.counter, -factor)->level < loop.depth ? std::optional(factor) : std::nullopt;
+}
+
 Guard body_guard(const Loop& loop) { return with(loop.context.guard, loop.condition); }
 
 Term is_entered(const Loop& loop, Terms& terms) {
@@ -60,10 +62,9 @@ std::optional<Bound> solve(const Loop& loop, Term condition, Terms& terms) {
   if (!left->type->is_integer() || !right->type->is_integer()) return std::nullopt;
 
   const Term difference = terms.subtract(left, right);
-  const std::int64_t factor = Linear(difference).parts[loop.counter];
+  const std::int64_t factor = slope(difference, loop, terms).value_or(0);
   if (factor != 1 && factor != -1) return std::nullopt;
   Bound bound{.limit = terms.add(loop.counter, difference, -factor)};
-  if (bound.limit->level >= loop.depth) return std::nullopt;
   // Moving terms across an unsigned comparison changes where it wraps, so those beside the counter are noted.
   // One that the counter is taken from, as in `n - i > 3`, is compared as signed.
   if (comparison->op == Op::less && comparison->number) {
@@ -87,8 +88,8 @@ Term trip_count(const Loop& loop, Terms& terms) {
   if (!bound || !(loop.step->is(1) || loop.step->is(-1))) return nullptr;
   const bool rises = bound->test == Bound::Test::below || bound->test == Bound::Test::up_to;
   if (bound->test != Bound::Test::until && rises != loop.step->is(1)) return nullptr;
-  const bool is_inclusive = bound->test == Bound::Test::up_to || bound->test == Bound::Test::down_to;
-  return terms.add(terms.constant(is_inclusive), terms.subtract(bound->limit, loop.start), loop.step->number);
+  return terms.add(terms.constant(bound->is_inclusive()), terms.subtract(bound->limit, loop.start),
+                   loop.step->number);
 }
 
 // What varies only with loops down to `level` happens in any deeper loop that is entered at all.
@@ -139,12 +140,10 @@ bool Foresight::knows_load(Term load, const Guard& guard, Guard& needs) const {
   });
 }
 
-bool Foresight::knows_exit(int loop) const {
-  if (!findings_.knows_exit.contains(loop)) {
-    bool is_exact = false;
-    findings_.knows_exit[loop] = follow(loop, is_exact) && is_exact;
-  }
-  return findings_.knows_exit[loop];
+bool Foresight::follows_exactly(int loop) const {
+  if (!findings_.is_exact.contains(loop))
+    findings_.is_exact[loop] = follow(loop).value_or(WalkedLoop()).is_exact;
+  return findings_.is_exact[loop];
 }
 
 bool Foresight::knows(Term term, const Guard& guard) const {
@@ -196,7 +195,7 @@ bool Foresight::derive(Term term, const Guard& guard, Guard& needs) const {
     case Op::size:
       return knows_load(term, guard, needs);
     case Op::exit:
-      return knows_exit(static_cast<int>(term->number));
+      return follows_exactly(static_cast<int>(term->number));
     case Op::select:
       return knows((*term)[0], guard, needs) && knows_given((*term)[0], (*term)[1], guard, needs) &&
              knows_given(terms.logical_not((*term)[0]), (*term)[2], guard, needs);
@@ -235,10 +234,9 @@ bool Foresight::knows_all(const Guard& guard) const {
       guard, [&](Term condition) { return has(known, condition) || has(disregarded_, condition); });
 }
 
-std::optional<WalkedLoop> Foresight::follow(int id, bool& is_exact) const {
+std::optional<WalkedLoop> Foresight::follow(int id) const {
   const Loop& loop = summary_->loops[id];
-  is_exact = true;
-  if (loop.depth > 2 && !follow(loop.context.loop, is_exact)) return std::nullopt;
+  if (loop.depth > 2 && !follow(loop.context.loop)) return std::nullopt;
   WalkedLoop walked{
       .loop = id, .context = {loop.context.loop, known_part(loop.context.guard)}, .condition = {}};
   if (!knows(loop.start, walked.context.guard) || !knows(loop.step, walked.context.guard))
@@ -249,7 +247,8 @@ std::optional<WalkedLoop> Foresight::follow(int id, bool& is_exact) const {
     if (!has(walked.context.guard, condition)) walked.condition.push_back(condition);
   if (id != unstopped_ && knows(loop.leaves, inside)) walked.leaves = loop.leaves;
   const bool stops_alike = walked.leaves && knows_all(body_guard(loop));
-  is_exact = is_exact && (stops_alike || (id == unstopped_ && knows_all(body_guard(loop))));
+  walked.is_exact = (loop.depth <= 2 || follows_exactly(loop.context.loop)) &&
+                    (stops_alike || (id == unstopped_ && knows_all(body_guard(loop))));
 
   // Past a stop that it cannot see, the walk goes on only as far as a bound on the counter allows.
   const auto is_bound = [&](Term condition) { return solve(loop, condition, *summary_->terms).has_value(); };

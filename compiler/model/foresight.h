@@ -5,12 +5,35 @@
 #include <map>
 #include <optional>
 
-#include "compiler/model/loop_model.h"
+#include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
 
+// A counter's condition, solved for the counter.
+struct Bound {
+  enum class Test : std::uint8_t { below, up_to, above, down_to, until };
+
+  Test test = Test::below;
+  Term limit = nullptr;
+  bool is_unsigned = false;
+  Term shift = nullptr;  // if given, the comparison is of counter + shift with limit + shift
+
+  bool is_inclusive() const { return test == Test::up_to || test == Test::down_to; }
+};
+
+// An inner loop as the walk runs it: without the conditions that cannot be known ahead.
+struct WalkedLoop {
+  int loop = kNoLoop;
+  Context context;
+  Guard condition;
+  Term leaves = nullptr;
+  bool is_exact = false;  // the user's loop stops no sooner
+  bool is_read_afterwards = false;
+};
+
 class Foresight {
  public:
+  Foresight() = default;
   explicit Foresight(const Summary& summary) : summary_(&summary) {}
 
   // Whether the term can be evaluated wherever the guard holds.
@@ -19,8 +42,9 @@ class Foresight {
   Guard known_part(const Guard& guard) const;
   bool knows_all(const Guard& guard) const;
 
-  // Null if the loop's iterations cannot be followed. `is_exact` is false if it may stop sooner than that.
-  std::optional<WalkedLoop> follow(int loop, bool& is_exact) const;
+  // Null if the loop's iterations cannot be followed.
+  std::optional<WalkedLoop> follow(int loop) const;
+  bool follows_exactly(int loop) const;
 
   // Conditions that guard only a matrix's own entries, which exist whether or not they hold.
   void disregard(const Guard& conditions) {
@@ -38,7 +62,7 @@ class Foresight {
   // conditions that it needs, which serve for the other routes too.
   struct Findings {
     std::multimap<Term, Guard> needs;
-    std::map<int, bool> knows_exit;  // by loop
+    std::map<int, bool> is_exact;  // by loop
   };
 
   // If true, these add to `needs` the part of the guard that they relied on.
@@ -48,9 +72,8 @@ class Foresight {
   bool knows_load(Term load, const Guard& guard, Guard& needs) const;
   bool is_dereferenceable(Term address, const Guard& guard, Guard& needs) const;
   bool happens(const Context& context, int level, const Guard& guard, Guard& needs) const;
-  bool knows_exit(int loop) const;
 
-  const Summary* summary_;
+  const Summary* summary_ = nullptr;
   Guard disregarded_;
   int unstopped_ = kNoLoop;
   mutable Findings findings_;
@@ -64,6 +87,8 @@ bool is_store(const Access& access);
 // The load, data or size that a read yields. Null for a block, or for a cell that the statement has set.
 Term loaded_by(const Access& read);
 
+// The factor of the loop's counter in an integer term, if nothing else in it varies with the loop.
+std::optional<std::int64_t> slope(Term term, const Loop& loop, Terms& terms);
 // The guard of a loop's body as it begins.
 Guard body_guard(const Loop& loop);
 // Whether the loop has a first iteration.

@@ -78,31 +78,22 @@ class OrderFinder {
   bool has_own_element(const Access& write) const {
     const Term address = write.address;
     if (address->op != Op::element || (*address)[0]->level >= loop_.depth) return false;
-    const std::int64_t factor = Linear((*address)[1]).parts[loop_.counter];
-    return factor != 0 && summary_.terms->add((*address)[1], loop_.counter, -factor)->level < loop_.depth &&
-           std::ranges::all_of(
-               memory_,
-               [&](const Access* other) {
-                 return other->address == address || !Region(other->address).overlaps(Region(address));
-               });
+    const auto is_elsewhere = [&](const Access* other) {
+      return other->address != address && Region(other->address).overlaps(Region(address));
+    };
+    return slope((*address)[1], loop_, *summary_.terms).value_or(0) != 0 &&
+           std::ranges::none_of(memory_, is_elsewhere);
   }
 
   bool is_only_combined(const Region& region) const {
-    const Wanted is_old_value = [&](Term part) {
-      return (part->op == Op::reload || part->op == Op::load) && Region((*part)[0]).overlaps(region);
-    };
-    std::optional<Combine> combine;
-    for (const Access* write : memory_) {
-      if (!write->is_write || !Region(write->address).overlaps(region)) continue;
-      const std::optional<Update> update = match_update(summary_, *write);
-      if (!update || !commutes(update, write->value->type) ||
-          combine.value_or(update->combine) != update->combine)
-        return false;
-      combine = update->combine;
-      for (const Contribution& part : update->contributions)
-        if (depends(part.term, is_old_value) || depends(part.guard, is_old_value)) return false;
-    }
-    return !is_seen(is_old_value, nullptr, &region);
+    std::vector<const Access*> writes;
+    for (const Access* access : memory_)
+      if (access->is_write && Region(access->address).overlaps(region)) writes.push_back(access);
+    const std::optional<Update> update = common_update(summary_, writes, region);
+    return update &&
+           std::ranges::all_of(writes,
+                               [&](const Access* write) { return commutes(update, write->value->type); }) &&
+           !is_seen(old_value_in(region), nullptr, &region);
   }
 
   const Summary& summary_;

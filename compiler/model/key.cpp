@@ -2,71 +2,67 @@
 #include <algorithm>
 #include <sstream>
 
-#include "compiler/model/walk.h"
-#include "compiler/summary/region.h"
+#include "compiler/model/footprint.h"
 #include "llvm/Support/xxhash.h"
 
 namespace quartet::compiler {
 namespace {
 
-class KeyFinder {
+class KeyFinder : Analysis {
  public:
-  explicit KeyFinder(Analysis& analysis) : analysis_(analysis), model_(analysis.model) {}
+  explicit KeyFinder(const Analysis& analysis) : Analysis(analysis) {}
 
   // The matrix comes first, so that loops which walk it alike agree whatever vectors they use.
   void run() {
-    for (const WalkedLoop& walked : model_.walk.loops) {
-      const Loop& loop = analysis_.summary.loops[walked.loop];
-      describe("loop", walked.context,
-               {loop.start, loop.step, analysis_.terms.all(walked.condition), walked.leaves});
+    for (const WalkedLoop& walked : model.walk.loops) {
+      const Loop& loop = summary.loops[walked.loop];
+      describe("loop", walked.context, {loop.start, loop.step, terms.all(walked.condition), walked.leaves});
     }
-    if (model_.product)
-      for (const Entry& entry : model_.product->entries)
+    if (model.product)
+      for (const Entry& entry : model.product->entries)
         describe("entry", entry.context, {entry.target, entry.column, entry.value});
-    for (const Touch& touch : model_.walk.touches)
-      if (model_.arrays[touch.array].role != Role::none)
+    for (const Touch& touch : model.walk.touches)
+      if (model.arrays[touch.array].role != Role::none)
         describe("touch", touch.context, {touch.address, touch.count});
-    model_.walk.shape = llvm::xxh3_64bits(shape_.str()) >> 1;
+    model.walk.shape = llvm::xxh3_64bits(shape_.str()) >> 1;
 
     // The other arrays may move between runs, as long as the walk's place in each stays.
-    for (const Touch& touch : model_.walk.touches) {
-      const Array& array = model_.arrays[touch.array];
+    for (const Touch& touch : model.walk.touches) {
+      const Array& array = model.arrays[touch.array];
       if (array.role != Role::none) continue;
       const Term base = array_base(touch.address);
-      const Term anywhere = analysis_.terms.symbol("base", base->type);
-      describe("", touch.context,
-               {array.address ? analysis_.terms.substitute(touch.address, base, anywhere) : touch.address,
-                touch.count});
+      const Term anywhere = terms.symbol("base", base->type);
+      describe(
+          "", touch.context,
+          {array.address ? terms.substitute(touch.address, base, anywhere) : touch.address, touch.count});
     }
-    if (const std::optional<Nest>& nest = model_.nest; nest && nest->column) {
-      const Loop& loop = analysis_.summary.loops[nest->loop];
+    if (const std::optional<Nest>& nest = model.nest; nest && nest->column) {
+      const Loop& loop = summary.loops[nest->loop];
       describe("", {nest->loop, nest->guard}, {loop.start, loop.step, loop.condition, nest->column});
     }
-    model_.walk.has_key =
-        std::ranges::all_of(model_.walk.key, [&](Term part) { return analysis_.knows_ahead(part); });
+    model.walk.has_key = std::ranges::all_of(model.walk.key, [&](Term part) { return knows_ahead(part); });
   }
 
  private:
-  void describe(const char* kind, const Context& context, std::initializer_list<Term> terms) {
-    shape_ << kind << analysis_.summary.loops[context.loop].depth;
-    const Guard in_row = body_guard(analysis_.rows());
+  void describe(const char* kind, const Context& context, std::initializer_list<Term> parts) {
+    shape_ << kind << summary.loops[context.loop].depth;
     for (Term condition : context.guard)
-      if (std::ranges::count(in_row, condition) == 0) describe(condition);
-    for (Term term : terms) {
+      if (!has(in_row(), condition)) describe(condition);
+    for (Term term : parts) {
       shape_ << ';';
       if (term) describe(term);
     }
   }
 
   void describe(Term term) {
-    std::vector<Term>& key = model_.walk.key;
+    std::vector<Term>& key = model.walk.key;
     const bool is_input =
         is_load(term) || term->op == Op::address || term->op == Op::self || term->op == Op::first;
     // Another loop may find the same bytes at the same addresses, and take them for other types.
     if (const Type* type = term->type)
       shape_ << type->name << ':' << (type->element ? type->element->bytes : 0);
     if (term->level == 0 && is_input) {
-      if (std::ranges::count(key, term) == 0) key.push_back(term);
+      add_once(key, term);
       shape_ << '$' << std::ranges::find(key, term) - key.begin();
       return;
     }
@@ -75,32 +71,28 @@ class KeyFinder {
       return;
     }
     const bool names_loop = term->op == Op::counter || term->op == Op::exit;
-    const auto place = std::ranges::find(model_.walk.loops, term->number, &WalkedLoop::loop);
+    const auto place = std::ranges::find(model.walk.loops, term->number, &WalkedLoop::loop);
     shape_ << '(' << static_cast<int>(term->op) << ' '
-           << (names_loop ? place - model_.walk.loops.begin() : term->number) << term->text;
+           << (names_loop ? place - model.walk.loops.begin() : term->number) << term->text;
     if (term->field) shape_ << '@' << term->field->offset;
     for (std::int64_t factor : term->factors) shape_ << '*' << factor;
     for (Term operand : term->operands) describe(operand);
     shape_ << ')';
   }
 
-  Analysis& analysis_;
-  LoopModel& model_;
   std::ostringstream shape_;
   std::map<Term, std::size_t> described_;  // numbered in that order
 };
 
 }  // namespace
 
-std::string find_key(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void find_key(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   if (model.walk.has_key) KeyFinder(analysis).run();
   if (!model.walk.has_key && model.product) {
-    model.no_product = "the addresses of its matrix cannot be read before the loop runs";
-    model.product.reset();
+    model.drop_product("the addresses of its matrix cannot be read before the loop runs");
     model.csr.reset();
   }
-  return {};
 }
 
 }  // namespace quartet::compiler

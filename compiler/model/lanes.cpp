@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "compiler/model/steps.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 bool fits_lanes(const Reduction& reduction) {
   static constexpr Combine kFit[] = {Combine::sum,     Combine::product, Combine::min,    Combine::max,
                                      Combine::bit_and, Combine::bit_or,  Combine::bit_xor};
-  return std::ranges::count(kFit, reduction.combine) > 0;
+  return has(kFit, reduction.combine);
 }
 
 // Any other kernel leaves some rows to the user's entry loop.
@@ -46,7 +45,7 @@ bool store_may_be_overtaken(const Analysis& analysis) {
   for (auto store = accesses.begin(); store != accesses.end(); ++store) {
     const auto may_overtake = [&](const Access& later) {
       return later.address->level > 0 && later.address != store->address &&
-             may_overlap(*store, later, analysis.options.strict_aliasing);
+             may_overlap(*store, later, analysis.strict_aliasing);
     };
     if (store->is_write && store->address->level > 0 && has_parts(*store) &&
         std::any_of(store + 1, accesses.end(), may_overtake))
@@ -55,30 +54,28 @@ bool store_may_be_overtaken(const Analysis& analysis) {
   return false;
 }
 
-void find_conditional_arrays(Analysis& analysis) {
-  std::vector<Term>& bases = analysis.model.conditional_arrays;
+void find_conditional_arrays(const Analysis& analysis) {
   for (const Access& access : analysis.summary.accesses) {
     const bool is_conditional =
-        access.context.loop == analysis.model.row_loop && access.context.guard != body_guard(analysis.rows());
+        access.context.loop == analysis.model.row_loop && access.context.guard != analysis.in_row();
     if (!is_conditional || access.address->op != Op::element || access.address->level == 0) continue;
     const Term base = (*access.address)[0];
-    if (analysis.knows_ahead(base) && std::ranges::count(bases, base) == 0) bases.push_back(base);
+    if (analysis.knows_ahead(base)) add_once(analysis.model.conditional_arrays, base);
   }
 }
 
 }  // namespace
 
-std::string find_lanes(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void find_lanes(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   const bool has_no_entry_loop = model.product ? kernel_settles_all_rows(*model.product) : !model.is_sparse;
   model.has_lanes = has_no_entry_loop && analysis.summary.loops.size() == (model.product ? 2U : 1U) &&
-                    !analysis.options.wants_nest && !model.has_opaque_calls && !model.is_ordered &&
+                    !analysis.purpose.wants_nest && !model.has_opaque_calls && !model.is_ordered &&
                     model.scatters.empty() && std::ranges::all_of(model.reductions, fits_lanes) &&
                     std::ranges::none_of(model.arrays, is_conditional_store) &&
                     std::ranges::none_of(analysis.terms.variables(), is_scratch_array) &&
                     !store_may_be_overtaken(analysis);
   if (model.has_lanes) find_conditional_arrays(analysis);
-  return {};
 }
 
 }  // namespace quartet::compiler

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "compiler/summary/summary.h"
+#include "compiler/model/foresight.h"
+#include "compiler/model/matrix.h"
+#include "compiler/source/diagnostics.h"
 #include "quartet/description.h"
 #include "quartet/strategy.h"
 
@@ -26,16 +28,6 @@ enum class Combine : std::uint8_t {
   bit_xor,
   logical_and,
   logical_or,
-};
-
-// A counter's condition, solved for the counter.
-struct Bound {
-  enum class Test : std::uint8_t { below, up_to, above, down_to, until };
-
-  Test test = Test::below;
-  Term limit = nullptr;
-  bool is_unsigned = false;
-  Term shift = nullptr;  // if given, the comparison is of counter + shift with limit + shift
 };
 
 // A variable that moves on by the same amount in every row.
@@ -143,10 +135,10 @@ struct BlockProduct {
 struct Nest {
   int loop = kNoLoop;
   Term loff = nullptr, roff = nullptr, stride = nullptr;
-  Guard guard;  // under which a row reaches the loop
+  Guard guard = {};  // under which a row reaches the loop
   Term column = nullptr;
-  std::vector<Advancing> advancing;  // what its header moves on
-  std::string fixed_order;           // if not empty, why a row's entries must keep their order
+  std::vector<Advancing> advancing = {};  // what its header moves on
+  std::string fixed_order = {};           // if not empty, why a row's entries must keep their order
 };
 
 // Only under --mpi. quartet/description.h says what the flags mean.
@@ -185,15 +177,6 @@ struct Touch {
   Term count = nullptr;
 };
 
-// An inner loop as the walk runs it: without the conditions that cannot be known ahead.
-struct WalkedLoop {
-  int loop = kNoLoop;
-  Context context;
-  Guard condition;
-  Term leaves = nullptr;
-  bool is_read_afterwards = false;
-};
-
 // What the inspector does for one row.
 struct Walk {
   std::vector<WalkedLoop> loops;
@@ -203,8 +186,9 @@ struct Walk {
   std::vector<Term> key;
 };
 
+// What a forall does, however it is run.
 struct LoopModel {
-  std::string as_written;  // if not empty, why the loop is left alone
+  Refusal as_written;  // if it is refused, nothing else is valid
 
   int row_loop = kNoLoop;
   Bound bound;
@@ -216,13 +200,6 @@ struct LoopModel {
   Term row_offset = nullptr;  // where a row's entries start, or
   Term row_length = nullptr;  // how many it has
 
-  // Only under --mpi.
-  std::string no_split;  // why every rank must run all of it
-  bool has_unlisted_reads = false;
-  std::vector<Term> compared_scalars;
-  // The addresses of other objects that rows may read, and no array lists. Null for one that cannot be named.
-  std::vector<Term> other_inputs;
-
   std::vector<Advancing> advancing;
   std::vector<Private> privates;
   std::vector<Reduction> reductions;
@@ -230,31 +207,49 @@ struct LoopModel {
   // Only read, but a compiler would load them again after each store.
   std::vector<const Variable*> hot_scalars;
 
+  MatrixLoads matrix;
   std::optional<Product> product;
-  std::string no_product;             // why a sparse loop has none
+  Refusal no_product;                 // why a sparse loop has none
   std::optional<BlockProduct> block;  // only if there is no product
   std::optional<CsrArrays> csr;
-  std::optional<Nest> nest;  // only if ModelOptions asks for it
-  std::string no_nest;
-  std::vector<Array> arrays;
-  Walk walk;
+  Foresight foresight;  // with what the product lets it disregard
 
-  bool has_lanes = false;                // its own statements may be vectorised
-  std::vector<Term> conditional_arrays;  // if so, the starts of those that only some rows read
-  bool may_fuse = false;                 // only if ModelOptions asks for it
-  std::string no_fusion;
+  bool has_gather() const { return product && !product->target; }
+  bool keeps_last_values() const { return has(privates, true, &Private::is_kept); }
+  void drop_product(Refusal why) {
+    if (product) no_product = std::move(why);
+    if (product && csr) csr->gives_terms = false;
+    product.reset();
+  }
 };
 
-struct ModelOptions {
-  bool strict_aliasing = true;
-  bool wants_nest = false;
+// How a loop is meant to run, as far as its description depends on that.
+struct Purpose {
+  bool wants_nest = false;  // as a mesh does
+  bool may_fuse = false;    // the arrays then include all that another loop may write
+  bool on_ranks = false;    // or that another rank may have written
+  bool for_device = false;  // or that a device would copy
+  auto operator<=>(const Purpose&) const = default;
+};
+
+// The model as one purpose can use it, which may be without its product, and what the runtime must then know.
+struct LoopDescription : LoopModel {
+  std::optional<Nest> nest = {};
+  std::string no_nest = {};
+  std::vector<Array> arrays = {};
+  Walk walk = {};
+
+  bool has_lanes = false;                     // its own statements may be vectorised
+  std::vector<Term> conditional_arrays = {};  // if so, the starts of those that only some rows read
   bool may_fuse = false;
-  bool on_ranks = false;    // the arrays then include all that another rank may have written
-  bool for_device = false;  // the arrays then include all that a device would copy
+  Refusal no_fusion = {};
+
+  // Only on ranks.
+  Refusal no_split = {};  // every rank must run all of it
+  bool has_unlisted_reads = false;
+  std::vector<Term> compared_scalars = {};
+  // The addresses of other objects that rows may read, and no array lists. Null for one that cannot be named.
+  std::vector<Term> other_inputs = {};
 };
-
-struct ForallSyntax;
-
-LoopModel build_model(const Summary& summary, const ForallSyntax& syntax, const ModelOptions& options);
 
 }  // namespace quartet::compiler

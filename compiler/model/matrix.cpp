@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/model/steps.h"
+#include "compiler/model/foresight.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -80,11 +80,6 @@ void MatrixLoads::add_bounds(Term term, int depth) {
 
 bool MatrixLoads::is_by_column(Term term) const {
   return reads_memory(term) && contains((*term)[0], [&](Term part) { return is_by_entry(part); });
-}
-
-std::string find_matrix(Analysis& analysis) {
-  analysis.matrix = MatrixLoads(analysis.summary, !analysis.model.scatters.empty());
-  return {};
 }
 
 }  // namespace quartet::compiler

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/model/foresight.h"
 #include "compiler/model/iteration_order.h"
-#include "compiler/source/writer.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -24,14 +22,13 @@ bool is_only_started(const Carried& cell) { return cell.is_set_by_start && !cell
 
 class StrategyChooser {
  public:
-  StrategyChooser(const LoopSource& source, const LoopModel& model, const Mapping& mapping,
-                  const Options& options)
-      : summary_(source.summary),
-        syntax_(source.syntax),
-        tokens_(source.tokens),
+  StrategyChooser(const Forall& forall, const LoopDescription& model, const Mapping& mapping)
+      : summary_(forall.summary),
+        syntax_(forall.syntax),
+        tokens_(forall.tokens),
         model_(model),
         mapping_(mapping),
-        options_(options),
+        options_(forall.unit.options),
         method_(mapping.enumerate.is_given() ? mapping.enumerate.arguments[0] : "auto") {
     made_.mapping = mapping;
   }
@@ -60,18 +57,17 @@ class StrategyChooser {
   const Loop& rows() const { return summary_.loops[model_.row_loop]; }
 
   MeshStrategy refuse(const std::string& reason, bool is_distribution) {
-    const bool is_mesh = !mapping_.distribute.is_given();
-    made_.obstacle = reason;
-    made_.culprit = !is_distribution ? "enumerate" : is_mesh ? "onto" : "distribute";
-    made_.culprit_location = (!is_distribution ? mapping_.enumerate
-                              : is_mesh        ? mapping_.onto
-                                               : mapping_.distribute)
-                                 .location;
+    if (!is_distribution)
+      made_.unserved = {"enumerate", {reason, mapping_.enumerate.location}};
+    else if (mapping_.distribute.is_given())
+      made_.unserved = {"distribute", {reason, mapping_.distribute.location}};
+    else
+      made_.unserved = {"onto", {reason, mapping_.onto.location}};
     return made_;
   }
 
   std::string why_rows_stay() const {
-    if (!model_.as_written.empty()) return model_.as_written;
+    if (model_.as_written) return model_.as_written.reason;
     if (model_.is_ordered) return "its rows may depend on earlier ones";
     if (model_.product) return {};
     for (const Scatter& scatter : model_.scatters)
@@ -127,10 +123,10 @@ class StrategyChooser {
   }
 
   void arrange_statements(bool has_entries) {
-    made_.has_part_for_each_row = std::ranges::any_of(model_.privates, &Private::is_kept) ||
-                                  std::ranges::any_of(model_.reductions, [](const Reduction& r) {
-                                    return has_ties(r.combine, r.address);
-                                  });
+    made_.has_part_for_each_row =
+        model_.keeps_last_values() || std::ranges::any_of(model_.reductions, [](const Reduction& r) {
+          return has_ties(r.combine, r.address);
+        });
     if (!has_entries) return;
     made_.needs_no_turns =
         made_.is_column_compressed && !made_.has_part_for_each_row && only_entries_matter();
@@ -142,9 +138,8 @@ class StrategyChooser {
   bool only_entries_matter() const {
     const Loop& entries = summary_.loops[model_.nest->loop];
     const auto is_scattered_by_entry = [&](const Access& access) {
-      return !is_store(access) ||
-             (summary_.is_inside(access.context.loop, model_.nest->loop) &&
-              std::ranges::count(model_.scatters, array_base(access.address), &Scatter::base) > 0);
+      return !is_store(access) || (summary_.is_inside(access.context.loop, model_.nest->loop) &&
+                                   has(model_.scatters, array_base(access.address), &Scatter::base));
     };
     const auto is_result = [&](Term cell) { return is_read_after(model_, entries, cell); };
     return model_.reductions.empty() && !model_.has_opaque_calls &&
@@ -202,7 +197,7 @@ class StrategyChooser {
     const auto is_declared_too = [&](const Term cell) {
       const Variable* variable = Region(cell).variable();
       return variable->level == entries.depth - 1 && variable->is_local &&
-             std::ranges::count(model_.nest->advancing, variable, &Advancing::variable) == 0;
+             !has(model_.nest->advancing, variable, &Advancing::variable);
     };
     return holds_only(tokens_, made_.dense_text.body(), made_.entry_text.whole) &&
            !mentions(tokens_, made_.entry_text.header, dense.counter_name) &&
@@ -214,7 +209,7 @@ class StrategyChooser {
   const Summary& summary_;
   const ForallSyntax& syntax_;
   const Tokens& tokens_;
-  const LoopModel& model_;
+  const LoopDescription& model_;
   const Mapping& mapping_;
   const Options& options_;
   const std::string method_;
@@ -223,37 +218,9 @@ class StrategyChooser {
 
 }  // namespace
 
-MeshStrategy choose_mesh_strategy(const LoopSource& source, const LoopModel& model, const Mapping& mapping,
-                                  const Options& options) {
-  return StrategyChooser(source, model, mapping, options).run();
-}
-
-std::string describe(const MeshStrategy& strategy, const Summary& summary, const LoopModel& model) {
-  static constexpr const char* kRows[] = {
-      "by course and offset, with g2l for each", "by course and offset, with g2l for each course",
-      "from the dense table", "in full, as their stride is 1",
-      "in full if their stride turns out to be 1, else from the dense table"};
-  static constexpr const char* kEntries[] = {"as written, as each row has one owner",
-                                             "from the Vector Quartet", "from the sparse table",
-                                             "from the local CRS, which holds just those that are read"};
-  const Mapping& mapping = strategy.mapping;
-  std::string text = std::string("Runs as ") + (strategy.is_column_compressed ? "BCS(" : "BRS(") +
-                     (mapping.distribute.is_given() ? join(mapping.distribute.arguments) : "auto, auto") +
-                     ") on " +
-                     (mapping.onto.is_given() ? "a " + join(mapping.onto.arguments, " x ") + " mesh"
-                                              : "one processor for each thread") +
-                     ": rows " + kRows[static_cast<int>(strategy.rows)] + "; entries " +
-                     kEntries[static_cast<int>(strategy.entries)];
-  if (strategy.splits_entries)
-    text += model.product             ? "; partial results are combined across each mesh row"
-            : strategy.needs_no_turns ? "; processors scatter into private buffers"
-                                      : "; the processors of a mesh row take turns";
-  if (strategy.groups_indirections) text += "; indirections are grouped";
-  if (strategy.interchange != Interchange::none)
-    text += "; the loop over '" + summary.loops[strategy.dense_loop].counter_name +
-            "' is interchanged with the " +
-            (strategy.interchange == Interchange::outside_rows ? "rows" : "entries");
-  return text;
+MeshStrategy choose_mesh_strategy(const Forall& forall, const LoopDescription& model,
+                                  const Mapping& mapping) {
+  return StrategyChooser(forall, model, mapping).run();
 }
 
 }  // namespace quartet::compiler

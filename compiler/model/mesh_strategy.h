@@ -4,12 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "compiler/directives/forall_syntax.h"
-#include "compiler/directives/options.h"
-#include "compiler/model/loop_model.h"
+#include "compiler/model/forall.h"
 #include "compiler/source/loop_text.h"
 
 namespace quartet::compiler {
+
+// A clause or an option that cannot serve a loop.
+struct Unserved {
+  std::string name;
+  Refusal why;  // at the clause
+};
 
 struct MeshStrategy {
   enum class Rows : std::uint8_t { global, local, dense_table, full, full_or_table };
@@ -17,10 +21,7 @@ struct MeshStrategy {
   // Of a dense loop that stands between the rows and the entries, as in sparse x dense.
   enum class Interchange : std::uint8_t { none, outside_rows, inside_entries };
 
-  // If not empty, why the loop cannot be run as asked, and which clause asks it. Nothing else is then valid.
-  std::string obstacle;
-  const char* culprit = nullptr;
-  clang::SourceLocation culprit_location;
+  Unserved unserved;  // if there is one, nothing else is valid
 
   Mapping mapping;
   Rows rows = Rows::full;
@@ -36,17 +37,7 @@ struct MeshStrategy {
   bool has_part_for_each_row = false;
 };
 
-struct LoopSource {
-  const Summary& summary;
-  const ForallSyntax& syntax;
-  const Tokens& tokens;
-};
-
-// The model must have been built with `wants_nest`.
-MeshStrategy choose_mesh_strategy(const LoopSource& source, const LoopModel& model, const Mapping& mapping,
-                                  const Options& options);
-
-// For --explain.
-std::string describe(const MeshStrategy& strategy, const Summary& summary, const LoopModel& model);
+// The description must have been made with `wants_nest`.
+MeshStrategy choose_mesh_strategy(const Forall& forall, const LoopDescription& model, const Mapping& mapping);
 
 }  // namespace quartet::compiler

@@ -3,7 +3,6 @@
 
 #include "compiler/model/iteration_order.h"
 #include "compiler/model/steps.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -22,16 +21,12 @@ Nest with_section(const Analysis& analysis, int id) {
   Terms& terms = analysis.terms;
   const Loop& loop = analysis.summary.loops[id];
   const Term zero = terms.constant(0), one = terms.constant(1);
-  Nest nest;
-  nest.loop = id;
-  nest.loff = zero;
-  nest.roff = nest.stride = one;
+  Nest nest{.loop = id, .loff = zero, .roff = one, .stride = one};
   const std::optional<Bound> bound = solve(loop, loop.condition, terms);
   if (!bound) return nest;
 
   const bool falls = loop.step->op == Op::constant && loop.step->number < 0;
-  const bool is_inclusive = bound->test == Bound::Test::up_to || bound->test == Bound::Test::down_to;
-  const Term last = is_inclusive ? bound->limit : terms.add(bound->limit, one, falls ? 1 : -1);
+  const Term last = bound->is_inclusive() ? bound->limit : terms.add(bound->limit, one, falls ? 1 : -1);
   const Term loff = shift_of(falls ? last : loop.start, terms);
   const Term roff = terms.subtract(zero, shift_of(falls ? loop.start : last, terms));
   const Term stride = falls ? terms.subtract(zero, loop.step) : loop.step;
@@ -45,19 +40,16 @@ Nest with_section(const Analysis& analysis, int id) {
   return nest;
 }
 
-class NestFinder {
+class NestFinder : Analysis {
  public:
-  NestFinder(Analysis& analysis, int id)
-      : analysis_(analysis),
-        summary_(analysis.summary),
-        loop_(summary_.loops[id]),
-        nest_(with_section(analysis, id)) {}
+  NestFinder(const Analysis& analysis, int id)
+      : Analysis(analysis), loop_(summary.loops[id]), nest_(with_section(analysis, id)) {}
 
   bool find_column() {
-    for (const Access& access : summary_.accesses) {
+    for (const Access& access : summary.accesses) {
       const Term load = loaded_by(access);
-      if (!load || load->level != loop_.depth || !contains(load, loop_.counter) ||
-          !analysis_.matrix.is_pattern(load) || !analysis_.matrix.is_by_entry(load))
+      if (!load || load->level != loop_.depth || !contains(load, loop_.counter) || !matrix.is_pattern(load) ||
+          !matrix.is_by_entry(load))
         continue;
       nest_.column = load;
       return true;
@@ -71,8 +63,8 @@ class NestFinder {
     if (!find_guard() || !is_known()) return "its entries cannot be known before the loop runs";
     if (loop_.header_writes_memory || loop_.condition_has_effects || !find_advancing())
       return "the header of its entry loop does more than count entries";
-    nest_.fixed_order = why_order_matters(summary_, analysis_.model, nest_.loop);
-    analysis_.model.nest = std::move(nest_);
+    nest_.fixed_order = why_order_matters(summary, model, nest_.loop);
+    model.nest = std::move(nest_);
     return {};
   }
 
@@ -80,28 +72,24 @@ class NestFinder {
   bool needs_only_row_and_entry(Term term) const {
     return !contains(term, [&](Term part) {
       return part->op == Op::exit ||
-             (part->op == Op::counter && part != loop_.counter && part != analysis_.rows().counter);
+             (part->op == Op::counter && part != loop_.counter && part != rows().counter);
     });
   }
 
   // A loop between the rows and the entries repeats the same entries, if it runs at all.
   bool find_guard() {
-    const Guard in_row = body_guard(analysis_.rows());
     for (Term condition : loop_.context.guard) {
-      if (std::ranges::count(in_row, condition) > 0) continue;
-      for (int id = loop_.context.loop; id != analysis_.model.row_loop; id = summary_.loops[id].context.loop)
-        if (const Loop& around = summary_.loops[id]; condition == around.condition)
-          condition = is_entered(around, analysis_.terms);
+      if (has(in_row(), condition)) continue;
+      for (int id = loop_.context.loop; id != model.row_loop; id = summary.loops[id].context.loop)
+        if (const Loop& around = summary.loops[id]; condition == around.condition)
+          condition = is_entered(around, terms);
       if (!condition->is(1)) nest_.guard.push_back(condition);
     }
     return std::ranges::all_of(nest_.guard, [&](Term term) { return needs_only_row_and_entry(term); });
   }
 
   bool is_known() const {
-    const Foresight& foresight = analysis_.foresight;
-    bool is_exact = false;
-    return foresight.follow(nest_.loop, is_exact) && is_exact &&
-           foresight.knows(nest_.column, body_guard(loop_)) &&
+    return foresight.follows_exactly(nest_.loop) && foresight.knows(nest_.column, body_guard(loop_)) &&
            std::ranges::all_of(std::vector{loop_.start, loop_.step, loop_.condition, nest_.column},
                                [&](Term term) { return needs_only_row_and_entry(term); });
   }
@@ -111,32 +99,28 @@ class NestFinder {
       if (!cell.is_set_by_advance) continue;
       const Variable* variable = Region(cell.cell).variable();
       const bool can_jump = cell.cell->op == Op::address || variable->type->is_contiguous_iterator;
-      if (!can_jump || !cell.step || !analysis_.knows_ahead(cell.step) || variable->name.empty() ||
-          is_read_after(analysis_.model, loop_, cell.cell))
+      if (!can_jump || !cell.step || !knows_ahead(cell.step) || variable->name.empty() ||
+          is_read_after(model, loop_, cell.cell))
         return false;
       nest_.advancing.push_back({variable, cell.step});
     }
     return !nest_.advancing.empty();
   }
 
-  Analysis& analysis_;
-  const Summary& summary_;
   const Loop& loop_;
   Nest nest_;
 };
 
 }  // namespace
 
-std::string find_nest(Analysis& analysis) {
-  LoopModel& model = analysis.model;
-  if (!analysis.options.wants_nest) return {};
-  if (model.product && !model.product->target) {
+void find_nest(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
+  if (model.has_gather()) {
     model.no_nest = "its entries depend on more than the matrix";  // should the product be given up
     model.nest = with_section(analysis, model.product->loop);
-    return {};
+    return;
   }
-  if (model.product) model.no_product = "a distributed scatter runs the user's own statements";
-  model.product.reset();
+  model.drop_product("a distributed scatter runs the user's own statements");
 
   for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.nest; ++id) {
     if (id == model.row_loop || !analysis.summary.is_inside(id, model.row_loop)) continue;
@@ -146,7 +130,6 @@ std::string find_nest(Analysis& analysis) {
     if (model.no_nest.empty()) model.no_nest = reason;
   }
   if (model.no_nest.empty()) model.no_nest = "it has no entry loop that reads columns";
-  return {};
 }
 
 }  // namespace quartet::compiler

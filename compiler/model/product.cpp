@@ -3,10 +3,8 @@
 #include <ranges>
 #include <utility>
 
-#include "compiler/model/factors.h"
 #include "compiler/model/iteration_order.h"
 #include "compiler/model/steps.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
@@ -41,42 +39,38 @@ bool has_side_effects(const Summary& summary, int loop) {
          });
 }
 
-class GatherFinder {
+class GatherFinder : Analysis {
  public:
-  GatherFinder(Analysis& analysis, int loop)
-      : analysis_(analysis), summary_(analysis.summary), loop_(summary_.loops[loop]) {
+  GatherFinder(const Analysis& analysis, int loop) : Analysis(analysis), loop_(summary.loops[loop]) {
     product_.loop = loop;
   }
 
-  std::string run() {
-    // A mesh and a device each need the entry loop's own text.
-    if (loop_.is_in_helper && (analysis_.options.wants_nest || analysis_.options.for_device))
-      return "its entry loop is in another function";
-    if (std::ranges::any_of(summary_.loops,
+  Refusal run() {
+    if (std::ranges::any_of(summary.loops,
                             [&](const Loop& inner) { return inner.context.loop == product_.loop; }))
       return "its entry loop contains another loop";
-    if (has_side_effects(summary_, product_.loop))
+    if (has_side_effects(summary, product_.loop))
       return "its entry loop has an assertion or a call that must be made";
     if (loop_.has_jump_out || loop_.header_writes_memory)
       return "its entry loop does more than combine entries";
     for (const auto step : {&GatherFinder::find_accumulator, &GatherFinder::find_entry,
                             &GatherFinder::check_helper, &GatherFinder::check_order})
-      if (std::string reason = (this->*step)(); !reason.empty()) return reason;
+      if (Refusal why = (this->*step)()) return why;
     product_.output = sole_output();
-    analysis_.model.product = std::move(product_);
+    model.product = std::move(product_);
     return {};
   }
 
  private:
   // `if (c) hit = true`, `hit = hit || c` and `hit |= c` all set a flag if any entry says so.
   std::optional<Update> match_flag(const Carried& cell) const {
-    std::optional<Update> update = match_update(summary_, cell.last, cell.head);
+    std::optional<Update> update = match_update(summary, cell.last, cell.head);
     Guard guard;
     const Term last = cell.last;
     const bool sets_if_true = last->op == Op::select && (*last)[1]->is(1) && (*last)[2] == cell.head;
     const bool sets_if_false = last->op == Op::select && (*last)[2]->is(1) && (*last)[1] == cell.head;
     if ((sets_if_true || sets_if_false) && !contains((*last)[0], cell.head)) {
-      extend(guard, sets_if_true ? (*last)[0] : analysis_.terms.logical_not((*last)[0]));
+      extend(guard, sets_if_true ? (*last)[0] : terms.logical_not((*last)[0]));
     } else if (update && update->contributions.size() == 1 && cell.head->type->kind == Type::Kind::boolean &&
                (update->combine == Combine::logical_or || update->combine == Combine::bit_or)) {
       guard = update->contributions[0].guard;
@@ -90,17 +84,17 @@ class GatherFinder {
   // The kernel's result is added to it by name, where the entry loop stands.
   bool may_be_hidden(const Variable& accumulator) const {
     return accumulator.is_assigned_by_alias && !loop_.is_in_helper &&
-           std::ranges::any_of(analysis_.terms.variables(), [&](const Variable& other) {
+           std::ranges::any_of(terms.variables(), [&](const Variable& other) {
              return &other != &accumulator && other.name == accumulator.name;
            });
   }
 
-  std::string find_accumulator() {
+  Refusal find_accumulator() {
     std::vector<Term> cells;
     std::ranges::copy_if(loop_.written, std::back_inserter(cells),
-                         [&](Term cell) { return is_read_after(analysis_.model, loop_, cell); });
+                         [&](Term cell) { return is_read_after(model, loop_, cell); });
     std::vector<const Access*> stores;
-    for (const Access& access : summary_.accesses)
+    for (const Access& access : summary.accesses)
       if (access.is_write && access.context.loop == product_.loop && !is_cell(access.address))
         stores.push_back(&access);
     if (cells.size() + stores.size() != 1) return "its entry loop does not have exactly one result";
@@ -112,7 +106,7 @@ class GatherFinder {
         return "its entry loop's result is not in a plain variable";
       product_.accumulator = cell->cell->variable;
       old_ = cell->head;
-      update_ = old_->type->is_integer() ? match_flag(*cell) : match_update(summary_, cell->last, old_);
+      update_ = old_->type->is_integer() ? match_flag(*cell) : match_update(summary, cell->last, old_);
       if (update_)
         for (Contribution& part : update_->contributions) {
           Guard guard = body_guard(loop_);
@@ -126,18 +120,15 @@ class GatherFinder {
         return "its entry loop writes to more than its own row";
       product_.accumulator_text = store.origin.lvalue;
       old_ = store.previous;
-      update_ = match_update(summary_, store);
+      update_ = match_update(summary, store);
     }
     return {};
   }
 
   // To a private copy, which the kernel's result would miss.
   bool is_redirected(const Access& store) const {
-    const auto has_it = [&](const auto& target) {
-      return std::ranges::count(target.lvalues, store.origin.lvalue) > 0;
-    };
-    return std::ranges::any_of(analysis_.model.reductions, has_it) ||
-           std::ranges::any_of(analysis_.model.scatters, has_it);
+    const auto has_it = [&](const auto& target) { return has(target.lvalues, store.origin.lvalue); };
+    return std::ranges::any_of(model.reductions, has_it) || std::ranges::any_of(model.scatters, has_it);
   }
 
   bool needs_every_assignment() const {
@@ -147,12 +138,12 @@ class GatherFinder {
     const auto is_replaced = [&](const Reduction& reduction) {
       return !reduction.variable && reduction.address->variable == product_.accumulator;
     };
-    return product_.accumulator && (std::ranges::any_of(analysis_.model.privates, watches) ||
-                                    std::ranges::any_of(analysis_.model.reductions, watches) ||
-                                    std::ranges::any_of(analysis_.model.reductions, is_replaced));
+    return product_.accumulator &&
+           (std::ranges::any_of(model.privates, watches) || std::ranges::any_of(model.reductions, watches) ||
+            std::ranges::any_of(model.reductions, is_replaced));
   }
 
-  std::string find_entry() {
+  Refusal find_entry() {
     if (!update_ || !update_->is_direct || update_->contributions.size() != 1 || needs_every_assignment())
       return "its entry loop is not one sum, minimum, maximum or flag, kept in one type";
     const bool is_flag = old_->type->is_integer() && product_.accumulator;
@@ -161,28 +152,28 @@ class GatherFinder {
       return "no kernel combines values of this type in this way";
     product_.semiring = *semiring;
     product_.combine = update_->combine;
-    product_.scalar = is_flag ? single_precision() : old_->type;
+    product_.scalar =
+        is_flag ? terms.new_type({.kind = Type::Kind::real, .bytes = sizeof(float), .name = "float"})
+                : old_->type;
 
     const Contribution& part = update_->contributions[0];
-    const auto is_source = [&](Term term) { return analysis_.matrix.is_by_column(term); };
-    if (is_flag) analysis_.foresight.disregard({analysis_.terms.logical_not(old_)});
-    if (std::string reason = add_entry(analysis_, product_, product_.loop, part, is_source); !reason.empty())
-      return reason;
+    const auto is_source = [&](Term term) { return matrix.is_by_column(term); };
+    if (is_flag) foresight.disregard({terms.logical_not(old_)});
+    if (Refusal why = add_entry(*this, product_, product_.loop, part, is_source)) return why;
 
     // Stopping at the first hit changes nothing for a flag.
     Guard until_hit = body_guard(loop_);
     extend(until_hit, loop_.leaves);
     const bool stops_at_hit = is_flag && until_hit == part.guard;
-    bool is_exact = false;
-    if (stops_at_hit) analysis_.foresight.ignore_stop(product_.loop);
-    if (!analysis_.foresight.follow(product_.loop, is_exact) || !is_exact ||
-        contains(loop_.leaves, is_source) != stops_at_hit || contains(loop_.condition, is_source))
+    if (stops_at_hit) foresight.ignore_stop(product_.loop);
+    if (!foresight.follows_exactly(product_.loop) || contains(loop_.leaves, is_source) != stops_at_hit ||
+        contains(loop_.condition, is_source))
       return "where its entry loop stops depends on more than the matrix";
     return {};
   }
 
   // A kernel's result can stand in for a whole call, but not for a part of another function.
-  std::string check_helper() {
+  Refusal check_helper() {
     if (!loop_.is_in_helper) return {};
     const auto is_sum_from_zero = [&](const Carried& cell) {
       return cell.head == old_ && is_positive_zero(cell.initial);
@@ -194,55 +185,44 @@ class GatherFinder {
 
   // For `s = 0; for (...) s += ...; y[i] = s;` and nothing else.
   Term sole_output() const {
-    const LoopModel& model = analysis_.model;
-    const Loop& rows = analysis_.rows();
     if (product_.combine != Combine::sum || !product_.accumulator ||
-        product_.scalar->kind != Type::Kind::real || !rows.step->is(1) || !model.reductions.empty() ||
-        std::ranges::any_of(model.privates, &Private::is_kept) || model.is_ordered ||
-        has_side_effects(summary_, model.row_loop) || std::ranges::count_if(summary_.accesses, is_store) != 1)
+        product_.scalar->kind != Type::Kind::real || !rows().step->is(1) || !model.reductions.empty() ||
+        model.keeps_last_values() || model.is_ordered || has_side_effects(summary, model.row_loop) ||
+        std::ranges::count_if(summary.accesses, is_store) != 1)
       return nullptr;
-    const Access& store = *std::ranges::find_if(summary_.accesses, is_store);
+    const Access& store = *std::ranges::find_if(summary.accesses, is_store);
     const Term sum = store.value;
     if (!sum || sum->op != Op::after || sum->number != product_.loop ||
         (*sum)[0]->variable != product_.accumulator || store.context.loop != model.row_loop ||
-        store.context.guard != body_guard(rows))
+        store.context.guard != in_row())
       return nullptr;
     const bool starts_at_zero = is_positive_zero(loop_.find((*sum)[0])->initial);
-    return starts_at_zero && shifted_base(analysis_, store.address, rows.counter) ? store.address : nullptr;
-  }
-
-  const Type* single_precision() const {
-    Type* type = analysis_.terms.new_type();
-    *type = {.kind = Type::Kind::real, .bytes = sizeof(float), .name = "float", .owned = {}};
-    return type;
+    return starts_at_zero && shifted_base(*this, store.address, rows().counter) ? store.address : nullptr;
   }
 
   // A kernel reads its source before the row starts, so the row must not have written it by then.
-  std::string check_order() {
+  Refusal check_order() {
     if (!contains(product_.source, [](Term part) { return part->op == Op::reload; })) return {};
     const Region source(product_.source_pointer);
     bool is_after_loop = false;
-    for (const Access& access : summary_.accesses | std::views::reverse) {
+    for (const Access& access : summary.accesses | std::views::reverse) {
       is_after_loop = is_after_loop || access.context.loop == product_.loop;
       if (is_after_loop && access.is_write && Region(access.address).overlaps(source))
         return "a row writes " + quoted(access.address) + " before it has read it";
     }
-    return analysis_.model.is_ordered ? "" : "it reads the vector that it writes";
+    return model.is_ordered ? "" : "it reads the vector that it writes";
   }
 
-  Analysis& analysis_;
-  const Summary& summary_;
   const Loop& loop_;
   Product product_;
   std::optional<Update> update_;
   Term old_ = nullptr;
 };
 
-std::string find_transposed(Analysis& analysis) {
-  const LoopModel& model = analysis.model;
+Refusal find_transposed(const Analysis& analysis) {
+  const LoopDescription& model = analysis.model;
   const Scatter& scatter = model.scatters[0];
-  if (model.scatters.size() > 1 || !model.reductions.empty() ||
-      std::ranges::any_of(model.privates, &Private::is_kept) ||
+  if (model.scatters.size() > 1 || !model.reductions.empty() || model.keeps_last_values() ||
       has_side_effects(analysis.summary, model.row_loop))
     return "it does more than scatter into one array";
   Product product{
@@ -259,14 +239,11 @@ std::string find_transposed(Analysis& analysis) {
     if (!write.is_write || is_cell(write.address)) continue;
     if (array_base(write.address) != scatter.base) return "it does more than scatter into one array";
     const std::optional<Update> update = match_update(analysis.summary, write);
-    bool is_exact = true;
-    if (write.context.loop != model.row_loop && !analysis.foresight.follow(write.context.loop, is_exact))
-      is_exact = false;
+    const bool is_exact =
+        write.context.loop == model.row_loop || analysis.foresight.follows_exactly(write.context.loop);
     if (!update || !update->is_direct || !is_exact) return "its entries cannot be known before the loop runs";
     for (const Contribution& part : update->contributions) {
-      if (std::string reason = add_entry(analysis, product, write.context.loop, part, is_source);
-          !reason.empty())
-        return reason;
+      if (Refusal why = add_entry(analysis, product, write.context.loop, part, is_source)) return why;
       product.entries.back().target = analysis.terms.distance(write.address, scatter.base);
     }
   }
@@ -285,20 +262,22 @@ bool has_real_kernel(const Type* type) {
   return type->kind == Type::Kind::real && (type->name == "float" || type->name == "double");
 }
 
-std::string find_product(Analysis& analysis) {
-  LoopModel& model = analysis.model;
-  if (!model.is_sparse) return {};
+void find_product(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
+  if (!model.is_sparse) return;
   model.no_product = "it has no entry loop";
   if (!model.scatters.empty()) model.no_product = find_transposed(analysis);
   bool is_first = model.scatters.empty();
-  for (int loop = 0; loop < std::ssize(analysis.summary.loops) && !model.product; ++loop) {
-    if (analysis.summary.loops[loop].context.loop != model.row_loop) continue;
-    const Foresight before = analysis.foresight;
-    const std::string reason = GatherFinder(analysis, loop).run();
-    if (!model.product) analysis.foresight = before;
-    if (std::exchange(is_first, false) || model.product) model.no_product = reason;
-  }
-  return {};
+  // An entry loop in the forall's own text is the better find, as a mesh or a device can use no other.
+  for (const bool is_in_helper : {false, true})
+    for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.product; ++id) {
+      const Loop& loop = analysis.summary.loops[id];
+      if (loop.context.loop != model.row_loop || loop.is_in_helper != is_in_helper) continue;
+      const Foresight before = analysis.foresight;
+      const Refusal why = GatherFinder(analysis, id).run();
+      if (why) analysis.foresight = before;
+      if (std::exchange(is_first, false) || !why) model.no_product = {why.reason, loop.range.getBegin()};
+    }
 }
 
 }  // namespace quartet::compiler

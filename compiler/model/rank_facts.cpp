@@ -1,8 +1,7 @@
-#include "compiler/model/rank_facts.h"
-
+// What ranks must know of a loop besides its footprint.
 #include <algorithm>
 
-#include "compiler/summary/region.h"
+#include "compiler/model/footprint.h"
 
 namespace quartet::compiler {
 namespace {
@@ -19,16 +18,14 @@ bool has_comparable_bytes(const Type& type) {
 
 // Whether the walk runs the loops around an access just as far as the user's code does.
 bool is_followed_exactly(const Analysis& analysis, const Access& access) {
-  bool is_exact = true;
   return access.context.loop == analysis.model.row_loop || access.context.loop == kNoLoop ||
-         (analysis.foresight.follow(access.context.loop, is_exact) && is_exact);
+         analysis.foresight.follows_exactly(access.context.loop);
 }
 
 // Under no condition but that the loops around it go on.
 bool is_unconditional(const Summary& summary, const Access& access) {
-  return std::ranges::all_of(access.context.guard, [&](Term condition) {
-    return std::ranges::count(summary.loops, condition, &Loop::condition) > 0;
-  });
+  return std::ranges::all_of(access.context.guard,
+                             [&](Term condition) { return summary.is_loop_condition(condition); });
 }
 
 // Whether the accesses cover every case of the conditions after the first `known`, as both arms of an `if`
@@ -51,7 +48,7 @@ bool covers_all_cases(Terms& terms, const std::vector<Guard>& guards, std::size_
 bool is_overwritten(const Analysis& analysis, const Access& access) {
   return std::any_of(analysis.summary.accesses.data(), &access + 1, [&](const Access& write) {
     return write.is_write && write.address == access.address && write.count == access.count &&
-           write.context.guard == body_guard(analysis.rows());
+           write.context.guard == analysis.in_row();
   });
 }
 
@@ -60,30 +57,27 @@ Term condition_on_counter(const Analysis& analysis, const Access& access) {
   const auto needs_more = [](Term part) {
     return part->level > 1 || (part->level > 0 && reads_memory(part));
   };
-  const Guard known = analysis.foresight.known_part(access.context.guard),
-              in_row = body_guard(analysis.rows());
+  const Guard known = analysis.foresight.known_part(access.context.guard), in_row = analysis.in_row();
   Guard conditions;
   for (Term condition : known) {
     if (contains(condition, needs_more)) break;
-    if (std::ranges::count(in_row, condition) == 0) conditions.push_back(condition);
+    if (!has(in_row, condition)) conditions.push_back(condition);
   }
   return conditions.empty() ? nullptr : analysis.terms.all(conditions);
 }
 
 // The scalars that may be read, but that are not compared on every run because they may as well be unset.
-void find_other_inputs(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void find_other_inputs(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   const auto add = [&](Term address, Term count) {
     const bool is_named = count && count->is(1) && analysis.knows_ahead(address) &&
-                          analysis.foresight.is_dereferenceable(address, body_guard(analysis.rows()));
-    if (Term input = is_named ? address : nullptr; std::ranges::count(model.other_inputs, input) == 0)
-      model.other_inputs.push_back(input);
+                          analysis.foresight.is_dereferenceable(address, analysis.in_row());
+    add_once(model.other_inputs, is_named ? address : nullptr);
   };
   for (const Access& read : analysis.summary.accesses) {
     const Type* type = read.address->type->element;
     const auto is_first_value = [&](Term part) {
-      return part->op == Op::load && (*part)[0] == read.address &&
-             std::ranges::count(model.compared_scalars, part) == 0;
+      return part->op == Op::load && (*part)[0] == read.address && !has(model.compared_scalars, part);
     };
     if (!read.is_write && !may_be_remote(read) && !(type && type->kind == Type::Kind::pointer) &&
         (!read.value || contains(read.value, is_first_value)))
@@ -109,7 +103,7 @@ bool may_be_remote(const Access& read) {
 }
 
 bool exists_in_every_row(const Analysis& analysis, const Access& access) {
-  const Guard in_row = body_guard(analysis.rows());
+  const Guard in_row = analysis.in_row();
   if (is_unconditional(analysis.summary, access) && access.address->level > 1)
     return is_followed_exactly(analysis, access);
   if (access.address->level > 1) return false;
@@ -136,7 +130,7 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   facts.is_floating = type && type->is_floating();
   facts.is_uncompared = (type && type->kind == Type::Kind::pointer) || is_overwritten(analysis, access);
   if (array.kind == quartet::Access::Kind::strided) {
-    facts.is_exact = access.context.guard == body_guard(analysis.rows());
+    facts.is_exact = access.context.guard == analysis.in_row();
     facts.is_unsure = !facts.is_exact && !exists_in_every_row(analysis, access);
     facts.container = owner;
     facts.condition = condition_on_counter(analysis, access);
@@ -167,9 +161,8 @@ void add_to(Array& array, const ArrayOnRanks& more, Terms& terms) {
 }
 
 // Whether the loop can be split, and which scalars ranks compare.
-std::string find_rank_facts(Analysis& analysis) {
-  if (!analysis.options.on_ranks) return {};
-  LoopModel& model = analysis.model;
+void find_rank_facts(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   for (const Access& access : analysis.summary.accesses) {
     if (access.is_write && !is_cell(access.address) && !holds_numbers(access))
       model.no_split = "what it writes to " + quoted(access.address) +
@@ -177,13 +170,11 @@ std::string find_rank_facts(Analysis& analysis) {
     const Term load = loaded_by(access);
     const bool is_scalar = load && load->op == Op::load && load->type->is_number() &&
                            !Region(access.address).is_indexed && is_unconditional(analysis.summary, access);
-    if ((is_scalar || (load && load->op == Op::size)) && analysis.knows_ahead(load) &&
-        std::ranges::count(model.compared_scalars, load) == 0)
-      model.compared_scalars.push_back(load);
+    if ((is_scalar || (load && load->op == Op::size)) && analysis.knows_ahead(load))
+      add_once(model.compared_scalars, load);
   }
   find_other_inputs(analysis);
   if (model.has_opaque_calls) model.no_split = "a call may write what no other rank would hear of";
-  return {};
 }
 
 }  // namespace quartet::compiler

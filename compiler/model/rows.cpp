@@ -11,7 +11,7 @@ bool has_varying_load(Term term) {
 }
 
 // If a row's length is f(i + 1) - f(i), give or take a constant: f(i).
-Term offset_behind(Analysis& analysis, Term length) {
+Term offset_behind(const Analysis& analysis, Term length) {
   const Loop& rows = analysis.rows();
   const Linear linear(length);
   for (const auto& [part, factor] : linear.parts) {
@@ -22,10 +22,10 @@ Term offset_behind(Analysis& analysis, Term length) {
   return nullptr;
 }
 
-void weigh_rows(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void weigh_rows(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   Terms& terms = analysis.terms;
-  const Guard in_row = body_guard(analysis.rows());
+  const Guard in_row = analysis.in_row();
   for (const Loop& loop : analysis.summary.loops) {
     const Term count = loop.context.loop == model.row_loop ? trip_count(loop, terms) : nullptr;
     if (!count) continue;
@@ -44,11 +44,11 @@ void weigh_rows(Analysis& analysis) {
 
 }  // namespace
 
-std::string count_rows(Analysis& analysis) {
+Refusal count_rows(const Analysis& analysis) {
   const Summary& summary = analysis.summary;
-  const auto rows = std::ranges::find_if(summary.loops, [](const Loop& loop) { return !loop.is_in_helper; });
-  if (rows == summary.loops.end() || rows->condition->is(0)) return "it has no rows";
-  analysis.model.row_loop = static_cast<int>(rows - summary.loops.begin());
+  const Loop* rows = summary.own_loop();
+  if (!rows || rows->condition->is(0)) return "it has no rows";
+  analysis.model.row_loop = static_cast<int>(rows - summary.loops.data());
 
   const std::optional<Bound> bound = solve(*rows, rows->condition, analysis.terms);
   if (!bound) return "its condition is not a fixed bound on a counter";

@@ -1,51 +1,54 @@
-// The steps that build a loop model. Each fills in its part, and returns why the loop must run as written, or
-// nothing.
+// The steps that build a loop model and its descriptions, in the order that forall.cpp gives.
 #pragma once
 
-#include <string>
-
-#include "compiler/model/foresight.h"
-#include "compiler/model/loop_model.h"
-#include "compiler/model/matrix.h"
+#include "compiler/model/forall.h"
+#include "compiler/model/updates.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 
-struct OpenMpClauses;
-
+// What every step works with. It only refers to things, so a step that is a class derives from it.
 struct Analysis {
-  const Summary& summary;
-  const OpenMpClauses& openmp;
-  const ModelOptions& options;
-  Terms& terms;
-  Foresight foresight;
-  LoopModel model = {};
-  MatrixLoads matrix = {};
+  const Forall& forall;
+  LoopDescription& model;
+  const Purpose purpose = {};
+  const Summary& summary = forall.summary;
+  Terms& terms = *summary.terms;
+  Foresight& foresight = model.foresight;
+  const MatrixLoads& matrix = model.matrix;
+  const bool strict_aliasing = forall.unit.options.strict_aliasing;
 
   const Loop& rows() const { return summary.loops[model.row_loop]; }
+  Guard in_row() const { return body_guard(rows()); }
   bool is_in_rows(const Context& context) const { return summary.is_inside(context.loop, model.row_loop); }
   // Before the loop, given that it has a row.
-  bool knows_ahead(Term term) const { return term->level == 0 && foresight.knows(term, body_guard(rows())); }
+  bool knows_ahead(Term term) const { return term->level == 0 && foresight.knows(term, in_row()); }
 };
 
-std::string count_rows(Analysis& analysis);          // rows.cpp
-std::string classify_variables(Analysis& analysis);  // variables.cpp
-std::string find_hot_scalars(Analysis& analysis);    // variables.cpp
-std::string measure_stack(Analysis& analysis);       // stack.cpp
-std::string classify_writes(Analysis& analysis);     // writes.cpp
-std::string find_matrix(Analysis& analysis);         // matrix.cpp
-std::string find_product(Analysis& analysis);        // product.cpp
-std::string find_csr(Analysis& analysis);            // csr.cpp
-std::string find_block_product(Analysis& analysis);  // block.cpp
-std::string find_nest(Analysis& analysis);           // nest.cpp
-std::string trace_footprint(Analysis& analysis);     // footprint.cpp
-std::string find_key(Analysis& analysis);
-std::string find_plain_csr(Analysis& analysis);   // key.cpp
-std::string find_lanes(Analysis& analysis);       // lanes.cpp
-std::string find_rank_facts(Analysis& analysis);  // rank_facts.cpp
-std::string check_openmp(Analysis& analysis);     // variables.cpp
+// Each fills in its part. A refusal leaves the loop as it is written.
+Refusal count_rows(const Analysis& analysis);          // rows.cpp
+Refusal classify_variables(const Analysis& analysis);  // variables.cpp
+Refusal classify_writes(const Analysis& analysis);     // writes.cpp
+Refusal check_openmp(const Analysis& analysis);        // variables.cpp
+void find_hot_scalars(const Analysis& analysis);       // variables.cpp
+void measure_stack(const Analysis& analysis);          // variables.cpp
+void find_product(const Analysis& analysis);           // product.cpp
+void find_csr(const Analysis& analysis);               // csr.cpp
+void find_block_product(const Analysis& analysis);     // block.cpp
+void find_nest(const Analysis& analysis);              // nest.cpp
+Refusal trace_footprint(const Analysis& analysis);     // footprint.cpp
+void find_key(const Analysis& analysis);               // key.cpp
+void find_plain_csr(const Analysis& analysis);         // csr.cpp
+void find_lanes(const Analysis& analysis);             // lanes.cpp
+void find_rank_facts(const Analysis& analysis);        // rank_facts.cpp
+
+// Adds an entry, made in `loop`, to a product whose semiring and scalar are set. `is_source` tells the loads
+// of vector elements. Returns why the contribution does not fit, or nothing.
+Refusal add_entry(const Analysis& analysis, Product& product, int loop, const Contribution& contribution,
+                  const std::function<bool(Term)>& is_source);
 
 // The arrays whose entries a loop runs over in every row, with no values as yet.
-std::optional<CsrArrays> csr_arrays_of(Analysis& analysis, const Loop& loop);
+std::optional<CsrArrays> csr_arrays_of(const Analysis& analysis, const Loop& loop);
 
 bool is_positive_zero(Term term);
 bool has_real_kernel(const Type* type);
@@ -53,7 +56,14 @@ bool has_real_kernel(const Type* type);
 // The pointer p, known ahead, for which an address is &p[index]; or null.
 Term shifted_base(const Analysis& analysis, Term address, Term index);
 
+// By how many units an address moves when the index rises by one. Null unless that is the same for every
+// index.
+Term spacing_of(Terms& terms, Term address, Term index, const Type* unit);
+
 // Adds a range unless it is there already. False if the access has no text of its own.
-bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range);
+inline bool note_text(std::vector<clang::SourceRange>& ranges, clang::SourceRange range) {
+  if (range.isValid()) add_once(ranges, range);
+  return range.isValid();
+}
 
 }  // namespace quartet::compiler

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "compiler/summary/region.h"
-
 namespace quartet::compiler {
 namespace {
 
@@ -38,7 +36,7 @@ class Matcher {
 
   // An earlier update that both arms of an `if` build on is matched once, for all the routes to it.
   bool reach(Term term, const Guard& guard) {
-    if (std::ranges::count(heads_, term) == 0) routes_[term].push_back(guard);
+    if (!has(heads_, term)) routes_[term].push_back(guard);
     return true;
   }
 
@@ -223,6 +221,28 @@ std::optional<Update> match_update(const Summary& summary, const Access& write) 
   return update;
 }
 
+std::function<bool(Term)> old_value_in(const Region& region) {
+  return [region](Term part) {
+    return (part->op == Op::reload || part->op == Op::load) && Region((*part)[0]).overlaps(region);
+  };
+}
+
+std::optional<Update> common_update(const Summary& summary, const std::vector<const Access*>& writes,
+                                    const Region& region) {
+  const auto affects = [&](Term term) { return depends_on(summary, term, old_value_in(region)); };
+  Update common;
+  for (const Access* write : writes) {
+    const std::optional<Update> update = match_update(summary, *write);
+    if (!update || (write != writes[0] && common.combine != update->combine) || affects(write->address))
+      return std::nullopt;
+    common.combine = update->combine;
+    common.has_tie_rule &= update->has_tie_rule;
+    for (const Contribution& part : update->contributions)
+      if (affects(part.term) || std::ranges::any_of(part.guard, affects)) return std::nullopt;
+  }
+  return common;
+}
+
 bool is_observed(const Summary& summary, const std::function<bool(Term)>& wanted,
                  const std::function<bool(const Access&)>& excepted) {
   const auto affects = [&](Term term) { return term && depends_on(summary, term, wanted); };
@@ -230,13 +250,13 @@ bool is_observed(const Summary& summary, const std::function<bool(Term)>& wanted
   const auto is_made_anyway = [&](const Access& read) {
     return std::ranges::any_of(summary.accesses, [&](const Access& other) {
       return other.address == read.address && std::ranges::all_of(other.context.guard, [&](Term condition) {
-               return !affects(condition) && std::ranges::count(read.context.guard, condition) > 0;
+               return !affects(condition) && has(read.context.guard, condition);
              });
     });
   };
   const auto observes = [&](const Access& access) {
     // What is written to a cell matters only where it is read.
-    if (excepted(access) || (is_cell(access.address) && access.value)) return false;
+    if ((excepted && excepted(access)) || (is_cell(access.address) && access.value)) return false;
     if (affects(access.address) || affects(access.count)) return true;
     if (access.is_write) return affects(access.value) || guards(access.context);
     return guards(access.context) && access.address->level > 0 && !is_made_anyway(access);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/model/loop_model.h"
+#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 
@@ -30,8 +31,15 @@ std::optional<Update> match_update(const Summary& summary, Term updated, Term ol
 // Of a write to memory, whose guard may be the comparison of a minimum.
 std::optional<Update> match_update(const Summary& summary, const Access& write);
 
+// Whether a term is a value that was read from the region.
+std::function<bool(Term)> old_value_in(const Region& region);
+// The one way in which all these writes update their region, with terms that owe nothing to what it holds.
+// It has no contributions.
+std::optional<Update> common_update(const Summary& summary, const std::vector<const Access*>& writes,
+                                    const Region& region);
+
 // Whether anything but `excepted` writes, and the reads that feed them, is affected by the terms wanted.
 bool is_observed(const Summary& summary, const std::function<bool(Term)>& wanted,
-                 const std::function<bool(const Access&)>& excepted);
+                 const std::function<bool(const Access&)>& excepted = {});
 
 }  // namespace quartet::compiler

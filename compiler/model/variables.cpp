@@ -1,39 +1,46 @@
 // The variables that rows use. One that they write advances, is private, or is a reduction.
 #include <algorithm>
 
-#include "compiler/directives/forall_syntax.h"
 #include "compiler/model/steps.h"
-#include "compiler/model/updates.h"
-#include "compiler/summary/region.h"
 
 namespace quartet::compiler {
 namespace {
 
-class VariableClassifier {
+// The runtime gives every thread this much stack.
+constexpr std::int64_t kOrdinaryBytes = 16 << 10;
+
+class VariableClassifier : Analysis {
  public:
-  VariableClassifier(Analysis& analysis, Variable& variable)
-      : analysis_(analysis), summary_(analysis.summary), model_(analysis.model), variable_(variable) {
+  VariableClassifier(const Analysis& analysis, Variable& variable) : Analysis(analysis), variable_(variable) {
     for (const Carried& carried : analysis.rows().carried)
       if (Region(carried.cell).variable() == &variable) cells_.push_back(&carried);
   }
 
-  std::string run() {
-    const std::string name = quoted(analysis_.terms.address(&variable_));
-    if (std::ranges::any_of(summary_.accesses, [&](const Access& access) {
-          return access.is_write && Region(access.address).variable() == &variable_ && !access.value;
-        }))
-      return name + " is written in a way that cannot be followed";
+  Refusal run() {
+    const std::string name = quoted(terms.address(&variable_));
+    if (const Access* write = find_write([](const Access& each) { return !each.value; }))
+      return {name + " is written in a way that cannot be followed", write->origin.location};
     if (is_advancing()) return {};
     if (std::ranges::any_of(cells_, &Carried::is_set_by_advance))
       return "its header changes " + name + " irregularly";
     if (!variable_.is_local && (is_private() || is_reduction())) return {};
+    const Access* first = find_write([](const Access&) { return true; });
+    const clang::SourceLocation where = first ? first->origin.location : clang::SourceLocation();
     if (!cells_.empty() &&
         std::ranges::all_of(cells_, [&](const Carried* cell) { return is_overwritten(*cell); }))
-      return "the last value of " + name + " cannot be tracked";
-    return "each row uses the " + name + " that the one before left, in a way that cannot be reordered";
+      return {"the last value of " + name + " cannot be tracked", where};
+    return {"each row uses the " + name + " that the one before left, in a way that cannot be reordered",
+            where};
   }
 
  private:
+  const Access* find_write(bool (*wanted)(const Access&)) const {
+    for (const Access& access : summary.accesses)
+      if (access.is_write && Region(access.address).variable() == &variable_ && wanted(access))
+        return &access;
+    return nullptr;
+  }
+
   bool is_whole(const Carried& cell) const { return cell.cell->op == Op::address; }
   bool is_redeclarable() const {
     return (variable_.is_local || variable_.is_shadowable) && !variable_.name.empty() &&
@@ -42,15 +49,13 @@ class VariableClassifier {
 
   std::vector<const Access*> accesses_to(Term cell) const {
     std::vector<const Access*> found;
-    for (const Access& access : summary_.accesses)
-      if (access.address == cell && analysis_.is_in_rows(access.context)) found.push_back(&access);
+    for (const Access& access : summary.accesses)
+      if (access.address == cell && is_in_rows(access.context)) found.push_back(&access);
     return found;
   }
 
   bool is_written_beside_cells() const {
-    return std::ranges::any_of(summary_.accesses, [&](const Access& access) {
-      return access.is_write && Region(access.address).variable() == &variable_ && !is_cell(access.address);
-    });
+    return find_write([](const Access& each) { return !is_cell(each.address); });
   }
 
   // Each row gets a copy of an iterator, with its one changing member moved on.
@@ -72,40 +77,38 @@ class VariableClassifier {
     if (cells_.size() != 1 || !cells_[0]->step || !is_redeclarable()) return false;
     const Carried& cell = *cells_[0];
     Advancing made{&variable_, cell.step};
-    if (!analysis_.knows_ahead(cell.step) || !(is_whole(cell) || find_member(cell, made))) return false;
-    made.is_counter = is_whole(cell) && cell.head == analysis_.rows().counter;
+    if (!knows_ahead(cell.step) || !(is_whole(cell) || find_member(cell, made))) return false;
+    made.is_counter = is_whole(cell) && cell.head == rows().counter;
     // OpenMP makes the counter private, and other members of a team must not each move a shared variable.
-    made.is_kept = !variable_.is_local && !(made.is_counter && analysis_.openmp.is_present);
-    if (made.is_kept && analysis_.openmp.is_present) return false;
-    model_.advancing.push_back(made);
+    made.is_kept = !variable_.is_local && !(made.is_counter && forall.syntax.openmp.is_present);
+    if (made.is_kept && forall.syntax.openmp.is_present) return false;
+    model.advancing.push_back(made);
     return true;
   }
 
   // Whether another variable that outlives the row is computed from the cell's incoming value.
   bool feeds_another(const Carried& cell) const {
-    return std::ranges::any_of(analysis_.rows().carried, [&](const Carried& other) {
+    return std::ranges::any_of(rows().carried, [&](const Carried& other) {
       const bool matters =
-          Region(other.cell).variable()->is_read_later || depends_on(summary_, other.last, other.head);
-      return &other != &cell && matters && depends_on(summary_, other.last, cell.head);
+          Region(other.cell).variable()->is_read_later || depends_on(summary, other.last, other.head);
+      return &other != &cell && matters && depends_on(summary, other.last, cell.head);
     });
   }
 
   bool is_used_elsewhere(const Carried& cell) const {
-    return feeds_another(cell) ||
-           is_observed(
-               summary_, [&](Term part) { return part == cell.head; }, [](const Access&) { return false; });
+    return feeds_another(cell) || is_observed(summary, [&](Term part) { return part == cell.head; });
   }
 
   // Whether a value is either the incoming one, untouched, or owes nothing to it.
   bool replaces(Term value, const Carried& cell, std::set<Term>& seen) const {
-    if (!seen.insert(value).second || value == cell.head || !depends_on(summary_, value, cell.head))
+    if (!seen.insert(value).second || value == cell.head || !depends_on(summary, value, cell.head))
       return true;
     if (value->op == Op::select)
-      return !depends_on(summary_, (*value)[0], cell.head) && replaces((*value)[1], cell, seen) &&
+      return !depends_on(summary, (*value)[0], cell.head) && replaces((*value)[1], cell, seen) &&
              replaces((*value)[2], cell, seen);
     if (value->op == Op::carried) return (*value)[0] == cell.cell;
     if (value->op != Op::after || (*value)[0] != cell.cell) return false;
-    const Carried& inner = *summary_.loops[value->number].find(cell.cell);
+    const Carried& inner = *summary.loops[value->number].find(cell.cell);
     return replaces(inner.initial, cell, seen) && replaces(inner.last, cell, seen);
   }
 
@@ -125,32 +128,30 @@ class VariableClassifier {
                        is_written_beside_cells()))
       return false;
     for (const Carried* cell : cells_) {
-      if (!made.is_kept || !depends_on(summary_, cell->last, cell->head)) continue;
+      if (!made.is_kept || !depends_on(summary, cell->last, cell->head)) continue;
       if (!is_scalar) return false;
       for (const Access* access : accesses_to(cell->cell))
         if (access->is_write && !note_text(made.assignments, access->origin.assignment)) return false;
     }
-    model_.privates.push_back(std::move(made));
+    model.privates.push_back(std::move(made));
     return true;
   }
 
   // A counter that is only counted up is a sum too.
   std::optional<Update> update_of(const Carried& cell) const {
     if (!cell.step)
-      return is_used_elsewhere(cell) ? std::nullopt : match_update(summary_, cell.last, cell.head);
+      return is_used_elsewhere(cell) ? std::nullopt : match_update(summary, cell.last, cell.head);
     const bool is_only_counted =
-        cell.head->type->is_integer() && !cell.is_set_by_advance && analysis_.openmp.is_present;
+        cell.head->type->is_integer() && !cell.is_set_by_advance && forall.syntax.openmp.is_present;
     const auto is_its_value = [&](Term part) { return part == cell.initial; };
-    if (!is_only_counted || !is_load(cell.initial) ||
-        is_observed(summary_, is_its_value, [](const Access&) { return false; }))
-      return std::nullopt;
+    if (!is_only_counted || !is_load(cell.initial) || is_observed(summary, is_its_value)) return std::nullopt;
     return Update{};
   }
 
   bool is_reduction() {
     for (const Carried* cell : cells_) {
       const std::optional<Update> update = update_of(*cell);
-      if (!update || !update->has_tie_rule || !analysis_.knows_ahead(cell->cell)) return false;
+      if (!update || !update->has_tie_rule || !knows_ahead(cell->cell)) return false;
       Reduction made{
           update->combine, cell->cell, is_whole(*cell) && is_redeclarable() ? &variable_ : nullptr, {}, {}};
       const bool resets = update->combine == Combine::latest_min || update->combine == Combine::latest_max;
@@ -159,14 +160,11 @@ class VariableClassifier {
         if (resets && access->is_write && !note_text(made.assignments, access->origin.assignment))
           return false;
       }
-      model_.reductions.push_back(std::move(made));
+      model.reductions.push_back(std::move(made));
     }
     return !cells_.empty();
   }
 
-  Analysis& analysis_;
-  const Summary& summary_;
-  LoopModel& model_;
   Variable& variable_;
   std::vector<const Carried*> cells_;
 };
@@ -177,7 +175,7 @@ bool can_start_twice(const Analysis& analysis) {
   for (const Access& access : analysis.summary.accesses)
     if (access.is_write && !analysis.is_in_rows(access.context)) writes.push_back(&access);
   const auto is_overwritten = [&](Term part) {
-    return part->op == Op::load && std::ranges::count(writes, (*part)[0], &Access::address) > 0;
+    return part->op == Op::load && has(writes, (*part)[0], &Access::address);
   };
   return std::ranges::none_of(analysis.summary.accesses, [&](const Access& access) {
     return !access.is_write && access.value && contains(access.value, is_overwritten);
@@ -186,28 +184,24 @@ bool can_start_twice(const Analysis& analysis) {
 
 }  // namespace
 
-std::string classify_variables(Analysis& analysis) {
+Refusal classify_variables(const Analysis& analysis) {
   if (!can_start_twice(analysis)) return "its first clause changes a variable that it also reads";
   std::vector<Variable*> written;
-  const auto note = [&](Term cell) {
-    if (Variable* variable = Region(cell).variable(); std::ranges::count(written, variable) == 0)
-      written.push_back(variable);
-  };
+  const auto note = [&](Term cell) { add_once(written, Region(cell).variable()); };
   for (const Carried& carried : analysis.rows().carried) note(carried.cell);
   for (const Access& access : analysis.summary.accesses)
     if (access.is_write && access.value && is_cell(access.address) && analysis.is_in_rows(access.context))
       note(access.address);
   for (Variable* variable : written)
-    if (std::string reason = VariableClassifier(analysis, *variable).run(); !reason.empty()) return reason;
+    if (Refusal why = VariableClassifier(analysis, *variable).run()) return why;
   return {};
 }
 
-std::string find_hot_scalars(Analysis& analysis) {
+void find_hot_scalars(const Analysis& analysis) {
   for (const Access& read : analysis.summary.accesses) {
     const Variable* variable = read.address->variable;
     if (read.is_write || !variable || !variable->type->is_number() || variable->is_reference ||
-        !variable->is_shadowable || variable->may_be_aliased ||
-        std::ranges::count(analysis.model.hot_scalars, variable) > 0 || !analysis.is_in_rows(read.context))
+        !variable->is_shadowable || variable->may_be_aliased || !analysis.is_in_rows(read.context))
       continue;
     const auto writes = [&](const std::function<bool(const Access&)>& matters) {
       return std::ranges::any_of(analysis.summary.accesses,
@@ -217,12 +211,23 @@ std::string find_hot_scalars(Analysis& analysis) {
         writes([&](const Access& write) {
           return !is_cell(write.address) && types_may_alias(write.address->type->element, variable->type);
         }))
-      analysis.model.hot_scalars.push_back(variable);
+      add_once(analysis.model.hot_scalars, variable);
   }
-  return {};
 }
 
-std::string check_openmp(Analysis& analysis) {
+// With the variables of the functions that a row calls.
+void measure_stack(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
+  std::int64_t bytes = 0;
+  for (const Variable& variable : analysis.terms.variables()) {
+    if (!variable.is_local && !has(model.privates, &variable, &Private::variable)) continue;
+    bytes += variable.type->bytes;
+    model.has_variable_arrays |= variable.type->kind == Type::Kind::array && variable.type->bytes == 0;
+  }
+  if (bytes > kOrdinaryBytes) model.stack_bytes = bytes;
+}
+
+Refusal check_openmp(const Analysis& analysis) {
   const auto is_reduced = [&](const void* declaration) {
     return std::ranges::any_of(analysis.model.reductions, [&](const Reduction& r) {
       return Region(r.address).variable() && Region(r.address).variable()->declaration == declaration;
@@ -237,9 +242,9 @@ std::string check_openmp(Analysis& analysis) {
   const auto is_misused = [&](const void* declaration) {
     return is_written(declaration) && !is_reduced(declaration);
   };
-  if (std::ranges::any_of(analysis.openmp.must_be_reduced, is_misused))
+  if (std::ranges::any_of(analysis.forall.syntax.openmp.must_be_reduced, is_misused))
     return "a variable in its OpenMP reduction clause is not only combined into";
-  if (std::ranges::any_of(analysis.openmp.must_be_unwritten, is_written))
+  if (std::ranges::any_of(analysis.forall.syntax.openmp.must_be_unwritten, is_written))
     return "it writes a firstprivate variable";
   return {};
 }

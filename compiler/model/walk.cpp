@@ -1,6 +1,7 @@
-#include "compiler/model/walk.h"
-
+// The walk: the user's own bounds and index expressions, with everything else left out.
 #include <algorithm>
+
+#include "compiler/model/footprint.h"
 
 namespace quartet::compiler {
 
@@ -16,10 +17,8 @@ bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
     return false;
 
   const Term base = (*touch.address)[0], index = (*touch.address)[1];
-  const std::int64_t factor = Linear(index).parts[loop.counter];
-  if ((factor != 1 && factor != -1) || base->level >= loop.depth ||
-      terms.add(index, loop.counter, -factor)->level >= loop.depth)
-    return false;
+  const std::int64_t factor = slope(index, loop, terms).value_or(0);
+  if ((factor != 1 && factor != -1) || base->level >= loop.depth) return false;
   Term lowest = terms.substitute(index, loop.counter, loop.start);
   if (factor != loop.step->number) lowest = terms.add(terms.subtract(lowest, count), terms.constant(1));
 
@@ -43,14 +42,12 @@ bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
 bool can_touch(const Analysis& analysis, const Access& access) {
   const Foresight& foresight = analysis.foresight;
   const Guard guard = foresight.known_part(access.context.guard);
-  bool is_exact = false;
   const bool is_in_row = access.context.loop == analysis.model.row_loop;
   return analysis.is_in_rows(access.context) && access.count && foresight.knows(access.address, guard) &&
-         foresight.knows(access.count, guard) &&
-         (is_in_row || foresight.follow(access.context.loop, is_exact));
+         foresight.knows(access.count, guard) && (is_in_row || foresight.follow(access.context.loop));
 }
 
-void add_touch(Analysis& analysis, const Access& access, int array) {
+void add_touch(const Analysis& analysis, const Access& access, int array) {
   const Summary& summary = analysis.summary;
   Touch touch{{access.context.loop, analysis.foresight.known_part(access.context.guard)},
               array,
@@ -80,12 +77,11 @@ void add_touch(Analysis& analysis, const Access& access, int array) {
 }
 
 std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
-  const LoopModel& model = analysis.model;
-  const Guard in_row = body_guard(analysis.rows());
+  const LoopDescription& model = analysis.model;
+  const Guard in_row = analysis.in_row();
   std::vector<Term> terms;
   const auto add = [&](const Guard& guard, std::initializer_list<Term> others) {
-    std::ranges::copy_if(guard, std::back_inserter(terms),
-                         [&](Term term) { return std::ranges::count(in_row, term) == 0; });
+    std::ranges::copy_if(guard, std::back_inserter(terms), [&](Term term) { return !has(in_row, term); });
     std::ranges::copy_if(others, std::back_inserter(terms), [](Term term) { return term != nullptr; });
   };
   for (const WalkedLoop& walked : model.walk.loops) {
@@ -104,24 +100,14 @@ std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
   return terms;
 }
 
-std::vector<Term> walk_loads(const Analysis& analysis) {
-  std::vector<Term> loads;
-  for (Term term : walk_terms(analysis, true))
-    traverse(term, [&](Term part) {
-      if (is_load(part)) loads.push_back(part);
-      return true;
-    });
-  return loads;
-}
-
-void plan_walk(Analysis& analysis) {
-  LoopModel& model = analysis.model;
+void plan_walk(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
   std::vector<WalkedLoop>& loops = model.walk.loops;
   loops.clear();
   const auto need = [&](int loop) {
-    for (bool is_exact = false; loop != model.row_loop; loop = analysis.summary.loops[loop].context.loop)
-      if (std::ranges::count(loops, loop, &WalkedLoop::loop) == 0)
-        if (std::optional<WalkedLoop> walked = analysis.foresight.follow(loop, is_exact))
+    for (; loop != model.row_loop; loop = analysis.summary.loops[loop].context.loop)
+      if (!has(loops, loop, &WalkedLoop::loop))
+        if (std::optional<WalkedLoop> walked = analysis.foresight.follow(loop))
           loops.push_back(std::move(*walked));
   };
   for (const Touch& touch : model.walk.touches) need(touch.context.loop);
@@ -135,7 +121,9 @@ void plan_walk(Analysis& analysis) {
       traverse(term, [&](Term part) {
         if (part->op != Op::exit) return true;
         need(static_cast<int>(part->number));
-        std::ranges::find(loops, part->number, &WalkedLoop::loop)->is_read_afterwards = true;
+        const auto stopped = std::ranges::find(loops, part->number, &WalkedLoop::loop);
+        invariant(stopped != loops.end(), "the walk can follow a loop whose end it uses");
+        stopped->is_read_afterwards = true;
         return false;
       });
   }

@@ -22,7 +22,7 @@ namespace tok = clang::tok;
 
 // LLVM's device runtime has assertions, but cannot end the program in any other way.
 bool device_has(const clang::FunctionDecl& function) {
-  if (function.getIdentifier() && function.getName() == "__assert_fail") return true;
+  if (is_named(function, {"__assert_fail"})) return true;
   const unsigned builtin = function.getBuiltinID();
   return function.isTrivial() ||
          (builtin != 0 && builtin != clang::Builtin::BIabort && builtin != clang::Builtin::BI__builtin_abort);
@@ -46,8 +46,8 @@ bool is_known_number(const clang::DeclRefExpr& name, const clang::ASTContext& as
 
 class NameFinder {
  public:
-  NameFinder(ItemRange items, const Summary& summary, const Tokens& tokens)
-      : items_(items), summary_(summary), tokens_(tokens) {}
+  explicit NameFinder(const Forall& forall)
+      : items_(forall.placed.items), summary_(forall.summary), tokens_(forall.tokens) {}
 
   NamesInBody run(const Stmt& loop) {
     visit(loop, true);
@@ -189,8 +189,6 @@ class NameFinder {
 
 }  // namespace
 
-NamesInBody find_names(const Stmt& loop, ItemRange items, const Summary& summary, const Tokens& tokens) {
-  return NameFinder(items, summary, tokens).run(loop);
-}
+NamesInBody find_names(const Forall& forall) { return NameFinder(forall).run(*forall.syntax.loop); }
 
 }  // namespace quartet::compiler

@@ -2,13 +2,11 @@
 // uses anything that exists only on the host.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "compiler/directives/placement.h"
-#include "compiler/model/device_inputs.h"
+#include "compiler/model/forall.h"
 
 namespace quartet::compiler {
 
@@ -21,13 +19,12 @@ struct OuterName {
 };
 
 struct NamesInBody {
-  std::optional<HostOnly> obstacle;
+  Refusal obstacle;
   std::vector<OuterName> variables;
   std::set<std::size_t> members;  // the first item of each member that is named without `this`
   std::set<ItemRange> decltypes;  // of outer objects, which a kernel reaches by reference
 };
 
-NamesInBody find_names(const clang::Stmt& loop, ItemRange items, const Summary& summary,
-                       const Tokens& tokens);
+NamesInBody find_names(const Forall& forall);
 
 }  // namespace quartet::compiler

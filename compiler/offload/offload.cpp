@@ -29,23 +29,23 @@ bool has_listed_rows(const Summary& summary) {
   });
 }
 
-std::optional<HostOnly> obstacle_in(const Summary& summary, const LoopModel& model) {
-  if (!model.as_written.empty()) return HostOnly{model.as_written};
-  if (!summary.obstacles.empty()) return HostOnly{summary.obstacles[0].reason, summary.obstacles[0].where};
+Refusal obstacle_in(const Summary& summary, const LoopDescription& model) {
+  if (model.as_written) return model.as_written;
+  if (!summary.obstacles.empty()) return Refusal{summary.obstacles[0].reason, summary.obstacles[0].where};
   if (model.is_ordered && !has_listed_rows(summary))
-    return HostOnly{"a row may read what an earlier one writes"};
+    return Refusal{"a row may read what an earlier one writes"};
   if (!model.scatters.empty() && !(model.product && model.product->target))
-    return HostOnly{"it scatters into " + quoted(model.scatters[0].base) +
-                    " in a way that is not a transposed product"};
+    return Refusal{"it scatters into " + quoted(model.scatters[0].base) +
+                   " in a way that is not a transposed product"};
   if (std::ranges::any_of(summary.terms->variables(), &Variable::is_in_pack))
-    return HostOnly{"it uses a parameter pack"};
+    return Refusal{"it uses a parameter pack"};
   for (const Advancing& advancing : model.advancing)
     if (!can_advance(advancing))
-      return HostOnly{"the device cannot tell each row's '" + advancing.variable->name + "'"};
+      return Refusal{"the device cannot tell each row's '" + advancing.variable->name + "'"};
   for (const Private& variable : model.privates)
     if (variable.is_kept && !variable.variable->type->is_number())
-      return HostOnly{"the last value of '" + variable.variable->name + "' is used, and is not a number"};
-  return std::nullopt;
+      return Refusal{"the last value of '" + variable.variable->name + "' is used, and is not a number"};
+  return {};
 }
 
 }  // namespace
@@ -54,38 +54,25 @@ std::optional<device::Request> device_request(const Directive& forall, const Uni
   if (forall.target == Target::device) return device::Request::clause;
   if (forall.target == Target::host || asks_for_host_strategy(forall)) return std::nullopt;
   if (unit.options.offload) return device::Request::option;
-  return unit.has_device_hold ? std::optional(device::Request::hold) : std::nullopt;
+  const auto is_device_hold = [](const Directive& each) {
+    return each.kind == Directive::Kind::hold && each.target == Target::device;
+  };
+  return std::ranges::any_of(unit.directives, is_device_hold) ? std::optional(device::Request::hold)
+                                                              : std::nullopt;
 }
 
-std::variant<Offload, HostOnly> plan_offload(const Placed& forall, device::Request request,
-                                             const LoopSource& source, const LoopModel& model) {
-  if (asks_for_host_strategy(*forall.directive))
-    return HostOnly{"its other clauses ask for a format or a mesh that only the host has"};
-  if (const std::optional<HostOnly> obstacle = obstacle_in(source.summary, model)) return *obstacle;
-  const auto is_in_entry_text = [&](clang::SourceLocation location) {
-    const Loop& entries = source.summary.loops[model.product->loop];
-    const std::optional<ItemRange> text =
-        entries.is_in_helper ? std::nullopt : source.tokens.find(entries.range);
-    const std::optional<std::size_t> item = location.isValid() ? source.tokens.find(location) : std::nullopt;
-    return text && item && text->contains(*item);
-  };
-  Offload offload{request, find_names(*source.syntax.loop, forall.items, source.summary, source.tokens),
-                  find_inputs(source.summary, model, is_in_entry_text)};
-  if (offload.names.obstacle) return *offload.names.obstacle;
-  if (offload.inputs.obstacle) return *offload.inputs.obstacle;
+std::variant<Offload, Refusal> plan_offload(const Forall& forall, const LoopDescription& model,
+                                            device::Request request) {
+  if (asks_for_host_strategy(forall.directive))
+    return Refusal{"its other clauses ask for a format or a mesh that only the host has"};
+  if (const Refusal obstacle = obstacle_in(forall.summary, model)) return obstacle;
+  Offload offload{request, find_names(forall), find_inputs(forall, model)};
+  if (offload.names.obstacle) return offload.names.obstacle;
+  if (offload.inputs.obstacle) return offload.inputs.obstacle;
   for (const DeviceInput& input : offload.inputs.inputs)
     if (input.variable && input.variable->op == Op::address && input.variable->variable->name.empty())
-      return HostOnly{"it uses a variable that generated code cannot name"};
+      return Refusal{"it uses a variable that generated code cannot name"};
   return offload;
-}
-
-std::string describe(const Offload& offload, const LoopModel& model) {
-  std::string text = offload.request == device::Request::hold
-                         ? "In a hold that prefers the device it runs there"
-                         : "Runs on the device";
-  if (!model.product || model.is_ordered) return text + ", a row to each lane";
-  if (model.product->target) return text + ", from slices of the transposed matrix";
-  return text + (offload.inputs.runs_in_place ? ", from slices once they pay" : ", from slices");
 }
 
 }  // namespace quartet::compiler

@@ -5,9 +5,7 @@
 #include <variant>
 
 #include "compiler/model/device_inputs.h"
-#include "compiler/model/mesh_strategy.h"
 #include "compiler/offload/names_in_body.h"
-#include "compiler/unit.h"
 
 namespace quartet::compiler {
 
@@ -20,11 +18,8 @@ struct Offload {
 // What asks for the device, if anything. A clause that only the host can serve beats the option and a hold.
 std::optional<device::Request> device_request(const Directive& forall, const Unit& unit);
 
-// The summary and the model must have been made for a device.
-std::variant<Offload, HostOnly> plan_offload(const Placed& forall, device::Request request,
-                                             const LoopSource& source, const LoopModel& model);
-
-// For --explain.
-std::string describe(const Offload& offload, const LoopModel& model);
+// The forall and its description must be those for a device.
+std::variant<Offload, Refusal> plan_offload(const Forall& forall, const LoopDescription& model,
+                                            device::Request request);
 
 }  // namespace quartet::compiler

@@ -16,33 +16,25 @@ using clang::Expr;
 using clang::FunctionDecl;
 using clang::isa;
 using clang::Stmt;
-using Names = std::initializer_list<llvm::StringRef>;
 
 // std::ios_base::out and app, in libstdc++ and libc++ alike.
 constexpr long kWritingModes = 0x10 | 0x01;
 // How many variables and functions a test of is_root() is followed through.
 constexpr int kDeepestTest = 8;
 
-llvm::StringRef name_of(const clang::NamedDecl& declaration) {
-  return declaration.getIdentifier() ? declaration.getName() : "";
-}
-
 bool is_in(const clang::Decl& declaration, llvm::StringRef space) {
   const auto* scope = dyn_cast<clang::NamespaceDecl>(declaration.getDeclContext());
   while (scope && scope->isInline()) scope = dyn_cast<clang::NamespaceDecl>(scope->getParent());
-  return scope && name_of(*scope) == space;
+  return scope && is_named(*scope, {space});
 }
 
 // What a variable starts as, or what a function of one statement returns; or null.
 const Expr* definition_of(const Expr& expression) {
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(&expression)) {
-    const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
-    return variable && !isa<clang::ParmVarDecl>(variable) ? variable->getAnyInitializer() : nullptr;
-  }
-  if (const auto* member = dyn_cast<clang::MemberExpr>(&expression)) {
-    const auto* field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
-    return field ? field->getInClassInitializer() : nullptr;
-  }
+  const clang::ValueDecl* named = named_by(expression);
+  if (const auto* variable = clang::dyn_cast_or_null<clang::VarDecl>(named))
+    return isa<clang::ParmVarDecl>(variable) ? nullptr : variable->getAnyInitializer();
+  if (const auto* field = clang::dyn_cast_or_null<clang::FieldDecl>(named))
+    return field->getInClassInitializer();
   const FunctionDecl* callee = callee_of(expression);
   const auto* body = callee ? clang::dyn_cast_or_null<clang::CompoundStmt>(callee->getBody()) : nullptr;
   const auto* result = body && body->size() == 1 ? dyn_cast<clang::ReturnStmt>(body->body_front()) : nullptr;
@@ -91,41 +83,30 @@ bool has_bits(const Expr& flags, long bits, const clang::ASTContext& ast) {
 
 bool writes_file(const FunctionDecl& callee, llvm::ArrayRef<const Expr*> arguments) {
   const clang::ASTContext& ast = callee.getASTContext();
-  const llvm::StringRef name = name_of(callee);
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee)) {
-    const llvm::StringRef stream = name_of(*method->getParent());
-    const bool opens = (isa<clang::CXXConstructorDecl>(method) || name == "open") && arguments.size() == 2;
-    return opens && method->getParent()->isInStdNamespace() &&
-           (stream == "basic_ofstream" ||
-            (stream == "basic_fstream" && has_bits(*arguments[1], kWritingModes, ast)));
+    const clang::CXXRecordDecl& stream = *method->getParent();
+    const bool opens =
+        (isa<clang::CXXConstructorDecl>(method) || is_named(callee, {"open"})) && arguments.size() == 2;
+    return opens && stream.isInStdNamespace() &&
+           (is_named(stream, {"basic_ofstream"}) ||
+            (is_named(stream, {"basic_fstream"}) && has_bits(*arguments[1], kWritingModes, ast)));
   }
-  if (is_in(callee, "quartet")) return name == "save_matrix";
+  if (is_in(callee, "quartet")) return is_named(callee, {"save_matrix"});
   if (is_in(callee, "filesystem"))
-    return llvm::is_contained(Names{"copy", "copy_file", "remove", "remove_all", "rename", "resize_file"},
-                              name);
+    return is_named(callee, {"copy", "copy_file", "remove", "remove_all", "rename", "resize_file"});
   if (!callee.isExternC()) return false;
-  if (name == "fopen" || name == "freopen") {
+  if (is_named(callee, {"fopen", "freopen"}) && arguments.size() > 1) {
     const auto* mode = dyn_cast<clang::StringLiteral>(arguments[1]->IgnoreParenImpCasts());
     return mode && mode->getBytes().find_first_of("wa+") != llvm::StringRef::npos;
   }
-  if (name == "open" && arguments.size() > 1) return has_bits(*arguments[1], O_WRONLY | O_RDWR, ast);
-  return llvm::is_contained(Names{"creat", "remove", "rename", "truncate", "unlink"}, name);
-}
-
-bool writes_file(const Stmt& node) {
-  if (const auto* call = dyn_cast<clang::CallExpr>(&node); call && call->getDirectCallee())
-    return writes_file(*call->getDirectCallee(), {call->getArgs(), call->getNumArgs()});
-  const auto* made = dyn_cast<clang::CXXConstructExpr>(&node);
-  return made && writes_file(*made->getConstructor(), {made->getArgs(), made->getNumArgs()});
+  if (is_named(callee, {"open"}) && arguments.size() > 1)
+    return has_bits(*arguments[1], O_WRONLY | O_RDWR, ast);
+  return is_named(callee, {"creat", "remove", "rename", "truncate", "unlink"});
 }
 
 class Checker {
  public:
-  Checker(const std::vector<Placed>& placed, Diagnostics& diagnostics) : diagnostics_(diagnostics) {
-    for (const Placed& each : placed) {
-      if (each.directive->kind == Directive::Kind::forall) foralls_.insert(each.statement);
-    }
-  }
+  Checker(const CallGraph& calls, Diagnostics& diagnostics) : calls_(calls), diagnostics_(diagnostics) {}
 
   void check(const FunctionDecl& function) {
     if (function.isDependentContext() || !function.getBody() || !reached_.insert(&function).second) return;
@@ -141,12 +122,13 @@ class Checker {
   void visit(const Stmt& statement, bool is_on_root) {
     // Its body runs where it is called.
     if (isa<clang::LambdaExpr>(statement)) return;
-    if (is_on_root && foralls_.contains(&statement)) {
+    if (is_on_root && calls_.forall_at(statement)) {
       diagnostics_.error(statement.getBeginLoc(),
                          "under --mpi all ranks run a forall together, but only the root reaches this one",
                          "move it out of what quartet::is_root() guards, or remove the directive");
     }
-    if (!is_on_root && writes_file(statement)) {
+    if (const auto [callee, arguments] = call_at(statement);
+        !is_on_root && callee && writes_file(*callee, arguments)) {
       diagnostics_.error(statement.getSourceRange(), "under --mpi every rank would write this file",
                          "guard it with 'if (quartet::is_root())', from <quartet/ranks.h>");
     }
@@ -157,20 +139,19 @@ class Checker {
     }
   }
 
+  const CallGraph& calls_;
   Diagnostics& diagnostics_;
-  std::set<const Stmt*> foralls_;
   std::set<const FunctionDecl*> reached_;
 };
 
 }  // namespace
 
-void check_side_effects(const std::vector<const FunctionDecl*>& functions, const std::vector<Placed>& placed,
-                        Diagnostics& diagnostics) {
-  Checker checker(placed, diagnostics);
-  for (const FunctionDecl* function : functions) {
+void check_side_effects(const Unit& unit, Diagnostics& diagnostics) {
+  Checker checker(unit.calls, diagnostics);
+  for (const FunctionDecl* function : unit.functions) {
     if (function->isMain()) checker.check(*function);
   }
-  for (const Placed& each : placed) {
+  for (const Placed& each : unit.placed) {
     if (each.directive->kind == Directive::Kind::forall) checker.check(*each.function);
   }
 }

@@ -2,8 +2,6 @@
 
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Stmt.h"
-#include "compiler/insertions.h"
-#include "compiler/regions/touched_extents.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -41,9 +39,7 @@ long local_vectors(const Summary& summary) {
 // As in `if (i + k < n) s += x[i + k]`, where `x` is a bare pointer.
 bool may_skip_past_end(const Summary& forall, const Access& access) {
   const auto is_loaded_index = [](Term part) { return part->op == Op::load && part->level > 0; };
-  const auto is_choice = [&](Term condition) {
-    return std::ranges::count(forall.loops, condition, &Loop::condition) == 0;
-  };
+  const auto is_choice = [&](Term condition) { return !forall.is_loop_condition(condition); };
   return Region(access.address).root->op != Op::data && !contains(access.address, is_loaded_index) &&
          std::ranges::any_of(access.context.guard, is_choice);
 }
@@ -68,28 +64,17 @@ bool may_reallocate(const Access& use) {
   return use.is_write && is_kind(use.address->type->element, Type::Kind::vector);
 }
 
-void add(std::vector<std::string>& extents, const std::vector<std::string>& more) {
-  for (const std::string& extent : more)
-    if (!llvm::is_contained(extents, extent)) extents.push_back(extent);
-  if (llvm::is_contained(extents, kAnywhere)) extents = {kAnywhere};
-}
-
 }  // namespace
 
-HostNeeds HostNeeds::everything() { return {{}, {kAnywhere}}; }
-
-HostNeedsFinder::HostNeedsFinder(const std::vector<const clang::FunctionDecl*>& functions,
-                                 const std::vector<Placed>& placed, const CallGraph& calls, bool on_ranks,
-                                 bool for_device)
-    : calls_(calls),
-      on_ranks_(on_ranks),
+HostNeedsFinder::HostNeedsFinder(const Unit& unit, const Foralls& foralls, bool for_device)
+    : calls_(unit.calls),
+      on_ranks_(unit.options.mpi),
       for_device_(for_device),
-      root_values_(on_ranks ? functions : std::vector<const clang::FunctionDecl*>(), calls),
-      text_may_lead_away_(std::ranges::any_of(functions, overrides_stream_buffer)) {
-  for (const Placed& each : placed) {
-    if (each.directive->kind != Directive::Kind::forall) continue;
-    forall_starts_.insert(each.statement->getBeginLoc());
-    survey(summarize(*each.statement, *each.function));
+      root_values_(on_ranks_ ? unit.functions : std::vector<const clang::FunctionDecl*>(), calls_),
+      text_may_lead_away_(std::ranges::any_of(unit.functions, overrides_stream_buffer)) {
+  for (const auto& [placed, forall] : foralls) {
+    forall_starts_.insert(placed->statement->getBeginLoc());
+    survey(forall.summary);
   }
 }
 
@@ -137,17 +122,15 @@ bool HostNeedsFinder::leads_away(const Access& access) const {
          (is_handed(access, Type::Kind::record) && text_may_lead_away_);
 }
 
-std::vector<std::string> HostNeedsFinder::extents_of(const Summary& summary, const Access& use) const {
+std::vector<Extent> HostNeedsFinder::extents_of(const Summary& summary, const Access& use) const {
   if (differs_between_ranks(summary, use) || (leads_away(use) && !is_handed(use, Type::Kind::vector)))
-    return {kAnywhere};
-  std::vector<std::string> extents;
+    return {Extent()};
+  std::vector<Extent> extents;
   if (may_be_away(use)) extents = find_touched_extents(summary, use, on_ranks_);
   if (!leads_away(use)) return extents;
-  Terms& terms = *summary.terms;
-  const Term elements = terms.make({.op = Op::data,
-                                    .type = terms.pointer_to(use.address->type->element->element),
-                                    .operands = {use.address}});
-  add(extents, find_touched_extents(summary, {.context = use.context, .address = elements}, on_ranks_));
+  const Term elements = summary.terms->data(use.address);
+  llvm::append_range(extents,
+                     find_touched_extents(summary, {.context = use.context, .address = elements}, on_ranks_));
   return extents;
 }
 
@@ -200,8 +183,10 @@ HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const
   if (!uses.empty() && may_outdate_extents(summary, uses)) return HostNeeds::everything();
 
   HostNeeds needs;
-  for (const Access& use : uses) add(use.is_write ? needs.written : needs.read, extents_of(summary, use));
-  return llvm::is_contained(needs.written, kAnywhere) ? HostNeeds::everything() : needs;
+  for (const Access& use : uses)
+    for (const Extent& extent : extents_of(summary, use))
+      add_once(use.is_write ? needs.written : needs.read, extent);
+  return has(needs.written, Extent()) ? HostNeeds::everything() : needs;
 }
 
 }  // namespace quartet::compiler

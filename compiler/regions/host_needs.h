@@ -2,27 +2,41 @@
 // of a forall.
 #pragma once
 
-#include <string>
+#include <memory>
 #include <vector>
 
+#include "compiler/model/forall.h"
 #include "compiler/regions/root_values.h"
-#include "compiler/summary/call_graph.h"
-#include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
 
-// Extents, in an order in which each can be evaluated once those before it are whole.
-struct HostNeeds {
-  std::vector<std::string> read, written;
+// Memory, in terms that can be evaluated just before a statement: all of a std::vector or an array, what lies
+// between two addresses, or with neither all memory.
+struct Extent {
+  Term owner = nullptr;
+  Term begin = nullptr, end = nullptr;
+  Term condition = nullptr;  // unless it holds, nothing is touched and the other terms may trap
+  std::shared_ptr<const Terms> terms = {};
 
-  static HostNeeds everything();
-  bool empty() const { return read.empty() && written.empty(); }
+  bool is_anywhere() const { return !owner && !begin; }
+  bool operator==(const Extent&) const = default;
+};
+
+// They cover what an access may touch. On ranks they depend on no branch, as only the root may take it.
+std::vector<Extent> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks);
+
+// In an order in which each can be evaluated once those before it are whole.
+struct HostNeeds {
+  std::vector<Extent> read = {}, written = {};
+  std::vector<Extent> freed = {};  // when the variables of a declaration die
+
+  static HostNeeds everything() { return {.written = {Extent()}}; }
+  bool empty() const { return read.empty() && written.empty() && freed.empty(); }
 };
 
 class HostNeedsFinder {
  public:
-  HostNeedsFinder(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed,
-                  const CallGraph& calls, bool on_ranks, bool for_device);
+  HostNeedsFinder(const Unit& unit, const Foralls& foralls, bool for_device);
 
   bool on_ranks() const { return on_ranks_; }
   const RootValues& root_values() const { return root_values_; }
@@ -37,7 +51,7 @@ class HostNeedsFinder {
   bool is_followed(const Summary& summary, const Obstacle& obstacle) const;
   bool may_be_away(const Access& access) const;
   bool leads_away(const Access& access) const;
-  std::vector<std::string> extents_of(const Summary& summary, const Access& use) const;
+  std::vector<Extent> extents_of(const Summary& summary, const Access& use) const;
   bool differs_between_ranks(const Summary& summary, const Access& use) const;
   bool may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const;
 

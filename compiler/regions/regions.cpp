@@ -4,10 +4,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
-#include "compiler/insertions.h"
-#include "compiler/regions/host_needs.h"
 #include "compiler/source/syntax.h"
-#include "compiler/source/writer.h"
 #include "compiler/summary/declarations.h"
 
 namespace quartet::compiler {
@@ -16,14 +13,18 @@ namespace {
 using clang::dyn_cast;
 using clang::isa;
 using clang::Stmt;
-using Kind = Insertion::Kind;
+using Kind = Fetch::Kind;
 
-const Stmt* condition_variable(const Stmt& statement) {
-  if (const auto* loop = dyn_cast<clang::ForStmt>(&statement)) return loop->getConditionVariableDeclStmt();
-  if (const auto* loop = dyn_cast<clang::WhileStmt>(&statement)) return loop->getConditionVariableDeclStmt();
-  if (const auto* choice = dyn_cast<clang::IfStmt>(&statement)) return choice->getConditionVariableDeclStmt();
-  const auto* cases = dyn_cast<clang::SwitchStmt>(&statement);
-  return cases ? cases->getConditionVariableDeclStmt() : nullptr;
+template <class... Kinds>
+bool has_condition_variable(const Stmt& statement) {
+  return ((isa<Kinds>(statement) && clang::cast<Kinds>(statement).getConditionVariable()) || ...);
+}
+
+bool extends_temporary(const clang::VarDecl& reference) {
+  return reference.hasInit() && any_node(*reference.getInit(), [&](const Stmt& node) {
+           const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&node);
+           return temporary && temporary->getExtendingDecl() == &reference;
+         });
 }
 
 bool may_continue(const Stmt* statement) {
@@ -31,47 +32,42 @@ bool may_continue(const Stmt* statement) {
          (!loop_body(*statement) && std::ranges::any_of(substatements(*statement), may_continue));
 }
 
-// Collects the insertions of one region.
+// Finds the fetches of one region.
 class RegionBuilder {
  public:
-  RegionBuilder(const clang::FunctionDecl& function, const CallGraph& calls, const HostNeedsFinder& needs,
-                const Tokens& tokens)
-      : function_(function), calls_(calls), needs_(needs), tokens_(tokens) {}
+  RegionBuilder(const clang::FunctionDecl& function, const Unit& unit, const HostNeedsFinder& needs)
+      : function_(function), unit_(unit), needs_(needs) {}
 
-  // Empty if some use cannot be guarded.
-  std::vector<Insertion> build(const Stmt& loop) {
+  // False if some use cannot be guarded.
+  bool build(const Stmt& loop) {
     // A jump must not pass over a guard, nor may a coroutine leave one open.
-    for_each_node(loop, [&](const Stmt& node) {
-      is_possible_ &= !isa<clang::LabelStmt, clang::CoroutineSuspendExpr>(node);
-    });
-    add({Kind::region, {}}, tokens_.find_statement(full_range(loop)));
-    if (is_possible_) visit(loop, false);
-    return is_possible_ ? std::move(found_) : std::vector<Insertion>();
+    if (any_node(loop, llvm::IsaPred<clang::LabelStmt, clang::CoroutineSuspendExpr>)) return false;
+    visit(loop, false);
+    return is_possible_;
   }
 
-  const std::vector<const clang::FunctionDecl*>& to_inline() const { return to_inline_; }
+  std::map<Fetch, HostNeeds> fetches;
+  std::vector<const clang::FunctionDecl*> to_inline;
 
  private:
-  void add(Insertion insertion, std::optional<ItemRange> items) {
-    is_possible_ &= items.has_value();
-    insertion.items = items.value_or(ItemRange());
-    found_.push_back(std::move(insertion));
-  }
-
   void guard(Kind kind, std::optional<ItemRange> items, const HostNeeds& needs) {
-    if (!needs.empty()) add({.kind = kind, .items = {}, .written = needs.written, .read = needs.read}, items);
+    if (needs.empty()) return;
+    is_possible_ &= items.has_value();
+    ++guards_;
+    HostNeeds& all = fetches[{items.value_or(ItemRange()), kind}];
+    for (const auto list : {&HostNeeds::read, &HostNeeds::written, &HostNeeds::freed})
+      llvm::append_range(all.*list, needs.*list);
   }
 
-  std::optional<ItemRange> items_of(const Stmt& statement) const {
-    const Placed* forall = calls_.forall_at(statement);
-    return forall ? forall->items : tokens_.find_statement(full_range(statement));
+  void guard(const Stmt& statement, const HostNeeds& needs) {
+    guard(Kind::statement, unit_.items_of(statement), needs);
   }
 
   HostNeeds needs_of(const Stmt& node, long kept_vectors = 0) {
     // An untranslated copy of a forall would fetch nothing. Under --mpi no source is untranslated.
     const Replaceable replaceable = needs_.on_ranks() ? Replaceable() : calls_.replaceable_runners(node);
     if (replaceable.other) return HostNeeds::everything();
-    llvm::append_range(to_inline_, replaceable.to_inline);
+    llvm::append_range(to_inline, replaceable.to_inline);
     return needs_.find(summarize(node, function_), kept_vectors);
   }
 
@@ -80,10 +76,8 @@ class RegionBuilder {
       return guard_declaration(clang::cast<clang::DeclStmt>(statement));
     // The exception's destructor runs when the handler ends.
     if (const auto* handler = dyn_cast<clang::CXXCatchStmt>(&statement))
-      return guard(Kind::on_host_in_statement, items_of(*handler->getHandlerBlock()),
-                   HostNeeds::everything());
-    if (!is_entered(statement))
-      return guard(Kind::on_host_in_statement, items_of(statement), needs_of(statement));
+      return guard(*handler->getHandlerBlock(), HostNeeds::everything());
+    if (!is_entered(statement)) return guard(statement, needs_of(statement));
 
     const std::vector<const Stmt*> inner = substatements(statement);
     const std::size_t outer_counters = counters_.size();
@@ -91,7 +85,7 @@ class RegionBuilder {
     std::vector<std::size_t> found_after;
     for (const Stmt* child : inner) {
       visit(*child, isa<clang::CompoundStmt, clang::SwitchCase>(statement));
-      found_after.push_back(found_.size());
+      found_after.push_back(guards_);
     }
     if (needs_.on_ranks() && isa<clang::CompoundStmt>(statement)) guard_partings(inner, found_after);
     counters_.resize(outer_counters);
@@ -104,7 +98,7 @@ class RegionBuilder {
       const bool may_part =
           may_continue(&statement) || (isa<clang::IfStmt>(statement) && always_leaves(*block.back()));
       if (may_part && found_after[place] < found_after.back() && !is_entered(statement))
-        guard(Kind::on_host_in_statement, items_of(statement), HostNeeds::everything());
+        guard(statement, HostNeeds::everything());
     }
   }
 
@@ -128,102 +122,105 @@ class RegionBuilder {
     if (!test) return false;
     if (test->isLogicalOp())
       return is_same_on_all_ranks(*test->getLHS()) && is_same_on_all_ranks(*test->getRHS());
-    bool names_counter = false;
-    for_each_node(*test, [&](const Stmt& node) {
-      const auto* name = dyn_cast<clang::DeclRefExpr>(&node);
-      names_counter |= name && llvm::is_contained(counters_, name->getDecl());
-    });
-    return (names_counter || test->getLHS()->getType()->isRealFloatingType()) &&
+    const auto is_counter = [&](const Stmt& node) {
+      return isa<clang::DeclRefExpr>(node) && has(counters_, named_by(node));
+    };
+    return (any_node(*test, is_counter) || test->getLHS()->getType()->isRealFloatingType()) &&
            !needs_.root_values().affect(*test) && summarize(*test, function_).obstacles.empty();
   }
 
   void guard_header(const Stmt& statement, const std::vector<const Stmt*>& inner) {
     if (const auto* ranged = dyn_cast<clang::CXXForRangeStmt>(&statement))
-      return guard(Kind::on_host_in_statement, items_of(statement),
+      return guard(statement,
                    calls_.runs_forall(*ranged->getRangeStmt())
                        ? HostNeeds::everything()
                        : needs_.find(summarize(statement, function_, {.left_out = ranged->getBody()})));
     if (!isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::IfStmt, clang::SwitchStmt>(statement))
       return;
-    const Stmt* variable = condition_variable(statement);
     for (const Stmt* part : children_of(statement)) {
       if (llvm::is_contained(inner, part)) continue;
-      if (loop_body(statement)) note_counters(*part);
+      if (loop_body(statement))
+        for_each_node(*part, [&](const Stmt& node) { counters_.push_back(named_by(node)); });
       const HostNeeds needs = needs_of(*part);
       if (needs.empty()) continue;
       // A condition that is a declaration takes no guard of its own.
-      if (variable)
-        guard(Kind::on_host_in_statement, items_of(statement), HostNeeds::everything());
+      if (has_condition_variable<clang::ForStmt, clang::WhileStmt, clang::IfStmt, clang::SwitchStmt>(
+              statement))
+        guard(statement, HostNeeds::everything());
       else if (isa<clang::Expr>(part))
-        guard(Kind::on_host_in_expression, tokens_.find(part->getSourceRange()), needs);
+        guard(Kind::expression, tokens_.find(part->getSourceRange()), needs);
       else
-        guard(Kind::on_host_in_statement, items_of(statement), needs);
+        guard(statement, needs);
     }
-  }
-
-  void note_counters(const Stmt& header) {
-    for_each_node(header, [&](const Stmt& node) {
-      if (const auto* name = dyn_cast<clang::DeclRefExpr>(&node)) counters_.push_back(name->getDecl());
-    });
   }
 
   // A variable's destructor is a use too.
   void guard_declaration(const clang::DeclStmt& statement) {
-    Terms terms;
-    Declarations declarations(terms, function_, statement);
-    std::vector<std::string> freed;
+    const auto terms = std::make_shared<Terms>();
+    Declarations declarations(*terms, function_, statement);
+    std::vector<Extent> freed;
     long vectors = 0;
     for (const clang::Decl* declaration : statement.decls()) {
       const auto* variable = dyn_cast<clang::VarDecl>(declaration);
       if (!variable || !variable->hasLocalStorage()) continue;
       const Type* type = declarations.type(variable->getType());
-      if (variable->hasAttr<clang::CleanupAttr>()) freed.emplace_back(kAnywhere);
+      if (variable->hasAttr<clang::CleanupAttr>()) freed.emplace_back();
       if (type->kind == Type::Kind::vector && type->element->is_number() && variable->getIdentifier()) {
-        freed.push_back(call("quartet::extent", {variable->getNameAsString()}));
+        Variable* vector = terms->new_variable();
+        *vector = {.name = variable->getNameAsString(), .type = type};
+        freed.push_back({.owner = terms->address(vector), .terms = terms});
         ++vectors;
       } else if (extends_temporary(*variable) || variable->getType().isDestructedType()) {
-        freed.emplace_back(kAnywhere);
+        freed.emplace_back();
       }
     }
-    const HostNeeds needs = !freed.empty() && needs_.may_cover_free_memory() ? HostNeeds::everything()
-                                                                             : needs_of(statement, vectors);
-    if (!needs.empty() || !freed.empty())
-      add({.kind = Kind::on_host_in_declaration,
-           .items = {},
-           .written = needs.written,
-           .read = needs.read,
-           .freed = freed},
-          tokens_.find(statement.getSourceRange()));
+    HostNeeds needs = !freed.empty() && needs_.may_cover_free_memory() ? HostNeeds::everything()
+                                                                       : needs_of(statement, vectors);
+    needs.freed = std::move(freed);
+    guard(Kind::declaration, tokens_.find(statement.getSourceRange()), needs);
   }
 
   const clang::FunctionDecl& function_;
-  const CallGraph& calls_;
+  const Unit& unit_;
   const HostNeedsFinder& needs_;
-  const Tokens& tokens_;
+  const CallGraph& calls_ = unit_.calls;
+  const Tokens& tokens_ = unit_.tokens;
   bool is_possible_ = true;
   std::vector<const clang::ValueDecl*> counters_;  // what the headers of the loops around a statement name
-  std::vector<Insertion> found_;
-  std::vector<const clang::FunctionDecl*> to_inline_;
+  std::size_t guards_ = 0;
 };
 
 }  // namespace
 
-void insert_regions(const std::vector<const clang::FunctionDecl*>& functions,
-                    const std::vector<Placed>& placed, const CallGraph& calls, Unit& unit) {
-  const HostNeedsFinder needs(functions, placed, calls, unit.options.mpi, unit.targets_device);
-  Insertions insertions(unit);
-  for (const clang::FunctionDecl* function : functions) {
-    insertions.search(*function);
-    calls.descend_to_foralls(*function, [&](const Stmt& loop) {
-      if (!loop_body(loop)) return true;
-      RegionBuilder builder(*function, calls, needs, unit.tokens);
-      const std::vector<Insertion> region = builder.build(loop);
-      for (const Insertion& insertion : region) insertions.add(*function, insertion);
-      if (!region.empty()) insertions.force_inline(builder.to_inline());
-      return region.empty();
-    });
+Regions find_regions(const Unit& unit, const Foralls& foralls, bool for_device) {
+  const HostNeedsFinder needs(unit, foralls, for_device);
+  Regions found;
+  std::map<ItemRange, std::size_t> times_found;
+  std::map<Fetch, std::size_t> instances;
+  for (const clang::FunctionDecl* function : unit.functions) {
+    const std::function<void(const Stmt&)> descend = [&](const Stmt& statement) {
+      if (unit.calls.forall_at(statement) || isa<clang::OMPExecutableDirective>(statement) ||
+          !unit.calls.runs_forall(statement))
+        return;
+      const WorkingOn here(unit.tokens.sources(), statement.getBeginLoc());
+      const std::optional<ItemRange> loop = loop_body(statement) ? unit.items_of(statement) : std::nullopt;
+      RegionBuilder builder(*function, unit, needs);
+      if (!loop || !builder.build(statement)) {
+        for (const Stmt* child : substatements(statement)) descend(*child);
+        return;
+      }
+      // A template's text is shared, so a loop is a region only if it is one in every instantiation.
+      const std::size_t count = unit.count_instances(*function);
+      if (++times_found[*loop] == count) found.loops.insert(*loop);
+      for (const auto& [fetch, own] : builder.fetches) {
+        found.fetches[fetch].resize(count);
+        found.fetches[fetch].at(instances[fetch]++) = own;
+      }
+      llvm::append_range(found.to_inline, builder.to_inline);
+    };
+    if (!must_stay_constexpr(*function)) descend(*function->getBody());
   }
-  insertions.apply();
+  return found;
 }
 
 }  // namespace quartet::compiler

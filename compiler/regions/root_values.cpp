@@ -12,12 +12,6 @@ using namespace clang;
 // A declaration stands for its value or result, a statement for whether its parts run.
 using Point = llvm::PointerUnion<const Decl*, const Stmt*>;
 
-const Decl* named_by(const Stmt& node) {
-  if (const auto* name = dyn_cast<DeclRefExpr>(&node)) return name->getDecl()->getCanonicalDecl();
-  const auto* member = dyn_cast<MemberExpr>(&node);
-  return member ? member->getMemberDecl()->getCanonicalDecl() : nullptr;
-}
-
 // An element stands for its whole array.
 const Decl* owner_of(const Expr& place) {
   const Expr& bare = *place.IgnoreParenImpCasts();
@@ -168,10 +162,7 @@ class Flow {
   void follow_data(const Stmt& node, const Stmt* control) {
     if (const Decl* named = named_by(node)) meet(*named);
     if (const Decl* target = assigned_by(node)) write(target, node, control);
-    if (const auto* call = dyn_cast<CallExpr>(&node); call && call->getDirectCallee())
-      pass(*call->getDirectCallee(), {call->getArgs(), call->getNumArgs()}, node, control);
-    if (const auto* made = dyn_cast<CXXConstructExpr>(&node))
-      pass(*made->getConstructor(), {made->getArgs(), made->getNumArgs()}, node, control);
+    if (const auto [callee, arguments] = call_at(node); callee) pass(*callee, arguments, node, control);
     if (const RecordDecl* record = filled_by(node))
       for (const auto& [field, item] : llvm::zip(record->fields(), cast<InitListExpr>(node).inits()))
         if (item) bind(field, *item);
@@ -214,7 +205,7 @@ class Flow {
 }  // namespace
 
 bool is_root_test(const FunctionDecl& function) {
-  return function.getIdentifier() && function.getName() == "is_root" && function.hasBody() &&
+  return is_named(function, {"is_root"}) && function.hasBody() &&
          function.getQualifiedNameAsString() == "quartet::is_root";
 }
 
@@ -228,9 +219,7 @@ RootValues::RootValues(const std::vector<const FunctionDecl*>& functions, const 
 }
 
 bool RootValues::affect(const Stmt& expression) const {
-  bool found = false;
-  for_each_node(expression, [&](const Stmt& node) { found |= declarations_.contains(named_by(node)); });
-  return found;
+  return any_node(expression, [&](const Stmt& node) { return declarations_.contains(named_by(node)); });
 }
 
 bool RootValues::affect(Term term) const {

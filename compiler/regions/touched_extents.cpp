@@ -1,11 +1,7 @@
-#include "compiler/regions/touched_extents.h"
-
+// The memory that an access may touch, as terms that can be evaluated just before its statement.
 #include <algorithm>
 
-#include "compiler/emit/printer.h"
-#include "compiler/insertions.h"
-#include "compiler/model/foresight.h"
-#include "compiler/source/writer.h"
+#include "compiler/regions/host_needs.h"
 #include "compiler/summary/region.h"
 
 namespace quartet::compiler {
@@ -16,17 +12,17 @@ class ExtentFinder {
   explicit ExtentFinder(const Summary& summary)
       : summary_(summary), terms_(*summary.terms), foresight_(summary) {}
 
-  std::string extent_of(const Access& access) const {
+  Extent extent_of(const Access& access) const {
     const Term root = Region(access.address).root;
-    if (root->op == Op::data && exists((*root)[0])) return printer_.extent((*root)[0]);
+    if (root->op == Op::data && exists((*root)[0])) return {.owner = (*root)[0], .terms = summary_.terms};
     const bool is_block = access.count && !access.count->is(1);
     if (const Term array = array_around(access.address); array && !is_block && exists(array))
-      return printer_.extent(array);
+      return {.owner = array, .terms = summary_.terms};
     return hull_of(access);
   }
 
   // In `for (i = 0; i < n; ++i) v[k][i] = 0`, v[k] may be looked at if the loop has a first iteration.
-  std::string extent_if_reached(const Access& access, bool on_ranks) {
+  Extent extent_if_reached(const Access& access, bool on_ranks) {
     Guard tests;
     for (Term condition : access.context.guard) {
       Term test = on_ranks ? nullptr : condition;
@@ -36,9 +32,9 @@ class ExtentFinder {
       assumed_.push_back(condition);
       extend(tests, test);
     }
-    const std::string extent = extent_of(access);
-    return extent == kAnywhere ? extent
-                               : printer_.value(terms_.all(tests)) + " ? " + extent + " : quartet::Extent()";
+    Extent extent = extent_of(access);
+    if (!extent.is_anywhere()) extent.condition = terms_.all(tests);
+    return extent;
   }
 
  private:
@@ -64,46 +60,44 @@ class ExtentFinder {
     const Term count = trip_count(loop, terms_);
     for (Term* end : {&low, &high}) {
       if ((*end)->level < loop.depth) continue;
-      const std::int64_t factor = Linear(*end).parts[loop.counter];
-      if (!count || terms_.add(*end, loop.counter, -factor)->level >= loop.depth) return false;
+      const std::optional<std::int64_t> factor = slope(*end, loop, terms_);
+      if (!count || !factor) return false;
       const Term last = terms_.add(loop.start, terms_.subtract(count, terms_.constant(1)), loop.step->number);
-      const bool grows = (factor > 0) == loop.step->is(1);
+      const bool grows = (*factor > 0) == loop.step->is(1);
       *end = terms_.substitute(*end, loop.counter, grows == (end == &high) ? last : loop.start);
     }
     return true;
   }
 
-  std::string hull_of(const Access& access) const {
+  Extent hull_of(const Access& access) const {
     Term address = access.address;
     while (address->op == Op::member && (address->level > 0 || address->field->offset == Field::kUnplaced))
       address = (*address)[0];
     const Term base = address->op == Op::element ? (*address)[0] : address;
-    if (!access.count || !knows(base)) return kAnywhere;
+    if (!access.count || !knows(base)) return {};
     Term low = terms_.distance(address, base), high = terms_.add(low, access.count);
     for (int loop = access.context.loop; loop != kNoLoop; loop = summary_.loops[loop].context.loop)
-      if (!widen(summary_.loops[loop], low, high)) return kAnywhere;
-    if (!knows(low) || !knows(high)) return kAnywhere;
-    return call("quartet::Extent",
-                {printer_.pointer(terms_.element(base, low)), printer_.pointer(terms_.element(base, high))});
+      if (!widen(summary_.loops[loop], low, high)) return {};
+    if (!knows(low) || !knows(high)) return {};
+    return {.begin = terms_.element(base, low), .end = terms_.element(base, high), .terms = summary_.terms};
   }
 
   const Summary& summary_;
   Terms& terms_;
   const Foresight foresight_;
-  const Printer printer_;
   Guard assumed_;
 };
 
 }  // namespace
 
-std::vector<std::string> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks) {
+std::vector<Extent> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks) {
   const Term root = Region(access.address).root;
   if (root->op != Op::select) {
     ExtentFinder finder(summary);
-    const std::string always = finder.extent_of(access);
-    return {always == kAnywhere ? finder.extent_if_reached(access, on_ranks) : always};
+    const Extent always = finder.extent_of(access);
+    return {always.is_anywhere() ? finder.extent_if_reached(access, on_ranks) : always};
   }
-  std::vector<std::string> extents;
+  std::vector<Extent> extents;
   for (Term arm : {(*root)[1], (*root)[2]}) {
     Access side = access;
     side.address = summary.terms->substitute(access.address, root, arm);

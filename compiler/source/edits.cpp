@@ -5,19 +5,21 @@
 #include <set>
 
 #include "clang/Basic/SourceManager.h"
+#include "compiler/source/diagnostics.h"
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler {
 
-void Edits::wrap(ItemRange range, std::string open, std::string close, Depth depth) {
+void Edits::wrap(ItemRange range, std::string open, std::string close) {
+  invariant(range.first < range.end, "text that is wrapped was found");
   const auto is_inner = [&](const Wrap& other) {
-    const std::size_t length = range.end - range.first, other_length = other.range.end - other.range.first;
-    return other_length < length || (other_length == length && other.depth == Depth::innermost);
+    return other.range.end - other.range.first < range.end - range.first;
   };
-  wraps_.insert(std::ranges::find_if(wraps_, is_inner), {range, std::move(open), std::move(close), depth});
+  wraps_.insert(std::ranges::find_if(wraps_, is_inner), {range, std::move(open), std::move(close)});
 }
 
 void Edits::replace(ItemRange range, std::string text) {
+  invariant(range.first < range.end, "text that is replaced was found");
   for (std::size_t item = range.first; item < range.end; ++item) replacements_[item].clear();
   replacements_[range.first] = std::move(text);
 }
@@ -130,9 +132,7 @@ bool Edits::can_copy(ItemRange range) const {
 unsigned Edits::outside_conditionals(std::size_t item) const {
   const Spot spot = tokens_.spot(item);
   if (item == 0 || !tokens_.is_pragma(item)) return spot.begin;
-  std::size_t next = item;
-  while (next + 1 < tokens_.size() && tokens_.is_pragma(next)) ++next;
-  const Spot before = tokens_.spot(item - 1), after = tokens_.spot(next);
+  const Spot before = tokens_.spot(item - 1), after = tokens_.spot(tokens_.skip_pragmas(item));
   if (before.file != spot.file || after.file != spot.file) return spot.begin;
 
   int depth = 0, closed = 0;

@@ -2,7 +2,6 @@
 // inside it; all else keeps its spelling, comments and line numbers.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -16,11 +15,8 @@ class Edits {
  public:
   explicit Edits(const Tokens& tokens) : tokens_(tokens) {}
 
-  // Among the wraps of one range: inside those made before, or inside all.
-  enum class Depth : std::uint8_t { in_order, innermost };
-
-  // Wraps nest as their ranges do.
-  void wrap(ItemRange range, std::string open, std::string close, Depth depth = Depth::in_order);
+  // Wraps nest as their ranges do. Of two with the same range, the later is the inner.
+  void wrap(ItemRange range, std::string open, std::string close);
   void replace(ItemRange range, std::string text);
 
   // The edited text of a range, to be put somewhere else.
@@ -36,7 +32,6 @@ class Edits {
   struct Wrap {
     ItemRange range;
     std::string open, close;
-    Depth depth;
   };
 
   ItemRange invocation_of(std::size_t item) const;

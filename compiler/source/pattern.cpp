@@ -93,13 +93,11 @@ std::optional<std::string> Pattern::name_in_pack(const clang::ValueDecl& variabl
   const std::string name = variable.getNameAsString();
 
   // In a lambda that is itself expanded, the bare name means one element.
-  bool is_bare = false;
-  for_each_node(statement_, [&](const clang::Stmt& node) {
-    const auto* use = dyn_cast<clang::DeclRefExpr>(&node);
-    is_bare |= use && use->getDecl() == &variable && pack_uses_.contains(use->getLocation()) &&
-               !is_expanded(use->getLocation());
-  });
-  if (is_bare) return name;
+  const auto is_bare_use = [&](const clang::Stmt& node) {
+    return named_by(node) == &variable && pack_uses_.contains(node.getBeginLoc()) &&
+           !is_expanded(node.getBeginLoc());
+  };
+  if (any_node(statement_, is_bare_use)) return name;
 
   for (const FunctionDecl* owner : functions_around(function_)) {
     const std::vector<const clang::ValueDecl*> pack = elements(*owner, name);

@@ -93,10 +93,20 @@ void for_each_node(const Stmt& statement, const std::function<void(const Stmt&)>
   for (const Stmt* child : children_of(statement)) for_each_node(*child, visit);
 }
 
+bool any_node(const Stmt& statement, const std::function<bool(const Stmt&)>& wanted) {
+  return wanted(statement) ||
+         llvm::any_of(children_of(statement), [&](const Stmt* child) { return any_node(*child, wanted); });
+}
+
+CallSite call_at(const Stmt& node) {
+  if (const auto* call = dyn_cast<CallExpr>(&node))
+    return {call->getDirectCallee(), {call->getArgs(), call->getNumArgs()}};
+  const auto* made = dyn_cast<CXXConstructExpr>(&node);
+  return made ? CallSite{made->getConstructor(), {made->getArgs(), made->getNumArgs()}} : CallSite();
+}
+
 const FunctionDecl* callee_of(const Stmt& node) {
-  const FunctionDecl* callee = nullptr;
-  if (const auto* call = dyn_cast<CallExpr>(&node)) callee = call->getDirectCallee();
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(&node)) callee = construction->getConstructor();
+  const FunctionDecl* callee = call_at(node).callee;
   return callee ? callee->getDefinition() : nullptr;
 }
 
@@ -124,14 +134,22 @@ bool can_take_guards(const Stmt& statement) {
   return isa<CompoundStmt>(statement) && llvm::none_of(statement.children(), is_label);
 }
 
-bool extends_temporary(const VarDecl& reference) {
-  bool found = false;
-  if (reference.hasInit())
-    for_each_node(*reference.getInit(), [&](const Stmt& node) {
-      const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&node);
-      found = found || (temporary && temporary->getExtendingDecl() == &reference);
-    });
-  return found;
+const ValueDecl* named_by(const Stmt& node) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(&node))
+    return cast<ValueDecl>(name->getDecl()->getCanonicalDecl());
+  const auto* member = dyn_cast<MemberExpr>(&node);
+  return member ? cast<ValueDecl>(member->getMemberDecl()->getCanonicalDecl()) : nullptr;
+}
+
+bool is_named(const NamedDecl& declaration, std::initializer_list<StringRef> names) {
+  return declaration.getIdentifier() && llvm::is_contained(names, declaration.getName());
+}
+
+std::string full_name(const FunctionDecl& function) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  function.getNameForDiagnostic(out, function.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
+  return name;
 }
 
 bool must_stay_constexpr(const FunctionDecl& function) {

@@ -2,15 +2,19 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace clang {
 class ASTContext;
+class Expr;
 class FunctionDecl;
+class NamedDecl;
 class Stmt;
-class VarDecl;
+class ValueDecl;
 }  // namespace clang
 
 namespace quartet::compiler {
@@ -32,7 +36,15 @@ const clang::Stmt* loop_body(const clang::Stmt& statement);
 
 // Calls `visit` on a statement and on all below it.
 void for_each_node(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
-// The definition that a node calls or constructs with, or null.
+bool any_node(const clang::Stmt& statement, const std::function<bool(const clang::Stmt&)>& wanted);
+
+// A direct call, or a construction. The callee is null for any other node.
+struct CallSite {
+  const clang::FunctionDecl* callee = nullptr;
+  llvm::ArrayRef<const clang::Expr*> arguments;
+};
+CallSite call_at(const clang::Stmt& node);
+// Its definition, or null.
 const clang::FunctionDecl* callee_of(const clang::Stmt& node);
 
 // The statements directly under one: a block's, a loop's body, the arms of an `if`.
@@ -44,8 +56,12 @@ bool always_leaves(const clang::Stmt& statement);
 // Whether it is a block in which a guard may be declared: no jump may pass a constructor.
 bool can_take_guards(const clang::Stmt& statement);
 
-// Whether a reference keeps a temporary alive.
-bool extends_temporary(const clang::VarDecl& reference);
+// The variable, function or member that a node names, or null.
+const clang::ValueDecl* named_by(const clang::Stmt& node);
+bool is_named(const clang::NamedDecl& declaration, std::initializer_list<llvm::StringRef> names);
+
+// With its scopes and template arguments.
+std::string full_name(const clang::FunctionDecl& function);
 
 // Declared so by the user. A lambda is constexpr only as long as it can be.
 bool must_stay_constexpr(const clang::FunctionDecl& function);

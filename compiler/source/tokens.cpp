@@ -60,6 +60,11 @@ bool Tokens::is_pragma_line(std::size_t item) const {
   return is_pragma(item) && location(item).isFileID() && *sources().getCharacterData(location(item)) != '_';
 }
 
+std::size_t Tokens::skip_pragmas(std::size_t item) const {
+  while (item + 1 < size() && is_pragma(item)) ++item;
+  return item;
+}
+
 std::string Tokens::spelling(std::size_t item) const {
   if (is_pragma(item)) return pragma_text_.lookup(item);
   llvm::SmallString<32> buffer;

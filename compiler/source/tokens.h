@@ -51,6 +51,11 @@ class Tokens {
   clang::SourceLocation location(std::size_t item) const { return items_[item].location; }
   bool is_pragma(std::size_t item) const { return kind(item) == clang::tok::eod; }
   bool is_pragma_line(std::size_t item) const;
+  // The first item from this one on that is no pragma.
+  std::size_t skip_pragmas(std::size_t item) const;
+  clang::SourceLocation start_of(ItemRange statement) const {
+    return location(skip_pragmas(statement.first));
+  }
   // Whether it is `__func__` or its like, outside a system macro such as `assert`.
   bool names_function(std::size_t item) const;
   // A pragma is spelt without `#pragma`.

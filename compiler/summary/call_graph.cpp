@@ -3,7 +3,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
-#include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
 
@@ -55,63 +54,36 @@ CallGraph::CallGraph(const std::vector<const FunctionDecl*>& functions, const st
   }
 }
 
-const Placed* CallGraph::forall_at(const Stmt& statement) const {
-  const auto found = foralls_.find(&statement);
-  return found == foralls_.end() ? nullptr : found->second;
-}
-
 const Loop* CallGraph::forall_around(const Summary& summary, int loop) const {
   for (; loop != kNoLoop; loop = summary.loops[loop].context.loop)
     if (forall_loops_.contains(summary.loops[loop].range.getBegin())) return &summary.loops[loop];
   return nullptr;
 }
 
-const Placed* CallGraph::hold_at(const Stmt& statement) const {
-  const auto found = holds_.find(&statement);
-  return found == holds_.end() ? nullptr : found->second;
-}
-
 bool CallGraph::runs_forall(const Stmt& statement) const {
-  bool found = false;
-  for_each_node(statement, [&](const Stmt& node) {
-    found = found || foralls_.contains(&node) || running_.contains(callee_of(node));
-  });
-  return found;
+  return any_node(statement,
+                  [&](const Stmt& node) { return forall_at(node) || running_.contains(callee_of(node)); });
 }
 
-std::vector<const FunctionDecl*> CallGraph::runners_called_by(const Stmt& statement) const {
+std::vector<const FunctionDecl*> CallGraph::runners_under(const Stmt& statement) const {
   std::vector<const FunctionDecl*> runners;
-  for_each_node(statement, [&](const Stmt& node) {
-    if (running_.contains(callee_of(node))) runners.push_back(callee_of(node));
-  });
+  const auto note = [&](const Stmt& node) {
+    if (running_.contains(callee_of(node))) add_once(runners, callee_of(node));
+  };
+  for_each_node(statement, note);
+  for (std::size_t done = 0; done < runners.size(); ++done) for_each_node(*runners[done]->getBody(), note);
   return runners;
 }
 
 Replaceable CallGraph::replaceable_runners(const Stmt& statement) const {
   Replaceable found;
-  std::set<const FunctionDecl*> entered;
-  for (std::vector<const FunctionDecl*> pending = runners_called_by(statement); !pending.empty();) {
-    const FunctionDecl* callee = pending.back();
-    pending.pop_back();
-    if (!entered.insert(callee).second) continue;
+  for (const FunctionDecl* callee : runners_under(statement)) {
     if (may_be_replaced(*callee) && can_force_inline(*callee))
       found.to_inline.push_back(callee);
     else if (may_be_replaced(*callee))
       found.other = callee;
-    llvm::append_range(pending, runners_called_by(*callee->getBody()));
   }
   return found;
-}
-
-void CallGraph::descend_to_foralls(const FunctionDecl& function,
-                                   const std::function<bool(const Stmt&)>& visit) const {
-  const std::function<void(const Stmt&)> descend = [&](const Stmt& statement) {
-    if (forall_at(statement) || clang::isa<clang::OMPExecutableDirective>(statement) ||
-        !runs_forall(statement) || !visit(statement))
-      return;
-    for (const Stmt* child : substatements(statement)) descend(*child);
-  };
-  if (!must_stay_constexpr(function)) descend(*function.getBody());
 }
 
 }  // namespace quartet::compiler

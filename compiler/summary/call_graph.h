@@ -1,8 +1,6 @@
 // Which of the unit's functions run a forall, themselves or through functions whose bodies are visible.
 #pragma once
 
-#include <functional>
-#include <map>
 #include <set>
 #include <vector>
 
@@ -19,26 +17,22 @@ struct Replaceable {
 
 class CallGraph {
  public:
+  CallGraph() = default;
   CallGraph(const std::vector<const clang::FunctionDecl*>& functions, const std::vector<Placed>& placed);
 
-  const Placed* forall_at(const clang::Stmt& statement) const;
+  const Placed* forall_at(const clang::Stmt& statement) const { return foralls_.lookup(&statement); }
   // The row loop that a loop of a summary is, or lies in. Null if there is none.
   const Loop* forall_around(const Summary& summary, int loop) const;
-  const Placed* hold_at(const clang::Stmt& statement) const;
+  const Placed* hold_at(const clang::Stmt& statement) const { return holds_.lookup(&statement); }
 
   bool runs_forall(const clang::FunctionDecl& function) const { return running_.contains(&function); }
   bool runs_forall(const clang::Stmt& statement) const;
-  // The functions that a statement calls directly, and that run a forall.
-  std::vector<const clang::FunctionDecl*> runners_called_by(const clang::Stmt& statement) const;
-  // Among those, and the ones that they call in turn.
+  // The functions that run a forall, and that a statement calls directly or through others.
+  std::vector<const clang::FunctionDecl*> runners_under(const clang::Stmt& statement) const;
   Replaceable replaceable_runners(const clang::Stmt& statement) const;
-  // Visits the statements that run foralls and could have code put around them, outermost first. Goes on
-  // inside those for which `visit` returns true.
-  void descend_to_foralls(const clang::FunctionDecl& function,
-                          const std::function<bool(const clang::Stmt&)>& visit) const;
 
  private:
-  std::map<const clang::Stmt*, const Placed*> foralls_, holds_;
+  llvm::DenseMap<const clang::Stmt*, const Placed*> foralls_, holds_;
   std::set<clang::SourceLocation> forall_loops_;
   std::set<const clang::FunctionDecl*> running_;
 };

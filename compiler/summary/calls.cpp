@@ -73,12 +73,8 @@ Term Evaluator::dispatch(const clang::CallExpr& expression, Term result) {
   if (!is_assignment) bind_arguments(call);
 
   if (object && method && !overrider(*method, expression, *object))
-    return unseen(
-        call,
-        {Obstacle::Kind::unseen_call, {}, quoted_name(*method) + " is virtual, so its effects are unknown"});
-  if (!call.callee)
-    return unseen(call,
-                  {Obstacle::Kind::unseen_call, {}, "the effects of a call through a pointer are unknown"});
+    return unseen(call, quoted_name(*method) + " is virtual, so its effects are unknown");
+  if (!call.callee) return unseen(call, "the effects of a call through a pointer are unknown");
   return invoke(call);
 }
 
@@ -113,28 +109,20 @@ Term Evaluator::invoke(const Call& call) {
     return call.self;
   }
   if (clang::isa<clang::CXXDestructorDecl>(callee))
-    return unseen(call, {Obstacle::Kind::unseen_call, {}, "a destructor's effects cannot be followed"});
+    return unseen(call, "a destructor's effects cannot be followed");
   const FunctionDecl* definition = nullptr;
   if (callee.isDefined(definition) && definition->hasSkippedBody())
-    return unseen(call, {Obstacle::Kind::serial,
-                         {},
-                         "Clang cannot read " + quoted_name(callee) + " as the host compiler does"});
+    return unseen(call, "Clang cannot read " + quoted_name(callee) + " as the host compiler does",
+                  Obstacle::Kind::serial);
   if (!callee.getBody(definition) || callee.isVariadic() ||
       (options_.is_skipped && options_.is_skipped(*definition))) {
     if (callee.hasAttr<clang::ConstAttr>()) return no_result(call, call.arguments);
-    return unseen(call,
-                  {Obstacle::Kind::unseen_call,
-                   {},
-                   "the body of " + quoted_name(callee) + " is not visible, so its effects are unknown"});
+    return unseen(call, "the body of " + quoted_name(callee) + " is not visible, so its effects are unknown");
   }
   if (definition->isWeak())
-    return unseen(
-        call,
-        {Obstacle::Kind::unseen_call, {}, quoted_name(callee) + " is weak, so the linker may replace it"});
+    return unseen(call, quoted_name(callee) + " is weak, so the linker may replace it");
   if (llvm::any_of(llvm::drop_begin(frames_), [&](const Frame& open) { return open.function == definition; }))
-    return unseen(
-        call,
-        {Obstacle::Kind::unseen_call, {}, quoted_name(callee) + " is recursive, so its effects are unknown"});
+    return unseen(call, quoted_name(callee) + " is recursive, so its effects are unknown");
 
   const bool is_library = ast_.getSourceManager().isInSystemHeader(definition->getLocation());
   if (!is_library || (is_in_helper() && frame().is_library)) return enter(call, *definition);
@@ -148,11 +136,9 @@ Term Evaluator::invoke(const Call& call) {
   const bool throws = summary_.obstacles.size() > before.obstacles &&
                       summary_.obstacles.back().kind == Obstacle::Kind::may_throw;
   machine_.restore(before);
-  const Obstacle obstacle{
-      Obstacle::Kind::unseen_call,
-      {},
-      quoted_name(callee) + (throws ? " may throw an exception" : " has effects that cannot be followed")};
-  return unseen(call, impassable_[definition] = obstacle);
+  impassable_[definition] =
+      quoted_name(callee) + (throws ? " may throw an exception" : " has effects that cannot be followed");
+  return unseen(call, impassable_[definition]);
 }
 
 Term Evaluator::enter(const Call& call, const FunctionDecl& definition) {
@@ -217,7 +203,7 @@ void Evaluator::run_member_initializers(const clang::CXXConstructorDecl& constru
 }
 
 Term Evaluator::no_result(const Call& call, std::vector<Term> operands) {
-  if (call.result) machine_.write_block(call.result, terms_.constant(1), {});
+  if (call.result) machine_.touch_span(Span::written, call.result, terms_.constant(1), {});
   const Type* type = type_of(call.expression);
   const Term result =
       machine_.unknown(call.expression->isGLValue() ? terms_.pointer_to(type) : type, std::move(operands));
@@ -239,16 +225,15 @@ std::vector<std::pair<Term, bool>> Evaluator::pointers_in(Term object, const cla
 }
 
 // The callee may read whatever it is handed, and write what is not const.
-Term Evaluator::unseen(const Call& call, Obstacle obstacle) {
-  obstruct(obstacle.kind, call.expression->getSourceRange(), std::move(obstacle.reason),
-           touches_only_arguments(call));
-  const Origin here{origin(nullptr, *call.expression).location};
+Term Evaluator::unseen(const Call& call, std::string reason, Obstacle::Kind kind) {
+  obstruct(kind, call.expression->getSourceRange(), std::move(reason), touches_only_arguments(call));
+  const Origin here = origin_of(call);
   const auto hand_over = [&](Term pointer, bool is_writable, Term count) {
     if (pointer->type->kind != Type::Kind::pointer) return;
     if (is_writable)
-      machine_.write_block(pointer, count, here, true);
+      machine_.touch_span(Span::guessed, pointer, count, here);
     else if (Region(pointer).variable() && is_cell(pointer))
-      machine_.read_block(pointer, terms_.constant(1), here);
+      machine_.touch_span(Span::read, pointer, terms_.constant(1), here);
     if (!is_writable) machine_.use(Use::Kind::lent, pointer, count);
   };
 

@@ -59,12 +59,6 @@ bool is_assignable(const clang::CXXRecordDecl& record) {
   });
 }
 
-bool is_member_of(const clang::DeclContext* scope, const clang::RecordDecl* record) {
-  for (; scope; scope = scope->getParent())
-    if (scope == record) return true;
-  return false;
-}
-
 bool hides_member_of(const clang::CXXRecordDecl& derived, const clang::CXXRecordDecl& base) {
   const auto is_hidden = [&](const clang::FieldDecl* member) {
     return member->getIdentifier() && !derived.lookup(member->getDeclName()).empty();
@@ -113,13 +107,11 @@ bool has_public_name(const clang::NamedDecl& named) {
 // Whether the statement uses its bare name, and does not declare that itself.
 bool names_directly(const clang::Stmt& statement, const clang::ValueDecl& variable) {
   const clang::SourceManager& sources = variable.getASTContext().getSourceManager();
-  bool found = false;
-  for_each_node(statement, [&](const clang::Stmt& node) {
+  return any_node(statement, [&](const clang::Stmt& node) {
     const auto* const name = dyn_cast<clang::DeclRefExpr>(&node);
-    found |= name && !name->hasQualifier() && name->getDecl()->getCanonicalDecl() == &variable &&
-             sources.isBeforeInTranslationUnit(name->getFoundDecl()->getLocation(), statement.getBeginLoc());
+    return name && !name->hasQualifier() && name->getDecl()->getCanonicalDecl() == &variable &&
+           sources.isBeforeInTranslationUnit(name->getFoundDecl()->getLocation(), statement.getBeginLoc());
   });
-  return found;
 }
 
 }  // namespace
@@ -146,21 +138,12 @@ const Type* Declarations::type(QualType type) {
     made->is_all_numbers = is_all_numbers(made->element);
   } else if (const clang::CXXRecordDecl* record = canonical->getAsCXXRecordDecl(); record && has_size) {
     describe_record(*made, *record->getDefinition());
-  } else {
-    describe_number(*made, canonical);
+  } else if (canonical->isRealFloatingType() || (canonical->isIntegerType() && made->bytes <= 8)) {
+    made->kind = canonical->isIntegerType() ? Type::Kind::integer : Type::Kind::real;
+    made->is_signed = !canonical->isUnsignedIntegerType();
+    made->name = canonical.getAsString(ast_.getPrintingPolicy());
   }
   return made;
-}
-
-void Declarations::describe_number(Type& type, QualType canonical) {
-  if (canonical->isIntegerType() && type.bytes <= 8)
-    type.kind = Type::Kind::integer;
-  else if (canonical->isRealFloatingType())
-    type.kind = Type::Kind::real;
-  else
-    return;
-  type.is_signed = !canonical->isUnsignedIntegerType();
-  type.name = canonical.getAsString(ast_.getPrintingPolicy());
 }
 
 void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& record) {
@@ -177,6 +160,7 @@ void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& recor
     type.element = this->type(element);
     return;
   }
+  has_met_closure_ |= record.isLambda();
   type.is_plain = record.isTriviallyCopyable();
   type.is_copyable = is_copyable(record);
   type.is_assignable = is_assignable(record);
@@ -218,7 +202,7 @@ Field* Declarations::field(const clang::FieldDecl& field) {
   const bool is_placed = !field.isBitField() && (places_captures_ || !(record && record->isLambda()));
   known->name = field.getNameAsString();
   known->offset = is_placed ? static_cast<std::int64_t>(ast_.getFieldOffset(&field) / 8) : Field::kUnplaced;
-  known->is_accessible = field.getAccess() == clang::AS_public || is_member_of(&function_, field.getParent());
+  known->is_accessible = field.getAccess() == clang::AS_public || field.getParent()->Encloses(&function_);
   known->is_accessible = known->is_accessible && is_placed && !known->name.empty() &&
                          field.isReserved(ast_.getLangOpts()) == clang::ReservedIdentifierStatus::NotReserved;
   known->is_reference = field.getType()->isReferenceType();
@@ -259,7 +243,7 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
     return owner->Encloses(&function_) || variable.isInitCapture() ? variable.getNameAsString() : "";
   }
   const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());
-  if (record && is_member_of(&function_, record))
+  if (record && record->Encloses(&function_))
     return record->getIdentifier() ? record->getNameAsString() + "::" + variable.getNameAsString() : "";
   if (clang::isa<clang::VarTemplateSpecializationDecl>(variable)) return {};
   if (!has_public_name(variable))

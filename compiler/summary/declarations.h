@@ -36,9 +36,9 @@ class Declarations {
   Variable* outer(const clang::ValueDecl& variable);
   const clang::ValueDecl* declaration_of(Term address) const;
   const Pattern& pattern() const { return pattern_; }
+  bool has_met_closure() const { return has_met_closure_; }
 
  private:
-  void describe_number(Type& type, clang::QualType canonical);
   void describe_record(Type& type, const clang::CXXRecordDecl& record);
   std::string name_of(const clang::ValueDecl& variable) const;
 
@@ -47,6 +47,7 @@ class Declarations {
   const clang::Stmt& statement_;
   const clang::ASTContext& ast_;
   bool places_captures_;
+  bool has_met_closure_ = false;
   const Pattern pattern_{statement_, function_};
   std::map<const clang::Type*, const Type*> types_;
   std::map<std::pair<const clang::Decl*, const clang::Decl*>, Field*> fields_;

@@ -46,7 +46,6 @@ class Evaluator {
 
   // statements.cpp
   void execute(const clang::Stmt* statement);
-  void execute_block(const clang::CompoundStmt& block);
   void execute_if(const clang::IfStmt& statement);
   void execute_switch(const clang::SwitchStmt& statement);
   void execute_loop(const clang::Stmt& statement);
@@ -61,7 +60,7 @@ class Evaluator {
   Term value(const clang::Expr* expression);  // of a number or pointer
   Term address(const clang::Expr* expression);
   Term evaluate(const clang::Expr* expression);  // whichever suits it
-  Term evaluate_transparent(const clang::Expr* expression, Term destination, bool& is_handled);
+  std::optional<Term> evaluate_transparent(const clang::Expr* expression, Term destination = nullptr);
   Term read(const clang::Expr* lvalue);
   Term folded(const clang::Expr* expression);
   Term cast(const clang::CastExpr& expression);
@@ -95,9 +94,10 @@ class Evaluator {
   Term invoke(const Call& call);
   Term enter(const Call& call, const clang::FunctionDecl& definition);
   void run_member_initializers(const clang::CXXConstructorDecl& constructor);
-  Term unseen(const Call& call, Obstacle obstacle);
-  std::vector<std::pair<Term, bool>> pointers_in(Term object,
-                                                 const clang::RecordDecl& record);  // and if writable
+  Term unseen(const Call& call, std::string reason, Obstacle::Kind kind = Obstacle::Kind::unseen_call);
+  Origin origin_of(const Call& call) { return {origin(nullptr, *call.expression).location}; }
+  // And whether each is writable.
+  std::vector<std::pair<Term, bool>> pointers_in(Term object, const clang::RecordDecl& record);
   Term no_result(const Call& call, std::vector<Term> operands = {});
 
   // library.cpp: nullopt if the callee is not of that family.
@@ -131,7 +131,7 @@ class Evaluator {
   std::vector<Jump> jumps_;
   std::map<std::pair<int, const void*>, int> frame_ids_;
   std::map<std::pair<int, const void*>, Variable*> locals_;
-  std::map<const clang::FunctionDecl*, Obstacle> impassable_;  // library functions that were tried
+  std::map<const clang::FunctionDecl*, std::string> impassable_;  // library functions that were tried
   std::int64_t steps_ = 0;
   bool is_abandoning_ = false;  // a library call is turning out not to be analysable
 };

@@ -69,13 +69,12 @@ Term Evaluator::folded(const Expr* expression) {
 }
 
 // The forms that pass on another expression's result, be it a value, an address or an object.
-Term Evaluator::evaluate_transparent(const Expr* expression, Term destination, bool& is_handled) {
+std::optional<Term> Evaluator::evaluate_transparent(const Expr* expression, Term destination) {
   const auto pass_on = [&](const Expr* inner) -> Term {
     if (!destination) return evaluate(inner);
     initialize(destination, inner);
     return destination;
   };
-  is_handled = true;
   if (const Expr* inner = wrapped_by(expression)) return pass_on(inner);
   if (const auto* temporary = dyn_cast<clang::CXXBindTemporaryExpr>(expression)) {
     check_destructor(temporary->getType(), temporary->getSourceRange());
@@ -95,8 +94,7 @@ Term Evaluator::evaluate_transparent(const Expr* expression, Term destination, b
     const clang::Stmt* last = block->getSubStmt()->body_back();
     return isa<Expr>(last) ? pass_on(clang::cast<Expr>(last)) : (execute(last), nullptr);
   }
-  is_handled = false;
-  return nullptr;
+  return std::nullopt;
 }
 
 Term Evaluator::evaluate(const Expr* expression) {
@@ -136,9 +134,9 @@ Term Evaluator::value(const Expr* expression) {
   if (expression->isGLValue()) return read(expression);
   if (!type->is_scalar() && !expression->getType()->isVoidType()) return unsupported(*expression);
 
-  bool is_handled = false;
-  Term result = evaluate_transparent(expression, nullptr, is_handled);
-  if (is_handled) {
+  Term result = nullptr;
+  if (const std::optional<Term> passed_on = evaluate_transparent(expression)) {
+    result = *passed_on;
   } else if (const auto* conversion = dyn_cast<clang::CastExpr>(expression)) {
     result = cast(*conversion);
   } else if (const auto* prefixed = dyn_cast<clang::UnaryOperator>(expression)) {
@@ -157,7 +155,7 @@ Term Evaluator::value(const Expr* expression) {
   } else if (list ||
              isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr, clang::CXXNullPtrLiteralExpr>(
                  expression)) {
-    result = type->is_floating() ? terms_.convert(type, terms_.constant(0)) : terms_.constant(0);
+    result = terms_.zero(type);
   } else {
     result = folded(expression);
     if (!result) result = unsupported(*expression);
@@ -169,9 +167,9 @@ Term Evaluator::address(const Expr* expression) {
   if (!expression->isGLValue()) return evaluate(expression);
   const Type* pointer = terms_.pointer_to(type_of(expression));
 
-  bool is_handled = false;
-  Term result = evaluate_transparent(expression, nullptr, is_handled);
-  if (is_handled) {
+  Term result = nullptr;
+  if (const std::optional<Term> passed_on = evaluate_transparent(expression)) {
+    result = *passed_on;
   } else if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
     result = variable_address(*name->getDecl(), *name);
   } else if (const auto* member = dyn_cast<clang::MemberExpr>(expression)) {
@@ -339,7 +337,7 @@ Term Evaluator::cast(const clang::CastExpr& expression) {
     case clang::CK_IntegralToPointer:
       return machine_.unknown(type_of(&expression), {value(operand)});
     case clang::CK_LValueToRValueBitCast:
-      machine_.read_block(address(operand), terms_.constant(1), {expression.getExprLoc()});
+      machine_.touch_span(Span::read, address(operand), terms_.constant(1), {expression.getExprLoc()});
       return nullptr;
     default:
       return unsupported(expression);

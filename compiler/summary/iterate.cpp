@@ -48,7 +48,7 @@ class Iteration {
     const State before = machine_.state;
     if (writes_memory(parts_.advance)) loop().header_writes_memory = true;
     const std::vector<Term> advanced = changed_cells(machine_.state, before);
-    for (Carried& cell : loop().carried) cell.is_set_by_advance = std::ranges::count(advanced, cell.cell) > 0;
+    for (Carried& cell : loop().carried) cell.is_set_by_advance = has(advanced, cell.cell);
   }
 
   void begin() {
@@ -119,7 +119,7 @@ class Iteration {
       const bool is_inner =
           region.variable() ? region.variable()->level >= draft_.depth : region.root->level >= draft_.depth;
       if (!is_inner && (old == head_.clobbers.end() || old->version != clobber.version) &&
-          std::ranges::find(clobbered_, region) == clobbered_.end())
+          !has(clobbered_, region))
         clobbered_.push_back(region);
     }
     if (draft_.carried.size() + clobbered_.size() == known) return false;
@@ -159,12 +159,10 @@ class Iteration {
   bool may_go_round_ring(const Carried& cell, bool descends) const {
     const auto bounds_it = [&](Term condition) {
       const Term test = condition->op == Op::logical_not ? (*condition)[0] : condition;
-      return (test->op == Op::less || (test->op == Op::equal && descends)) &&
-             std::ranges::count(test->operands, cell.head) > 0;
+      return (test->op == Op::less || (test->op == Op::equal && descends)) && has(test->operands, cell.head);
     };
     const auto is_of_loop = [&](Term condition) {
-      return std::ranges::count(body_guard_, condition) > 0 ||
-             std::ranges::count(summary_.loops, condition, &Loop::condition) > 0;
+      return has(body_guard_, condition) || summary_.is_loop_condition(condition);
     };
     const auto always_indexes = [&](const Access& access) {
       return is_indexed_by(access.address, cell.head) &&

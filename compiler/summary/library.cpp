@@ -2,6 +2,7 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/Builtins.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/source/syntax.h"
 #include "compiler/summary/evaluator.h"
 
 namespace quartet::compiler {
@@ -10,26 +11,13 @@ namespace {
 namespace Builtin = clang::Builtin;
 using clang::QualType;
 
-llvm::StringRef name_of(const clang::FunctionDecl& function) {
-  return function.getIdentifier() ? function.getName() : "";
-}
-
-bool is_abort(const clang::FunctionDecl& function) {
-  return function.isNoReturn() &&
-         llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-             {"abort", "__assert_fail", "__glibcxx_assert_fail", "__builtin_abort", "__builtin_trap"},
-             name_of(function));
-}
-
 // Others that take or make a complex number, such as std::make_pair or the `i` of `2i`, are entered.
 bool is_complex_function(const clang::FunctionDecl& function) {
   return function.isInStdNamespace() &&
          (function.isOverloadedOperator() ||
-          llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-              {"real", "imag",  "abs",  "arg",  "norm",  "conj",  "proj",  "polar", "exp",
-               "log",  "log10", "pow",  "sqrt", "sin",   "cos",   "tan",   "asin",  "acos",
-               "atan", "sinh",  "cosh", "tanh", "asinh", "acosh", "atanh", "fabs"},
-              name_of(function)));
+          is_named(function, {"real", "imag",  "abs",  "arg",  "norm",  "conj",  "proj",  "polar", "exp",
+                              "log",  "log10", "pow",  "sqrt", "sin",   "cos",   "tan",   "asin",  "acos",
+                              "atan", "sinh",  "cosh", "tanh", "asinh", "acosh", "atanh", "fabs"}));
 }
 
 // Streams, text and the like. They lead to no array but one of characters.
@@ -38,10 +26,9 @@ bool is_text_or_time(QualType type) {
   if (!record || !record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
     return false;
   const auto* instance = clang::dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
-  if (instance && (record->getName() == "basic_ostream" || record->getName() == "basic_string"))
+  if (instance && is_named(*record, {"basic_ostream", "basic_string"}))
     return instance->getTemplateArgs()[0].getAsType()->isCharType();
-  return llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-      {"_IO_FILE", "duration", "time_point", "_Setw", "_Setprecision", "allocator"}, record->getName());
+  return is_named(*record, {"_IO_FILE", "duration", "time_point", "_Setw", "_Setprecision", "allocator"});
 }
 
 // What a pointer or a vector's iterator points at, or a null type.
@@ -51,12 +38,6 @@ QualType pointee_of(QualType type) {
   if (instance && instance->getName() == "__normal_iterator")
     type = instance->getTemplateArgs()[0].getAsType();
   return type->isPointerType() ? type->getPointeeType() : QualType();
-}
-
-bool is_printing(const clang::FunctionDecl& function) {
-  return function.isExternC() &&
-         llvm::is_contained<std::initializer_list<llvm::StringRef>>(
-             {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"}, name_of(function));
 }
 
 }  // namespace
@@ -74,9 +55,11 @@ bool Evaluator::touches_only_arguments(const Call& call) {
   if (!call.callee || !ast_.getSourceManager().isInSystemHeader(call.callee->getLocation()) ||
       call.callee->isNoReturn())
     return false;
-  if (is_printing(*call.callee)) return true;
+  if (call.callee->isExternC() &&
+      is_named(*call.callee, {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"}))
+    return true;
   const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(call.callee);
-  if (!(method ? method->getParent()->isInStdNamespace() || name_of(*method) == "now"
+  if (!(method ? method->getParent()->isInStdNamespace() || is_named(*method, {"now"})
                : call.callee->isInStdNamespace()))
     return false;
   if (method && method->isInstance() && !is_shallow(type_declared_by(*method->getParent()))) return false;
@@ -103,25 +86,27 @@ void Evaluator::touch_bytes(const Call& call, std::size_t argument, bool writes)
   if (pointer->op == Op::member && !(count && count->is(1)))
     obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(),
              "it takes several members as one block");
-  const Origin here{origin(nullptr, *call.expression).location};
   // Of the functions that write bytes, only memset takes a number second.
-  if (writes && call.arguments[1]->type->is_integer() && call.arguments[1]->is(0))
-    return machine_.clear_block(pointer, count, here);
-  writes ? machine_.write_block(pointer, count, here) : machine_.read_block(pointer, count, here);
+  const bool clears = call.arguments[1]->type->is_integer() && call.arguments[1]->is(0);
+  machine_.touch_span(!writes  ? Span::read
+                      : clears ? Span::cleared
+                               : Span::written,
+                      pointer, count, origin_of(call));
 }
 
 std::optional<Term> Evaluator::call_builtin(const Call& call) {
   const clang::FunctionDecl& callee = *call.callee;
-  if (is_abort(callee)) {
+  if (callee.isNoReturn() && is_named(callee, {"abort", "__assert_fail", "__glibcxx_assert_fail",
+                                               "__builtin_abort", "__builtin_trap"})) {
     // The path goes on: the rows after a failed assertion need no guard, since they never run.
     machine_.use(Use::Kind::abort, terms_.constant(1));
     return nullptr;
   }
-  if (callee.isNoReturn() && name_of(callee).starts_with("__throw_")) {
+  if (callee.isNoReturn() && callee.getNameAsString().starts_with("__throw_")) {
     obstruct(Obstacle::Kind::may_throw, call.expression->getSourceRange(), "this throws an exception");
     return nullptr;
   }
-  if (name_of(callee) == "omp_get_thread_num" || name_of(callee) == "omp_get_num_threads") {
+  if (is_named(callee, {"omp_get_thread_num", "omp_get_num_threads"})) {
     obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(), "it asks which thread it is on",
              true);
     return no_result(call);
@@ -197,10 +182,9 @@ std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
 // These recurse, so they are not entered. On numbers, with no comparison of the user's, they only permute a
 // range.
 std::optional<Term> Evaluator::call_sort(const Call& call) {
-  const llvm::StringRef name = name_of(*call.callee);
-  const std::size_t iterators = name == "sort" || name == "stable_sort"           ? 2
-                                : name == "nth_element" || name == "partial_sort" ? 3
-                                                                                  : 0;
+  const std::size_t iterators = is_named(*call.callee, {"sort", "stable_sort"})           ? 2
+                                : is_named(*call.callee, {"nth_element", "partial_sort"}) ? 3
+                                                                                          : 0;
   if (iterators == 0 || call.arguments.size() != iterators || !call.callee->isInStdNamespace())
     return std::nullopt;
   const QualType element = pointee_of(call.argument_expressions[0]->getType());
@@ -212,7 +196,7 @@ std::optional<Term> Evaluator::call_sort(const Call& call) {
   const Term first = position(0), last = position(iterators - 1);
   machine_.use(Use::Kind::escape, position(1));
   if (first->type->element)
-    machine_.write_block(first, terms_.distance(last, first), {origin(nullptr, *call.expression).location});
+    machine_.touch_span(Span::written, first, terms_.distance(last, first), origin_of(call));
   return nullptr;
 }
 
@@ -271,7 +255,7 @@ std::optional<Term> Evaluator::call_complex(const Call& call) {
   if (op != clang::OO_None && operands.size() == 2)
     return terms_.binary(symbol, type, operands[0], operands[1]);
   if (op == clang::OO_Plus) return operands[0];
-  if (op == clang::OO_Minus) return terms_.make({.op = Op::negate, .type = type, .operands = operands});
+  if (op == clang::OO_Minus) return terms_.negate(type, operands[0]);
   const std::string name =
       clang::isa<clang::CXXConstructorDecl>(callee) ? type->name : "std::" + callee.getNameAsString();
   return terms_.make({.op = Op::call, .type = type, .operands = operands, .text = name});

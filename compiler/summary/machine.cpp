@@ -32,8 +32,7 @@ Term Machine::vector_view(Term address) {
     object = (*object)[0];
     const Type* type = object->type->element;
     if (!type || type->kind != Type::Kind::vector) continue;
-    const Term data =
-        terms_.make({.op = Op::data, .type = terms_.pointer_to(type->element), .operands = {object}});
+    const Term data = terms_.data(object);
     const Term size = terms_.make({.op = Op::size, .type = terms_.integer(), .operands = {object}});
     if (offset == 0) return data;
     return offset == sizeof(void*) ? terms_.element(data, size) : nullptr;
@@ -57,27 +56,25 @@ Term Machine::peek(const State& in, Term address) {
   return terms_.make({.op = Op::load, .type = type, .operands = {address}});
 }
 
-bool Machine::split(Term address, const std::function<Term(Term)>& action, Term& result) {
+std::optional<Term> Machine::split(Term address, const std::function<Term(Term)>& action) {
   const Term root = Region(address).root;
-  if (root->op != Op::select) return false;
+  if (root->op != Op::select) return std::nullopt;
   const auto is_in_variable = [](Term arm) {
     return Region(arm).variable() || Region(arm).root->op == Op::select;
   };
   // An array picked before the loop is one array. Anything else is worth following on each side.
-  if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return false;
+  if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return std::nullopt;
   if (has_lost_track_ || count_routes(root, kMostObjectsChosenFrom) > kMostObjectsChosenFrom) {
     has_lost_track_ = true;
     summary_.obstacles.push_back(
         {Obstacle::Kind::serial, {}, "a pointer may lead to too many objects", false, loop});
-    result = nullptr;
-    return true;
+    return nullptr;
   }
   const auto side = [&](std::size_t arm) {
     return (*root)[arm]->op == Op::constant ? nullptr
                                             : action(terms_.substitute(address, root, (*root)[arm]));
   };
-  result = branch((*root)[0], [&] { return side(1); }, [&] { return side(2); });
-  return true;
+  return branch((*root)[0], [&] { return side(1); }, [&] { return side(2); });
 }
 
 void Machine::record(Access access, const Origin& origin) {
@@ -102,8 +99,8 @@ void Machine::escape_cells(const Region& region) {
 }
 
 Term Machine::load(Term address, const Origin& origin) {
-  if (Term result; split(address, [&](Term side) { return load(side, {origin.location}); }, result))
-    return result ? result : unknown(address->type->element);
+  if (const auto result = split(address, [&](Term side) { return load(side, {origin.location}); }))
+    return *result ? *result : unknown(address->type->element);
   if (const auto cell = state.cells.find(address); cell != state.cells.end()) {
     for (std::size_t id = 0; cell->second.writers != 0 && id < summary_.loops.size(); ++id)
       if (cell->second.writers >> id % 64 & 1) summary_.loops[id].read_afterwards.insert(address);
@@ -116,9 +113,7 @@ Term Machine::load(Term address, const Origin& origin) {
 }
 
 void Machine::store(Term address, Term value, const Origin& origin) {
-  if (Term none;
-      split(address, [&](Term side) { return store(side, value, {origin.location}), nullptr; }, none))
-    return;
+  if (split(address, [&](Term side) { return store(side, value, {origin.location}), nullptr; })) return;
   const Region region(address);
   record({.address = address,
           .count = terms_.constant(1),
@@ -134,33 +129,17 @@ void Machine::store(Term address, Term value, const Origin& origin) {
   clobber(region);
 }
 
-void Machine::read_block(Term address, Term count, const Origin& origin) {
-  if (Term none; split(address, [&](Term side) { return read_block(side, count, origin), nullptr; }, none))
-    return;
-  escape_cells(Region(address));
+void Machine::touch_span(Span how, Term address, Term count, const Origin& origin) {
+  if (split(address, [&](Term side) { return touch_span(how, side, count, origin), nullptr; })) return;
+  if (how == Span::read) escape_cells(Region(address));
+  record({.address = address,
+          .count = count,
+          .is_write = how != Span::read,
+          .is_clearing = how == Span::cleared,
+          .is_guess = how == Span::guessed},
+         origin);
   use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
-  record({.address = address, .count = count}, origin);
-}
-
-void Machine::write_block(Term address, Term count, const Origin& origin, bool is_guess) {
-  write_block({.address = address, .count = count, .is_write = true, .is_guess = is_guess}, origin);
-}
-
-void Machine::clear_block(Term address, Term count, const Origin& origin) {
-  write_block({.address = address, .count = count, .is_write = true, .is_clearing = true}, origin);
-}
-
-void Machine::write_block(const Access& write, const Origin& origin) {
-  const Term address = write.address, count = write.count;
-  const auto write_side = [&](Term side) {
-    Access on_side = write;
-    on_side.address = side;
-    return write_block(on_side, origin), nullptr;
-  };
-  if (Term none; split(address, write_side, none)) return;
-  record(write, origin);
-  use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
-  clobber(Region(address));
+  if (how != Span::read) clobber(Region(address));
 }
 
 void Machine::clobber(const Region& region) {
@@ -178,7 +157,7 @@ void Machine::forget(const Variable* variable) {
 }
 
 void Machine::assume(Term condition) {
-  if (condition->is(0) || std::ranges::find(state.guard, terms_.logical_not(condition)) != state.guard.end())
+  if (condition->is(0) || has(state.guard, terms_.logical_not(condition)))
     state.is_dead = true;
   else
     extend(state.guard, condition);
@@ -209,7 +188,7 @@ std::vector<Clobber> Machine::join_clobbers(const State& a, const State& b) {
   std::vector<Clobber> joined;
   for (const State* side : {&a, &b})
     for (const Clobber& clobber : side->clobbers) {
-      if (std::ranges::find(joined, clobber.region, &Clobber::region) != joined.end()) continue;
+      if (has(joined, clobber.region, &Clobber::region)) continue;
       const bool agree = version_of(a, clobber.region) == version_of(b, clobber.region);
       joined.push_back({clobber.region, agree ? clobber.version : ++versions_});
     }
@@ -252,8 +231,7 @@ bool Machine::has_only_read_since(const Checkpoint& checkpoint) const {
   return summary_.obstacles.size() == checkpoint.obstacles &&
          summary_.local_writes.size() == checkpoint.local_writes &&
          std::ranges::none_of(std::span(summary_.accesses).subspan(checkpoint.accesses), &Access::is_write) &&
-         std::ranges::count(std::span(summary_.uses).subspan(checkpoint.uses), Use::Kind::abort,
-                            &Use::kind) == 0 &&
+         !has(std::span(summary_.uses).subspan(checkpoint.uses), Use::Kind::abort, &Use::kind) &&
          std::ranges::all_of(state.cells, is_unchanged);
 }
 

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "compiler/summary/region.h"
@@ -28,6 +29,9 @@ struct State {
   std::vector<Clobber> clobbers;
 };
 
+// What is done to several elements at once. A call that is not seen into is guessed to write.
+enum class Span : std::uint8_t { read, written, cleared, guessed };
+
 class Machine {
  public:
   struct Checkpoint {
@@ -47,9 +51,7 @@ class Machine {
   Term load(Term address, const Origin& origin);
   void store(Term address, Term value, const Origin& origin);
   // `count` elements, or an unknown number if it is null.
-  void read_block(Term address, Term count, const Origin& origin);
-  void write_block(Term address, Term count, const Origin& origin, bool is_guess = false);
-  void clear_block(Term address, Term count, const Origin& origin);
+  void touch_span(Span how, Term address, Term count, const Origin& origin);
   void use(Use::Kind kind, Term value, Term count = nullptr);
 
   // What `address` holds in a state, without recording a read.
@@ -70,11 +72,10 @@ class Machine {
  private:
   std::int64_t version_of(const State& in, const Region& region) const;
   Term vector_view(Term address);
-  // If the address is a choice between objects, runs `action` on each and returns true. The text of
-  // such an address is the text of neither.
-  bool split(Term address, const std::function<Term(Term)>& action, Term& result);
+  // If the address is a choice between objects, runs `action` on each and returns the choice of results.
+  // The text of such an address is the text of neither.
+  std::optional<Term> split(Term address, const std::function<Term(Term)>& action);
   void record(Access access, const Origin& origin);
-  void write_block(const Access& write, const Origin& origin);
   void escape_cells(const Region& region);
   std::vector<Clobber> join_clobbers(const State& a, const State& b);
 

@@ -43,9 +43,9 @@ void Evaluator::free(const clang::CXXDeleteExpr& expression) {
   const Origin here{expression.getExprLoc()};
   // The pointer may be null, so what its object owns cannot be asked for.
   if (object->kind == Type::Kind::vector || !object->owned.empty())
-    machine_.write_block(machine_.unknown(pointer->type, {pointer}), terms_.constant(1), here, true);
+    machine_.touch_span(Span::guessed, machine_.unknown(pointer->type, {pointer}), terms_.constant(1), here);
   else
-    machine_.write_block(pointer, nullptr, here, true);
+    machine_.touch_span(Span::guessed, pointer, nullptr, here);
 }
 
 void Evaluator::check_destructor(QualType type, clang::SourceRange where) {
@@ -64,9 +64,7 @@ void Evaluator::initialize(Term object, const Expr* expression) {
   if (type_of(expression)->is_scalar()) return machine_.store(object, value(expression), here);
   if (expression->isGLValue()) return copy(object, address(expression), type, *expression);
 
-  bool is_handled = false;
-  evaluate_transparent(expression, object, is_handled);
-  if (is_handled) return;
+  if (evaluate_transparent(expression, object)) return;
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(expression)) {
     construct(*construction, object);
   } else if (const auto* invocation = dyn_cast<clang::CallExpr>(expression)) {
@@ -90,7 +88,7 @@ void Evaluator::initialize(Term object, const Expr* expression) {
                    terms_.constant(whole->bytes / whole->element->bytes), here);
   } else {
     unsupported(*expression);
-    machine_.write_block(object, terms_.constant(1), here);
+    machine_.touch_span(Span::written, object, terms_.constant(1), here);
   }
 }
 
@@ -112,10 +110,8 @@ void Evaluator::initialize_list(Term object, QualType type, llvm::ArrayRef<const
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record || record->isUnion()) {
     // What the list leaves out is taken as unknown, unless it is numbers.
-    if (type->isArrayType() && type->getBaseElementTypeUnsafe()->isArithmeticType())
-      machine_.clear_block(object, terms_.constant(1), {});
-    else
-      machine_.write_block(object, terms_.constant(1), {});
+    const bool is_numbers = type->isArrayType() && type->getBaseElementTypeUnsafe()->isArithmeticType();
+    machine_.touch_span(is_numbers ? Span::cleared : Span::written, object, terms_.constant(1), {});
     for (std::size_t k = 0; k < items.size(); ++k) {
       if (type->isArrayType())
         initialize(terms_.element(terms_.first(object), terms_.constant(static_cast<std::int64_t>(k))),
@@ -148,9 +144,7 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
   const clang::ConstantArrayType* array = ast_.getAsConstantArrayType(type);
 
   if (described->is_scalar()) {
-    const Term zero =
-        described->is_floating() ? terms_.convert(described, terms_.constant(0)) : terms_.constant(0);
-    machine_.store(to, from ? machine_.load(from, here) : zero, here);
+    machine_.store(to, from ? machine_.load(from, here) : terms_.zero(described), here);
   } else if (array && array->getZExtSize() <= kMostElementsFollowed) {
     for (std::int64_t k = 0; k < array->getSExtSize(); ++k)
       copy_part(array->getElementType(),
@@ -164,11 +158,9 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
     for (const clang::FieldDecl* field : record->fields())
       copy_part(field->getType(),
                 [&](Term whole) { return terms_.member(whole, declarations_.field(*field)); });
-  } else if (!from) {
-    machine_.clear_block(to, terms_.constant(1), here);
   } else {
-    machine_.read_block(from, terms_.constant(1), here);
-    machine_.write_block(to, terms_.constant(1), here);
+    if (from) machine_.touch_span(Span::read, from, terms_.constant(1), here);
+    machine_.touch_span(from ? Span::written : Span::cleared, to, terms_.constant(1), here);
   }
 }
 

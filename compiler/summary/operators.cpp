@@ -33,7 +33,7 @@ Term Evaluator::unary(const clang::UnaryOperator& expression) {
       return arithmetic(clang::BO_Sub, type, terms_.constant(-1), value(operand));
     case clang::UO_Minus:
       if (!type->isFloatingType()) return arithmetic(clang::BO_Sub, type, terms_.constant(0), value(operand));
-      return terms_.make({.op = Op::negate, .type = type_of(operand), .operands = {value(operand)}});
+      return terms_.negate(type_of(operand), value(operand));
     default:
       return unsupported(expression);
   }

@@ -146,6 +146,12 @@ bool may_lie_in_numbers(const Region& region) {
   return !whole || whole->is_number() || whole->is_all_numbers;
 }
 
+bool may_be_element(const Access& read) {
+  const Region region(read.address);
+  return !read.is_write && read.value && read.value->op == Op::load && may_lie_in_numbers(region) &&
+         (!region.variable() || region.variable()->is_reference);
+}
+
 bool may_overlap(const Access& a, const Access& b, bool strict_aliasing) {
   const Region first(a.address), second(b.address);
   if (is_same_root(first.root, second.root)) return first.overlaps(second);

@@ -38,6 +38,8 @@ Term array_around(Term address);
 bool types_may_alias(const Type* a, const Type* b);
 // Whether it could be an element of an array of numbers, or part of a struct that is laid over some.
 bool may_lie_in_numbers(const Region& region);
+// Whether it reads a number that could be in some vector.
+bool may_be_element(const Access& read);
 
 // False if C++ promises that the two touch different bytes.
 bool may_overlap(const Access& a, const Access& b, bool strict_aliasing);

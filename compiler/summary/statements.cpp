@@ -24,7 +24,7 @@ void Evaluator::execute(const Stmt* statement) {
   if (const auto* expression = dyn_cast<clang::Expr>(statement)) {
     evaluate(expression);
   } else if (const auto* block = dyn_cast<clang::CompoundStmt>(statement)) {
-    execute_block(*block);
+    for (const Stmt* each : block->body()) execute(each);
   } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(statement)) {
     for (const clang::Decl* declaration : declarations->decls())
       if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) declare(*variable);
@@ -47,10 +47,6 @@ void Evaluator::execute(const Stmt* statement) {
   } else {
     execute_directive(*statement);
   }
-}
-
-void Evaluator::execute_block(const clang::CompoundStmt& block) {
-  for (const Stmt* statement : block.body()) execute(statement);
 }
 
 // OpenMP directives, try blocks and assembly.

@@ -2,6 +2,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/source/diagnostics.h"
 #include "compiler/summary/evaluator.h"
 
 namespace quartet::compiler {
@@ -71,6 +72,11 @@ bool Summary::is_inside(int inner, int outer) const {
   return inner == outer;
 }
 
+const Loop* Summary::own_loop() const {
+  const auto found = std::ranges::find(loops, false, &Loop::is_in_helper);
+  return found == loops.end() ? nullptr : &*found;
+}
+
 Evaluator::Evaluator(Summary& summary, const clang::FunctionDecl& function, const clang::Stmt& statement,
                      const SummaryOptions& options)
     : summary_(summary),
@@ -92,6 +98,7 @@ void Evaluator::make_private(const clang::ValueDecl& variable) {
 void Evaluator::run() {
   for (const clang::ValueDecl* variable : options_.privates) make_private(*variable);
   execute(&statement_);
+  summary_.has_closure = declarations_.has_met_closure();
   disown_expanded_text(summary_, declarations_.pattern());
   if (steps_ > kMostSteps)
     summary_.obstacles.push_back(
@@ -163,6 +170,13 @@ Summary summarize(const clang::Stmt& statement, const clang::FunctionDecl& funct
                   const SummaryOptions& options) {
   Summary summary;
   Evaluator(summary, function, statement, options).run();
+  for (int id = 0; id < std::ssize(summary.loops); ++id) {
+    const Loop& loop = summary.loops[id];
+    invariant(loop.context.loop < id && loop.condition && loop.leaves,
+              "a loop is finished, and follows the one around it");
+  }
+  for (const Access& access : summary.accesses)
+    invariant(access.context.loop < std::ssize(summary.loops), "an access lies in a loop of its summary");
   return summary;
 }
 

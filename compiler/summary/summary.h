@@ -1,5 +1,5 @@
-// The read/write summary of a statement. It is all that later steps know of the user's code: the loop model,
-// fusion and regions each ask it, and none looks at expressions again.
+// The read/write summary of a statement: its accesses and loops, as terms. The loop model, fusion and regions
+// all start from it.
 #pragma once
 
 #include <memory>
@@ -124,14 +124,19 @@ struct Obstacle {
 };
 
 struct Summary {
-  std::unique_ptr<Terms> terms = std::make_unique<Terms>();
+  // Later stages make terms too, and a decision may outlive the summary that its terms come from.
+  std::shared_ptr<Terms> terms = std::make_shared<Terms>();
   std::vector<Access> accesses;
   std::vector<LocalWrite> local_writes;
   std::vector<Use> uses;
   std::vector<Loop> loops;  // each before those inside it
   std::vector<Obstacle> obstacles;
+  bool has_closure = false;  // it uses a lambda, so `places_captures` matters
 
   bool is_inside(int inner, int outer) const;
+  bool is_loop_condition(Term condition) const { return has(loops, condition, &Loop::condition); }
+  // The first loop in the statement's own text, or null.
+  const Loop* own_loop() const;
 };
 
 struct SummaryOptions {

@@ -75,27 +75,9 @@ Linear::Linear(Term term) {
   for (std::size_t k = 0; k < term->operands.size(); ++k) parts[term->operands[k]] = term->factors[k];
 }
 
-Terms::Terms() {
-  const auto number_type = [this](Type::Kind kind, std::int64_t bytes, const char* name) {
-    Type* type = new_type();
-    type->kind = kind;
-    type->bytes = bytes;
-    type->name = name;
-    return type;
-  };
-  integer_ = number_type(Type::Kind::integer, 8, "long");
-  boolean_ = number_type(Type::Kind::boolean, 1, "bool");
-}
-
 const Type* Terms::pointer_to(const Type* element) {
   const Type*& known = pointers_[element];
-  if (!known) {
-    Type* type = new_type();
-    type->kind = Type::Kind::pointer;
-    type->bytes = 8;
-    type->element = element;
-    known = type;
-  }
+  if (!known) known = new_type({.kind = Type::Kind::pointer, .bytes = 8, .element = element});
   return known;
 }
 
@@ -143,6 +125,10 @@ Term Terms::first(Term array) {
   const Type* pointee = array->type->element;
   if (!pointee || !pointee->element) return unknown(array->type, array->level, {array});
   return make({.op = Op::first, .type = pointer_to(pointee->element), .operands = {array}});
+}
+
+Term Terms::data(Term vector) {
+  return make({.op = Op::data, .type = pointer_to(vector->type->element->element), .operands = {vector}});
 }
 
 Term Terms::distance(Term to, Term from) {
@@ -226,8 +212,7 @@ Term Terms::equal(Term a, Term b) {
 
 Term Terms::is_true(Term value) {
   if (value->op == Op::address || value->op == Op::self) return constant(1);
-  return logical_not(
-      equal(value, value->type->is_floating() ? convert(value->type, constant(0)) : constant(0)));
+  return logical_not(equal(value, zero(value->type)));
 }
 
 Term Terms::logical_not(Term condition) {
@@ -380,8 +365,8 @@ std::size_t count_routes(Term address, std::size_t most) {
 void extend(Guard& guard, Term condition) {
   if (condition->op == Op::all) {
     for (Term conjunct : condition->operands) extend(guard, conjunct);
-  } else if (!condition->is(1) && std::ranges::find(guard, condition) == guard.end()) {
-    guard.push_back(condition);
+  } else if (!condition->is(1)) {
+    add_once(guard, condition);
   }
 }
 

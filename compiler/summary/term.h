@@ -2,6 +2,7 @@
 // same pointer, so `val[j]`, `*v++` and `it.value()` compare equal when they read the same element.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -11,6 +12,16 @@
 #include <vector>
 
 namespace quartet::compiler {
+
+template <class Range, class Value, class Projection = std::identity>
+bool has(const Range& range, const Value& value, Projection projection = {}) {
+  return std::ranges::find(range, value, projection) != std::ranges::end(range);
+}
+
+template <class Value>
+void add_once(std::vector<Value>& list, const std::type_identity_t<Value>& value) {
+  if (!has(list, value)) list.push_back(value);
+}
 
 struct Field;
 
@@ -24,9 +35,9 @@ struct Type {
   bool is_all_numbers = false;                    // a record or array with nothing else in it
   bool is_copyable = true, is_assignable = true;  // by any code, with `=`
   bool is_contiguous_iterator = false;
-  std::string name;                 // of a number type, as generated code writes it
-  const Type* element = nullptr;    // of a pointer, array, std::vector or complex
-  std::vector<const Field*> owned;  // the members of a record that are, contain or point to arrays
+  std::string name = {};                 // of a number type, as generated code writes it
+  const Type* element = nullptr;         // of a pointer, array, std::vector or complex
+  std::vector<const Field*> owned = {};  // the members of a record that are, contain or point to arrays
 
   bool is_integer() const { return kind == Kind::integer || kind == Kind::boolean; }
   // Terms are signed, so what treats such a number in another way must be told.
@@ -133,14 +144,14 @@ using Guard = std::vector<Term>;
 // Makes and owns terms, in a normal form.
 class Terms {
  public:
-  Terms();
+  Terms() = default;
   Terms(const Terms&) = delete;
   Terms& operator=(const Terms&) = delete;
 
   const Type* integer() const { return integer_; }
   const Type* boolean() const { return boolean_; }
   const Type* pointer_to(const Type* element);
-  Type* new_type() { return &types_.emplace_back(); }
+  Type* new_type(Type type = {}) { return &types_.emplace_back(std::move(type)); }
   Field* new_field() { return &fields_.emplace_back(); }
   const std::deque<Variable>& variables() const { return variables_; }
   Variable* new_variable() { return &variables_.emplace_back(); }
@@ -155,6 +166,7 @@ class Terms {
   Term member(Term object, const Field* field);
   Term element(Term pointer, Term index);
   Term first(Term array);
+  Term data(Term vector);
   Term distance(Term to, Term from);
 
   Term add(Term a, Term b, std::int64_t factor_of_b = 1);
@@ -162,6 +174,10 @@ class Terms {
   Term multiply(Term a, Term b);
   Term binary(const std::string& op, const Type* type, Term a, Term b);
   Term convert(const Type* type, Term value, bool from_unsigned = false);
+  Term negate(const Type* type, Term real) {
+    return make({.op = Op::negate, .type = type, .operands = {real}});
+  }
+  Term zero(const Type* type) { return type->is_floating() ? convert(type, constant(0)) : constant(0); }
 
   Term less(Term a, Term b, bool is_unsigned = false);
   Term equal(Term a, Term b);
@@ -176,10 +192,10 @@ class Terms {
   // Rebuilds a term, replacing each part for which `replacement` is not null.
   Term rewrite(Term term, const std::function<Term(Term)>& replacement);
   Term substitute(Term term, Term from, Term to);
-  // The term with other operands, simplified.
-  Term rebuild(Term term, std::vector<Term> operands);
 
  private:
+  // The term with other operands, simplified.
+  Term rebuild(Term term, std::vector<Term> operands);
   Term plain_select(Term condition, Term then, Term otherwise);
   Term with_each_base_once(Term choice);
 
@@ -191,8 +207,8 @@ class Terms {
   std::deque<Variable> variables_;
   std::map<Key, Node> nodes_;
   std::map<const Type*, const Type*> pointers_;
-  const Type* integer_;
-  const Type* boolean_;
+  const Type* integer_ = new_type({.kind = Type::Kind::integer, .bytes = 8, .name = "long"});
+  const Type* boolean_ = new_type({.kind = Type::Kind::boolean, .bytes = 1, .name = "bool"});
   std::int64_t unknowns_ = 0;
 };
 

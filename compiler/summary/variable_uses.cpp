@@ -11,10 +11,8 @@ namespace {
 using namespace clang;
 
 bool names_own_object(const FieldDecl& field) {
-  bool found = false;
-  if (const Expr* initial = field.getInClassInitializer())
-    for_each_node(*initial, [&](const Stmt& node) { found = found || isa<CXXThisExpr>(node); });
-  return found;
+  const Expr* initial = field.getInClassInitializer();
+  return initial && any_node(*initial, llvm::IsaPred<CXXThisExpr>);
 }
 
 // A constructor or a member's initialiser may hand out an address inside the object, and a destructor may
@@ -39,8 +37,8 @@ class UseFinder {
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
       for (const CXXCtorInitializer* initializer : constructor->inits()) visit_whole(*initializer->getInit());
     visit_whole(*function.getBody());
-    uses_.is_read_later = uses_.is_read_later || uses_.may_be_aliased;
-    uses_.is_modified = uses_.is_modified || uses_.may_be_aliased;
+    uses_.is_read_later |= uses_.may_be_aliased;
+    uses_.is_modified |= uses_.may_be_aliased;
     return uses_;
   }
 
@@ -57,7 +55,7 @@ class UseFinder {
 
   void visit_whole(const Stmt& code) {
     visit(&code);
-    uses_.may_be_aliased = uses_.may_be_aliased || hands_on_update(code, isa<Expr>(code));
+    uses_.may_be_aliased |= hands_on_update(code, isa<Expr>(code));
   }
 
   // The result of `++k` or `k = 0` is the variable itself, which a reference may keep.
@@ -75,13 +73,12 @@ class UseFinder {
                         [&](const Stmt* child) { return hands_on_update(*child, may_be_kept); });
   }
 
-  void read() { uses_.is_read_later = uses_.is_read_later || (holds_result_ && !is_inside_); }
+  void read() { uses_.is_read_later |= (holds_result_ && !is_inside_); }
 
   // std::min and its like take references, and keep none.
   static bool forgets_arguments(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
-    return callee && callee->isInStdNamespace() && callee->getIdentifier() &&
-           (callee->getName() == "min" || callee->getName() == "max");
+    return callee && callee->isInStdNamespace() && is_named(*callee, {"min", "max"});
   }
 
   bool visit_use(const Stmt& node) {
@@ -124,7 +121,7 @@ class UseFinder {
       for (const Stmt* child : children_of(node)) {
         if (counted && child == counted->getInit()) continue;
         visit(child);
-        holds_result_ = on_any_path = on_any_path || holds_result_;
+        holds_result_ = on_any_path |= holds_result_;
       }
     };
     visit_all();
@@ -141,7 +138,7 @@ class UseFinder {
 
     const bool is_the_statement = node == &statement_;
     if (is_the_statement) visit_start(*node);
-    is_inside_ = is_inside_ || is_the_statement;
+    is_inside_ |= is_the_statement;
     const auto* binary = dyn_cast<BinaryOperator>(node);
     if (isa<CompoundStmt>(node) || (binary && binary->isCommaOp()))
       visit_sequence(*node);
@@ -169,7 +166,7 @@ class UseFinder {
     for (const Stmt* child : node.children()) {
       if (isa<SwitchCase>(child)) holds_result_ = on_any_path;
       visit(child);
-      on_any_path = on_any_path || holds_result_;
+      on_any_path |= holds_result_;
     }
     if (isa<CompoundStmt>(node)) holds_result_ = on_any_path;
   }

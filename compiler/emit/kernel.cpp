@@ -1,4 +1,4 @@
-#include "compiler/offload/kernel.h"
+#include "compiler/emit/kernel.h"
 
 #include <algorithm>
 #include <utility>
@@ -21,8 +21,8 @@ constexpr std::int64_t kImageAlignment = alignof(std::max_align_t);
 
 class KernelWriter {
  public:
-  KernelWriter(Writer& out, const Offload& offload, const Placed& forall, const LoopSource& source,
-               const LoopModel& model, const Names& names, Edits edits)
+  KernelWriter(Writer& out, const Offload& offload, const Placed& forall, const Forall& source,
+               const LoopDescription& model, const Names& names, Edits edits)
       : out_(out),
         offload_(offload),
         inputs_(offload.inputs.inputs),
@@ -261,8 +261,8 @@ class KernelWriter {
   const Offload& offload_;
   const std::vector<DeviceInput>& inputs_;
   const Placed& forall_;
-  const LoopSource& source_;
-  const LoopModel& model_;
+  const Forall& source_;
+  const LoopDescription& model_;
   // Slices would read the source of a sweep too early.
   const Product* product_ = model_.product && !model_.is_ordered ? &*model_.product : nullptr;
   const Names& names_;
@@ -274,8 +274,8 @@ class KernelWriter {
 
 }  // namespace
 
-void write_kernel(Writer& out, const Offload& offload, const Placed& forall, const LoopSource& source,
-                  const LoopModel& model, const Names& names, Edits edits) {
+void write_kernel(Writer& out, const Offload& offload, const Placed& forall, const Forall& source,
+                  const LoopDescription& model, const Names& names, Edits edits) {
   KernelWriter(out, offload, forall, source, model, names, std::move(edits)).run();
 }
 

@@ -1,4 +1,4 @@
-#include "compiler/frame.h"
+#include "compiler/emit/frame.h"
 
 #include <algorithm>
 
@@ -7,29 +7,30 @@
 #include "compiler/emit/description.h"
 #include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
+#include "compiler/emit/kernel.h"
 #include "compiler/emit/ranks.h"
-#include "compiler/offload/kernel.h"
 
 namespace quartet::compiler {
 namespace {
 
 class FrameWriter {
  public:
-  FrameWriter(const Decision& decision, const Unit& unit) : decision_(decision), unit_(unit) {}
+  FrameWriter(const LoopDecision& decision, const Names& names, const Edits& edits)
+      : decision_(decision), names_(names), edits_(edits) {}
 
-  Frame run() const { return model_.as_written.empty() ? translated_around_macros() : as_written(); }
+  Frame run() const { return !model_.as_written ? translated_around_macros() : as_written(); }
 
  private:
   void write_site(Writer& out, const std::string& shape) const {
     out.line("static quartet::Site " + names_("site") + " = {" +
              join({names_.place(forall_.directive->location), "quartet::Shape::" + shape,
-                   format_argument(decision_.format), string_literal(decision_.reason), "0"}) +
+                   format_argument(decision_.format), string_literal(reason_for_report(decision_)), "0"}) +
              "};");
   }
 
   Frame as_written() const {
     Writer out(names_.indentation(forall_.items.first));
-    out.open("{  // Quartet: runs as written, because " + model_.as_written);
+    out.open("{  // Quartet: runs as written, because " + model_.as_written.reason);
     write_site(out, "original");
     out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
     return {out.text(), " }"};
@@ -39,9 +40,9 @@ class FrameWriter {
   // made with their macros expanded, so that those in the way can be set aside.
   Frame translated_around_macros() const {
     const Tokens& tokens = unit_.tokens;
-    Frame as_spelt = translated(unit_.copy_edits);
+    Frame as_spelt = translated(edits_);
     if (tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
-    Edits expanded = unit_.copy_edits;
+    Edits expanded = edits_;
     for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
       if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
         expanded.replace({item, item + 1}, tokens.spelling(item));
@@ -85,42 +86,47 @@ class FrameWriter {
     write_description(out, summary_, model_, names_, decision_.mesh || decision_.offload);
     if (unit_.options.mpi) out.line(rank_statement(model_, loop));
     write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
-      if (decision_.mesh) write_enumeration(out, *decision_.mesh, decision_.source, model_, names_, body);
+      if (decision_.mesh) write_enumeration(out, *decision_.mesh, *decision_.forall, model_, names_, body);
       if (decision_.offload)
-        write_kernel(out, *decision_.offload, forall_, decision_.source, model_, names_, copy_edits);
+        write_kernel(out, *decision_.offload, forall_, *decision_.forall, model_, names_, copy_edits);
     });
     out.close("} QUARTET_END_GENERATED");
     out.line("if (" + loop + ".runs_as_written()) {");
     return {out.text(), " } }"};
   }
 
-  const Decision& decision_;
-  const Unit& unit_;
-  const Placed& forall_ = decision_.forall;
-  const Summary& summary_ = decision_.source.summary;
-  const ForallSyntax& syntax_ = decision_.source.syntax;
-  const LoopModel& model_ = decision_.model;
-  const Names& names_ = unit_.names;
+  const LoopDecision& decision_;
+  const Names& names_;
+  const Edits& edits_;
+  const Unit& unit_ = decision_.forall->unit;
+  const Placed& forall_ = decision_.forall->placed;
+  const Summary& summary_ = decision_.forall->summary;
+  const ForallSyntax& syntax_ = decision_.forall->syntax;
+  const LoopDescription& model_ = decision_.model;
 };
 
 }  // namespace
 
-Frame write_frame(const Decision& decision, const Unit& unit) { return FrameWriter(decision, unit).run(); }
-
-std::optional<Frame> merge_frames(const std::vector<Frame>& frames, std::span<const Placed> instances,
-                                  const Unit& unit) {
+std::optional<Frame> write_frame(const LoopDecisions& decisions, const Names& names, const Edits& edits) {
+  std::vector<Frame> frames;
+  std::vector<Placed> instances;
+  for (const LoopDecision& each : decisions) {
+    invariant(!each.offload || !(each.mesh || each.model.as_written), "a loop has one strategy");
+    frames.push_back(FrameWriter(each, names, edits).run());
+    instances.push_back(each.forall->placed);
+  }
   std::vector<std::size_t> variants;
   for (const Frame& frame : frames) variants.push_back(std::ranges::find(frames, frame) - frames.begin());
   if (std::ranges::count(variants, 0) == std::ssize(variants)) return frames[0];
   const std::optional<std::map<std::size_t, std::string>> tests =
-      tell_apart(instances, variants, unit.tokens);
+      tell_apart(instances, variants, decisions[0].forall->tokens);
   if (!tests) return std::nullopt;
 
   std::string open = "{ ";
   for (const auto& [variant, test] : *tests)
     if (variant != 0)
       open += "if constexpr (" + test + ") " + frames[variant].open +
-              unit.copy_edits.copy_with_lines(instances[0].items) + frames[variant].close + "\nelse ";
+              edits.copy_with_lines(instances[0].items) + frames[variant].close + "\nelse ";
   return Frame{open + frames[0].open, frames[0].close + " }"};
 }
 

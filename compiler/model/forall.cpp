@@ -1,0 +1,86 @@
+#include "compiler/model/forall.h"
+
+#include "compiler/model/steps.h"
+
+namespace quartet::compiler {
+namespace {
+
+LoopModel build_model(const Forall& forall) {
+  LoopDescription model;
+  model.foresight = Foresight(forall.summary);
+  model.as_written = forall.syntax.as_written;
+  for (const Obstacle& obstacle : forall.summary.obstacles)
+    if (obstacle.kind == Obstacle::Kind::serial) model.as_written = {obstacle.reason, obstacle.where};
+  if (!forall.unit.options.as_written.empty()) model.as_written = forall.unit.options.as_written;
+  model.has_opaque_calls = !forall.summary.obstacles.empty();
+
+  const Analysis analysis{forall, model};
+  for (const auto check : {count_rows, classify_variables, classify_writes, check_openmp})
+    if (!model.as_written) model.as_written = check(analysis);
+  if (!model.as_written) model.matrix = MatrixLoads(forall.summary, !model.scatters.empty());
+  // A product needs to know which results outlive their row, and which reads are its matrix.
+  for (const auto find : {find_hot_scalars, measure_stack, find_product, find_csr, find_block_product})
+    if (!model.as_written) find(analysis);
+  invariant(!model.product || !model.block, "a loop has one product at most");
+  return std::move(static_cast<LoopModel&>(model));
+}
+
+// A mesh and a device each need the entry loop's own text.
+void drop_product_in_helper(const Summary& summary, LoopModel& model) {
+  if (!model.product || model.product->target || !summary.loops[model.product->loop].is_in_helper) return;
+  model.drop_product("its entry loop is in another function");
+  model.foresight = Foresight(summary);
+}
+
+LoopDescription build_description(const Forall& forall, const Purpose& purpose) {
+  LoopDescription model{forall.model};
+  if (model.as_written) return model;
+  const Analysis analysis{forall, model, purpose};
+  if (purpose.wants_nest || purpose.for_device) drop_product_in_helper(forall.summary, model);
+  if (purpose.wants_nest) find_nest(analysis);
+  model.as_written = trace_footprint(analysis);
+  if (model.as_written) return model;
+  find_key(analysis);
+  find_plain_csr(analysis);
+  find_lanes(analysis);
+  if (purpose.on_ranks) find_rank_facts(analysis);
+
+  invariant(!model.product || model.walk.has_key, "a product's plan has a key");
+  for (const Touch& touch : model.walk.touches)
+    invariant(touch.array < std::ssize(model.arrays), "what is touched is listed for the overlap test");
+  for (const Scatter& scatter : model.scatters)
+    invariant(scatter.array < std::ssize(model.arrays), "a scatter's target is listed for the overlap test");
+  return model;
+}
+
+}  // namespace
+
+Forall::Forall(const Placed& placed, const Unit& unit, bool places_captures)
+    : placed(placed),
+      unit(unit),
+      syntax(read_forall(placed, tokens)),
+      summary(summarize(*syntax.loop, *placed.function,
+                        {.privates = syntax.openmp.privates, .places_captures = places_captures})),
+      model(build_model(*this)) {}
+
+const LoopDescription& Forall::description(const Purpose& purpose) const {
+  const WorkingOn here(tokens.sources(), directive.location);
+  if (!descriptions_.contains(purpose)) descriptions_.emplace(purpose, build_description(*this, purpose));
+  return descriptions_.at(purpose);
+}
+
+const Forall& Forall::on_device() const {
+  if (summary.has_closure && !on_device_) on_device_ = std::make_unique<Forall>(placed, unit, true);
+  return on_device_ ? *on_device_ : *this;
+}
+
+Foralls model_foralls(const Unit& unit) {
+  Foralls foralls;
+  for (const Placed& each : unit.placed) {
+    const WorkingOn here(unit.tokens.sources(), each.directive->location);
+    if (each.directive->kind == Directive::Kind::forall) foralls.try_emplace(&each, each, unit);
+  }
+  return foralls;
+}
+
+}  // namespace quartet::compiler
