@@ -20,7 +20,7 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   decision/loop.cpp
   directives/directive.cpp
   emit/body.cpp emit/description.cpp emit/dump.cpp emit/emitter.cpp emit/enumeration.cpp emit/explain.cpp
-  emit/frame.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/ranks.cpp emit/inspector.cpp
+  emit/frame.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/inspector.cpp
   fusion/conflicts.cpp
   model/arrays.cpp model/block.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
   model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp

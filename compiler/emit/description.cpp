@@ -1,26 +1,18 @@
-#include "compiler/emit/description.h"
-
-#include "compiler/emit/inspector.h"
-#include "compiler/emit/printer.h"
-#include "compiler/emit/ranks.h"
+// What a generated forall tells the runtime before it runs.
+#include "compiler/emit/loop_writer.h"
 #include "compiler/summary/region.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
 namespace {
 
-class DescriptionWriter {
+class DescriptionWriter : LoopWriter {
  public:
-  DescriptionWriter(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names)
-      : out_(out),
-        summary_(summary),
-        model_(model),
-        names_(names),
-        counter_(summary.loops[model.row_loop].counter) {
+  explicit DescriptionWriter(const LoopWriter& loop) : LoopWriter(loop) {
     printer_.name(counter_, names_("row"));
   }
 
-  void run(bool names_scalar) {
+  void run() {
     write_arrays();
     if (model_.walk.has_key) {
       std::vector<std::string> key{"/* form */ 0x" + llvm::utohexstr(model_.walk.shape, true)};
@@ -28,9 +20,10 @@ class DescriptionWriter {
       tell("key", key);
     }
     if (!is_plain_csr()) write_row_functions();
-    if (model_.product) write_product(*model_.product, names_scalar);
+    if (model_.product) write_product(*model_.product);
     if (model_.block) write_block_product(*model_.block);
     if (model_.csr && (model_.block || !model_.walk.touches.empty())) write_csr(*model_.csr);
+    if (forall_.unit.options.mpi) write_ranks();
   }
 
  private:
@@ -39,7 +32,7 @@ class DescriptionWriter {
   void write_row_functions() {
     if (!model_.walk.touches.empty()) {
       out_.line("enum { " + join(access_names(model_, names_)) + " };");
-      write_inspector(out_, summary_, model_, names_);
+      write_inspector(*this);
       tell("inspector", {names_("inspect")});
     }
     if (const Term weight = model_.row_offset ? model_.row_offset : model_.row_length) {
@@ -51,7 +44,7 @@ class DescriptionWriter {
   }
 
   void tell(const std::string& what, const std::vector<std::string>& arguments) {
-    tell_if(summary_.terms->constant(1), what, arguments);
+    tell_if(terms_.constant(1), what, arguments);
   }
   void tell_if(Term premise, const std::string& what, const std::vector<std::string>& arguments) {
     const std::string test = premise->is(1) ? "" : "if (" + printer_.value(premise) + ") ";
@@ -93,7 +86,38 @@ class DescriptionWriter {
     if (array.is_per_column) text += ".in_source()";
     if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".uninspected()";
     if (array.is_in_every_row) text += ".in_every_row()";
-    return text + rank_flags(array, counter_, names_);
+    return text + rank_flags(array.on_ranks);
+  }
+
+  std::string rank_flags(const ArrayOnRanks& facts) const {
+    std::string text;
+    if (facts.is_unsure)
+      text += facts.container ? call(".unsure_outside", {printer_.extent(facts.container)}) : ".unsure()";
+    if (facts.is_uncompared) text += ".uncompared()";
+    if (facts.is_unsure && facts.condition && !facts.is_uncompared) {
+      const std::string test = "[&]([[maybe_unused]] long " + names_("row") + ") { return " +
+                               printer_.value(facts.condition) + "; }";
+      text += call(".skipped_by_last", {call("quartet::last_rows_failing", {names_("loop"), test})});
+    }
+    if (facts.is_exact) text += ".exact()";
+    if (facts.is_floating) text += ".floating()";
+    if (facts.is_at_column) text += ".source_element()";
+    return text;
+  }
+
+  void write_ranks() {
+    const std::string loop = names_("loop");
+    if (model_.no_split)
+      return out_.line(call("quartet::repeat_on_ranks", {loop, string_literal(model_.no_split.reason)}) +
+                       ";");
+    std::vector<std::string> arguments{
+        loop, model_.has_unlisted_reads ? "quartet::Reads::unlisted" : "quartet::Reads::listed"};
+    for (Term scalar : model_.compared_scalars) arguments.push_back(printer_.value(scalar));
+    out_.line(call("quartet::split_over_ranks", arguments) + ";");
+    for (Term input : model_.other_inputs)
+      out_.line(call("quartet::may_read",
+                     {loop, input ? call("quartet::extent", {printer_.pointer(input)}) : kAnywhere}) +
+                ";");
   }
 
   void write_arrays() {
@@ -103,7 +127,7 @@ class DescriptionWriter {
                 (&array == &model_.arrays.back() ? "});" : ","));
   }
 
-  void write_product(const Product& product, bool names_scalar) {
+  void write_product(const Product& product) {
     std::string function = product.target ? "scatter" : "gather", source = names_("source");
     if (product.source_pointer) {
       source = printer_.pointer(product.source_pointer);
@@ -118,7 +142,7 @@ class DescriptionWriter {
     if (product.output) arguments.push_back("/* output */ " + in_row(product.output, "first"));
     out_.line("const auto " + names_("product") + " = " + call(names_("loop") + "." + function, arguments) +
               ";");
-    if (names_scalar)
+    if (decision_.mesh || decision_.offload)
       out_.line("using " + names_("scalar") + " = typename decltype(" + names_("product") + ")::Scalar;");
   }
 
@@ -150,32 +174,11 @@ class DescriptionWriter {
     tell_if(csr.premise, is_plain_csr() ? "plain_csr" : "csr", arguments);
   }
 
-  Writer& out_;
-  const Summary& summary_;
-  const LoopDescription& model_;
-  const Names& names_;
-  Term counter_;
-  Printer printer_;
+  const Term counter_ = row_loop().counter;
 };
 
 }  // namespace
 
-std::string rows_expression(const Summary& summary, const LoopDescription& model) {
-  static constexpr const char* kTests[] = {"below", "up_to", "above", "down_to", "until"};
-  const Loop& rows = summary.loops[model.row_loop];
-  const Printer printer;
-  std::string text =
-      call(std::string("quartet::Rows::") + kTests[static_cast<int>(model.bound.test)],
-           {printer.wrapped(rows.start), printer.wrapped(model.bound.limit), printer.value(rows.step)});
-  if (model.bound.shift) text += call(".shifted", {printer.wrapped(model.bound.shift)});
-  if (model.bound.is_unsigned) text += ".as_unsigned()";
-  if (rows.counter_type) text += ".template within<" + rows.counter_type->name + ">()";
-  return text;
-}
-
-void write_description(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names,
-                       bool names_scalar) {
-  DescriptionWriter(out, summary, model, names).run(names_scalar);
-}
+void write_description(const LoopWriter& loop) { DescriptionWriter(loop).run(); }
 
 }  // namespace quartet::compiler

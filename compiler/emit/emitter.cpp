@@ -1,8 +1,7 @@
 #include "compiler/emit/emitter.h"
 
-#include "compiler/emit/enumeration.h"
 #include "compiler/emit/frame.h"
-#include "compiler/emit/printer.h"
+#include "compiler/emit/loop_writer.h"
 
 namespace quartet::compiler {
 namespace {

@@ -26,9 +26,6 @@ class Emitter {
   Edits common_;  // that the files and every copy of their text start from
 };
 
-// As an extent: all memory.
-inline constexpr const char* kAnywhere = "quartet::kAnywhere";
-
 // The extents of one fetch, as expressions that serve every instantiation.
 struct FetchedExtents {
   std::vector<std::string> read, written, freed;

@@ -1,10 +1,8 @@
-#include "compiler/emit/enumeration.h"
-
+// The SPMD code of a loop on a mesh: the enumerations of the Bandera paper's Figure 3.
 #include <algorithm>
 
 #include "clang/Basic/SourceManager.h"
-#include "compiler/emit/printer.h"
-#include "compiler/model/foresight.h"
+#include "compiler/emit/loop_writer.h"
 
 namespace quartet::compiler {
 namespace {
@@ -111,18 +109,9 @@ std::string open_entries(Loops& code, const MeshStrategy& strategy) {
   return slot + " - 1";
 }
 
-class EnumerationWriter {
+class EnumerationWriter : LoopWriter {
  public:
-  EnumerationWriter(Writer& out, const MeshStrategy& strategy, const Forall& source,
-                    const LoopDescription& model, const Names& names, const BodyParts& body)
-      : out_(out),
-        code_(out, names),
-        strategy_(strategy),
-        source_(source),
-        model_(model),
-        names_(names),
-        body_(body),
-        edits_(body.edits) {}
+  EnumerationWriter(const LoopWriter& loop, const BodyParts& body) : LoopWriter(loop), body_(body) {}
 
   void run() {
     const bool lists_entries = !model_.product && strategy_.entries != Entries::as_written;
@@ -143,7 +132,7 @@ class EnumerationWriter {
   }
 
  private:
-  const Loop& loop(int id) const { return source_.summary.loops[id]; }
+  const Loop& loop(int id) const { return summary_.loops[id]; }
 
   void write_product(const Product& product) {
     const bool has_data = product.entries[0].value != nullptr;
@@ -176,8 +165,7 @@ class EnumerationWriter {
     printer.name(loop(model_.row_loop).counter, names_("row"));
     printer.name(entries.counter, counter);
     out_.open(code_.named("const auto $list_entries = [&](long $row, auto& $visitor) {"));
-    if (!nest.guard.empty())
-      code_.open_as_is("if (" + printer.value(source_.summary.terms->all(nest.guard)) + ")");
+    if (!nest.guard.empty()) code_.open_as_is("if (" + printer.value(terms_.all(nest.guard)) + ")");
     code_.open_as_is("for (long " + counter + " = " + printer.value(entries.start) + "; " +
                      printer.value(entries.condition) + "; " + counter +
                      " += " + printer.value(entries.step) + ")");
@@ -207,8 +195,7 @@ class EnumerationWriter {
       header.line(each.variable->name + " = " +
                   call(names_(each.variable->name + "_entry") + ".at", {iteration}) + ";");
     if (strategy_.interchange == Interchange::inside_entries) header.line(take_dense_header());
-    const clang::PresumedLoc place =
-        source_.tokens.sources().getPresumedLoc(source_.tokens.location(text.start.end));
+    const clang::PresumedLoc place = tokens_.sources().getPresumedLoc(tokens_.location(text.start.end));
     header.verbatim("#line " + std::to_string(place.getLine()));
 
     edits_.replace({text.whole.first, text.start.first}, "{");
@@ -221,48 +208,40 @@ class EnumerationWriter {
   std::string take_dense_header() {
     const Loop& dense = loop(strategy_.dense_loop);
     const std::string header = body_.edits.copy(strategy_.dense_text.header);
-    const Term runs = is_entered(dense, *source_.summary.terms);
+    const Term runs = is_entered(dense, terms_);
     const bool needs_test = strategy_.interchange == Interchange::inside_entries && !runs->is(1);
     edits_.replace(strategy_.dense_text.header, needs_test ? "if (" + printer_.value(runs) + ")" : "");
     return header;
   }
 
   void write_statements() {
-    const auto write_all = [&](const std::vector<std::string>& lines) {
-      for (const std::string& line : lines) out_.line(line);
-    };
     const bool by_row = strategy_.has_part_for_each_row;
     if (!by_row) {
       code_.line("const quartet::Processor& $strip = $processor;");
-      write_all(body_.in_strip);
+      out_.lines(body_.in_strip);
     }
     if (strategy_.interchange == Interchange::outside_rows) code_.open_as_is(take_dense_header());
     const std::string row = open_rows(code_, strategy_.rows);
     code_.line("const long $index = " + row + ";");
     if (by_row) {
       code_.line("const quartet::Processor $strip = $processor.at_row($index);");
-      write_all(body_.in_strip);
+      out_.lines(body_.in_strip);
     }
-    write_all(body_.in_row);
+    out_.lines(body_.in_row);
     if (by_row) out_.open("do {");  // for the user's `continue`
-    out_.verbatim(edits_.copy_with_lines(source_.syntax.body));
+    out_.verbatim(edits_.copy_with_lines(syntax_.body));
     if (by_row) out_.close("} while (false);");
     if (!by_row) code_.close_to(0);
-    write_all(body_.end_of_strip);
+    out_.lines(body_.end_of_strip);
     code_.close_to(0);
   }
 
   static constexpr unsigned kNestedIndent = 6;
 
-  Writer& out_;
-  Loops code_;
-  const MeshStrategy& strategy_;
-  const Forall& source_;
-  const LoopDescription& model_;
-  const Names& names_;
+  Loops code_{out_, names_};
+  const MeshStrategy& strategy_ = *decision_.mesh;
   const BodyParts& body_;
-  Edits edits_;
-  const Printer printer_;
+  Edits edits_ = body_.edits;
 };
 
 }  // namespace
@@ -291,9 +270,6 @@ void write_mesh(Writer& out, const MeshStrategy& strategy, const Names& names) {
   set("has_part_for_each_row", strategy.has_part_for_each_row);
 }
 
-void write_enumeration(Writer& out, const MeshStrategy& strategy, const Forall& source,
-                       const LoopDescription& model, const Names& names, const BodyParts& body) {
-  EnumerationWriter(out, strategy, source, model, names, body).run();
-}
+void write_enumeration(const LoopWriter& loop, const BodyParts& body) { EnumerationWriter(loop, body).run(); }
 
 }  // namespace quartet::compiler

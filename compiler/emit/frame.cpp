@@ -3,107 +3,127 @@
 #include <algorithm>
 
 #include "compiler/directives/instances.h"
-#include "compiler/emit/body.h"
-#include "compiler/emit/description.h"
-#include "compiler/emit/enumeration.h"
 #include "compiler/emit/explain.h"
-#include "compiler/emit/kernel.h"
-#include "compiler/emit/ranks.h"
+#include "compiler/emit/loop_writer.h"
 
 namespace quartet::compiler {
 namespace {
 
-class FrameWriter {
+class FrameWriter : LoopWriter {
  public:
-  FrameWriter(const LoopDecision& decision, const Names& names, const Edits& edits)
-      : decision_(decision), names_(names), edits_(edits) {}
+  explicit FrameWriter(const LoopWriter& loop) : LoopWriter(loop) {}
 
-  Frame run() const { return !model_.as_written ? translated_around_macros() : as_written(); }
+  Frame run(const Edits& edits) const { return model_.as_written ? as_written() : translated(edits); }
 
  private:
-  void write_site(Writer& out, const std::string& shape) const {
-    out.line("static quartet::Site " + names_("site") + " = {" +
-             join({names_.place(forall_.directive->location), "quartet::Shape::" + shape,
-                   format_argument(decision_.format), string_literal(reason_for_report(decision_)), "0"}) +
-             "};");
+  void write_site(const std::string& shape) const {
+    out_.line("static quartet::Site " + names_("site") + " = {" +
+              join({names_.place(forall_.directive.location), "quartet::Shape::" + shape,
+                    format_argument(decision_.format), string_literal(reason_for_report(decision_)), "0"}) +
+              "};");
   }
 
   Frame as_written() const {
-    Writer out(names_.indentation(forall_.items.first));
-    out.open("{  // Quartet: runs as written, because " + model_.as_written.reason);
-    write_site(out, "original");
-    out.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
-    return {out.text(), " }"};
-  }
-
-  // A macro such as `#define first 1` would change the generated code. Then the copies of the user's text are
-  // made with their macros expanded, so that those in the way can be set aside.
-  Frame translated_around_macros() const {
-    const Tokens& tokens = unit_.tokens;
-    Frame as_spelt = translated(edits_);
-    if (tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
-    Edits expanded = edits_;
-    for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item)
-      if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
-        expanded.replace({item, item + 1}, tokens.spelling(item));
-    Frame frame = translated(expanded);
-    const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
-    if (clashes.empty()) return as_spelt;
-    for (const std::string& name : clashes) {
-      frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
-      frame.open += "#pragma pop_macro(\"" + name + "\")\n";
-    }
-    return frame;
+    out_.open("{  // Quartet: runs as written, because " + model_.as_written.reason);
+    write_site("original");
+    out_.line("quartet::Forall " + call(names_("loop"), {names_("site")}) + ";");
+    return {out_.text(), " }"};
   }
 
   Frame translated(Edits copy_edits) const {
     const std::string loop = names_("loop");
-    Writer out(names_.indentation(forall_.items.first));
-    out.open("{ QUARTET_BEGIN_GENERATED  // Quartet: " + describe(model_));
-    write_site(out, model_.is_sparse ? "sparse" : "dense");
-    out.line("quartet::Forall " + call(loop, {names_("site"), rows_expression(summary_, model_)}) + ";");
+    out_.open("{ QUARTET_BEGIN_GENERATED  // Quartet: " + describe(model_));
+    write_site(model_.is_sparse ? "sparse" : "dense");
+    out_.line("quartet::Forall " + call(loop, {names_("site"), rows_expression()}) + ";");
     const OpenMpClauses& openmp = syntax_.openmp;
-    if (!openmp.threads.empty()) out.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
-    if (!openmp.condition.empty()) out.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
-    if (openmp.is_shared_with_team) out.line(loop + ".share_with_team();");
-    if (model_.has_opaque_calls) out.line(loop + ".has_opaque_calls();");
+    if (!openmp.threads.empty()) out_.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
+    if (!openmp.condition.empty()) out_.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
+    if (openmp.is_shared_with_team) out_.line(loop + ".share_with_team();");
+    if (model_.has_opaque_calls) out_.line(loop + ".has_opaque_calls();");
     if (model_.stack_bytes > 0)
-      out.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");
-    if (model_.has_variable_arrays) out.line(loop + ".has_variable_arrays();");
-    if (model_.may_fuse) out.line(loop + ".may_fuse();");
-    if (decision_.mesh) write_mesh(out, *decision_.mesh, names_);
-    keep_declared_types(out, summary_, syntax_, unit_.tokens, names_, copy_edits);
+      out_.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");
+    if (model_.has_variable_arrays) out_.line(loop + ".has_variable_arrays();");
+    if (model_.may_fuse) out_.line(loop + ".may_fuse();");
+    if (decision_.mesh) write_mesh(out_, *decision_.mesh, names_);
+    keep_declared_types(copy_edits);
     // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
     std::vector<std::string> bindings;
     for (const Variable& variable : summary_.terms->variables())
       if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
         bindings.push_back(variable.name);
     for (const std::string& name : bindings)
-      out.line("auto& " + names_(name + "_bound") + " = " + name + ";");
-    out.open("if (" + loop + ".has_rows()) {");
+      out_.line("auto& " + names_(name + "_bound") + " = " + name + ";");
+    out_.open("if (" + loop + ".has_rows()) {");
     for (const std::string& name : bindings)
-      out.line("auto& " + name + " = " + names_(name + "_bound") + ";");
-    write_description(out, summary_, model_, names_, decision_.mesh || decision_.offload);
-    if (unit_.options.mpi) out.line(rank_statement(model_, loop));
-    write_body(out, summary_, model_, syntax_, unit_.tokens, names_, copy_edits, [&](const BodyParts& body) {
-      if (decision_.mesh) write_enumeration(out, *decision_.mesh, *decision_.forall, model_, names_, body);
-      if (decision_.offload)
-        write_kernel(out, *decision_.offload, forall_, *decision_.forall, model_, names_, copy_edits);
-    });
-    out.close("} QUARTET_END_GENERATED");
-    out.line("if (" + loop + ".runs_as_written()) {");
-    return {out.text(), " } }"};
+      out_.line("auto& " + name + " = " + names_(name + "_bound") + ";");
+    write_description(*this);
+    const BodyParts body = make_body(*this, copy_edits);
+    out_.lines(body.before);
+    if (decision_.mesh) write_enumeration(*this, body);
+    if (decision_.offload) write_kernel(*this, copy_edits);
+    write_run(*this, body);
+    out_.close("} QUARTET_END_GENERATED");
+    out_.line("if (" + loop + ".runs_as_written()) {");
+    return {out_.text(), " } }"};
   }
 
-  const LoopDecision& decision_;
-  const Names& names_;
-  const Edits& edits_;
-  const Unit& unit_ = decision_.forall->unit;
-  const Placed& forall_ = decision_.forall->placed;
-  const Summary& summary_ = decision_.forall->summary;
-  const ForallSyntax& syntax_ = decision_.forall->syntax;
-  const LoopDescription& model_ = decision_.model;
+  std::string rows_expression() const {
+    static constexpr const char* kTests[] = {"below", "up_to", "above", "down_to", "until"};
+    const Loop& rows = row_loop();
+    std::string text =
+        call(std::string("quartet::Rows::") + kTests[static_cast<int>(model_.bound.test)],
+             {printer_.wrapped(rows.start), printer_.wrapped(model_.bound.limit), printer_.value(rows.step)});
+    if (model_.bound.shift) text += call(".shifted", {printer_.wrapped(model_.bound.shift)});
+    if (model_.bound.is_unsigned) text += ".as_unsigned()";
+    if (rows.counter_type) text += ".template within<" + rows.counter_type->name + ">()";
+    return text;
+  }
+
+  // Generated code declares some variables again, as references or copies. This names their types beforehand,
+  // for the body's `decltype`s.
+  void keep_declared_types(Edits& edits) const {
+    std::set<std::string> outer, declared;
+    for (const Variable& variable : summary_.terms->variables())
+      if (!variable.is_local && variable.is_shadowable) outer.insert(variable.name);
+    for (const Variable& variable : summary_.terms->variables())
+      if (variable.is_local) outer.erase(variable.name);
+
+    for (std::size_t item = syntax_.body.first; item + 3 < syntax_.body.end; ++item) {
+      if (tokens_.kind(item) != clang::tok::kw_decltype || tokens_.kind(item + 3) != clang::tok::r_paren)
+        continue;
+      const std::string name = tokens_.spelling(item + 2), alias = names_(name + "_declared");
+      if (!outer.contains(name)) continue;
+      if (declared.insert(name).second) out_.line("using " + alias + " = decltype(" + name + ");");
+      edits.replace({item, item + 4}, alias);
+    }
+  }
 };
+
+// A macro such as `#define first 1` would change the generated code. Then the copies of the user's text are
+// made with their macros expanded, so that those in the way can be set aside.
+Frame frame_of(const LoopDecision& decision, const Names& names, const Edits& edits) {
+  invariant(!decision.offload || !(decision.mesh || decision.model.as_written), "a loop has one strategy");
+  const Tokens& tokens = decision.forall->tokens;
+  const ItemRange items = decision.forall->placed.items;
+  const auto write = [&](const Edits& of_copies) {
+    Writer out(names.indentation(items.first));
+    return FrameWriter({out, decision, names}).run(of_copies);
+  };
+  Frame as_spelt = write(edits);
+  if (decision.model.as_written || tokens.user_macros_in(as_spelt.open).empty()) return as_spelt;
+  Edits expanded = edits;
+  for (std::size_t item = items.first; item < items.end; ++item)
+    if (!tokens.is_pragma(item) && tokens.location(item).isMacroID())
+      expanded.replace({item, item + 1}, tokens.spelling(item));
+  Frame frame = write(expanded);
+  const std::set<std::string> clashes = tokens.user_macros_in(frame.open);
+  if (clashes.empty()) return as_spelt;
+  for (const std::string& name : clashes) {
+    frame.open.insert(0, "\n#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n");
+    frame.open += "#pragma pop_macro(\"" + name + "\")\n";
+  }
+  return frame;
+}
 
 }  // namespace
 
@@ -111,8 +131,7 @@ std::optional<Frame> write_frame(const LoopDecisions& decisions, const Names& na
   std::vector<Frame> frames;
   std::vector<Placed> instances;
   for (const LoopDecision& each : decisions) {
-    invariant(!each.offload || !(each.mesh || each.model.as_written), "a loop has one strategy");
-    frames.push_back(FrameWriter(each, names, edits).run());
+    frames.push_back(frame_of(each, names, edits));
     instances.push_back(each.forall->placed);
   }
   std::vector<std::size_t> variants;

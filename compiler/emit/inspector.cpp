@@ -1,9 +1,7 @@
-#include "compiler/emit/inspector.h"
-
+// Writes the inspector as a lambda.
 #include <algorithm>
 
-#include "compiler/emit/printer.h"
-#include "compiler/model/foresight.h"
+#include "compiler/emit/loop_writer.h"
 #include "compiler/summary/region.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,24 +10,16 @@ namespace {
 
 constexpr std::size_t kMostConjuncts = 12;
 
-class InspectorWriter {
+class InspectorWriter : LoopWriter {
  public:
-  InspectorWriter(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names)
-      : out_(out),
-        summary_(summary),
-        terms_(*summary.terms),
-        model_(model),
-        names_(names),
-        visitor_(names("visitor")),
-        accesses_(access_names(model, names)) {}
+  explicit InspectorWriter(const LoopWriter& loop) : LoopWriter(loop) {}
 
   void run() {
-    const Loop& rows = summary_.loops[model_.row_loop];
-    printer_.name(rows.counter, names_("row"));
+    printer_.name(row_loop().counter, names_("row"));
     out_.open("const auto " + names_("inspect") + " = [&](long " + names_("row") + ", auto& " + visitor_ +
               ") {");
     name_counters();
-    write_scope(model_.row_loop, body_guard(rows));
+    write_scope(model_.row_loop, body_guard(row_loop()));
     out_.close("};");
   }
 
@@ -147,14 +137,8 @@ class InspectorWriter {
     printer_ = outside;
   }
 
-  Writer& out_;
-  const Summary& summary_;
-  Terms& terms_;
-  const LoopDescription& model_;
-  const Names& names_;
-  const std::string visitor_;
-  const std::vector<std::string> accesses_;
-  Printer printer_;
+  const std::string visitor_ = names_("visitor");
+  const std::vector<std::string> accesses_ = access_names(model_, names_);
 };
 
 }  // namespace
@@ -172,8 +156,6 @@ std::vector<std::string> access_names(const LoopDescription& model, const Names&
   return all;
 }
 
-void write_inspector(Writer& out, const Summary& summary, const LoopDescription& model, const Names& names) {
-  InspectorWriter(out, summary, model, names).run();
-}
+void write_inspector(const LoopWriter& loop) { InspectorWriter(loop).run(); }
 
 }  // namespace quartet::compiler

@@ -1,11 +1,10 @@
-#include "compiler/emit/kernel.h"
-
+// Writes a forall's kernel: a local class with the user's statements, among variables that are rebuilt from
+// the inputs. A local class captures nothing, so no variable of the host can be reached from it by mistake.
 #include <algorithm>
 #include <utility>
 
 #include "clang/Basic/SourceManager.h"
-#include "compiler/emit/body.h"
-#include "compiler/emit/printer.h"
+#include "compiler/emit/loop_writer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -19,18 +18,9 @@ constexpr int kNone = device::Input::kNone;
 constexpr std::int64_t kMostImageBytes = 4096;
 constexpr std::int64_t kImageAlignment = alignof(std::max_align_t);
 
-class KernelWriter {
+class KernelWriter : LoopWriter {
  public:
-  KernelWriter(Writer& out, const Offload& offload, const Placed& forall, const Forall& source,
-               const LoopDescription& model, const Names& names, Edits edits)
-      : out_(out),
-        offload_(offload),
-        inputs_(offload.inputs.inputs),
-        forall_(forall),
-        source_(source),
-        model_(model),
-        names_(names),
-        edits_(std::move(edits)) {}
+  KernelWriter(const LoopWriter& loop, Edits edits) : LoopWriter(loop), edits_(std::move(edits)) {}
 
   void run() {
     out_.line("// The same rows on the device.");
@@ -38,25 +28,17 @@ class KernelWriter {
     out_.open("struct " + kernel_ + " {");
     write_images();
     if (product_) write_source(*product_);
-    std::vector<std::string> totals;
-    if (!product_ || !product_->target) {
-      Writer unused(0);
-      write_body(unused, source_.summary, model_, source_.syntax, source_.tokens, names_, edits_,
-                 [&](const BodyParts& body) {
-                   write_row(body);
-                   totals = body.totals;
-                 });
-    }
+    const BodyParts body = make_body(*this, edits_);
+    if (!product_ || !product_->target) write_row(body);
     out_.close("};");
-    write_offer(totals);
+    write_offer(body.totals);
   }
 
  private:
   // Kernels are told apart by name across a whole program, also those of static functions.
   std::string unique_name() const {
-    const clang::SourceManager& sources = source_.tokens.sources();
-    const std::string identity = names_.place(forall_.directive->location) +
-                                 to_string(source_.tokens.size()) +
+    const clang::SourceManager& sources = tokens_.sources();
+    const std::string identity = names_.place(forall_.directive.location) + to_string(tokens_.size()) +
                                  sources.getBufferData(sources.getMainFileID()).str();
     return names_("kernel_" + llvm::utohexstr(llvm::xxh3_64bits(identity), true));
   }
@@ -108,9 +90,9 @@ class KernelWriter {
     const std::string self = names_("self"), type = names_("self_type");
     bool uses_self = !offload_.names.members.empty();
     for (const std::size_t item : offload_.names.members)
-      edits_.replace({item, item + 1}, self + "->" + source_.tokens.spelling(item));
-    for (std::size_t item = forall_.items.first; item < forall_.items.end; ++item) {
-      if (source_.tokens.kind(item) != clang::tok::kw_this) continue;
+      edits_.replace({item, item + 1}, self + "->" + tokens_.spelling(item));
+    for (std::size_t item = forall_.placed.items.first; item < forall_.placed.items.end; ++item) {
+      if (tokens_.kind(item) != clang::tok::kw_this) continue;
       edits_.replace({item, item + 1}, self);
       uses_self = true;
     }
@@ -157,10 +139,6 @@ class KernelWriter {
     out_.close();
   }
 
-  void write_lines(const std::vector<std::string>& lines) {
-    for (const std::string& line : lines) out_.line(line);
-  }
-
   // Those that a term uses, or all.
   void write_variables(Term user) {
     for (const auto& [address, declaration] : variables_)
@@ -184,7 +162,6 @@ class KernelWriter {
   }
 
   void write_row(const BodyParts& body) {
-    const ForallSyntax& syntax = source_.syntax;
     std::vector<std::string> parameters{"quartet::device::Row<" + (product_ ? names_("scalar") : "double") +
                                         "> " + names_("strip")};
     for (const std::string& total : body.totals)
@@ -192,15 +169,15 @@ class KernelWriter {
     out_.open(kInline + call("void operator()", parameters) + " {");
     write_variables(nullptr);
     out_.open("{");
-    write_lines(body.set_up);
+    out_.lines(body.set_up);
     out_.open("{");
-    write_lines(body.in_strip);
+    out_.lines(body.in_strip);
     const std::string index = names_("index");
     out_.open("for (int " + index + " = 0; " + index + " < 1; ++" + index + ") {");
-    write_lines(body.in_row);
-    out_.verbatim(body.edits.copy_with_lines(syntax.body));
+    out_.lines(body.in_row);
+    out_.verbatim(body.edits.copy_with_lines(syntax_.body));
     out_.close();
-    write_lines(body.end_of_strip);
+    out_.lines(body.end_of_strip);
     for (int scope = 0; scope < 3; ++scope) out_.close();
   }
 
@@ -257,26 +234,17 @@ class KernelWriter {
 
   static constexpr const char* kInline = "QUARTET_DEVICE_INLINE ";
 
-  Writer& out_;
-  const Offload& offload_;
-  const std::vector<DeviceInput>& inputs_;
-  const Placed& forall_;
-  const Forall& source_;
-  const LoopDescription& model_;
+  const Offload& offload_ = *decision_.offload;
+  const std::vector<DeviceInput>& inputs_ = offload_.inputs.inputs;
   // Slices would read the source of a sweep too early.
   const Product* product_ = model_.product && !model_.is_ordered ? &*model_.product : nullptr;
-  const Names& names_;
   Edits edits_;
-  Printer printer_;
   const std::string kernel_ = unique_name(), words_ = names_("words");
   std::vector<std::pair<Term, std::string>> variables_;  // the address of each, or null, and its declaration
 };
 
 }  // namespace
 
-void write_kernel(Writer& out, const Offload& offload, const Placed& forall, const Forall& source,
-                  const LoopDescription& model, const Names& names, Edits edits) {
-  KernelWriter(out, offload, forall, source, model, names, std::move(edits)).run();
-}
+void write_kernel(const LoopWriter& loop, const Edits& edits) { KernelWriter(loop, edits).run(); }
 
 }  // namespace quartet::compiler

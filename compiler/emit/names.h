@@ -27,6 +27,9 @@ class Names {
   std::string prefix_;
 };
 
+// As an extent: all memory.
+inline constexpr const char* kAnywhere = "quartet::kAnywhere";
+
 // As in `quartet::Sum{}`.
 std::string tag_of(Combine combine);
 std::string tag_of(Semiring semiring);
