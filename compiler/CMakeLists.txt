@@ -22,14 +22,14 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   emit/body.cpp emit/description.cpp emit/dump.cpp emit/emitter.cpp emit/enumeration.cpp emit/explain.cpp
   emit/frame.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/inspector.cpp
   fusion/conflicts.cpp
-  model/arrays.cpp model/block.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
-  model/footprint.cpp model/foresight.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
+  model/arrays.cpp model/dense_product.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
+  model/footprint.cpp model/speculation.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
   model/forall.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
-  model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/walk.cpp model/writes.cpp
+  model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/inspector.cpp model/writes.cpp
   offload/offload.cpp
   regions/touched_extents.cpp
   source/loop_text.cpp source/writer.cpp
-  summary/iterate.cpp summary/machine.cpp summary/region.cpp summary/term.cpp)
+  summary/iterate.cpp summary/machine.cpp summary/access_path.cpp summary/term.cpp)
 target_precompile_headers(quartet_compiler PRIVATE
   <algorithm> <deque> <functional> <map> <optional> <ranges> <set> <string> <clang/Basic/SourceLocation.h>)
 

@@ -14,7 +14,7 @@ HoldDecision decide_hold(const Placed& hold) {
   const Summary summary = summarize(*hold.statement, *hold.function, {.is_skipped = has_no_result});
   const Loop* loop = summary.own_loop();
   const Term count = loop && loop->leaves->is(0) ? trip_count(*loop, *summary.terms) : nullptr;
-  return {&hold, count && count->level == 0 && Foresight(summary).knows(count, {}) ? count : nullptr,
+  return {&hold, count && count->level == 0 && Speculation(summary).is_safe(count, {}) ? count : nullptr,
           summary.terms};
 }
 

@@ -232,7 +232,7 @@ class RunWriter : LoopWriter {
   void run() const {
     std::vector<std::string> traits;
     if (model_.has_lanes) traits.emplace_back("quartet::kVectorisable");
-    if (model_.is_ordered && model_.walk.has_key) traits.emplace_back("quartet::kOrdered");
+    if (model_.is_ordered && model_.inspector.has_key) traits.emplace_back("quartet::kOrdered");
     const std::string run = names_("loop") + ".run" +
                             (traits.empty() ? "" : "<" + join(traits, " | ") + ">") + "(" +
                             (model_.has_gather() ? names_("product") + ", " : "");

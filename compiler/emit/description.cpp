@@ -1,6 +1,6 @@
 // What a generated forall tells the runtime before it runs.
 #include "compiler/emit/loop_writer.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
@@ -14,15 +14,15 @@ class DescriptionWriter : LoopWriter {
 
   void run() {
     write_arrays();
-    if (model_.walk.has_key) {
-      std::vector<std::string> key{"/* form */ 0x" + llvm::utohexstr(model_.walk.shape, true)};
-      for (Term part : model_.walk.key) key.push_back(printer_.value(part));
+    if (model_.inspector.has_key) {
+      std::vector<std::string> key{"/* form */ 0x" + llvm::utohexstr(model_.inspector.shape, true)};
+      for (Term part : model_.inspector.key) key.push_back(printer_.value(part));
       tell("key", key);
     }
     if (!is_plain_csr()) write_row_functions();
     if (model_.product) write_product(*model_.product);
-    if (model_.block) write_block_product(*model_.block);
-    if (model_.csr && (model_.block || !model_.walk.touches.empty())) write_csr(*model_.csr);
+    if (model_.dense_product) write_dense_product(*model_.dense_product);
+    if (model_.csr && (model_.dense_product || !model_.inspector.touches.empty())) write_csr(*model_.csr);
     if (forall_.unit.options.mpi) write_ranks();
   }
 
@@ -30,7 +30,7 @@ class DescriptionWriter : LoopWriter {
   bool is_plain_csr() const { return model_.csr && model_.csr->plain_bounds; }
 
   void write_row_functions() {
-    if (!model_.walk.touches.empty()) {
+    if (!model_.inspector.touches.empty()) {
       out_.line("enum { " + join(access_names(model_, names_)) + " };");
       write_inspector(*this);
       tell("inspector", {names_("inspect")});
@@ -76,15 +76,15 @@ class DescriptionWriter : LoopWriter {
     std::string text = call("quartet::" + kind, arguments);
     if (array.role != Role::none) text += std::string(".") + kRoles[static_cast<int>(array.role)] + "()";
     if (is_plain_csr() && &array == &model_.arrays[*model_.csr->plain_bounds]) text += ".row_bounds()";
-    if (array.is_apart) text += ".unaliased()";
-    if (array.steers) text += ".read_ahead()";
-    if (array.is_by_entry) text += ".at_entry()";
+    if (array.is_unaliased) text += ".unaliased()";
+    if (array.is_read_ahead) text += ".read_ahead()";
+    if (array.is_at_entry) text += ".at_entry()";
     if (array.spacing)
       text += call(".at_column", {printer_.value(array.spacing), printer_.value(array.elements)});
-    else if (array.is_by_column)
+    else if (array.is_at_column)
       text += ".at_column()";
-    if (array.is_per_column) text += ".in_source()";
-    if (array.kind == quartet::Access::Kind::within && !array.is_walked) text += ".uninspected()";
+    if (array.is_in_source) text += ".in_source()";
+    if (array.kind == quartet::Access::Kind::within && !array.is_inspected) text += ".uninspected()";
     if (array.is_in_every_row) text += ".in_every_row()";
     return text + rank_flags(array.on_ranks);
   }
@@ -101,7 +101,7 @@ class DescriptionWriter : LoopWriter {
     }
     if (facts.is_exact) text += ".exact()";
     if (facts.is_floating) text += ".floating()";
-    if (facts.is_at_column) text += ".source_element()";
+    if (facts.is_source_element) text += ".source_element()";
     return text;
   }
 
@@ -146,7 +146,7 @@ class DescriptionWriter : LoopWriter {
       out_.line("using " + names_("scalar") + " = typename decltype(" + names_("product") + ")::Scalar;");
   }
 
-  void write_block_product(const BlockProduct& product) {
+  void write_dense_product(const DenseProduct& product) {
     const auto block = [&](const DenseBlock& dense) {
       return join({printer_.pointer(dense.base), printer_.value(dense.spacing)});
     };

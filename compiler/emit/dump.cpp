@@ -4,7 +4,7 @@
 #include "compiler/emit/explain.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace quartet::compiler {
@@ -155,9 +155,9 @@ class Dumper {
     if (const std::optional<CsrArrays>& csr = model.csr)
       line(1, "csr: entries " + place(csr->starts) + " to " + place(csr->ends) + ", columns " +
                   value(csr->columns) + labelled(", values ", csr->values));
-    if (model.block)
-      line(1, "product with a dense block: " + value(model.block->source.base) +
-                  labelled(", width ", model.block->width));
+    if (model.dense_product)
+      line(1, "product with a dense block: " + value(model.dense_product->source.base) +
+                  labelled(", width ", model.dense_product->width));
     if (!model.product) return refusal("no product", model.no_product);
     line(1, noun(*model.product) + ": source " + value(model.product->source));
     for (const Entry& entry : model.product->entries)
@@ -182,10 +182,10 @@ class Dumper {
     for (int id = 0; id < std::ssize(model.arrays); ++id) {
       const Array& array = model.arrays[id];
       line(1, "array " + name_of(array.named_by) + ": " + kUses[static_cast<int>(array.use)] +
-                  kRoles[static_cast<int>(array.role)] + (array.is_apart ? ", unaliased" : ""));
+                  kRoles[static_cast<int>(array.role)] + (array.is_unaliased ? ", unaliased" : ""));
       if (array.kind == quartet::Access::Kind::strided)
         line(2, "each row has " + span(array.address, array.elements));
-      for (const Touch& touch : model.walk.touches)
+      for (const Touch& touch : model.inspector.touches)
         if (touch.array == id)
           line(2, "the inspector finds " + span(touch.address, touch.count) + condition(touch.context));
     }

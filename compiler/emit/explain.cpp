@@ -3,7 +3,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "compiler/emit/emitter.h"
 #include "compiler/source/writer.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -62,11 +62,12 @@ std::string on_device(const Offload& offload, const LoopDescription& model) {
 
 std::string on_threads(const LoopDescription& model, const std::string& format) {
   if (model.is_ordered)
-    return model.walk.has_key ? "Runs by dependence levels where that pays, and otherwise in order"
-                              : "Runs in order unless its rows turn out to be independent";
+    return model.inspector.has_key ? "Runs by dependence levels where that pays, and otherwise in order"
+                                   : "Runs in order unless its rows turn out to be independent";
   if (model.product && !format.empty()) return "Runs on threads as " + format + ", as asked";
   if (model.product) return "Runs on threads in place, and from a packed copy once enough runs will repay it";
-  if (model.block) return "Runs on threads in place, by a kernel that keeps a row of the result in registers";
+  if (model.dense_product)
+    return "Runs on threads in place, by a kernel that keeps a row of the result in registers";
   return "Runs on threads" + because(" in place, with no packed copy ", model.no_product);
 }
 
@@ -83,7 +84,7 @@ std::string overlap_test(const LoopDescription& model) {
   const std::string written =
       arrays_where(model, [](const Array& array) { return array.use != quartet::Use::read; });
   const std::string read = arrays_where(
-      model, [](const Array& array) { return array.use == quartet::Use::read && !array.is_apart; });
+      model, [](const Array& array) { return array.use == quartet::Use::read && !array.is_unaliased; });
   return read.empty() ? "" : ". Each run tests " + written + " for overlap with " + read;
 }
 
@@ -198,8 +199,8 @@ std::string describe(const LoopDescription& model) {
     parts.push_back(noun(*product) + " of the matrix in " + arrays_where(model, is_matrix) + " with " +
                     (product->source_pointer ? quoted(product->source_pointer)
                                              : "a vector computed once for each column"));
-  if (model.block)
-    parts.push_back("product of the matrix with the dense block " + quoted(model.block->source.base));
+  if (model.dense_product)
+    parts.push_back("product of the matrix with the dense block " + quoted(model.dense_product->source.base));
   for (const Scatter& scatter : model.scatters)
     parts.push_back(noun(scatter.combine) + " scattered into " + quoted(scatter.base));
   for (const Reduction& reduction : model.reductions)
@@ -221,7 +222,7 @@ std::string describe_strategy(const LoopDecision& decision) {
 std::string reason_for_report(const LoopDecision& decision) {
   const LoopDescription& model = decision.model;
   std::string text = describe(model);
-  if (!model.as_written && !model.block) text += because("; not packed ", model.no_product);
+  if (!model.as_written && !model.dense_product) text += because("; not packed ", model.no_product);
   text += cannot_serve("; left on auto: --" + decision.option.name, decision.option.why);
   if (decision.forall->unit.options.mpi && model.as_written) text += "; runs on every rank";
   return text + because("; on the host, ", decision.no_device);

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/emit/loop_writer.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
@@ -26,18 +26,18 @@ class InspectorWriter : LoopWriter {
  private:
   void name_counters() {
     std::multiset<std::string> used;
-    for (const WalkedLoop& walked : model_.walk.loops) {
-      const Loop& loop = summary_.loops[walked.loop];
+    for (const InspectedLoop& inspected : model_.inspector.loops) {
+      const Loop& loop = summary_.loops[inspected.loop];
       const std::size_t earlier = used.count(loop.counter_name);
       used.insert(loop.counter_name);
       // A longer name may be one of ours.
       const std::string name = names_(loop.counter_name + (loop.counter_name.size() > 2 ? "_counter" : "") +
                                       (earlier > 0 ? std::to_string(earlier + 1) : ""));
       printer_.name(loop.counter, name);
-      if (!walked.is_read_afterwards) continue;
+      if (!inspected.is_read_afterwards) continue;
       printer_.name(
           terms_.make(
-              {.op = Op::exit, .type = terms_.integer(), .number = walked.loop, .level = loop.depth - 1}),
+              {.op = Op::exit, .type = terms_.integer(), .number = inspected.loop, .level = loop.depth - 1}),
           name);
       out_.line("long " + name + " = 0;");
     }
@@ -71,7 +71,7 @@ class InspectorWriter : LoopWriter {
 
   // Touches that need to know where an inner loop stopped come after the loops; the rest read better before.
   void write_touches(int loop, const Guard& known, bool after_loops) {
-    for (const Touch& touch : model_.walk.touches) {
+    for (const Touch& touch : model_.inspector.touches) {
       const auto is_late = [](Term term) {
         return contains(term, [](Term part) { return part->op == Op::exit; });
       };
@@ -95,18 +95,18 @@ class InspectorWriter : LoopWriter {
     }
   }
 
-  void write_loop(const WalkedLoop& walked, const Guard& known) {
-    const Loop& loop = summary_.loops[walked.loop];
+  void write_loop(const InspectedLoop& inspected, const Guard& known) {
+    const Loop& loop = summary_.loops[inspected.loop];
     const std::string counter = printer_.value(loop.counter);
     const std::string advance =
         loop.step->is(1) ? "++" + counter : counter + " += " + printer_.value(loop.step);
-    out_.open(unless_known(walked.context.guard, known) + "for (" +
-              (walked.is_read_afterwards ? "" : "long ") + counter + " = " + printer_.value(loop.start) +
-              "; " + printer_.value(terms_.all(walked.condition)) + "; " + advance + ") {");
-    Guard inside = walked.context.guard;
-    inside.insert(inside.end(), walked.condition.begin(), walked.condition.end());
-    write_scope(walked.loop, inside);
-    if (!walked.leaves->is(0)) out_.line("if (" + printer_.value(walked.leaves) + ") break;");
+    out_.open(unless_known(inspected.context.guard, known) + "for (" +
+              (inspected.is_read_afterwards ? "" : "long ") + counter + " = " + printer_.value(loop.start) +
+              "; " + printer_.value(terms_.all(inspected.condition)) + "; " + advance + ") {");
+    Guard inside = inspected.context.guard;
+    inside.insert(inside.end(), inspected.condition.begin(), inspected.condition.end());
+    write_scope(inspected.loop, inside);
+    if (!inspected.leaves->is(0)) out_.line("if (" + printer_.value(inspected.leaves) + ") break;");
     out_.close();
   }
 
@@ -118,8 +118,9 @@ class InspectorWriter : LoopWriter {
       found.push_back(test_for(context.guard, known));
       std::ranges::copy_if(others, std::back_inserter(found), [](Term term) { return term != nullptr; });
     };
-    for (const Touch& touch : model_.walk.touches) add(touch.context, {touch.address, touch.count});
-    for (const WalkedLoop& inner : model_.walk.loops) add(inner.context, {summary_.loops[inner.loop].start});
+    for (const Touch& touch : model_.inspector.touches) add(touch.context, {touch.address, touch.count});
+    for (const InspectedLoop& inner : model_.inspector.loops)
+      add(inner.context, {summary_.loops[inner.loop].start});
     if (model_.product)
       for (const Entry& entry : model_.product->entries)
         add(entry.context, {entry.target, entry.column, entry.value});
@@ -130,7 +131,7 @@ class InspectorWriter : LoopWriter {
     const Printer outside = printer_;
     for (const std::string& declaration : printer_.share(terms_in(loop, known))) out_.line(declaration);
     write_touches(loop, known, false);
-    for (const WalkedLoop& inner : model_.walk.loops)
+    for (const InspectedLoop& inner : model_.inspector.loops)
       if (inner.context.loop == loop) write_loop(inner, known);
     write_touches(loop, known, true);
     write_entries(loop, known);

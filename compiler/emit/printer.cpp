@@ -211,7 +211,7 @@ std::string Printer::vector_pointer(Term vector, int slot) const {
 std::string Printer::natural(Term term) const {
   if (shared_.contains(term)) return shared_.at(term);
   std::vector<std::string> parts;
-  const auto gather = [&](const auto& print) {
+  const auto print_operands = [&](const auto& print) {
     std::ranges::transform(term->operands, std::back_inserter(parts), print);
   };
   switch (term->op) {
@@ -235,7 +235,7 @@ std::string Printer::natural(Term term) const {
       return call("quartet::distance", {pointer((*term)[0]), pointer((*term)[1])});
     case Op::product:
     case Op::all:
-      gather([&](Term part) { return operand(part); });
+      print_operands([&](Term part) { return operand(part); });
       return join(parts, term->op == Op::all ? " && " : " * ");
     case Op::convert:
       return conversion(term);
@@ -244,7 +244,7 @@ std::string Printer::natural(Term term) const {
     case Op::negate:
       return "-" + operand((*term)[0]);
     case Op::call:
-      gather([&](Term part) {
+      print_operands([&](Term part) {
         return part->type->is_integer() && term->text.starts_with("std::") ? cast("int", value(part))
                                                                            : wrapped(part);
       });
@@ -260,7 +260,7 @@ std::string Printer::natural(Term term) const {
       return has_opposite && !shared_.contains(inner) ? comparison(inner, true) : "!" + operand(inner);
     }
     case Op::select:
-      gather([&](Term part) {
+      print_operands([&](Term part) {
         const bool is_arm = part != (*term)[0];
         return is_arm && term->type->kind == Type::Kind::integer && part->op == Op::constant
                    ? cast("long", value(part))

@@ -11,7 +11,7 @@
 
 namespace quartet::compiler {
 
-// Every term given must be one that Foresight knows.
+// Every term given must be safe to speculate.
 class Printer {
  public:
   // For counters and symbols, and to rename `this` or the variable at an address.

@@ -1,6 +1,6 @@
 // What a later step needs of an earlier one.
 #include "compiler/fusion/step.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -21,11 +21,11 @@ bool is_element(const Step& step, const Access& access) {
 // Whether a value may go into the loop's description, which says where and when its rows touch memory.
 bool is_described(const Summary& summary, Term value) {
   const auto has_it = [&](Term term) { return term && contains(term, value); };
-  const auto is_steered = [&](const Access& access) {
+  const auto feeds_address_or_control = [&](const Access& access) {
     return has_it(access.address) || has_it(access.count) ||
            std::ranges::any_of(access.context.guard, has_it);
   };
-  return std::ranges::any_of(summary.accesses, is_steered) ||
+  return std::ranges::any_of(summary.accesses, feeds_address_or_control) ||
          std::ranges::any_of(summary.loops, [&](const Loop& loop) {
            return has_it(loop.start) || has_it(loop.step) || has_it(loop.condition) || has_it(loop.leaves);
          });
@@ -62,7 +62,7 @@ Refusal conflict_of(const Step& earlier, const Access& first, const Step& later,
       (!may_overlap(first, second, strict_aliasing) && !may_be_punned(first, second)) ||
       stores_result(later, second) || (is_scratch(earlier, first) && is_scratch(later, second)))
     return {};
-  const bool is_certain = Region(first.address).overlaps(Region(second.address));
+  const bool is_certain = AccessPath(first.address).overlaps(AccessPath(second.address));
   if (is_element(earlier, first) && is_element(later, second))
     return is_certain && (is_indirect(first) || is_indirect(second))
                ? "a row of one writes " + quoted(second.address) + " where other rows of the other use it"

@@ -120,7 +120,7 @@ class StepReader {
       step_.is_fixed = model.no_fusion;
     if (step_.is_fixed) return;
 
-    if (!model.walk.touches.empty()) step_.cannot_follow = "only a dense loop can join another's pass";
+    if (!model.inspector.touches.empty()) step_.cannot_follow = "only a dense loop can join another's pass";
     for (const Private& each : model.privates)
       if (!each.needs_copy) step_.privates.insert(each.variable->declaration);
     for (const Advancing& each : model.advancing)

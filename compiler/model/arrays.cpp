@@ -1,4 +1,5 @@
-// How the runtime is told which elements one access touches: by a formula, by its container, or by the walk.
+// How the runtime is told which elements one access touches: by a formula, by its container, or by the
+// inspector.
 #include <algorithm>
 #include <utility>
 
@@ -19,7 +20,7 @@ Term unwrapped(Term index) {
 
 // Writes to a variable that nothing can point at need no test.
 bool is_shared_write(const Access& access) {
-  const Variable* variable = Region(access.address).variable();
+  const Variable* variable = AccessPath(access.address).variable();
   return access.is_write && !access.is_guess &&
          !(is_cell(access.address) && !variable->is_reference && !variable->may_be_aliased);
 }
@@ -53,8 +54,8 @@ bool make_strided(const Analysis& analysis, const Access& access, Array& array) 
   Touch touch{access.context, 0, access.address, access.count};
   while (touch.address->level > 1 && widen_to_run(analysis, touch, false)) {
   }
-  if (!touch.count || !is_affine(analysis, touch.address) || !analysis.knows_ahead(touch.count) ||
-      !analysis.foresight.knows(touch.address, analysis.in_row()))
+  if (!touch.count || !is_affine(analysis, touch.address) || !analysis.is_safe_ahead(touch.count) ||
+      !analysis.speculation.is_safe(touch.address, analysis.in_row()))
     return false;
   array.kind = Kind::strided;
   array.address = touch.address;
@@ -66,23 +67,23 @@ bool make_strided(const Analysis& analysis, const Access& access, Array& array) 
 // The std::vector or array that an address lies in.
 Term owner_of(const Analysis& analysis, Term address) {
   const Term base = array_base(address);
-  if (!analysis.knows_ahead(base)) return nullptr;
+  if (!analysis.is_safe_ahead(base)) return nullptr;
   return base->op == Op::data ? (*base)[0] : base->op == Op::first ? array_around(base) : nullptr;
 }
 
 // As in x[column * ld + k], for a few k.
 void set_block_base(const Analysis& analysis, const Access& access, Array& array) {
   const auto set = [&](const DenseBlock& block, Term width) {
-    if (!analysis.knows_ahead(block.base) || !analysis.knows_ahead(block.spacing) ||
-        !analysis.knows_ahead(width) || block.spacing->is(0))
+    if (!analysis.is_safe_ahead(block.base) || !analysis.is_safe_ahead(block.spacing) ||
+        !analysis.is_safe_ahead(width) || block.spacing->is(0))
       return;
     array.address = block.base;
-    array.is_by_column = true;
+    array.is_at_column = true;
     array.spacing = block.spacing;
     array.elements = width;
   };
-  if (analysis.model.block && analysis.model.block->source_element == access.address)
-    return set(analysis.model.block->source, analysis.model.block->width);
+  if (analysis.model.dense_product && analysis.model.dense_product->source_element == access.address)
+    return set(analysis.model.dense_product->source, analysis.model.dense_product->width);
   Touch run{access.context, 0, access.address, access.count};
   if (!widen_to_run(analysis, run, false) || run.address->op != Op::element) return;
   const Term column = analysis.model.csr->column;
@@ -90,29 +91,29 @@ void set_block_base(const Analysis& analysis, const Access& access, Array& array
     set({analysis.terms.substitute(run.address, column, analysis.terms.constant(0)), spacing}, run.count);
 }
 
-// Beside CSR arrays, the runtime can bound what is indexed by entry or by column without the walk.
+// Beside CSR arrays, the runtime can bound what is indexed by entry or by column without the inspector.
 void set_base(const Analysis& analysis, const Access& access, Array& array) {
   const Term base = array_base(access.address);
-  array.address = analysis.knows_ahead(base) ? base : nullptr;
-  if (array.is_per_column && analysis.model.product->source_pointer)
+  array.address = analysis.is_safe_ahead(base) ? base : nullptr;
+  if (array.is_in_source && analysis.model.product->source_pointer)
     array.address = analysis.model.product->source_pointer;
   if (!analysis.model.csr || array.use != quartet::Use::read || !access.count || !access.count->is(1)) return;
-  const Term by_entry = shifted_base(analysis, access.address, analysis.model.csr->position);
-  const Term by_column = shifted_base(analysis, access.address, analysis.model.csr->column);
-  if (by_entry || by_column) array.address = by_entry ? by_entry : by_column;
-  array.is_by_entry = by_entry != nullptr;
-  array.is_by_column = by_column != nullptr;
-  if (!by_entry && !by_column && !analysis.model.is_ordered) set_block_base(analysis, access, array);
+  const Term at_entry = shifted_base(analysis, access.address, analysis.model.csr->position);
+  const Term at_column = shifted_base(analysis, access.address, analysis.model.csr->column);
+  if (at_entry || at_column) array.address = at_entry ? at_entry : at_column;
+  array.is_at_entry = at_entry != nullptr;
+  array.is_at_column = at_column != nullptr;
+  if (!at_entry && !at_column && !analysis.model.is_ordered) set_block_base(analysis, access, array);
 }
 
-bool is_written(const Analysis& analysis, const Region& region) {
+bool is_written(const Analysis& analysis, const AccessPath& path) {
   return std::ranges::any_of(analysis.summary.accesses, [&](const Access& write) {
-    return is_shared_write(write) && Region(write.address).overlaps(region);
+    return is_shared_write(write) && AccessPath(write.address).overlaps(path);
   });
 }
 
-// Ranks exchange what a write names, so one that some rows skip is better followed by the walk.
-bool needs_walk_on_ranks(const Analysis& analysis, const Access& access, quartet::Use use) {
+// Ranks exchange what a write names, so one that some rows skip is better followed by the inspector.
+bool needs_inspector_on_ranks(const Analysis& analysis, const Access& access, quartet::Use use) {
   return analysis.purpose.on_ranks && use == quartet::Use::write && access.address->level > 0 &&
          !owner_of(analysis, access.address) && !exists_in_every_row(analysis, access) &&
          can_touch(analysis, access);
@@ -150,26 +151,26 @@ bool is_strided(const Analysis& analysis, const Access& access) {
   return make_strided(analysis, access, probe);
 }
 
-std::optional<Array> array_of(const Analysis& analysis, const Access& access, Role role, bool may_walk) {
+std::optional<Array> array_of(const Analysis& analysis, const Access& access, Role role, bool may_inspect) {
   Array array{.use = use_of(analysis, access), .role = role, .named_by = access.address};
-  array.is_apart = !is_tested(analysis, access);
-  array.is_per_column = is_source(analysis, access);
+  array.is_unaliased = !is_tested(analysis, access);
+  array.is_in_source = is_source(analysis, access);
   const bool may_stride = role == Role::none && array.use != quartet::Use::scatter &&
-                          !(array.is_per_column && !analysis.model.product->target) &&
-                          !needs_walk_on_ranks(analysis, access, array.use);
+                          !(array.is_in_source && !analysis.model.product->target) &&
+                          !needs_inspector_on_ranks(analysis, access, array.use);
   const bool on_ranks = analysis.purpose.on_ranks;
   if (!may_stride || !make_strided(analysis, access, array)) {
-    const Term at_column = on_ranks && array.is_per_column ? base_at_column(analysis, access) : nullptr;
-    const Term owner = at_column ? nullptr : owner_of(analysis, access.address);
+    const Term source_base = on_ranks && array.is_in_source ? base_at_column(analysis, access) : nullptr;
+    const Term owner = source_base ? nullptr : owner_of(analysis, access.address);
     array.kind = owner ? Kind::within : Kind::indirect;
     array.address = owner;
     if (!owner) set_base(analysis, access, array);
-    if (at_column && std::exchange(array.address, at_column) != at_column) array.is_by_column = false;
+    if (source_base && std::exchange(array.address, source_base) != source_base) array.is_at_column = false;
     // A read that cannot be followed may still be cleared by its container.
-    const bool needs_walk =
-        on_ranks || !owner || role != Role::none || is_written(analysis, Region(access.address));
-    array.is_walked = may_walk && needs_walk && can_touch(analysis, access);
-    if (!array.is_walked && (!owner || array.use != quartet::Use::read || role != Role::none))
+    const bool needs_inspector =
+        on_ranks || !owner || role != Role::none || is_written(analysis, AccessPath(access.address));
+    array.is_inspected = may_inspect && needs_inspector && can_touch(analysis, access);
+    if (!array.is_inspected && (!owner || array.use != quartet::Use::read || role != Role::none))
       return std::nullopt;
   }
   array.is_in_every_row = array.is_in_every_row && (access.is_write || array.use == quartet::Use::read);

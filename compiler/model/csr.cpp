@@ -1,4 +1,4 @@
-// Recognises plain CSR arrays, which the runtime can scan and multiply without the walk.
+// Recognises plain CSR arrays, which the runtime can scan and multiply without the inspector.
 #include <algorithm>
 
 #include "compiler/model/steps.h"
@@ -38,7 +38,7 @@ bool find_bounds(const Analysis& analysis, const Loop& loop, const Guard& guard,
       !is_row_bound(analysis, terms.add(start, count), csr.ends, end_shift))
     return false;
   csr.base = terms.subtract(terms.constant(0), shift);
-  const auto is_known = [&](Term term) { return analysis.foresight.knows(term, guard); };
+  const auto is_known = [&](Term term) { return analysis.speculation.is_safe(term, guard); };
   return shift == end_shift &&
          std::ranges::all_of(std::vector{csr.starts, csr.ends, csr.columns, csr.base}, is_known);
 }
@@ -63,7 +63,7 @@ bool find_terms(const Analysis& analysis, const Loop& loop, const Entry& entry, 
 Term shifted_base(const Analysis& analysis, Term address, Term index) {
   if (address->op != Op::element) return nullptr;
   const Term base = analysis.terms.element((*address)[0], analysis.terms.subtract((*address)[1], index));
-  return analysis.knows_ahead(base) ? base : nullptr;
+  return analysis.is_safe_ahead(base) ? base : nullptr;
 }
 
 Term spacing_of(Terms& terms, Term address, Term index, const Type* unit) {
@@ -102,12 +102,12 @@ std::optional<CsrArrays> csr_arrays_of(const Analysis& analysis, const Loop& loo
     const Term test = is_entered(dense, analysis.terms);
     const bool is_needed = &dense == &loops[loop.context.loop]
                                ? dense.depth > 1
-                               : dense.depth > 2 && !analysis.foresight.knows(csr.column, guard);
-    if (!is_needed || !analysis.knows_ahead(test)) continue;
+                               : dense.depth > 2 && !analysis.speculation.is_safe(csr.column, guard);
+    if (!is_needed || !analysis.is_safe_ahead(test)) continue;
     for (Guard* conditions : {&in_row, &guard, &premise}) extend(*conditions, test);
   }
   csr.premise = analysis.terms.all(premise);
-  if (!analysis.foresight.knows(csr.column, guard) || !find_bounds(analysis, loop, in_row, csr))
+  if (!analysis.speculation.is_safe(csr.column, guard) || !find_bounds(analysis, loop, in_row, csr))
     return std::nullopt;
   return csr;
 }
@@ -115,7 +115,7 @@ std::optional<CsrArrays> csr_arrays_of(const Analysis& analysis, const Loop& loo
 void find_plain_csr(const Analysis& analysis) {
   LoopDescription& model = analysis.model;
   if (!model.csr || !model.csr->gives_terms || model.csr->is_negated || !model.csr->premise->is(1) ||
-      !model.product->source_pointer || model.is_ordered || model.walk.loops.size() != 1)
+      !model.product->source_pointer || model.is_ordered || model.inspector.loops.size() != 1)
     return;
   CsrArrays& csr = *model.csr;
   const auto is_wide = [](Term array) {
@@ -128,7 +128,7 @@ void find_plain_csr(const Analysis& analysis) {
     return;
   Terms& terms = analysis.terms;
   const Term first = terms.substitute(csr.position, loop.counter, loop.start), one = terms.constant(1);
-  const std::vector<Touch>& touches = model.walk.touches;
+  const std::vector<Touch>& touches = model.inspector.touches;
   std::set<int> arrays;
   const auto array_of = [&](Term address, Term count, Role role) -> std::optional<int> {
     const auto found = std::ranges::find_if(touches, [&](const Touch& touch) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -112,15 +112,15 @@ class InputFinder {
   }
 
   int input_at(Term address, const Place& place, std::int64_t distance, Kind kind, std::int64_t bytes) {
-    if (place.displacement && !foresight_.knows(place.displacement, in_row_))
+    if (place.displacement && !speculation_.is_safe(place.displacement, in_row_))
       refuse("which part of " + quoted(address) + " it uses cannot be known before it runs");
-    return intern(
-        {.parent = place.pointer,
-         .offset = place.offset + distance,
-         .displacement = place.displacement,
-         .kind = kind,
-         .bytes = bytes,
-         .is_guarded = !inputs_[place.pointer].variable && !foresight_.is_dereferenceable(address, in_row_)});
+    return intern({.parent = place.pointer,
+                   .offset = place.offset + distance,
+                   .displacement = place.displacement,
+                   .kind = kind,
+                   .bytes = bytes,
+                   .is_guarded = !inputs_[place.pointer].variable &&
+                                 !speculation_.is_dereferenceable(address, in_row_)});
   }
 
   static std::int64_t pointee_bytes(Term pointer) {
@@ -166,7 +166,7 @@ class InputFinder {
     switch (address->op) {
       case Op::address:
       case Op::self:
-        if (Region(address).is_local()) return {};
+        if (AccessPath(address).is_local()) return {};
         return {intern({.variable = address, .kind = Kind::image, .bytes = pointee_bytes(address)})};
       case Op::load:
       case Op::data:
@@ -251,8 +251,8 @@ class InputFinder {
     if (!(compares || converts) || std::ranges::none_of(term->operands, is_pointer)) return;
     std::set<int> pointers;
     for (Term side : term->operands) {
-      if (side->is(0) || Region(side).is_local()) continue;
-      const bool is_picked = Region(side).root->op == Op::select;
+      if (side->is(0) || AccessPath(side).is_local()) continue;
+      const bool is_picked = AccessPath(side).root->op == Op::select;
       if (is_picked) refuse_to_run(is_in_entries(context), "it compares a pointer that it picks", {});
       pointers.insert(locate(side).pointer);
     }
@@ -302,7 +302,7 @@ class InputFinder {
   const Tokens& tokens_;
   const LoopDescription& model_;
   Terms& terms_ = *summary_.terms;
-  const Foresight foresight_{summary_};
+  const Speculation speculation_{summary_};
   const Guard in_row_ = body_guard(summary_.loops[model_.row_loop]);
 
   std::vector<DeviceInput> inputs_;

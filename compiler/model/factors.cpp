@@ -36,18 +36,18 @@ class Splitter : Analysis {
         return "a condition on a vector decides which entries count";
       source_ = terms.select(terms.all(by_column),
                              source_ ? source_ : literal(contribution.term ? "-0.0" : "1.0"), neutral());
-      foresight.disregard(by_column);
+      speculation.disregard(by_column);
     }
     if (!source_ || !has_source(source_)) return "its entries multiply no vector";
     entry.column = column();
     if (!entry.column || !abstract(entry.column))
       return "its term does not split into a matrix part and a column part";
 
-    const Guard guard = foresight.known_part(entry.context.guard);
-    if (!foresight.knows_all(entry.context.guard) || !foresight.knows(entry.column, guard) ||
-        (value_ && !foresight.knows(value_, guard)))
+    const Guard guard = speculation.safe_part(entry.context.guard);
+    if (!speculation.is_all_safe(entry.context.guard) || !speculation.is_safe(entry.column, guard) ||
+        (value_ && !speculation.is_safe(value_, guard)))
       return "its entries cannot be known before the loop runs";
-    if (!product_.source_pointer && !foresight.knows(source_, guard))
+    if (!product_.source_pointer && !speculation.is_safe(source_, guard))
       return "its vector part cannot be computed before the loop runs";
     entry.context.guard = guard;
     product_.entries.push_back(std::move(entry));

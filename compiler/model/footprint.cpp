@@ -30,17 +30,18 @@ class FootprintTracer : Analysis {
       };
       scatter.array = static_cast<int>(std::ranges::find_if(model.arrays, is_its) - model.arrays.begin());
     }
-    // Only a walk can follow a product's source, and the walk is about to be settled.
+    // Only an inspector can follow a product's source, and the inspector is about to be settled.
     for (const Access& access : summary.accesses)
       if (purpose.may_fuse && !is_tested(*this, access) && is_source(*this, access)) add(access, Role::none);
     add_remote_reads(false);
     if (purpose.for_device) copied_ = copied_accesses(forall, model);
-    if (model.product || model.nest || !model.walk.touches.empty() || (model.is_sparse && !copied_.empty()))
+    if (model.product || model.nest || !model.inspector.touches.empty() ||
+        (model.is_sparse && !copied_.empty()))
       add_matrix();
     add_remote_reads(true);
     if (const Access* unknown = add_copied()) return unknown_elements(*unknown);
-    plan_walk(*this);
-    mark_steering();
+    plan_inspector(*this);
+    mark_read_ahead();
     if (purpose.may_fuse) {
       model.no_fusion = obstacle_to_fusion();
       model.may_fuse = !model.no_fusion;
@@ -57,28 +58,28 @@ class FootprintTracer : Analysis {
       return "its variables may need a stack of their own";
     if (!model.scatters.empty() || (model.product && model.product->target))
       return "its rows combine into the same elements";
-    if (model.block) return "a kernel does all of its work";
+    if (model.dense_product) return "a kernel does all of its work";
     if (model.is_ordered) return "its rows may depend on one another";
     for (const Access& access : summary.accesses)
       if ((access.address->level > 0 || may_be_element(access)) && !is_tested(*this, access) &&
-          !walked_.contains(&access) &&
+          !inspected_.contains(&access) &&
           (model.arrays.size() >= kMaxAccesses || !add(access, Role::none, false)))
         return unknown_elements(access);
     return {};
   }
 
-  bool add(const Access& access, Role role, bool may_walk = true) {
-    const std::optional<Array> array = array_of(*this, access, role, may_walk);
+  bool add(const Access& access, Role role, bool may_inspect = true) {
+    const std::optional<Array> array = array_of(*this, access, role, may_inspect);
     if (!array) return false;
     const int id = merge(*array);
     listed_.insert(&access);
-    if (!array->is_walked) return true;
+    if (!array->is_inspected) return true;
     add_touch(*this, access, id);
-    walked_.insert(&access);
+    inspected_.insert(&access);
     return true;
   }
 
-  // Those that need the walk come before the matrix, which has all that the walk reads.
+  // Those that need the inspector come before the matrix, which has all that the inspector reads.
   void add_remote_reads(bool strided) {
     for (const Access& access : summary.accesses) {
       if (!purpose.on_ranks || is_tested(*this, access) || !may_be_remote(access)) continue;
@@ -95,11 +96,11 @@ class FootprintTracer : Analysis {
     return nullptr;
   }
 
-  // A plan keeps on the device only what has a role, also where no walk reads it.
+  // A plan keeps on the device only what has a role, also where no inspector reads it.
   void add_copied_matrix(std::set<Term>& done) {
     for (const Access& access : summary.accesses) {
       const Term load = copied_.contains(&access) ? loaded_by(access) : nullptr;
-      if (load && (matrix.is_pattern(load) || matrix.is_by_entry(load)) && !done.contains(load) &&
+      if (load && (matrix.is_pattern(load) || matrix.is_at_entry(load)) && !done.contains(load) &&
           add_load(load))
         done.insert(load);
     }
@@ -109,10 +110,10 @@ class FootprintTracer : Analysis {
   int merge(const Array& array) {
     const auto known = std::ranges::find_if(model.arrays, [&](const Array& other) {
       return std::tie(other.kind, other.use, other.role, other.address, other.elements, other.spacing,
-                      other.is_walked, other.is_per_column, other.is_by_entry, other.is_by_column) ==
+                      other.is_inspected, other.is_in_source, other.is_at_entry, other.is_at_column) ==
                  std::tie(array.kind, array.use, array.role, array.address, array.elements, array.spacing,
-                          array.is_walked, array.is_per_column, array.is_by_entry, array.is_by_column) &&
-             (array.kind == Kind::strided || Region(other.named_by) == Region(array.named_by));
+                          array.is_inspected, array.is_in_source, array.is_at_entry, array.is_at_column) &&
+             (array.kind == Kind::strided || AccessPath(other.named_by) == AccessPath(array.named_by));
     });
     if (known == model.arrays.end()) {
       model.arrays.push_back(array);
@@ -126,37 +127,37 @@ class FootprintTracer : Analysis {
 
   Role role_of(Term load) const {
     if (matrix.is_pattern(load)) return Role::pattern;
-    if (!matrix.is_by_entry(load)) return Role::selection;
+    if (!matrix.is_at_entry(load)) return Role::selection;
     // Values that decide which entries count are part of the pattern.
     bool is_value = model.product.has_value();
-    for (Term term : walk_terms(*this, false)) is_value = is_value && !contains(term, load);
+    for (Term term : inspector_terms(*this, false)) is_value = is_value && !contains(term, load);
     return is_value ? Role::values : Role::pattern;
   }
 
-  // A plan can be kept if all that the walk reads is fingerprinted, or is cheap to compare on each run.
+  // A plan can be kept if all that the inspector reads is fingerprinted, or is cheap to compare on each run.
   void add_matrix() {
     const LoopDescription untraced = model;
-    const std::set<const Access*> walked_before = walked_, listed_before = listed_;
+    const std::set<const Access*> inspected_before = inspected_, listed_before = listed_;
     std::set<Term> done;
     add_copied_matrix(done);
     bool is_kept = true;
     for (std::size_t before = SIZE_MAX; is_kept && before != done.size();) {
       before = done.size();
-      plan_walk(*this);
-      for (Term term : walk_terms(*this, true))
+      plan_inspector(*this);
+      for (Term term : inspector_terms(*this, true))
         traverse(term, [&](Term part) {
           if (is_load(part) && part->level > 0 && done.insert(part).second)
             is_kept = is_kept && add_load(part);
           return true;
         });
     }
-    model.walk.has_key = is_kept && has(model.arrays, Role::pattern, &Array::role);
-    if (model.walk.has_key) return drop_repeats(untraced.arrays.size());
+    model.inspector.has_key = is_kept && has(model.arrays, Role::pattern, &Array::role);
+    if (model.inspector.has_key) return drop_repeats(untraced.arrays.size());
     model = untraced;
-    walked_ = walked_before;
+    inspected_ = inspected_before;
     listed_ = listed_before;
     model.drop_product("its entries depend on more than the matrix");
-    for (Array& array : model.arrays) array.is_per_column = false;
+    for (Array& array : model.arrays) array.is_in_source = false;
   }
 
   bool add_load(Term load) {
@@ -165,7 +166,7 @@ class FootprintTracer : Analysis {
     bool is_added = false;
     for (const Access& access : summary.accesses) {
       // The fingerprint reads what is touched, so no guard may be left out.
-      if (loaded_by(access) == load && foresight.knows_all(access.context.guard))
+      if (loaded_by(access) == load && speculation.is_all_safe(access.context.guard))
         is_added |= add(access, role);
     }
     return is_added;
@@ -173,7 +174,7 @@ class FootprintTracer : Analysis {
 
   // What was listed for the overlap test alone, and has since been listed again with its role.
   void drop_repeats(std::size_t first_with_role) {
-    std::vector<Touch>& touches = model.walk.touches;
+    std::vector<Touch>& touches = model.inspector.touches;
     const auto has_role = [&](const Touch& touch) {
       return std::ranges::any_of(touches, [&](const Touch& other) {
         return model.arrays[other.array].role != Role::none && other.address == touch.address &&
@@ -186,9 +187,9 @@ class FootprintTracer : Analysis {
       const auto has_its_extent = [&](const Array& other) {
         return other.role != Role::none && other.kind == Kind::within && other.named_by == array.named_by;
       };
-      const bool is_repeated = array.is_walked ? std::ranges::none_of(touches, is_needed)
-                                               : array.kind == Kind::within && !array.has_several &&
-                                                     std::ranges::any_of(model.arrays, has_its_extent);
+      const bool is_repeated = array.is_inspected ? std::ranges::none_of(touches, is_needed)
+                                                  : array.kind == Kind::within && !array.has_several &&
+                                                        std::ranges::any_of(model.arrays, has_its_extent);
       if (!is_repeated) continue;
       std::erase_if(touches, [&](const Touch& touch) { return touch.array == id; });
       model.arrays.erase(model.arrays.begin() + id);
@@ -198,8 +199,8 @@ class FootprintTracer : Analysis {
   }
 
   // What is read ahead of its row may not be written even by that row.
-  void mark_steering() {
-    std::vector<Term> ahead = walk_terms(*this, true);
+  void mark_read_ahead() {
+    std::vector<Term> ahead = inspector_terms(*this, true);
     ahead.insert(ahead.end(), {rows().start, rows().step, model.bound.limit});
     if (const Term weight = model.row_offset ? model.row_offset : model.row_length;
         weight && purpose.on_ranks)
@@ -208,16 +209,17 @@ class FootprintTracer : Analysis {
     for (const Array& array : model.arrays) ahead.push_back(array.named_by);
     for (Array& array : model.arrays) {
       const auto reads_it = [&](Term part) {
-        return is_load(part) && Region((*part)[0]).overlaps(Region(array.named_by)) &&
+        return is_load(part) && AccessPath((*part)[0]).overlaps(AccessPath(array.named_by)) &&
                !contains(part, [](Term inner) { return inner->op == Op::symbol; });
       };
-      array.steers = array.use == quartet::Use::read &&
-                     (!array.is_apart || purpose.on_ranks || purpose.for_device) && !array.is_per_column &&
-                     std::ranges::any_of(ahead, [&](Term term) { return contains(term, reads_it); });
+      array.is_read_ahead = array.use == quartet::Use::read &&
+                            (!array.is_unaliased || purpose.on_ranks || purpose.for_device) &&
+                            !array.is_in_source &&
+                            std::ranges::any_of(ahead, [&](Term term) { return contains(term, reads_it); });
     }
   }
 
-  std::set<const Access*> walked_, copied_, listed_;
+  std::set<const Access*> inspected_, copied_, listed_;
 };
 
 }  // namespace

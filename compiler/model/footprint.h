@@ -19,9 +19,9 @@ bool is_source(const Analysis& analysis, const Access& access);
 bool is_strided(const Analysis& analysis, const Access& access);
 
 // Null if its elements cannot be known before the loop runs.
-std::optional<Array> array_of(const Analysis& analysis, const Access& access, Role role, bool may_walk);
+std::optional<Array> array_of(const Analysis& analysis, const Access& access, Role role, bool may_inspect);
 
-// walk.cpp
+// inspector.cpp
 
 // Turns a touch of one element in each iteration of its loop into one touch of them all, outside that loop.
 // Unless it must be exact, the run may hold elements that a guard would have skipped.
@@ -31,10 +31,10 @@ bool can_touch(const Analysis& analysis, const Access& access);
 void add_touch(const Analysis& analysis, const Access& access, int array);
 
 // Lists the loops that the touches and entries need.
-void plan_walk(const Analysis& analysis);
+void plan_inspector(const Analysis& analysis);
 
-// All that the walk evaluates.
-std::vector<Term> walk_terms(const Analysis& analysis, bool with_values);
+// All that the inspector evaluates.
+std::vector<Term> inspector_terms(const Analysis& analysis, bool with_values);
 
 // rank_facts.cpp
 

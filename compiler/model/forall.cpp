@@ -7,7 +7,7 @@ namespace {
 
 LoopModel build_model(const Forall& forall) {
   LoopDescription model;
-  model.foresight = Foresight(forall.summary);
+  model.speculation = Speculation(forall.summary);
   model.as_written = forall.syntax.as_written;
   for (const Obstacle& obstacle : forall.summary.obstacles)
     if (obstacle.kind == Obstacle::Kind::serial) model.as_written = {obstacle.reason, obstacle.where};
@@ -19,9 +19,9 @@ LoopModel build_model(const Forall& forall) {
     if (!model.as_written) model.as_written = check(analysis);
   if (!model.as_written) model.matrix = MatrixLoads(forall.summary, !model.scatters.empty());
   // A product needs to know which results outlive their row, and which reads are its matrix.
-  for (const auto find : {find_hot_scalars, measure_stack, find_product, find_csr, find_block_product})
+  for (const auto find : {find_hot_scalars, measure_stack, find_product, find_csr, find_dense_product})
     if (!model.as_written) find(analysis);
-  invariant(!model.product || !model.block, "a loop has one product at most");
+  invariant(!model.product || !model.dense_product, "a loop has one product at most");
   return std::move(static_cast<LoopModel&>(model));
 }
 
@@ -29,7 +29,7 @@ LoopModel build_model(const Forall& forall) {
 void drop_product_in_helper(const Summary& summary, LoopModel& model) {
   if (!model.product || model.product->target || !summary.loops[model.product->loop].is_in_helper) return;
   model.drop_product("its entry loop is in another function");
-  model.foresight = Foresight(summary);
+  model.speculation = Speculation(summary);
 }
 
 LoopDescription build_description(const Forall& forall, const Purpose& purpose) {
@@ -45,8 +45,8 @@ LoopDescription build_description(const Forall& forall, const Purpose& purpose) 
   find_lanes(analysis);
   if (purpose.on_ranks) find_rank_facts(analysis);
 
-  invariant(!model.product || model.walk.has_key, "a product's plan has a key");
-  for (const Touch& touch : model.walk.touches)
+  invariant(!model.product || model.inspector.has_key, "a product's plan has a key");
+  for (const Touch& touch : model.inspector.touches)
     invariant(touch.array < std::ssize(model.arrays), "what is touched is listed for the overlap test");
   for (const Scatter& scatter : model.scatters)
     invariant(scatter.array < std::ssize(model.arrays), "a scatter's target is listed for the overlap test");

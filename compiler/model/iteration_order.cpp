@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/model/updates.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -36,7 +36,7 @@ class OrderFinder {
     const auto is_inside = [&](const Obstacle& call) { return summary_.is_inside(call.loop, id_); };
     if (std::ranges::any_of(summary_.obstacles, is_inside)) return "its entry loop makes an unseen call";
     for (const Access* write : memory_)
-      if (write->is_write && !has_own_element(*write) && !is_only_combined(Region(write->address)))
+      if (write->is_write && !has_own_element(*write) && !is_only_combined(AccessPath(write->address)))
         return quoted(write->address) + " depends on the order of a row's entries";
     return {};
   }
@@ -47,10 +47,11 @@ class OrderFinder {
     return std::ranges::any_of(guard, [&](Term term) { return depends(term, wanted); });
   }
 
-  // Whether the wanted value reaches anything in the loop but its own cell, or its own region's new values.
-  bool is_seen(const Wanted& wanted, const Carried* own_cell, const Region* own_region) const {
+  // Whether the wanted value reaches anything in the loop but its own cell, or its own access path's new
+  // values.
+  bool is_seen(const Wanted& wanted, const Carried* own_cell, const AccessPath* own_path) const {
     const auto by_access = [&](const Access* access) {
-      const bool is_own = own_region && Region(access->address).overlaps(*own_region);
+      const bool is_own = own_path && AccessPath(access->address).overlaps(*own_path);
       return depends(access->address, wanted) || depends(access->context.guard, wanted) ||
              (access->is_write && !is_own && depends(access->value, wanted));
     };
@@ -79,21 +80,21 @@ class OrderFinder {
     const Term address = write.address;
     if (address->op != Op::element || (*address)[0]->level >= loop_.depth) return false;
     const auto is_elsewhere = [&](const Access* other) {
-      return other->address != address && Region(other->address).overlaps(Region(address));
+      return other->address != address && AccessPath(other->address).overlaps(AccessPath(address));
     };
     return slope((*address)[1], loop_, *summary_.terms).value_or(0) != 0 &&
            std::ranges::none_of(memory_, is_elsewhere);
   }
 
-  bool is_only_combined(const Region& region) const {
+  bool is_only_combined(const AccessPath& path) const {
     std::vector<const Access*> writes;
     for (const Access* access : memory_)
-      if (access->is_write && Region(access->address).overlaps(region)) writes.push_back(access);
-    const std::optional<Update> update = common_update(summary_, writes, region);
+      if (access->is_write && AccessPath(access->address).overlaps(path)) writes.push_back(access);
+    const std::optional<Update> update = common_update(summary_, writes, path);
     return update &&
            std::ranges::all_of(writes,
                                [&](const Access* write) { return commutes(update, write->value->type); }) &&
-           !is_seen(old_value_in(region), nullptr, &region);
+           !is_seen(old_value_in(path), nullptr, &path);
   }
 
   const Summary& summary_;
@@ -106,7 +107,7 @@ class OrderFinder {
 }  // namespace
 
 bool is_read_after(const LoopModel& model, const Loop& loop, Term cell) {
-  const Variable* variable = Region(cell).variable();
+  const Variable* variable = AccessPath(cell).variable();
   const auto own = std::ranges::find(model.privates, variable, &Private::variable);
   const bool is_temporary =
       variable->is_local ? variable->level > 0 : own != model.privates.end() && !own->is_kept;

@@ -1,4 +1,5 @@
-// A plan's key: the scalars and pointers that its walk depends on, and the shape of the walk around them.
+// A plan's key: the scalars and pointers that its inspector depends on, and the shape of the inspector around
+// them.
 #include <algorithm>
 #include <sstream>
 
@@ -14,20 +15,21 @@ class KeyFinder : Analysis {
 
   // The matrix comes first, so that loops which walk it alike agree whatever vectors they use.
   void run() {
-    for (const WalkedLoop& walked : model.walk.loops) {
-      const Loop& loop = summary.loops[walked.loop];
-      describe("loop", walked.context, {loop.start, loop.step, terms.all(walked.condition), walked.leaves});
+    for (const InspectedLoop& inspected : model.inspector.loops) {
+      const Loop& loop = summary.loops[inspected.loop];
+      describe("loop", inspected.context,
+               {loop.start, loop.step, terms.all(inspected.condition), inspected.leaves});
     }
     if (model.product)
       for (const Entry& entry : model.product->entries)
         describe("entry", entry.context, {entry.target, entry.column, entry.value});
-    for (const Touch& touch : model.walk.touches)
+    for (const Touch& touch : model.inspector.touches)
       if (model.arrays[touch.array].role != Role::none)
         describe("touch", touch.context, {touch.address, touch.count});
-    model.walk.shape = llvm::xxh3_64bits(shape_.str()) >> 1;
+    model.inspector.shape = llvm::xxh3_64bits(shape_.str()) >> 1;
 
-    // The other arrays may move between runs, as long as the walk's place in each stays.
-    for (const Touch& touch : model.walk.touches) {
+    // The other arrays may move between runs, as long as the inspector's place in each stays.
+    for (const Touch& touch : model.inspector.touches) {
       const Array& array = model.arrays[touch.array];
       if (array.role != Role::none) continue;
       const Term base = array_base(touch.address);
@@ -40,7 +42,8 @@ class KeyFinder : Analysis {
       const Loop& loop = summary.loops[nest->loop];
       describe("", {nest->loop, nest->guard}, {loop.start, loop.step, loop.condition, nest->column});
     }
-    model.walk.has_key = std::ranges::all_of(model.walk.key, [&](Term part) { return knows_ahead(part); });
+    model.inspector.has_key =
+        std::ranges::all_of(model.inspector.key, [&](Term part) { return is_safe_ahead(part); });
   }
 
  private:
@@ -55,7 +58,7 @@ class KeyFinder : Analysis {
   }
 
   void describe(Term term) {
-    std::vector<Term>& key = model.walk.key;
+    std::vector<Term>& key = model.inspector.key;
     const bool is_input =
         is_load(term) || term->op == Op::address || term->op == Op::self || term->op == Op::first;
     // Another loop may find the same bytes at the same addresses, and take them for other types.
@@ -71,9 +74,9 @@ class KeyFinder : Analysis {
       return;
     }
     const bool names_loop = term->op == Op::counter || term->op == Op::exit;
-    const auto place = std::ranges::find(model.walk.loops, term->number, &WalkedLoop::loop);
+    const auto place = std::ranges::find(model.inspector.loops, term->number, &InspectedLoop::loop);
     shape_ << '(' << static_cast<int>(term->op) << ' '
-           << (names_loop ? place - model.walk.loops.begin() : term->number) << term->text;
+           << (names_loop ? place - model.inspector.loops.begin() : term->number) << term->text;
     if (term->field) shape_ << '@' << term->field->offset;
     for (std::int64_t factor : term->factors) shape_ << '*' << factor;
     for (Term operand : term->operands) describe(operand);
@@ -88,8 +91,8 @@ class KeyFinder : Analysis {
 
 void find_key(const Analysis& analysis) {
   LoopDescription& model = analysis.model;
-  if (model.walk.has_key) KeyFinder(analysis).run();
-  if (!model.walk.has_key && model.product) {
+  if (model.inspector.has_key) KeyFinder(analysis).run();
+  if (!model.inspector.has_key && model.product) {
     model.drop_product("the addresses of its matrix cannot be read before the loop runs");
     model.csr.reset();
   }

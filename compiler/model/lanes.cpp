@@ -38,7 +38,7 @@ bool has_parts(const Access& access) {
          element->kind == Type::Kind::complex;
 }
 
-// A compiler gathers the accesses to an element's parts at one place, so a later access to that element under
+// A compiler makes all accesses to an element's parts at one place, so a later access to that element under
 // another name may overtake the store. The runtime cannot tell such an element from a single number.
 bool store_may_be_overtaken(const Analysis& analysis) {
   const std::vector<Access>& accesses = analysis.summary.accesses;
@@ -60,7 +60,7 @@ void find_conditional_arrays(const Analysis& analysis) {
         access.context.loop == analysis.model.row_loop && access.context.guard != analysis.in_row();
     if (!is_conditional || access.address->op != Op::element || access.address->level == 0) continue;
     const Term base = (*access.address)[0];
-    if (analysis.knows_ahead(base)) add_once(analysis.model.conditional_arrays, base);
+    if (analysis.is_safe_ahead(base)) add_once(analysis.model.conditional_arrays, base);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/model/foresight.h"
 #include "compiler/model/matrix.h"
+#include "compiler/model/speculation.h"
 #include "compiler/source/diagnostics.h"
 #include "quartet/description.h"
 #include "quartet/strategy.h"
@@ -121,7 +121,7 @@ struct DenseBlock {
 // All that the forall does, for each row of the CSR arrays and each of `width` columns k:
 //   output[row][k] = alpha * (sum of scale * value * source[column][k]) + beta * addend[row][k]
 // A null factor is 1. The addend may be missing, or be the output.
-struct BlockProduct {
+struct DenseProduct {
   Term width = nullptr;
   DenseBlock source, output, addend;
   Term source_element = nullptr;  // its address, as the loop reads it
@@ -143,7 +143,7 @@ struct Nest {
 
 // Only under --mpi. quartet/description.h says what the flags mean.
 struct ArrayOnRanks {
-  bool is_unsure = false, is_exact = false, is_floating = false, is_at_column = false;
+  bool is_unsure = false, is_exact = false, is_floating = false, is_source_element = false;
   bool is_uncompared = false;
   Term container = nullptr;  // of a strided access
   Term condition = nullptr;  // on the counter alone: rows that fail it skip such an access. May be null
@@ -154,18 +154,18 @@ struct Array {
   quartet::Access::Kind kind = quartet::Access::Kind::indirect;
   quartet::Use use = quartet::Use::read;
   Role role = Role::none;
-  // Strided: in terms of the row counter; within: the owner; walked: the base, or null.
+  // Strided: in terms of the row counter; within: the owner; indirect: the base, or null.
   Term address = nullptr;
   Term elements = nullptr;  // strided: of each row; by column: of each block
   Term spacing = nullptr;   // of those blocks, if a column picks more than one element
   Term named_by = nullptr;  // the first address in it
   bool has_several = false;
-  bool is_apart = false;
-  bool steers = false;
-  bool is_per_column = false;
-  bool is_by_entry = false;   // of the CSR arrays: address[position]
-  bool is_by_column = false;  // address[column]
-  bool is_walked = false;
+  bool is_unaliased = false;   // no write of the loop can overlap it
+  bool is_read_ahead = false;  // it feeds addresses or control
+  bool is_in_source = false;   // read by the product's source
+  bool is_at_entry = false;    // of the CSR arrays: address[position]
+  bool is_at_column = false;   // address[column]
+  bool is_inspected = false;
   bool is_in_every_row = false;
   ArrayOnRanks on_ranks = {};
 };
@@ -178,11 +178,11 @@ struct Touch {
 };
 
 // What the inspector does for one row.
-struct Walk {
-  std::vector<WalkedLoop> loops;
+struct Inspector {
+  std::vector<InspectedLoop> loops;
   std::vector<Touch> touches;
   bool has_key = false;
-  std::uint64_t shape = 0;  // equal for walks that differ only in their keys
+  std::uint64_t shape = 0;  // equal for inspectors that differ only in their keys
   std::vector<Term> key;
 };
 
@@ -209,10 +209,10 @@ struct LoopModel {
 
   MatrixLoads matrix;
   std::optional<Product> product;
-  Refusal no_product;                 // why a sparse loop has none
-  std::optional<BlockProduct> block;  // only if there is no product
+  Refusal no_product;                         // why a sparse loop has none
+  std::optional<DenseProduct> dense_product;  // only if there is no product
   std::optional<CsrArrays> csr;
-  Foresight foresight;  // with what the product lets it disregard
+  Speculation speculation;  // with what the product lets it disregard
 
   bool has_gather() const { return product && !product->target; }
   bool keeps_last_values() const { return has(privates, true, &Private::is_kept); }
@@ -237,7 +237,7 @@ struct LoopDescription : LoopModel {
   std::optional<Nest> nest = {};
   std::string no_nest = {};
   std::vector<Array> arrays = {};
-  Walk walk = {};
+  Inspector inspector = {};
 
   bool has_lanes = false;                     // its own statements may be vectorised
   std::vector<Term> conditional_arrays = {};  // if so, the starts of those that only some rows read

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/model/foresight.h"
-#include "compiler/summary/region.h"
+#include "compiler/model/speculation.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -58,7 +58,7 @@ void MatrixLoads::add_loop(const Summary& summary, const Loop& loop) {
     const auto [first, last] = at_position.equal_range(where);
     if (std::none_of(first, last, [&](const auto& other) { return columns.contains(other.second); }))
       continue;
-    by_entry_.insert(load);
+    at_entry_.insert(load);
     add_bounds((*load)[0], loop.depth);
   }
   pattern_.insert(columns.begin(), columns.end());
@@ -78,8 +78,8 @@ void MatrixLoads::add_bounds(Term term, int depth) {
   }
 }
 
-bool MatrixLoads::is_by_column(Term term) const {
-  return reads_memory(term) && contains((*term)[0], [&](Term part) { return is_by_entry(part); });
+bool MatrixLoads::is_at_column(Term term) const {
+  return reads_memory(term) && contains((*term)[0], [&](Term part) { return is_at_entry(part); });
 }
 
 }  // namespace quartet::compiler

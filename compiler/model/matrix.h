@@ -15,15 +15,15 @@ class MatrixLoads {
 
   bool is_pattern(Term load) const { return pattern_.contains(load); }
   // Columns are indexed by entry too.
-  bool is_by_entry(Term load) const { return by_entry_.contains(load); }
+  bool is_at_entry(Term load) const { return at_entry_.contains(load); }
   // A vector element that a column picks.
-  bool is_by_column(Term term) const;
+  bool is_at_column(Term term) const;
 
  private:
   void add_loop(const Summary& summary, const Loop& loop);
   void add_bounds(Term term, int depth);
 
-  std::set<Term> pattern_, by_entry_;
+  std::set<Term> pattern_, at_entry_;
 };
 
 }  // namespace quartet::compiler

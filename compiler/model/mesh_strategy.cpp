@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/model/iteration_order.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -158,7 +158,7 @@ class StrategyChooser {
         !holds_only(tokens_, syntax_.body, text->whole))
       return false;
     const auto is_own_counter = [&](const Carried& cell) {
-      return !cell.is_set_by_advance || (cell.head == dense.counter && Region(cell.cell).is_local());
+      return !cell.is_set_by_advance || (cell.head == dense.counter && AccessPath(cell.cell).is_local());
     };
     const auto is_named = [&](const Advancing& each) {
       return mentions(tokens_, text->header, each.variable->name);
@@ -195,7 +195,7 @@ class StrategyChooser {
   bool can_go_inside_entries(const Loop& dense) const {
     const Loop& entries = summary_.loops[model_.nest->loop];
     const auto is_declared_too = [&](const Term cell) {
-      const Variable* variable = Region(cell).variable();
+      const Variable* variable = AccessPath(cell).variable();
       return variable->level == entries.depth - 1 && variable->is_local &&
              !has(model_.nest->advancing, variable, &Advancing::variable);
     };

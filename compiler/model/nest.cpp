@@ -30,7 +30,7 @@ Nest with_section(const Analysis& analysis, int id) {
   const Term loff = shift_of(falls ? last : loop.start, terms);
   const Term roff = terms.subtract(zero, shift_of(falls ? loop.start : last, terms));
   const Term stride = falls ? terms.subtract(zero, loop.step) : loop.step;
-  if (!analysis.knows_ahead(loff) || !analysis.knows_ahead(roff) || !analysis.knows_ahead(stride))
+  if (!analysis.is_safe_ahead(loff) || !analysis.is_safe_ahead(roff) || !analysis.is_safe_ahead(stride))
     return nest;
   // A shift of both bounds, as where entries count from 1, skips nothing.
   const bool skips = !terms.add(loff, roff)->is(1);
@@ -49,7 +49,7 @@ class NestFinder : Analysis {
     for (const Access& access : summary.accesses) {
       const Term load = loaded_by(access);
       if (!load || load->level != loop_.depth || !contains(load, loop_.counter) || !matrix.is_pattern(load) ||
-          !matrix.is_by_entry(load))
+          !matrix.is_at_entry(load))
         continue;
       nest_.column = load;
       return true;
@@ -89,7 +89,7 @@ class NestFinder : Analysis {
   }
 
   bool is_known() const {
-    return foresight.follows_exactly(nest_.loop) && foresight.knows(nest_.column, body_guard(loop_)) &&
+    return speculation.follows_exactly(nest_.loop) && speculation.is_safe(nest_.column, body_guard(loop_)) &&
            std::ranges::all_of(std::vector{loop_.start, loop_.step, loop_.condition, nest_.column},
                                [&](Term term) { return needs_only_row_and_entry(term); });
   }
@@ -97,9 +97,9 @@ class NestFinder : Analysis {
   bool find_advancing() {
     for (const Carried& cell : loop_.carried) {
       if (!cell.is_set_by_advance) continue;
-      const Variable* variable = Region(cell.cell).variable();
+      const Variable* variable = AccessPath(cell.cell).variable();
       const bool can_jump = cell.cell->op == Op::address || variable->type->is_contiguous_iterator;
-      if (!can_jump || !cell.step || !knows_ahead(cell.step) || variable->name.empty() ||
+      if (!can_jump || !cell.step || !is_safe_ahead(cell.step) || variable->name.empty() ||
           is_read_after(model, loop_, cell.cell))
         return false;
       nest_.advancing.push_back({variable, cell.step});

@@ -157,16 +157,16 @@ class GatherFinder : Analysis {
                 : old_->type;
 
     const Contribution& part = update_->contributions[0];
-    const auto is_source = [&](Term term) { return matrix.is_by_column(term); };
-    if (is_flag) foresight.disregard({terms.logical_not(old_)});
+    const auto is_source = [&](Term term) { return matrix.is_at_column(term); };
+    if (is_flag) speculation.disregard({terms.logical_not(old_)});
     if (Refusal why = add_entry(*this, product_, product_.loop, part, is_source)) return why;
 
     // Stopping at the first hit changes nothing for a flag.
     Guard until_hit = body_guard(loop_);
     extend(until_hit, loop_.leaves);
     const bool stops_at_hit = is_flag && until_hit == part.guard;
-    if (stops_at_hit) foresight.ignore_stop(product_.loop);
-    if (!foresight.follows_exactly(product_.loop) || contains(loop_.leaves, is_source) != stops_at_hit ||
+    if (stops_at_hit) speculation.ignore_stop(product_.loop);
+    if (!speculation.follows_exactly(product_.loop) || contains(loop_.leaves, is_source) != stops_at_hit ||
         contains(loop_.condition, is_source))
       return "where its entry loop stops depends on more than the matrix";
     return {};
@@ -203,11 +203,11 @@ class GatherFinder : Analysis {
   // A kernel reads its source before the row starts, so the row must not have written it by then.
   Refusal check_order() {
     if (!contains(product_.source, [](Term part) { return part->op == Op::reload; })) return {};
-    const Region source(product_.source_pointer);
+    const AccessPath source(product_.source_pointer);
     bool is_after_loop = false;
     for (const Access& access : summary.accesses | std::views::reverse) {
       is_after_loop = is_after_loop || access.context.loop == product_.loop;
-      if (is_after_loop && access.is_write && Region(access.address).overlaps(source))
+      if (is_after_loop && access.is_write && AccessPath(access.address).overlaps(source))
         return "a row writes " + quoted(access.address) + " before it has read it";
     }
     return model.is_ordered ? "" : "it reads the vector that it writes";
@@ -232,7 +232,7 @@ Refusal find_transposed(const Analysis& analysis) {
   product.semiring = *semiring;
 
   const auto is_source = [&](Term term) {
-    return is_load(term) && term->level > 0 && !analysis.matrix.is_by_entry(term) &&
+    return is_load(term) && term->level > 0 && !analysis.matrix.is_at_entry(term) &&
            !analysis.matrix.is_pattern(term);
   };
   for (const Access& write : analysis.summary.accesses) {
@@ -240,7 +240,7 @@ Refusal find_transposed(const Analysis& analysis) {
     if (array_base(write.address) != scatter.base) return "it does more than scatter into one array";
     const std::optional<Update> update = match_update(analysis.summary, write);
     const bool is_exact =
-        write.context.loop == model.row_loop || analysis.foresight.follows_exactly(write.context.loop);
+        write.context.loop == model.row_loop || analysis.speculation.follows_exactly(write.context.loop);
     if (!update || !update->is_direct || !is_exact) return "its entries cannot be known before the loop runs";
     for (const Contribution& part : update->contributions) {
       if (Refusal why = add_entry(analysis, product, write.context.loop, part, is_source)) return why;
@@ -273,9 +273,9 @@ void find_product(const Analysis& analysis) {
     for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.product; ++id) {
       const Loop& loop = analysis.summary.loops[id];
       if (loop.context.loop != model.row_loop || loop.is_in_helper != is_in_helper) continue;
-      const Foresight before = analysis.foresight;
+      const Speculation before = analysis.speculation;
       const Refusal why = GatherFinder(analysis, id).run();
-      if (why) analysis.foresight = before;
+      if (why) analysis.speculation = before;
       if (std::exchange(is_first, false) || !why) model.no_product = {why.reason, loop.range.getBegin()};
     }
 }

@@ -16,10 +16,10 @@ bool has_comparable_bytes(const Type& type) {
   return (type.kind == Type::Kind::complex ? type.element->bytes : type.bytes) <= 8;
 }
 
-// Whether the walk runs the loops around an access just as far as the user's code does.
+// Whether the inspector runs the loops around an access just as far as the user's code does.
 bool is_followed_exactly(const Analysis& analysis, const Access& access) {
   return access.context.loop == analysis.model.row_loop || access.context.loop == kNoLoop ||
-         analysis.foresight.follows_exactly(access.context.loop);
+         analysis.speculation.follows_exactly(access.context.loop);
 }
 
 // Under no condition but that the loops around it go on.
@@ -57,7 +57,7 @@ Term condition_on_counter(const Analysis& analysis, const Access& access) {
   const auto needs_more = [](Term part) {
     return part->level > 1 || (part->level > 0 && reads_memory(part));
   };
-  const Guard known = analysis.foresight.known_part(access.context.guard), in_row = analysis.in_row();
+  const Guard known = analysis.speculation.safe_part(access.context.guard), in_row = analysis.in_row();
   Guard conditions;
   for (Term condition : known) {
     if (contains(condition, needs_more)) break;
@@ -70,8 +70,8 @@ Term condition_on_counter(const Analysis& analysis, const Access& access) {
 void find_other_inputs(const Analysis& analysis) {
   LoopDescription& model = analysis.model;
   const auto add = [&](Term address, Term count) {
-    const bool is_named = count && count->is(1) && analysis.knows_ahead(address) &&
-                          analysis.foresight.is_dereferenceable(address, analysis.in_row());
+    const bool is_named = count && count->is(1) && analysis.is_safe_ahead(address) &&
+                          analysis.speculation.is_dereferenceable(address, analysis.in_row());
     add_once(model.other_inputs, is_named ? address : nullptr);
   };
   for (const Access& read : analysis.summary.accesses) {
@@ -95,11 +95,10 @@ bool may_be_remote(const Access& read) {
   if (read.is_write || read.is_guess) return false;
   const Type* type = read.address->type->element;
   if (type && type->kind == Type::Kind::pointer) return false;
-  const Region region(read.address);
+  const AccessPath path(read.address);
   // A reference, or a pointer that is only followed, may lead to an element too.
-  return region.is_indexed || read.address->level > 0 ||
-         (region.path.empty() && holds_numbers(read) &&
-          (!region.variable() || region.variable()->is_reference));
+  return path.is_indexed || read.address->level > 0 ||
+         (path.fields.empty() && holds_numbers(read) && (!path.variable() || path.variable()->is_reference));
 }
 
 bool exists_in_every_row(const Analysis& analysis, const Access& access) {
@@ -107,7 +106,7 @@ bool exists_in_every_row(const Analysis& analysis, const Access& access) {
   if (is_unconditional(analysis.summary, access) && access.address->level > 1)
     return is_followed_exactly(analysis, access);
   if (access.address->level > 1) return false;
-  if (analysis.foresight.is_dereferenceable(access.address, in_row)) return true;
+  if (analysis.speculation.is_dereferenceable(access.address, in_row)) return true;
   std::vector<Guard> guards;
   for (const Access& other : analysis.summary.accesses) {
     if (other.address == access.address && other.count == access.count && analysis.is_in_rows(other.context))
@@ -124,7 +123,7 @@ Term base_at_column(const Analysis& analysis, const Access& read) {
 
 ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, const Array& array,
                                 Term owner) {
-  const Foresight& foresight = analysis.foresight;
+  const Speculation& speculation = analysis.speculation;
   const Type* type = access.address->type->element;
   ArrayOnRanks facts;
   facts.is_floating = type && type->is_floating();
@@ -134,16 +133,16 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
     facts.is_unsure = !facts.is_exact && !exists_in_every_row(analysis, access);
     facts.container = owner;
     facts.condition = condition_on_counter(analysis, access);
-  } else if (array.is_walked) {
+  } else if (array.is_inspected) {
     const bool is_followed = is_followed_exactly(analysis, access);
-    facts.is_exact = is_followed && foresight.knows_all(access.context.guard);
+    facts.is_exact = is_followed && speculation.is_all_safe(access.context.guard);
     facts.is_unsure = array.kind == quartet::Access::Kind::indirect && !facts.is_exact &&
-                      !(is_followed && foresight.is_dereferenceable(
-                                           access.address, foresight.known_part(access.context.guard)));
+                      !(is_followed && speculation.is_dereferenceable(
+                                           access.address, speculation.safe_part(access.context.guard)));
   }
   facts.is_exact = facts.is_exact && array.use == quartet::Use::read && holds_numbers(access) &&
                    has_comparable_bytes(*type);
-  facts.is_at_column = array.is_per_column && base_at_column(analysis, access);
+  facts.is_source_element = array.is_in_source && base_at_column(analysis, access);
   return facts;
 }
 
@@ -153,7 +152,7 @@ void add_to(Array& array, const ArrayOnRanks& more, Terms& terms) {
   const bool is_same = array.kind == quartet::Access::Kind::strided;
   facts.is_unsure = is_same ? facts.is_unsure && more.is_unsure : facts.is_unsure || more.is_unsure;
   facts.is_exact = is_same ? facts.is_exact || more.is_exact : facts.is_exact && more.is_exact;
-  facts.is_at_column = facts.is_at_column && more.is_at_column;
+  facts.is_source_element = facts.is_source_element && more.is_source_element;
   facts.is_uncompared = facts.is_uncompared && more.is_uncompared;
   if (facts.condition != more.condition)
     facts.condition =
@@ -169,8 +168,9 @@ void find_rank_facts(const Analysis& analysis) {
                        " is not a number, and may mean nothing to another rank";
     const Term load = loaded_by(access);
     const bool is_scalar = load && load->op == Op::load && load->type->is_number() &&
-                           !Region(access.address).is_indexed && is_unconditional(analysis.summary, access);
-    if ((is_scalar || (load && load->op == Op::size)) && analysis.knows_ahead(load))
+                           !AccessPath(access.address).is_indexed &&
+                           is_unconditional(analysis.summary, access);
+    if ((is_scalar || (load && load->op == Op::size)) && analysis.is_safe_ahead(load))
       add_once(model.compared_scalars, load);
   }
   find_other_inputs(analysis);

@@ -29,11 +29,11 @@ void weigh_rows(const Analysis& analysis) {
   for (const Loop& loop : analysis.summary.loops) {
     const Term count = loop.context.loop == model.row_loop ? trip_count(loop, terms) : nullptr;
     if (!count) continue;
-    const Guard guard = analysis.foresight.known_part(loop.context.guard);
+    const Guard guard = analysis.speculation.safe_part(loop.context.guard);
     const Term length = terms.select(terms.all({std::ranges::mismatch(guard, in_row).in1, guard.end()}),
                                      count, terms.constant(0));
     if (contains(length, [](Term part) { return part->op == Op::exit; }) ||
-        !analysis.foresight.knows(length, in_row))
+        !analysis.speculation.is_safe(length, in_row))
       continue;
     model.row_length = model.row_length ? terms.add(model.row_length, length) : length;
   }
@@ -54,7 +54,7 @@ Refusal count_rows(const Analysis& analysis) {
   if (!bound) return "its condition is not a fixed bound on a counter";
   if (rows->header_writes_memory) return "its header writes to memory";
   for (Term term : {rows->start, rows->step, bound->limit, bound->shift})
-    if (term && !analysis.foresight.knows(term, {}))
+    if (term && !analysis.speculation.is_safe(term, {}))
       return "its number of rows is not known before it starts";
   analysis.model.bound = *bound;
 

@@ -3,7 +3,7 @@
 
 #include "compiler/model/forall.h"
 #include "compiler/model/updates.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 
@@ -14,7 +14,7 @@ struct Analysis {
   const Purpose purpose = {};
   const Summary& summary = forall.summary;
   Terms& terms = *summary.terms;
-  Foresight& foresight = model.foresight;
+  Speculation& speculation = model.speculation;
   const MatrixLoads& matrix = model.matrix;
   const bool strict_aliasing = forall.unit.options.strict_aliasing;
 
@@ -22,7 +22,7 @@ struct Analysis {
   Guard in_row() const { return body_guard(rows()); }
   bool is_in_rows(const Context& context) const { return summary.is_inside(context.loop, model.row_loop); }
   // Before the loop, given that it has a row.
-  bool knows_ahead(Term term) const { return term->level == 0 && foresight.knows(term, in_row()); }
+  bool is_safe_ahead(Term term) const { return term->level == 0 && speculation.is_safe(term, in_row()); }
 };
 
 // Each fills in its part. A refusal leaves the loop as it is written.
@@ -34,7 +34,7 @@ void find_hot_scalars(const Analysis& analysis);       // variables.cpp
 void measure_stack(const Analysis& analysis);          // variables.cpp
 void find_product(const Analysis& analysis);           // product.cpp
 void find_csr(const Analysis& analysis);               // csr.cpp
-void find_block_product(const Analysis& analysis);     // block.cpp
+void find_dense_product(const Analysis& analysis);     // dense_product.cpp
 void find_nest(const Analysis& analysis);              // nest.cpp
 Refusal trace_footprint(const Analysis& analysis);     // footprint.cpp
 void find_key(const Analysis& analysis);               // key.cpp

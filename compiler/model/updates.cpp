@@ -221,15 +221,15 @@ std::optional<Update> match_update(const Summary& summary, const Access& write) 
   return update;
 }
 
-std::function<bool(Term)> old_value_in(const Region& region) {
-  return [region](Term part) {
-    return (part->op == Op::reload || part->op == Op::load) && Region((*part)[0]).overlaps(region);
+std::function<bool(Term)> old_value_in(const AccessPath& path) {
+  return [path](Term part) {
+    return (part->op == Op::reload || part->op == Op::load) && AccessPath((*part)[0]).overlaps(path);
   };
 }
 
 std::optional<Update> common_update(const Summary& summary, const std::vector<const Access*>& writes,
-                                    const Region& region) {
-  const auto affects = [&](Term term) { return depends_on(summary, term, old_value_in(region)); };
+                                    const AccessPath& path) {
+  const auto affects = [&](Term term) { return depends_on(summary, term, old_value_in(path)); };
   Update common;
   for (const Access* write : writes) {
     const std::optional<Update> update = match_update(summary, *write);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compiler/model/loop_model.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 
@@ -31,12 +31,12 @@ std::optional<Update> match_update(const Summary& summary, Term updated, Term ol
 // Of a write to memory, whose guard may be the comparison of a minimum.
 std::optional<Update> match_update(const Summary& summary, const Access& write);
 
-// Whether a term is a value that was read from the region.
-std::function<bool(Term)> old_value_in(const Region& region);
-// The one way in which all these writes update their region, with terms that owe nothing to what it holds.
-// It has no contributions.
+// Whether a term is a value that was read from the access path.
+std::function<bool(Term)> old_value_in(const AccessPath& path);
+// The one way in which all these writes update their access path, with terms that owe nothing to what it
+// holds. It has no contributions.
 std::optional<Update> common_update(const Summary& summary, const std::vector<const Access*>& writes,
-                                    const Region& region);
+                                    const AccessPath& path);
 
 // Whether anything but `excepted` writes, and the reads that feed them, is affected by the terms wanted.
 bool is_observed(const Summary& summary, const std::function<bool(Term)>& wanted,

@@ -13,7 +13,7 @@ class VariableClassifier : Analysis {
  public:
   VariableClassifier(const Analysis& analysis, Variable& variable) : Analysis(analysis), variable_(variable) {
     for (const Carried& carried : analysis.rows().carried)
-      if (Region(carried.cell).variable() == &variable) cells_.push_back(&carried);
+      if (AccessPath(carried.cell).variable() == &variable) cells_.push_back(&carried);
   }
 
   Refusal run() {
@@ -36,7 +36,7 @@ class VariableClassifier : Analysis {
  private:
   const Access* find_write(bool (*wanted)(const Access&)) const {
     for (const Access& access : summary.accesses)
-      if (access.is_write && Region(access.address).variable() == &variable_ && wanted(access))
+      if (access.is_write && AccessPath(access.address).variable() == &variable_ && wanted(access))
         return &access;
     return nullptr;
   }
@@ -63,7 +63,7 @@ class VariableClassifier : Analysis {
     if (!cell.is_set_by_advance) return false;
     const Type& type = *variable_.type;
     if (type.is_contiguous_iterator) return true;
-    for (const Field* field : Region(cell.cell).path) {
+    for (const Field* field : AccessPath(cell.cell).fields) {
       if (!field || field->offset == Field::kUnplaced) return false;
       made.member_offset += field->offset;
     }
@@ -77,7 +77,7 @@ class VariableClassifier : Analysis {
     if (cells_.size() != 1 || !cells_[0]->step || !is_redeclarable()) return false;
     const Carried& cell = *cells_[0];
     Advancing made{&variable_, cell.step};
-    if (!knows_ahead(cell.step) || !(is_whole(cell) || find_member(cell, made))) return false;
+    if (!is_safe_ahead(cell.step) || !(is_whole(cell) || find_member(cell, made))) return false;
     made.is_counter = is_whole(cell) && cell.head == rows().counter;
     // OpenMP makes the counter private, and other members of a team must not each move a shared variable.
     made.is_kept = !variable_.is_local && !(made.is_counter && forall.syntax.openmp.is_present);
@@ -90,7 +90,7 @@ class VariableClassifier : Analysis {
   bool feeds_another(const Carried& cell) const {
     return std::ranges::any_of(rows().carried, [&](const Carried& other) {
       const bool matters =
-          Region(other.cell).variable()->is_read_later || depends_on(summary, other.last, other.head);
+          AccessPath(other.cell).variable()->is_read_later || depends_on(summary, other.last, other.head);
       return &other != &cell && matters && depends_on(summary, other.last, cell.head);
     });
   }
@@ -151,7 +151,7 @@ class VariableClassifier : Analysis {
   bool is_reduction() {
     for (const Carried* cell : cells_) {
       const std::optional<Update> update = update_of(*cell);
-      if (!update || !update->has_tie_rule || !knows_ahead(cell->cell)) return false;
+      if (!update || !update->has_tie_rule || !is_safe_ahead(cell->cell)) return false;
       Reduction made{
           update->combine, cell->cell, is_whole(*cell) && is_redeclarable() ? &variable_ : nullptr, {}, {}};
       const bool resets = update->combine == Combine::latest_min || update->combine == Combine::latest_max;
@@ -187,7 +187,7 @@ bool can_start_twice(const Analysis& analysis) {
 Refusal classify_variables(const Analysis& analysis) {
   if (!can_start_twice(analysis)) return "its first clause changes a variable that it also reads";
   std::vector<Variable*> written;
-  const auto note = [&](Term cell) { add_once(written, Region(cell).variable()); };
+  const auto note = [&](Term cell) { add_once(written, AccessPath(cell).variable()); };
   for (const Carried& carried : analysis.rows().carried) note(carried.cell);
   for (const Access& access : analysis.summary.accesses)
     if (access.is_write && access.value && is_cell(access.address) && analysis.is_in_rows(access.context))
@@ -230,12 +230,12 @@ void measure_stack(const Analysis& analysis) {
 Refusal check_openmp(const Analysis& analysis) {
   const auto is_reduced = [&](const void* declaration) {
     return std::ranges::any_of(analysis.model.reductions, [&](const Reduction& r) {
-      return Region(r.address).variable() && Region(r.address).variable()->declaration == declaration;
+      return AccessPath(r.address).variable() && AccessPath(r.address).variable()->declaration == declaration;
     });
   };
   const auto is_written = [&](const void* declaration) {
     return std::ranges::any_of(analysis.summary.accesses, [&](const Access& access) {
-      const Variable* variable = Region(access.address).variable();
+      const Variable* variable = AccessPath(access.address).variable();
       return access.is_write && variable && variable->declaration == declaration;
     });
   };

@@ -1,4 +1,4 @@
-// The memory that rows write: each region is a reduction, a scatter, or written in place.
+// The memory that rows write: each access path is a reduction, a scatter, or written in place.
 #include <algorithm>
 
 #include "compiler/model/steps.h"
@@ -6,11 +6,12 @@
 namespace quartet::compiler {
 namespace {
 
-class RegionClassifier : Analysis {
+class WriteClassifier : Analysis {
  public:
-  RegionClassifier(const Analysis& analysis, const Region& region) : Analysis(analysis), region_(region) {
+  WriteClassifier(const Analysis& analysis, const AccessPath& path) : Analysis(analysis), path_(path) {
     for (const Access& access : analysis.summary.accesses)
-      if (!access.is_guess && analysis.is_in_rows(access.context) && Region(access.address).overlaps(region))
+      if (!access.is_guess && analysis.is_in_rows(access.context) &&
+          AccessPath(access.address).overlaps(path))
         (access.is_write ? writes_ : reads_).push_back(&access);
   }
 
@@ -64,20 +65,20 @@ class RegionClassifier : Analysis {
     return !is_own && write.address->level > 0 && !(depth > 1 && write.address->level == 1);
   }
 
-  // How the writes combine, if that is all they do and nothing else looks at the region.
+  // How the writes combine, if that is all they do and nothing else looks at the access path.
   std::optional<Combine> combination(std::vector<clang::SourceRange>& lvalues) const {
-    const std::optional<Update> update = common_update(summary, writes_, region_);
+    const std::optional<Update> update = common_update(summary, writes_, path_);
     if (!update || !update->has_tie_rule) return std::nullopt;
     const Combine combine = update->combine;
     const auto is_own = [&](const Access& access) {
-      return Region(access.address).overlaps(region_) && has(writes_, access.address, &Access::address);
+      return AccessPath(access.address).overlaps(path_) && has(writes_, access.address, &Access::address);
     };
     const auto outlives = [&](const Carried& cell) {
-      return Region(cell.cell).variable()->is_read_later &&
-             depends_on(summary, cell.last, old_value_in(region_));
+      return AccessPath(cell.cell).variable()->is_read_later &&
+             depends_on(summary, cell.last, old_value_in(path_));
     };
     if (combine == Combine::latest_min || combine == Combine::latest_max ||
-        is_observed(summary, old_value_in(region_), is_own) || std::ranges::any_of(rows().carried, outlives))
+        is_observed(summary, old_value_in(path_), is_own) || std::ranges::any_of(rows().carried, outlives))
       return std::nullopt;
     for (const auto& accesses : {writes_, reads_})
       for (const Access* access : accesses)
@@ -89,7 +90,7 @@ class RegionClassifier : Analysis {
     std::vector<clang::SourceRange> all;
     const std::optional<Combine> combine = combination(all);
     const auto is_always_there = [&](const Access* write) {
-      return knows_ahead(write->address) && foresight.is_dereferenceable(write->address, in_row());
+      return is_safe_ahead(write->address) && speculation.is_dereferenceable(write->address, in_row());
     };
     if (!combine || !std::ranges::all_of(writes_, is_always_there)) return false;
     std::vector<Reduction>& reductions = model.reductions;
@@ -110,25 +111,25 @@ class RegionClassifier : Analysis {
     };
     Scatter made{.base = base, .lvalues = {}};
     const std::optional<Combine> combine = combination(made.lvalues);
-    if (!combine || !knows_ahead(base) || !std::ranges::all_of(writes_, is_element)) return false;
+    if (!combine || !is_safe_ahead(base) || !std::ranges::all_of(writes_, is_element)) return false;
     made.combine = *combine;
     model.scatters.push_back(std::move(made));
     return true;
   }
 
-  const Region& region_;
+  const AccessPath& path_;
   std::vector<const Access*> writes_, reads_;
 };
 
 }  // namespace
 
 Refusal classify_writes(const Analysis& analysis) {
-  std::vector<Region> done;
+  std::vector<AccessPath> done;
   for (const Access& access : analysis.summary.accesses) {
-    const Region region(access.address);
-    if (!is_store(access) || access.is_guess || has(done, region)) continue;
-    done.push_back(region);
-    if (Refusal why = RegionClassifier(analysis, region).run()) return why;
+    const AccessPath path(access.address);
+    if (!is_store(access) || access.is_guess || has(done, path)) continue;
+    done.push_back(path);
+    if (Refusal why = WriteClassifier(analysis, path).run()) return why;
   }
   return {};
 }

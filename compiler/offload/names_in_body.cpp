@@ -10,7 +10,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -148,7 +148,7 @@ class NameFinder {
     // Its uses are renamed, and so would miss each row's own copy.
     const auto assigns_it = [&](const Access& access) {
       return access.is_write && is_cell(access.address) &&
-             Region(access.address).variable() == variable_of(declaration);
+             AccessPath(access.address).variable() == variable_of(declaration);
     };
     if (variable && variable->isStaticLocal() && llvm::any_of(summary_.accesses, assigns_it))
       refuse(name, "it assigns to the static variable '" + variable->getNameAsString() + "'");

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/model/foresight.h"
-#include "compiler/summary/region.h"
+#include "compiler/model/speculation.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {

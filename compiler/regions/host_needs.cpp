@@ -2,7 +2,7 @@
 
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/Stmt.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -22,7 +22,7 @@ bool is_automatic(const Variable* variable) {
 std::vector<Access> all_accesses(const Summary& summary) {
   std::vector<Access> accesses = summary.accesses;
   for (const Use& use : summary.uses) {
-    if (use.kind == Use::Kind::lent && !Region(use.value).is_local())
+    if (use.kind == Use::Kind::lent && !AccessPath(use.value).is_local())
       accesses.push_back(
           {.context = use.context, .address = use.value, .count = use.count, .is_guess = true});
   }
@@ -40,7 +40,7 @@ long local_vectors(const Summary& summary) {
 bool may_skip_past_end(const Summary& forall, const Access& access) {
   const auto is_loaded_index = [](Term part) { return part->op == Op::load && part->level > 0; };
   const auto is_choice = [&](Term condition) { return !forall.is_loop_condition(condition); };
-  return Region(access.address).root->op != Op::data && !contains(access.address, is_loaded_index) &&
+  return AccessPath(access.address).root->op != Op::data && !contains(access.address, is_loaded_index) &&
          std::ranges::any_of(access.context.guard, is_choice);
 }
 
@@ -82,12 +82,12 @@ void HostNeedsFinder::survey(const Summary& forall) {
   for (const Access& access : forall.accesses) {
     const Type* type = access.address->type->element;
     if (access.address->level == 0 || !type || type->kind == Type::Kind::pointer) continue;
-    const Region region(access.address);
-    if (!type->is_scalar() || std::ranges::any_of(region.path, [](const Field* field) { return field; }))
+    const AccessPath path(access.address);
+    if (!type->is_scalar() || std::ranges::any_of(path.fields, [](const Field* field) { return field; }))
       (access.is_write ? writes_structs_ : reads_structs_) = true;
     skips_elements_ |= may_skip_past_end(forall, access);
     writes_bytes_ |= access.is_write && type->bytes == 1;
-    text_may_lead_away_ |= type->bytes == 1 && region.root->op != Op::data;
+    text_may_lead_away_ |= type->bytes == 1 && path.root->op != Op::data;
   }
 }
 
@@ -106,14 +106,14 @@ bool HostNeedsFinder::may_be_away(const Access& access) const {
   if (is_opaque && !access.count) return false;  // a FILE
   if (!is_opaque && (!type || !type->is_scalar())) return true;
   if (!access.is_write && type->kind == Type::Kind::pointer) return false;  // addresses never leave the host
-  const Region region(access.address);
-  if (region.is_indexed) return true;
-  if (is_automatic(region.variable())) return false;
-  if (region.path.empty() && region.variable() && !region.variable()->is_reference) return false;
-  if (region.path.empty() && !is_opaque) return true;
-  const Type* whole = region.root->type->element;
+  const AccessPath path(access.address);
+  if (path.is_indexed) return true;
+  if (is_automatic(path.variable())) return false;
+  if (path.fields.empty() && path.variable() && !path.variable()->is_reference) return false;
+  if (path.fields.empty() && !is_opaque) return true;
+  const Type* whole = path.root->type->element;
   return writes_structs_ || (reads_structs_ && access.is_write) ||
-         (!is_opaque && (may_lie_in_numbers(region) || (writes_bytes_ && whole->is_plain)));
+         (!is_opaque && (may_lie_in_numbers(path) || (writes_bytes_ && whole->is_plain)));
 }
 
 // Of what a library function reaches through an object that it is handed.
@@ -151,8 +151,8 @@ bool HostNeedsFinder::differs_between_ranks(const Summary& summary, const Access
 // storage that a forall leaves away.
 bool HostNeedsFinder::may_outdate_extents(const Summary& summary, const std::vector<Access>& uses) const {
   const auto redirects = [](const Access& access) {
-    const Region region(access.address);
-    return writes_pointer(access) && (!region.path.empty() || !is_automatic(region.variable()));
+    const AccessPath path(access.address);
+    return writes_pointer(access) && (!path.fields.empty() || !is_automatic(path.variable()));
   };
   const auto is_used_anew = [&](const Access& use) {
     return may_reallocate(use) && (uses.size() > 1 || use.context.loop != kNoLoop);

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/regions/host_needs.h"
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -10,13 +10,13 @@ namespace {
 class ExtentFinder {
  public:
   explicit ExtentFinder(const Summary& summary)
-      : summary_(summary), terms_(*summary.terms), foresight_(summary) {}
+      : summary_(summary), terms_(*summary.terms), speculation_(summary) {}
 
   Extent extent_of(const Access& access) const {
-    const Term root = Region(access.address).root;
+    const Term root = AccessPath(access.address).root;
     if (root->op == Op::data && exists((*root)[0])) return {.owner = (*root)[0], .terms = summary_.terms};
-    const bool is_block = access.count && !access.count->is(1);
-    if (const Term array = array_around(access.address); array && !is_block && exists(array))
+    const bool is_span = access.count && !access.count->is(1);
+    if (const Term array = array_around(access.address); array && !is_span && exists(array))
       return {.owner = array, .terms = summary_.terms};
     return hull_of(access);
   }
@@ -28,7 +28,7 @@ class ExtentFinder {
       Term test = on_ranks ? nullptr : condition;
       for (const Loop& loop : summary_.loops)
         if (loop.condition == condition) test = is_entered(loop, terms_);
-      if (!test || !knows(test)) continue;
+      if (!test || !is_safe(test)) continue;
       assumed_.push_back(condition);
       extend(tests, test);
     }
@@ -45,15 +45,17 @@ class ExtentFinder {
     return std::ranges::any_of(summary_.accesses, [&](const Access& write) {
       const Type* type = write.address->type->element;
       return write.is_write && type && type->is_integer() &&
-             !Region(write.address).overlaps(Region(read.address)) && may_overlap(write, read, false);
+             !AccessPath(write.address).overlaps(AccessPath(read.address)) && may_overlap(write, read, false);
     });
   }
 
-  bool knows(Term term) const {
+  bool is_safe(Term term) const {
     const auto comes_later = [&](Term part) { return part->op == Op::exit || may_be_written_by_alias(part); };
-    return term->level == 0 && !contains(term, comes_later) && foresight_.knows(term, assumed_);
+    return term->level == 0 && !contains(term, comes_later) && speculation_.is_safe(term, assumed_);
   }
-  bool exists(Term object) const { return knows(object) && foresight_.is_dereferenceable(object, assumed_); }
+  bool exists(Term object) const {
+    return is_safe(object) && speculation_.is_dereferenceable(object, assumed_);
+  }
 
   // Widens [low, high) over the iterations of a loop.
   bool widen(const Loop& loop, Term& low, Term& high) const {
@@ -74,24 +76,24 @@ class ExtentFinder {
     while (address->op == Op::member && (address->level > 0 || address->field->offset == Field::kUnplaced))
       address = (*address)[0];
     const Term base = address->op == Op::element ? (*address)[0] : address;
-    if (!access.count || !knows(base)) return {};
+    if (!access.count || !is_safe(base)) return {};
     Term low = terms_.distance(address, base), high = terms_.add(low, access.count);
     for (int loop = access.context.loop; loop != kNoLoop; loop = summary_.loops[loop].context.loop)
       if (!widen(summary_.loops[loop], low, high)) return {};
-    if (!knows(low) || !knows(high)) return {};
+    if (!is_safe(low) || !is_safe(high)) return {};
     return {.begin = terms_.element(base, low), .end = terms_.element(base, high), .terms = summary_.terms};
   }
 
   const Summary& summary_;
   Terms& terms_;
-  const Foresight foresight_;
+  const Speculation speculation_;
   Guard assumed_;
 };
 
 }  // namespace
 
 std::vector<Extent> find_touched_extents(const Summary& summary, const Access& access, bool on_ranks) {
-  const Term root = Region(access.address).root;
+  const Term root = AccessPath(access.address).root;
   if (root->op != Op::select) {
     ExtentFinder finder(summary);
     const Extent always = finder.extent_of(access);

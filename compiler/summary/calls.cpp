@@ -232,7 +232,7 @@ Term Evaluator::unseen(const Call& call, std::string reason, Obstacle::Kind kind
     if (pointer->type->kind != Type::Kind::pointer) return;
     if (is_writable)
       machine_.touch_span(Span::guessed, pointer, count, here);
-    else if (Region(pointer).variable() && is_cell(pointer))
+    else if (AccessPath(pointer).variable() && is_cell(pointer))
       machine_.touch_span(Span::read, pointer, terms_.constant(1), here);
     if (!is_writable) machine_.use(Use::Kind::lent, pointer, count);
   };

@@ -239,7 +239,7 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   if (!ast_.getSourceManager().isBeforeInTranslationUnit(variable.getLocation(), statement_.getBeginLoc()))
     return {};
   if (const clang::DeclContext* owner = variable.getParentFunctionOrMethod()) {
-    while (clang::isa<clang::CapturedDecl>(owner)) owner = owner->getParent();  // an OpenMP region
+    while (clang::isa<clang::CapturedDecl>(owner)) owner = owner->getParent();  // an OpenMP construct
     return owner->Encloses(&function_) || variable.isInitCapture() ? variable.getNameAsString() : "";
   }
   const auto* record = dyn_cast<clang::CXXRecordDecl>(variable.getDeclContext());

@@ -321,7 +321,7 @@ Term Evaluator::cast(const clang::CastExpr& expression) {
       const Type* target =
           expression.isGLValue() ? terms_.pointer_to(type_of(&expression)) : type_of(&expression);
       if (pointer->type == target || expression.getType()->isVoidPointerType()) return pointer;
-      if (Region(pointer).variable() && is_cell(pointer))
+      if (AccessPath(pointer).variable() && is_cell(pointer))
         obstruct(Obstacle::Kind::serial, expression.getSourceRange(), "it reinterprets a variable", true);
       return terms_.convert(target, pointer);
     }

@@ -6,8 +6,8 @@
 namespace quartet::compiler {
 namespace {
 
-// The body is run until no new cell or region turns out to change, each changing cell standing for its value
-// in any iteration. Cells that merely advance are then rewritten in terms of one counter, and it is run
+// The body is run until no new cell or access path turns out to change, each changing cell standing for its
+// value in any iteration. Cells that merely advance are then rewritten in terms of one counter, and it is run
 // again.
 class Iteration {
  public:
@@ -69,7 +69,7 @@ class Iteration {
     jumps_.erase(jumps_.begin() + static_cast<std::ptrdiff_t>(first_jump_), jumps_.end());
     summary_.loops.push_back(draft_);
     machine_.loop = id_;
-    for (const Region& region : clobbered_) machine_.clobber(region);
+    for (const AccessPath& path : clobbered_) machine_.clobber(path);
     for (const Carried& cell : draft_.carried) machine_.state.cells[cell.cell].value = cell.head;
     head_ = machine_.state;
 
@@ -97,7 +97,7 @@ class Iteration {
     std::vector<Term> changed;
     for (const auto& [address, cell] : now.cells) {
       const auto old = then.cells.find(address);
-      if (Region(address).variable()->level < draft_.depth &&
+      if (AccessPath(address).variable()->level < draft_.depth &&
           (old == then.cells.end() || old->second.value != cell.value))
         changed.push_back(address);
     }
@@ -114,13 +114,13 @@ class Iteration {
             {.cell = cell, .initial = machine_.peek(entry_.state, cell), .head = carried(cell)});
       }
     for (const Clobber& clobber : last_.clobbers) {
-      const Region& region = clobber.region;
-      const auto old = std::ranges::find(head_.clobbers, region, &Clobber::region);
+      const AccessPath& path = clobber.path;
+      const auto old = std::ranges::find(head_.clobbers, path, &Clobber::path);
       const bool is_inner =
-          region.variable() ? region.variable()->level >= draft_.depth : region.root->level >= draft_.depth;
+          path.variable() ? path.variable()->level >= draft_.depth : path.root->level >= draft_.depth;
       if (!is_inner && (old == head_.clobbers.end() || old->version != clobber.version) &&
-          !has(clobbered_, region))
-        clobbered_.push_back(region);
+          !has(clobbered_, path))
+        clobbered_.push_back(path);
     }
     if (draft_.carried.size() + clobbered_.size() == known) return false;
     // What was concluded while these looked constant no longer holds.
@@ -223,7 +223,7 @@ class Iteration {
     if (!leader) return;
     if (leader->head->type->kind != Type::Kind::pointer) {
       draft_.start = leader->initial;
-      if (const std::string& name = Region(leader->cell).variable()->name; name.size() == 1)
+      if (const std::string& name = AccessPath(leader->cell).variable()->name; name.size() == 1)
         draft_.counter_name = name;
     } else if (leader->initial->op == Op::element) {
       draft_.start = (*leader->initial)[1];
@@ -245,7 +245,7 @@ class Iteration {
   // The guard keeps only how the loop was left, and forgets that it was still running.
   void leave(State& state, bool was_running) {
     std::erase_if(state.cells,
-                  [&](const auto& cell) { return Region(cell.first).variable()->level >= draft_.depth; });
+                  [&](const auto& cell) { return AccessPath(cell.first).variable()->level >= draft_.depth; });
     for (auto& [address, cell] : state.cells) cell.value = seen_from_outside(cell.value);
     const auto own = std::ranges::mismatch(state.guard, draft_.context.guard).in1;
     const Term route = seen_from_outside(terms_.all({own, state.guard.end()}));
@@ -295,7 +295,7 @@ class Iteration {
 
   int id_ = 0;
   Loop draft_;
-  std::vector<Region> clobbered_;
+  std::vector<AccessPath> clobbered_;
   bool has_counter_ = false;
   Machine::Checkpoint entry_ = {};
   std::size_t first_jump_ = 0;

@@ -16,10 +16,10 @@ Term Machine::unknown(const Type* type, std::vector<Term> operands) {
   return terms_.unknown(type, depth(), std::move(operands));
 }
 
-std::int64_t Machine::version_of(const State& in, const Region& region) const {
+std::int64_t Machine::version_of(const State& in, const AccessPath& path) const {
   std::int64_t version = 0;
   for (const Clobber& clobber : in.clobbers)
-    if (clobber.region.overlaps(region)) version = std::max(version, clobber.version);
+    if (clobber.path.overlaps(path)) version = std::max(version, clobber.version);
   return version;
 }
 
@@ -43,13 +43,13 @@ Term Machine::vector_view(Term address) {
 Term Machine::peek(const State& in, Term address) {
   if (const auto cell = in.cells.find(address); cell != in.cells.end()) return cell->second.value;
   const Type* type = address->type->element;
-  const Region region(address);
-  if (region.is_local()) {
+  const AccessPath path(address);
+  if (path.is_local()) {
     // A local vector's elements are local too, wherever they now lie.
     const Term view = vector_view(address);
     return view && view->op == Op::data ? view : unknown(type, {address});
   }
-  if (const std::int64_t version = version_of(in, region))
+  if (const std::int64_t version = version_of(in, path))
     return terms_.make(
         {.op = Op::reload, .type = type, .operands = {address}, .number = version, .level = depth()});
   if (const Term view = vector_view(address)) return view;
@@ -57,10 +57,10 @@ Term Machine::peek(const State& in, Term address) {
 }
 
 std::optional<Term> Machine::split(Term address, const std::function<Term(Term)>& action) {
-  const Term root = Region(address).root;
+  const Term root = AccessPath(address).root;
   if (root->op != Op::select) return std::nullopt;
   const auto is_in_variable = [](Term arm) {
-    return Region(arm).variable() || Region(arm).root->op == Op::select;
+    return AccessPath(arm).variable() || AccessPath(arm).root->op == Op::select;
   };
   // An array picked before the loop is one array. Anything else is worth following on each side.
   if (root->level == 0 && !is_in_variable((*root)[1]) && !is_in_variable((*root)[2])) return std::nullopt;
@@ -81,10 +81,10 @@ void Machine::record(Access access, const Origin& origin) {
   if (state.is_dead) return;
   access.context = context();
   access.origin = origin;
-  const Region region(access.address);
-  if (!region.is_local())
+  const AccessPath path(access.address);
+  if (!path.is_local())
     summary_.accesses.push_back(std::move(access));
-  else if (access.is_write && (region.is_indexed || !access.value))
+  else if (access.is_write && (path.is_indexed || !access.value))
     summary_.local_writes.push_back({std::move(access), summary_.accesses.size()});
 }
 
@@ -92,10 +92,10 @@ void Machine::use(Use::Kind kind, Term value, Term count) {
   if (!state.is_dead) summary_.uses.push_back({context(), kind, value, count});
 }
 
-void Machine::escape_cells(const Region& region) {
-  if (!region.variable()) return;
+void Machine::escape_cells(const AccessPath& path) {
+  if (!path.variable()) return;
   for (const auto& [address, cell] : state.cells)
-    if (Region(address).overlaps(region)) use(Use::Kind::escape, load(address, {}));
+    if (AccessPath(address).overlaps(path)) use(Use::Kind::escape, load(address, {}));
 }
 
 Term Machine::load(Term address, const Origin& origin) {
@@ -105,7 +105,7 @@ Term Machine::load(Term address, const Origin& origin) {
     for (std::size_t id = 0; cell->second.writers != 0 && id < summary_.loops.size(); ++id)
       if (cell->second.writers >> id % 64 & 1) summary_.loops[id].read_afterwards.insert(address);
   } else if (!is_cell(address)) {
-    escape_cells(Region(address));
+    escape_cells(AccessPath(address));
   }
   const Term value = peek(state, address);
   record({.address = address, .count = terms_.constant(1), .value = value}, origin);
@@ -114,24 +114,24 @@ Term Machine::load(Term address, const Origin& origin) {
 
 void Machine::store(Term address, Term value, const Origin& origin) {
   if (split(address, [&](Term side) { return store(side, value, {origin.location}), nullptr; })) return;
-  const Region region(address);
+  const AccessPath path(address);
   record({.address = address,
           .count = terms_.constant(1),
           .value = value,
-          .previous = region.is_local() ? nullptr : peek(state, address),
+          .previous = path.is_local() ? nullptr : peek(state, address),
           .is_write = true},
          origin);
   if (is_cell(address)) {
     state.cells[address] = {value};
     return;
   }
-  if (region.is_local()) use(Use::Kind::escape, unknown(value->type, {address, value}));
-  clobber(region);
+  if (path.is_local()) use(Use::Kind::escape, unknown(value->type, {address, value}));
+  clobber(path);
 }
 
 void Machine::touch_span(Span how, Term address, Term count, const Origin& origin) {
   if (split(address, [&](Term side) { return touch_span(how, side, count, origin), nullptr; })) return;
-  if (how == Span::read) escape_cells(Region(address));
+  if (how == Span::read) escape_cells(AccessPath(address));
   record({.address = address,
           .count = count,
           .is_write = how != Span::read,
@@ -139,21 +139,20 @@ void Machine::touch_span(Span how, Term address, Term count, const Origin& origi
           .is_guess = how == Span::guessed},
          origin);
   use(Use::Kind::escape, unknown(address->type, count ? std::vector{address, count} : std::vector{address}));
-  if (how != Span::read) clobber(Region(address));
+  if (how != Span::read) clobber(AccessPath(address));
 }
 
-void Machine::clobber(const Region& region) {
-  escape_cells(region);
-  if (region.variable())
-    std::erase_if(state.cells, [&](const auto& cell) { return Region(cell.first).overlaps(region); });
-  std::erase_if(state.clobbers, [&](const Clobber& clobber) { return clobber.region == region; });
-  state.clobbers.push_back({region, ++versions_});
+void Machine::clobber(const AccessPath& path) {
+  escape_cells(path);
+  if (path.variable())
+    std::erase_if(state.cells, [&](const auto& cell) { return AccessPath(cell.first).overlaps(path); });
+  std::erase_if(state.clobbers, [&](const Clobber& clobber) { return clobber.path == path; });
+  state.clobbers.push_back({path, ++versions_});
 }
 
 void Machine::forget(const Variable* variable) {
-  std::erase_if(state.cells, [&](const auto& cell) { return Region(cell.first).variable() == variable; });
-  std::erase_if(state.clobbers,
-                [&](const Clobber& clobber) { return clobber.region.variable() == variable; });
+  std::erase_if(state.cells, [&](const auto& cell) { return AccessPath(cell.first).variable() == variable; });
+  std::erase_if(state.clobbers, [&](const Clobber& clobber) { return clobber.path.variable() == variable; });
 }
 
 void Machine::assume(Term condition) {
@@ -188,9 +187,9 @@ std::vector<Clobber> Machine::join_clobbers(const State& a, const State& b) {
   std::vector<Clobber> joined;
   for (const State* side : {&a, &b})
     for (const Clobber& clobber : side->clobbers) {
-      if (has(joined, clobber.region, &Clobber::region)) continue;
-      const bool agree = version_of(a, clobber.region) == version_of(b, clobber.region);
-      joined.push_back({clobber.region, agree ? clobber.version : ++versions_});
+      if (has(joined, clobber.path, &Clobber::path)) continue;
+      const bool agree = version_of(a, clobber.path) == version_of(b, clobber.path);
+      joined.push_back({clobber.path, agree ? clobber.version : ++versions_});
     }
   return joined;
 }
@@ -206,8 +205,8 @@ State Machine::join(State a, const State& b) {
       result.writers |= cell.writers;
       if (result.value) continue;
       const State& other = side == &a ? b : a;
-      const Region region(address);
-      const bool is_unset = region.is_local() && !other.cells.contains(address) && !version_of(other, region);
+      const AccessPath path(address);
+      const bool is_unset = path.is_local() && !other.cells.contains(address) && !version_of(other, path);
       result.value = is_unset ? cell.value : terms_.select(in_a, peek(a, address), peek(b, address));
     }
   return joined;
@@ -225,7 +224,7 @@ Machine::Checkpoint Machine::checkpoint() const {
 bool Machine::has_only_read_since(const Checkpoint& checkpoint) const {
   const auto is_unchanged = [&](const auto& cell) {
     const auto old = checkpoint.state.cells.find(cell.first);
-    if (old == checkpoint.state.cells.end()) return Region(cell.first).variable()->name.empty();
+    if (old == checkpoint.state.cells.end()) return AccessPath(cell.first).variable()->name.empty();
     return old->second.value == cell.second.value;
   };
   return summary_.obstacles.size() == checkpoint.obstacles &&

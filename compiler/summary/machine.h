@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 #include "compiler/summary/summary.h"
 
 namespace quartet::compiler {
@@ -18,7 +18,7 @@ struct Cell {
 };
 
 struct Clobber {
-  Region region;
+  AccessPath path;
   std::int64_t version = 0;
 };
 
@@ -57,7 +57,7 @@ class Machine {
   // What `address` holds in a state, without recording a read.
   Term peek(const State& in, Term address);
   void forget(const Variable* variable);
-  void clobber(const Region& region);
+  void clobber(const AccessPath& path);
 
   void assume(Term condition);
   // Runs both arms and joins their states. Returns the select of their results, which may be null.
@@ -70,13 +70,13 @@ class Machine {
   bool has_only_read_since(const Checkpoint& checkpoint) const;
 
  private:
-  std::int64_t version_of(const State& in, const Region& region) const;
+  std::int64_t version_of(const State& in, const AccessPath& path) const;
   Term vector_view(Term address);
   // If the address is a choice between objects, runs `action` on each and returns the choice of results.
   // The text of such an address is the text of neither.
   std::optional<Term> split(Term address, const std::function<Term(Term)>& action);
   void record(Access access, const Origin& origin);
-  void escape_cells(const Region& region);
+  void escape_cells(const AccessPath& path);
   std::vector<Clobber> join_clobbers(const State& a, const State& b);
 
   Summary& summary_;

@@ -68,7 +68,7 @@ Term Evaluator::assign(const clang::BinaryOperator& expression) {
     result =
         convert(arithmetic(op, computed, old, result), update->getComputationResultType(), target->getType());
   }
-  if (target->refersToBitField() && !Region(location).is_local())
+  if (target->refersToBitField() && !AccessPath(location).is_local())
     obstruct(Obstacle::Kind::serial, target->getSourceRange(), "it writes a bit-field", true);
   machine_.store(location, result, origin(location, *target, &expression));
   return location;

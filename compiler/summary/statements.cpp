@@ -182,7 +182,7 @@ void Evaluator::execute_loop(const Stmt& statement) {
             {clang::OO_PlusPlus, clang::OO_MinusMinus, clang::OO_PlusEqual, clang::OO_MinusEqual},
             overloaded->getOperator()) &&
         isa<clang::DeclRefExpr>(overloaded->getArg(0)))
-      if (Variable* variable = Region(address(overloaded->getArg(0))).variable())
+      if (Variable* variable = AccessPath(address(overloaded->getArg(0))).variable())
         variable->is_incremented = true;
     if (!final_condition) return;
     machine_.branch(

@@ -1,4 +1,4 @@
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 #include <algorithm>
 
@@ -30,14 +30,14 @@ bool is_same_root(Term a, Term b) {
          (has_one_operand && is_same_field(a->field, b->field) && is_same_root((*a)[0], (*b)[0]));
 }
 
-// The pointer variable that a region is reached through.
-const Variable* pointer_variable(const Region& region) {
-  return region.root->op == Op::load && (*region.root)[0]->op == Op::address ? (*region.root)[0]->variable
-                                                                             : nullptr;
+// The pointer variable that an access path is reached through.
+const Variable* pointer_variable(const AccessPath& path) {
+  return path.root->op == Op::load && (*path.root)[0]->op == Op::address ? (*path.root)[0]->variable
+                                                                         : nullptr;
 }
 
-bool is_in_union(const Region& region) {
-  return std::ranges::any_of(region.path, [](const Field* field) { return field && field->shares_storage; });
+bool is_in_union(const AccessPath& path) {
+  return std::ranges::any_of(path.fields, [](const Field* field) { return field && field->shares_storage; });
 }
 
 // Up to signs, and with a complex number as its two parts.
@@ -48,23 +48,23 @@ bool are_alike(const Type* a, const Type* b) {
 }
 
 // A std::vector of numbers holds no variable and no other vector's elements. A struct may be laid over it.
-bool is_outside_vector(const Type& element, const Region& other) {
+bool is_outside_vector(const Type& element, const AccessPath& other) {
   const Type* whole = other.root->type->element;
   if (other.root->op == Op::data) return !whole->is_number() || !are_alike(whole, &element);
   if (other.variable() && !other.variable()->is_reference) return true;
-  const bool is_member = !other.path.empty() && other.path.back();
+  const bool is_member = !other.fields.empty() && other.fields.back();
   return is_member && !may_lie_in_numbers(other) && !(element.bytes == 1 && whole->is_plain);
 }
 
 // The promises that need only one of the two to be special.
-bool is_shielded_from(const Region& region, const Region& other) {
-  if (const Variable* variable = region.variable(); variable && !variable->is_reference)
+bool is_shielded_from(const AccessPath& path, const AccessPath& other) {
+  if (const Variable* variable = path.variable(); variable && !variable->is_reference)
     return !variable->may_be_aliased || (other.variable() && !other.variable()->is_reference);
-  if (region.root->op == Op::data && region.root->type->element->is_number())
-    return is_outside_vector(*region.root->type->element, other);
+  if (path.root->op == Op::data && path.root->type->element->is_number())
+    return is_outside_vector(*path.root->type->element, other);
 
   // A local pointer may have been computed from the restricted one; another parameter cannot have been.
-  const Variable* pointer = pointer_variable(region);
+  const Variable* pointer = pointer_variable(path);
   const Variable* other_pointer = pointer_variable(other);
   return pointer && pointer->is_restrict && other_pointer &&
          (other_pointer->is_restrict || (pointer->is_parameter && other_pointer->is_parameter));
@@ -72,19 +72,19 @@ bool is_shielded_from(const Region& region, const Region& other) {
 
 // Not a block of bytes, nor a member of a union.
 bool keeps_to_its_type(const Access& access) {
-  return access.value && !access.origin.ignores_type && !is_in_union(Region(access.address));
+  return access.value && !access.origin.ignores_type && !is_in_union(AccessPath(access.address));
 }
 
 // As opposed to what a name or a pointer to a struct stands for alone.
 bool is_element_of_numbers(const Access& access) {
-  const Region region(access.address);
-  return may_lie_in_numbers(region) &&
-         (region.is_indexed || region.root->op == Op::convert || (region.path.empty() && !region.variable()));
+  const AccessPath path(access.address);
+  return may_lie_in_numbers(path) &&
+         (path.is_indexed || path.root->op == Op::convert || (path.fields.empty() && !path.variable()));
 }
 
 }  // namespace
 
-Region::Region(Term address) : root(address) {
+AccessPath::AccessPath(Term address) : root(address) {
   bool leaves_member = false;  // as `(&v.x)[k]` does
   for (; is_step(root); root = (*root)[0]) {
     is_indexed = is_indexed || root->op != Op::member;
@@ -92,31 +92,32 @@ Region::Region(Term address) : root(address) {
       leaves_member = leaves_member || (*root)[0]->op == Op::member;
       has_variable_index = has_variable_index || leaves_member || (*root)[1]->op != Op::constant;
     } else {
-      path.push_back(root->field);
+      fields.push_back(root->field);
     }
   }
-  if (leaves_member) path.clear();
-  std::ranges::reverse(path);
+  if (leaves_member) fields.clear();
+  std::ranges::reverse(fields);
 }
 
-bool Region::is_local() const {
-  return root->op == Op::data ? Region((*root)[0]).is_local() : variable() && variable()->is_local;
+bool AccessPath::is_local() const {
+  return root->op == Op::data ? AccessPath((*root)[0]).is_local() : variable() && variable()->is_local;
 }
 
-bool Region::overlaps(const Region& other) const {
+bool AccessPath::overlaps(const AccessPath& other) const {
   if (!is_same_root(root, other.root)) return false;
-  const auto [mine, theirs] = std::ranges::mismatch(path, other.path, is_same_field);
-  if (mine == path.end() || theirs == other.path.end() || !*mine || !*theirs) return true;
+  const auto [mine, theirs] = std::ranges::mismatch(fields, other.fields, is_same_field);
+  if (mine == fields.end() || theirs == other.fields.end() || !*mine || !*theirs) return true;
   return (*mine)->shares_storage || (*theirs)->shares_storage ||
-         std::any_of(mine, path.end(), is_anonymous) || std::any_of(theirs, other.path.end(), is_anonymous);
+         std::any_of(mine, fields.end(), is_anonymous) ||
+         std::any_of(theirs, other.fields.end(), is_anonymous);
 }
 
 bool is_cell(Term address) {
-  const Region region(address);
-  const Variable* variable = region.variable();
-  if (!variable || region.has_variable_index || is_in_union(region)) return false;
+  const AccessPath path(address);
+  const Variable* variable = path.variable();
+  if (!variable || path.has_variable_index || is_in_union(path)) return false;
   if (variable->is_local) return true;
-  return !region.is_indexed && (!variable->is_reference || region.path.empty());
+  return !path.is_indexed && (!variable->is_reference || path.fields.empty());
 }
 
 Term array_base(Term address) {
@@ -130,7 +131,7 @@ Term array_base(Term address) {
 
 Term array_around(Term address) {
   Term array = nullptr;
-  for (const Term root = Region(address).root; address != root; address = (*address)[0])
+  for (const Term root = AccessPath(address).root; address != root; address = (*address)[0])
     if (address->op == Op::first) array = (*address)[0];
   const Type* type = array ? array->type->element : nullptr;
   return type && type->bytes > type->element->bytes ? array : nullptr;
@@ -141,19 +142,19 @@ bool types_may_alias(const Type* a, const Type* b) {
   return !a || !b || !a->is_scalar() || !b->is_scalar() || is_byte(a) || is_byte(b) || are_alike(a, b);
 }
 
-bool may_lie_in_numbers(const Region& region) {
-  const Type* whole = region.root->type->element;
+bool may_lie_in_numbers(const AccessPath& path) {
+  const Type* whole = path.root->type->element;
   return !whole || whole->is_number() || whole->is_all_numbers;
 }
 
 bool may_be_element(const Access& read) {
-  const Region region(read.address);
-  return !read.is_write && read.value && read.value->op == Op::load && may_lie_in_numbers(region) &&
-         (!region.variable() || region.variable()->is_reference);
+  const AccessPath path(read.address);
+  return !read.is_write && read.value && read.value->op == Op::load && may_lie_in_numbers(path) &&
+         (!path.variable() || path.variable()->is_reference);
 }
 
 bool may_overlap(const Access& a, const Access& b, bool strict_aliasing) {
-  const Region first(a.address), second(b.address);
+  const AccessPath first(a.address), second(b.address);
   if (is_same_root(first.root, second.root)) return first.overlaps(second);
   if (strict_aliasing && keeps_to_its_type(a) && keeps_to_its_type(b) &&
       !types_may_alias(a.address->type->element, b.address->type->element))

@@ -67,25 +67,26 @@ std::vector<const Access*> writes_of(const Summary& summary) {
   return writes;
 }
 
-class BlockFinder : Analysis {
+class DenseProductFinder : Analysis {
  public:
-  BlockFinder(const Analysis& analysis, int entry_loop, const CsrArrays& csr)
+  DenseProductFinder(const Analysis& analysis, int entry_loop, const CsrArrays& csr)
       : Analysis(analysis), entry_loop_(entry_loop), csr_(csr), writes_(writes_of(summary)) {}
 
   void run() {
     if (!find_width() || !std::ranges::all_of(writes_, [&](const Access* write) { return follow(*write); }) ||
         !output_ || !output_->has_sum)
       return;
-    block_.alpha = output_->alpha;
-    block_.beta = output_->beta;
-    block_.starts_at_zero = output_->has_zero;
-    if (!place(output_address_, rows().counter, block_.output) ||
-        (output_->addend && !place(output_->addend, rows().counter, block_.addend)))
+    product_.alpha = output_->alpha;
+    product_.beta = output_->beta;
+    product_.starts_at_zero = output_->has_zero;
+    if (!place(output_address_, rows().counter, product_.output) ||
+        (output_->addend && !place(output_->addend, rows().counter, product_.addend)))
       return;
     const auto is_known = [&](Term term) { return !term || is_fixed(term); };
-    if (!std::ranges::all_of(std::vector{block_.scale, block_.alpha, block_.beta, csr_.values}, is_known))
+    if (!std::ranges::all_of(std::vector{product_.scale, product_.alpha, product_.beta, csr_.values},
+                             is_known))
       return;
-    model.block = block_;
+    model.dense_product = product_;
     model.csr = csr_;
   }
 
@@ -101,16 +102,16 @@ class BlockFinder : Analysis {
       if (id == entry_loop_) continue;
       const Term count = trip_count(loop, terms);
       if (!count || !loop.step->is(1) || lane_loop(loop.context.loop) ||
-          (block_.width && block_.width != count))
+          (product_.width && product_.width != count))
         return false;
-      block_.width = count;
+      product_.width = count;
     }
     guard_ = in_row();
     extend(guard_, csr_.premise);
-    return block_.width && is_fixed(block_.width);
+    return product_.width && is_fixed(product_.width);
   }
 
-  bool is_fixed(Term term) const { return term->level == 0 && foresight.knows(term, guard_); }
+  bool is_fixed(Term term) const { return term->level == 0 && speculation.is_safe(term, guard_); }
   bool is_unconditional(const Context& context) const {
     return context.guard == body_guard(summary.loops[context.loop]);
   }
@@ -147,7 +148,7 @@ class BlockFinder : Analysis {
 
   bool follow(const Access& write) {
     if (!is_in_rows(write.context) || !is_unconditional(write.context)) return false;
-    return Region(write.address).is_local() ? follow_local(write) : follow_output(write);
+    return AccessPath(write.address).is_local() ? follow_local(write) : follow_output(write);
   }
 
   // A local array starts with no value, so once only zeros have been written, any element that is read is
@@ -168,12 +169,12 @@ class BlockFinder : Analysis {
 
   bool follow_output(const Access& write) {
     const bool clears =
-        write.is_clearing && write.count == block_.width && write.context.loop == model.row_loop;
+        write.is_clearing && write.count == product_.width && write.context.loop == model.row_loop;
     const Term first = clears ? write.address : first_lane(write.address, write.context);
     if (!first || (output_address_ && output_address_ != first)) return false;
     if (!output_address_) output_ = Blend{.addend = first};
     output_address_ = first;
-    block_.skips_empty_rows &= summary.is_inside(write.context.loop, entry_loop_);
+    product_.skips_empty_rows &= summary.is_inside(write.context.loop, entry_loop_);
     output_ = clears ? Blend{.has_zero = true} : stored_by(write, write.previous);
     return output_.has_value();
   }
@@ -227,8 +228,9 @@ class BlockFinder : Analysis {
   }
 
   bool is_written(Term address) const {
-    return std::ranges::any_of(
-        writes_, [&](const Access* write) { return Region(write->address).overlaps(Region(address)); });
+    return std::ranges::any_of(writes_, [&](const Access* write) {
+      return AccessPath(write->address).overlaps(AccessPath(address));
+    });
   }
 
   // If each entry takes `old` to `updated` by adding a term of the product.
@@ -238,22 +240,23 @@ class BlockFinder : Analysis {
     if (!update || update->combine != Combine::sum || !update->is_direct || update->contributions.size() != 1)
       return std::nullopt;
     const Contribution& part = update->contributions[0];
-    block_.is_subtracted = part.is_subtracted;
-    block_.scale = block_.source.base = csr_.values = nullptr;
-    if (!part.guard.empty() || !take_factors(part.term, context) || !block_.source.base) return std::nullopt;
+    product_.is_subtracted = part.is_subtracted;
+    product_.scale = product_.source.base = csr_.values = nullptr;
+    if (!part.guard.empty() || !take_factors(part.term, context) || !product_.source.base)
+      return std::nullopt;
     return added(start, Blend{.has_sum = true});
   }
 
   // At most one each of a scalar, the entry's value, and an element of the source.
   bool take_factors(Term term, const Context& context) {
     if (term->type != scalar_) return false;
-    if (term->level == 0) return !std::exchange(block_.scale, term);
+    if (term->level == 0) return !std::exchange(product_.scale, term);
     if (term->op == Op::binary && term->text == "*")
       return take_factors((*term)[0], context) && take_factors((*term)[1], context);
     if (term->op != Op::load || is_written((*term)[0])) return false;
     if (const Term first = first_lane((*term)[0], context)) {
-      block_.source_element = (*term)[0];
-      return !block_.source.base && place(first, csr_.column, block_.source);
+      product_.source_element = (*term)[0];
+      return !product_.source.base && place(first, csr_.column, product_.source);
     }
     const Loop& entries = summary.loops[entry_loop_];
     if (csr_.values || (*term)[0]->op != Op::element || !contains(term, entries.counter)) return false;
@@ -266,7 +269,7 @@ class BlockFinder : Analysis {
   const std::vector<const Access*> writes_;
   Guard guard_;  // under which the block is described
   const Type* scalar_ = nullptr;
-  BlockProduct block_;
+  DenseProduct product_;
   // Lane 0 of the output and of the local array, and what a lane holds so far.
   Term output_address_ = nullptr, local_address_ = nullptr;
   std::optional<Blend> output_, local_;
@@ -274,17 +277,17 @@ class BlockFinder : Analysis {
 
 }  // namespace
 
-void find_block_product(const Analysis& analysis) {
+void find_dense_product(const Analysis& analysis) {
   const LoopDescription& model = analysis.model;
   const Summary& summary = analysis.summary;
   if (!model.is_sparse || model.product || model.is_ordered || !model.scatters.empty() ||
       !model.reductions.empty() || model.keeps_last_values() || !summary.obstacles.empty() ||
       has(summary.uses, Use::Kind::abort, &Use::kind))
     return;
-  for (int loop = 0; loop < std::ssize(summary.loops) && !model.block; ++loop) {
+  for (int loop = 0; loop < std::ssize(summary.loops) && !model.dense_product; ++loop) {
     if (loop == model.row_loop || !summary.is_inside(loop, model.row_loop)) continue;
     if (const std::optional<CsrArrays> csr = csr_arrays_of(analysis, summary.loops[loop]))
-      BlockFinder(analysis, loop, *csr).run();
+      DenseProductFinder(analysis, loop, *csr).run();
   }
 }
 

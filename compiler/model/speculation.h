@@ -1,5 +1,5 @@
-// What generated code can work out before the loop runs: terms that it can spell, that the loop does not
-// change, and that cannot trap where the original would not.
+// Which terms are safe to speculate, so that generated code may evaluate them before the loop runs: those
+// that it can spell, that the loop does not change, and that cannot trap where the original would not.
 #pragma once
 
 #include <map>
@@ -21,8 +21,8 @@ struct Bound {
   bool is_inclusive() const { return test == Test::up_to || test == Test::down_to; }
 };
 
-// An inner loop as the walk runs it: without the conditions that cannot be known ahead.
-struct WalkedLoop {
+// An inner loop as the inspector runs it: without the conditions that cannot be known ahead.
+struct InspectedLoop {
   int loop = kNoLoop;
   Context context;
   Guard condition;
@@ -31,19 +31,19 @@ struct WalkedLoop {
   bool is_read_afterwards = false;
 };
 
-class Foresight {
+class Speculation {
  public:
-  Foresight() = default;
-  explicit Foresight(const Summary& summary) : summary_(&summary) {}
+  Speculation() = default;
+  explicit Speculation(const Summary& summary) : summary_(&summary) {}
 
   // Whether the term can be evaluated wherever the guard holds.
-  bool knows(Term term, const Guard& guard) const;
+  bool is_safe(Term term, const Guard& guard) const;
   bool is_dereferenceable(Term address, const Guard& guard) const;
-  Guard known_part(const Guard& guard) const;
-  bool knows_all(const Guard& guard) const;
+  Guard safe_part(const Guard& guard) const;
+  bool is_all_safe(const Guard& guard) const;
 
   // Null if the loop's iterations cannot be followed.
-  std::optional<WalkedLoop> follow(int loop) const;
+  std::optional<InspectedLoop> follow(int loop) const;
   bool follows_exactly(int loop) const;
 
   // Conditions that guard only a matrix's own entries, which exist whether or not they hold.
@@ -66,10 +66,10 @@ class Foresight {
   };
 
   // If true, these add to `needs` the part of the guard that they relied on.
-  bool knows(Term term, const Guard& guard, Guard& needs) const;
+  bool is_safe(Term term, const Guard& guard, Guard& needs) const;
   bool derive(Term term, const Guard& guard, Guard& needs) const;
-  bool knows_given(Term condition, Term term, const Guard& guard, Guard& needs) const;
-  bool knows_load(Term load, const Guard& guard, Guard& needs) const;
+  bool is_safe_given(Term condition, Term term, const Guard& guard, Guard& needs) const;
+  bool is_safe_load(Term load, const Guard& guard, Guard& needs) const;
   bool is_dereferenceable(Term address, const Guard& guard, Guard& needs) const;
   bool happens(const Context& context, int level, const Guard& guard, Guard& needs) const;
 

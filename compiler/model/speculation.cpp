@@ -1,8 +1,8 @@
-#include "compiler/model/foresight.h"
+#include "compiler/model/speculation.h"
 
 #include <algorithm>
 
-#include "compiler/summary/region.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -93,7 +93,7 @@ Term trip_count(const Loop& loop, Terms& terms) {
 }
 
 // What varies only with loops down to `level` happens in any deeper loop that is entered at all.
-bool Foresight::happens(const Context& context, int level, const Guard& guard, Guard& needs) const {
+bool Speculation::happens(const Context& context, int level, const Guard& guard, Guard& needs) const {
   const auto entry_test_for = [&](Term condition) -> Term {
     for (int id = context.loop; id != kNoLoop && summary_->loops[id].depth > level;
          id = summary_->loops[id].context.loop)
@@ -112,13 +112,13 @@ bool Foresight::happens(const Context& context, int level, const Guard& guard, G
   return true;
 }
 
-bool Foresight::is_dereferenceable(Term address, const Guard& guard) const {
+bool Speculation::is_dereferenceable(Term address, const Guard& guard) const {
   Guard needs;
   return is_dereferenceable(address, guard, needs);
 }
 
 // Variables exist, and so does all of an object once one member of it is read.
-bool Foresight::is_dereferenceable(Term address, const Guard& guard, Guard& needs) const {
+bool Speculation::is_dereferenceable(Term address, const Guard& guard, Guard& needs) const {
   const Term object = whole_object(address);
   if (object->op == Op::address || object->op == Op::self) return true;
   if (object->op == Op::load && (*object)[0]->op == Op::member && (*object)[0]->field->is_reference)
@@ -129,29 +129,29 @@ bool Foresight::is_dereferenceable(Term address, const Guard& guard, Guard& need
   });
 }
 
-bool Foresight::knows_load(Term load, const Guard& guard, Guard& needs) const {
+bool Speculation::is_safe_load(Term load, const Guard& guard, Guard& needs) const {
   const Term address = (*load)[0];
   if (load->op == Op::load && !load->type->is_scalar()) return false;
-  if (!knows(address, guard, needs) || !is_dereferenceable(address, guard, needs)) return false;
+  if (!is_safe(address, guard, needs) || !is_dereferenceable(address, guard, needs)) return false;
   // A cell is copied for each thread, so its original stays as it is until the loop has run.
-  const Region region(address);
+  const AccessPath path(address);
   return std::ranges::none_of(summary_->accesses, [&](const Access& access) {
-    return is_store(access) && Region(access.address).overlaps(region);
+    return is_store(access) && AccessPath(access.address).overlaps(path);
   });
 }
 
-bool Foresight::follows_exactly(int loop) const {
+bool Speculation::follows_exactly(int loop) const {
   if (!findings_.is_exact.contains(loop))
-    findings_.is_exact[loop] = follow(loop).value_or(WalkedLoop()).is_exact;
+    findings_.is_exact[loop] = follow(loop).value_or(InspectedLoop()).is_exact;
   return findings_.is_exact[loop];
 }
 
-bool Foresight::knows(Term term, const Guard& guard) const {
+bool Speculation::is_safe(Term term, const Guard& guard) const {
   Guard needs;
-  return knows(term, guard, needs);
+  return is_safe(term, guard, needs);
 }
 
-bool Foresight::knows(Term term, const Guard& guard, Guard& needs) const {
+bool Speculation::is_safe(Term term, const Guard& guard, Guard& needs) const {
   const auto is_met = [&](const auto& found) {
     return std::ranges::all_of(found.second, [&](Term condition) { return has(guard, condition); });
   };
@@ -167,18 +167,18 @@ bool Foresight::knows(Term term, const Guard& guard, Guard& needs) const {
 }
 
 // For a term that is evaluated only if the condition holds.
-bool Foresight::knows_given(Term condition, Term term, const Guard& guard, Guard& needs) const {
+bool Speculation::is_safe_given(Term condition, Term term, const Guard& guard, Guard& needs) const {
   Guard own;
-  if (!knows(term, with(guard, condition), own)) return false;
+  if (!is_safe(term, with(guard, condition), own)) return false;
   for (Term given : with({}, condition)) std::erase(own, given);
   add_to(needs, own);
   return true;
 }
 
-bool Foresight::derive(Term term, const Guard& guard, Guard& needs) const {
+bool Speculation::derive(Term term, const Guard& guard, Guard& needs) const {
   Terms& terms = *summary_->terms;
-  const auto knows_operands = [&] {
-    return std::ranges::all_of(term->operands, [&](Term operand) { return knows(operand, guard, needs); });
+  const auto has_safe_operands = [&] {
+    return std::ranges::all_of(term->operands, [&](Term operand) { return is_safe(operand, guard, needs); });
   };
   switch (term->op) {
     case Op::carried:
@@ -189,20 +189,20 @@ bool Foresight::derive(Term term, const Guard& guard, Guard& needs) const {
     case Op::address:
       return !term->variable->is_local && !term->variable->name.empty();
     case Op::member:
-      return term->field->offset != Field::kUnplaced && knows_operands();
+      return term->field->offset != Field::kUnplaced && has_safe_operands();
     case Op::load:
     case Op::data:
     case Op::size:
-      return knows_load(term, guard, needs);
+      return is_safe_load(term, guard, needs);
     case Op::exit:
       return follows_exactly(static_cast<int>(term->number));
     case Op::select:
-      return knows((*term)[0], guard, needs) && knows_given((*term)[0], (*term)[1], guard, needs) &&
-             knows_given(terms.logical_not((*term)[0]), (*term)[2], guard, needs);
+      return is_safe((*term)[0], guard, needs) && is_safe_given((*term)[0], (*term)[1], guard, needs) &&
+             is_safe_given(terms.logical_not((*term)[0]), (*term)[2], guard, needs);
     case Op::all: {
       Guard so_far = guard, own;
       for (Term conjunct : term->operands) {
-        if (!knows(conjunct, so_far, own)) return false;
+        if (!is_safe(conjunct, so_far, own)) return false;
         extend(so_far, conjunct);
       }
       std::erase_if(own, [&](Term condition) { return !has(guard, condition); });
@@ -216,45 +216,45 @@ bool Foresight::derive(Term term, const Guard& guard, Guard& needs) const {
           may_trap = true;
           is_evaluated = is_evaluated || happens(use.context, term->level, guard, needs);
         }
-      return (!may_trap || is_evaluated) && term->type->is_scalar() && knows_operands();
+      return (!may_trap || is_evaluated) && term->type->is_scalar() && has_safe_operands();
     }
   }
 }
 
-Guard Foresight::known_part(const Guard& guard) const {
+Guard Speculation::safe_part(const Guard& guard) const {
   Guard known;
   for (Term condition : guard)
-    if (!has(disregarded_, condition) && knows(condition, known)) known.push_back(condition);
+    if (!has(disregarded_, condition) && is_safe(condition, known)) known.push_back(condition);
   return known;
 }
 
-bool Foresight::knows_all(const Guard& guard) const {
-  const Guard known = known_part(guard);
+bool Speculation::is_all_safe(const Guard& guard) const {
+  const Guard known = safe_part(guard);
   return std::ranges::all_of(
       guard, [&](Term condition) { return has(known, condition) || has(disregarded_, condition); });
 }
 
-std::optional<WalkedLoop> Foresight::follow(int id) const {
+std::optional<InspectedLoop> Speculation::follow(int id) const {
   const Loop& loop = summary_->loops[id];
   if (loop.depth > 2 && !follow(loop.context.loop)) return std::nullopt;
-  WalkedLoop walked{
-      .loop = id, .context = {loop.context.loop, known_part(loop.context.guard)}, .condition = {}};
-  if (!knows(loop.start, walked.context.guard) || !knows(loop.step, walked.context.guard))
+  InspectedLoop inspected{
+      .loop = id, .context = {loop.context.loop, safe_part(loop.context.guard)}, .condition = {}};
+  if (!is_safe(loop.start, inspected.context.guard) || !is_safe(loop.step, inspected.context.guard))
     return std::nullopt;
 
-  const Guard inside = known_part(body_guard(loop));
+  const Guard inside = safe_part(body_guard(loop));
   for (Term condition : inside)
-    if (!has(walked.context.guard, condition)) walked.condition.push_back(condition);
-  if (id != unstopped_ && knows(loop.leaves, inside)) walked.leaves = loop.leaves;
-  const bool stops_alike = walked.leaves && knows_all(body_guard(loop));
-  walked.is_exact = (loop.depth <= 2 || follows_exactly(loop.context.loop)) &&
-                    (stops_alike || (id == unstopped_ && knows_all(body_guard(loop))));
+    if (!has(inspected.context.guard, condition)) inspected.condition.push_back(condition);
+  if (id != unstopped_ && is_safe(loop.leaves, inside)) inspected.leaves = loop.leaves;
+  const bool stops_alike = inspected.leaves && is_all_safe(body_guard(loop));
+  inspected.is_exact = (loop.depth <= 2 || follows_exactly(loop.context.loop)) &&
+                       (stops_alike || (id == unstopped_ && is_all_safe(body_guard(loop))));
 
-  // Past a stop that it cannot see, the walk goes on only as far as a bound on the counter allows.
+  // Past a stop that it cannot see, the inspector goes on only as far as a bound on the counter allows.
   const auto is_bound = [&](Term condition) { return solve(loop, condition, *summary_->terms).has_value(); };
-  if (!stops_alike && std::ranges::none_of(walked.condition, is_bound)) return std::nullopt;
-  if (!walked.leaves) walked.leaves = summary_->terms->constant(0);
-  return walked;
+  if (!stops_alike && std::ranges::none_of(inspected.condition, is_bound)) return std::nullopt;
+  if (!inspected.leaves) inspected.leaves = summary_->terms->constant(0);
+  return inspected;
 }
 
 }  // namespace quartet::compiler

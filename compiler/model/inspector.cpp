@@ -1,4 +1,4 @@
-// The walk: the user's own bounds and index expressions, with everything else left out.
+// The inspector: the user's own bounds and index expressions, with everything else left out.
 #include <algorithm>
 
 #include "compiler/model/footprint.h"
@@ -11,7 +11,7 @@ bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
   const Loop& loop = analysis.summary.loops[touch.context.loop];
   const Term count = trip_count(loop, terms);
   const bool is_whole =
-      loop.leaves->is(0) && touch.context.guard == analysis.foresight.known_part(body_guard(loop));
+      loop.leaves->is(0) && touch.context.guard == analysis.speculation.safe_part(body_guard(loop));
   if (!count || !touch.count || !touch.count->is(1) || touch.address->op != Op::element ||
       (is_exact && !is_whole))
     return false;
@@ -22,34 +22,34 @@ bool widen_to_run(const Analysis& analysis, Touch& touch, bool is_exact) {
   Term lowest = terms.substitute(index, loop.counter, loop.start);
   if (factor != loop.step->number) lowest = terms.add(terms.subtract(lowest, count), terms.constant(1));
 
-  Touch run{{loop.context.loop, analysis.foresight.known_part(loop.context.guard)},
+  Touch run{{loop.context.loop, analysis.speculation.safe_part(loop.context.guard)},
             touch.array,
             terms.element(base, lowest),
             count};
-  if (!analysis.foresight.knows(run.address, run.context.guard))
+  if (!analysis.speculation.is_safe(run.address, run.context.guard))
     extend(run.context.guard, is_entered(loop, terms));
-  if (!analysis.foresight.knows(run.address, run.context.guard) ||
-      !analysis.foresight.knows(count, run.context.guard))
+  if (!analysis.speculation.is_safe(run.address, run.context.guard) ||
+      !analysis.speculation.is_safe(count, run.context.guard))
     return false;
   // The guard then no longer says that every element is touched.
-  if (!is_whole || !analysis.foresight.knows_all(loop.context.guard))
+  if (!is_whole || !analysis.speculation.is_all_safe(loop.context.guard))
     run.context.guard.push_back(terms.unknown(terms.boolean(), 1));
-  if (is_exact) run.context.guard = analysis.foresight.known_part(run.context.guard);
+  if (is_exact) run.context.guard = analysis.speculation.safe_part(run.context.guard);
   touch = std::move(run);
   return true;
 }
 
 bool can_touch(const Analysis& analysis, const Access& access) {
-  const Foresight& foresight = analysis.foresight;
-  const Guard guard = foresight.known_part(access.context.guard);
+  const Speculation& speculation = analysis.speculation;
+  const Guard guard = speculation.safe_part(access.context.guard);
   const bool is_in_row = access.context.loop == analysis.model.row_loop;
-  return analysis.is_in_rows(access.context) && access.count && foresight.knows(access.address, guard) &&
-         foresight.knows(access.count, guard) && (is_in_row || foresight.follow(access.context.loop));
+  return analysis.is_in_rows(access.context) && access.count && speculation.is_safe(access.address, guard) &&
+         speculation.is_safe(access.count, guard) && (is_in_row || speculation.follow(access.context.loop));
 }
 
 void add_touch(const Analysis& analysis, const Access& access, int array) {
   const Summary& summary = analysis.summary;
-  Touch touch{{access.context.loop, analysis.foresight.known_part(access.context.guard)},
+  Touch touch{{access.context.loop, analysis.speculation.safe_part(access.context.guard)},
               array,
               access.address,
               access.count};
@@ -61,14 +61,14 @@ void add_touch(const Analysis& analysis, const Access& access, int array) {
     std::ranges::replace(guard, loop.condition, is_entered(loop, analysis.terms));
     std::erase(guard, analysis.terms.constant(1));
     if (varies(touch.address) || varies(touch.count) || std::ranges::any_of(guard, varies) ||
-        !analysis.foresight.knows_all(guard))
+        !analysis.speculation.is_all_safe(guard))
       break;
     touch.context.guard = std::move(guard);
     touch.context.loop = loop.context.loop;
   }
   widen_to_run(analysis, touch, true);
 
-  std::vector<Touch>& touches = analysis.model.walk.touches;
+  std::vector<Touch>& touches = analysis.model.inspector.touches;
   const auto covers = [&](const Touch& other) {
     return other.array == array && other.address == touch.address && other.count == touch.count &&
            std::ranges::mismatch(other.context.guard, touch.context.guard).in1 == other.context.guard.end();
@@ -76,7 +76,7 @@ void add_touch(const Analysis& analysis, const Access& access, int array) {
   if (std::ranges::none_of(touches, covers)) touches.push_back(std::move(touch));
 }
 
-std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
+std::vector<Term> inspector_terms(const Analysis& analysis, bool with_values) {
   const LoopDescription& model = analysis.model;
   const Guard in_row = analysis.in_row();
   std::vector<Term> terms;
@@ -84,10 +84,10 @@ std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
     std::ranges::copy_if(guard, std::back_inserter(terms), [&](Term term) { return !has(in_row, term); });
     std::ranges::copy_if(others, std::back_inserter(terms), [](Term term) { return term != nullptr; });
   };
-  for (const WalkedLoop& walked : model.walk.loops) {
-    const Loop& loop = analysis.summary.loops[walked.loop];
-    add(walked.context.guard, {loop.start, loop.step, walked.leaves});
-    add(walked.condition, {});
+  for (const InspectedLoop& inspected : model.inspector.loops) {
+    const Loop& loop = analysis.summary.loops[inspected.loop];
+    add(inspected.context.guard, {loop.start, loop.step, inspected.leaves});
+    add(inspected.condition, {});
   }
   if (model.product)
     for (const Entry& entry : model.product->entries)
@@ -96,38 +96,38 @@ std::vector<Term> walk_terms(const Analysis& analysis, bool with_values) {
     const Loop& loop = analysis.summary.loops[nest->loop];
     add(nest->guard, {loop.start, loop.step, loop.condition, nest->column});
   }
-  for (const Touch& touch : model.walk.touches) add(touch.context.guard, {touch.address, touch.count});
+  for (const Touch& touch : model.inspector.touches) add(touch.context.guard, {touch.address, touch.count});
   return terms;
 }
 
-void plan_walk(const Analysis& analysis) {
+void plan_inspector(const Analysis& analysis) {
   LoopDescription& model = analysis.model;
-  std::vector<WalkedLoop>& loops = model.walk.loops;
+  std::vector<InspectedLoop>& loops = model.inspector.loops;
   loops.clear();
   const auto need = [&](int loop) {
     for (; loop != model.row_loop; loop = analysis.summary.loops[loop].context.loop)
-      if (!has(loops, loop, &WalkedLoop::loop))
-        if (std::optional<WalkedLoop> walked = analysis.foresight.follow(loop))
-          loops.push_back(std::move(*walked));
+      if (!has(loops, loop, &InspectedLoop::loop))
+        if (std::optional<InspectedLoop> inspected = analysis.speculation.follow(loop))
+          loops.push_back(std::move(*inspected));
   };
-  for (const Touch& touch : model.walk.touches) need(touch.context.loop);
+  for (const Touch& touch : model.inspector.touches) need(touch.context.loop);
   if (model.product)
     for (const Entry& entry : model.product->entries) need(entry.context.loop);
 
   // A loop is also needed for where it stopped, and its own bounds may need earlier ones.
   for (std::size_t known = SIZE_MAX; known != loops.size();) {
     known = loops.size();
-    for (Term term : walk_terms(analysis, true))
+    for (Term term : inspector_terms(analysis, true))
       traverse(term, [&](Term part) {
         if (part->op != Op::exit) return true;
         need(static_cast<int>(part->number));
-        const auto stopped = std::ranges::find(loops, part->number, &WalkedLoop::loop);
-        invariant(stopped != loops.end(), "the walk can follow a loop whose end it uses");
+        const auto stopped = std::ranges::find(loops, part->number, &InspectedLoop::loop);
+        invariant(stopped != loops.end(), "the inspector can follow a loop whose end it uses");
         stopped->is_read_afterwards = true;
         return false;
       });
   }
-  std::ranges::sort(loops, {}, &WalkedLoop::loop);
+  std::ranges::sort(loops, {}, &InspectedLoop::loop);
 }
 
 }  // namespace quartet::compiler

@@ -1,4 +1,4 @@
-// Regions: which array an address lies in, whatever its indices.
+// Access paths: which array an address lies in, whatever its indices.
 #pragma once
 
 #include <string>
@@ -8,19 +8,19 @@
 
 namespace quartet::compiler {
 
-// `p[i].x` and `p[j].x` are one region, rooted at `p`; `p[i].y` is another.
-struct Region {
+// `p[i].x` and `p[j].x` are one access path, rooted at `p`; `p[i].y` is another.
+struct AccessPath {
   Term root = nullptr;
-  std::vector<const Field*> path;  // null for a step into an array
+  std::vector<const Field*> fields;  // null for a step into an array
   bool is_indexed = false;
   bool has_variable_index = false;
 
-  explicit Region(Term address);
+  explicit AccessPath(Term address);
 
   Variable* variable() const { return root->op == Op::address ? root->variable : nullptr; }
   bool is_local() const;
-  bool overlaps(const Region& other) const;
-  bool operator==(const Region& other) const { return root == other.root && path == other.path; }
+  bool overlaps(const AccessPath& other) const;
+  bool operator==(const AccessPath& other) const { return root == other.root && fields == other.fields; }
 };
 
 // A cell is a location whose value the summary follows from statement to statement: a scalar inside a
@@ -37,7 +37,7 @@ Term array_around(Term address);
 
 bool types_may_alias(const Type* a, const Type* b);
 // Whether it could be an element of an array of numbers, or part of a struct that is laid over some.
-bool may_lie_in_numbers(const Region& region);
+bool may_lie_in_numbers(const AccessPath& path);
 // Whether it reads a number that could be in some vector.
 bool may_be_element(const Access& read);
 
