@@ -23,7 +23,11 @@ void choose_mesh(LoopDecision& decision, Purpose purpose) {
   const Directive& directive = forall.directive;
   purpose.wants_nest = true;
   const auto attempt = [&](const Mapping& mapping, Unserved& unserved) {
-    const MeshStrategy strategy = choose_mesh_strategy(forall, forall.description(purpose), mapping);
+    // Values that no Data holds are no part of a plan, and may change at no cost.
+    purpose.wants_value = !forall.model.product;
+    MeshStrategy strategy = choose_mesh_strategy(forall, forall.description(purpose), mapping);
+    if (!strategy.runs_on_data() && std::exchange(purpose.wants_value, false))
+      strategy = choose_mesh_strategy(forall, forall.description(purpose), mapping);
     unserved = strategy.unserved;
     if (unserved.why) return;
     decision.mesh = strategy;

@@ -45,7 +45,7 @@ class Loops {
 };
 
 // Opens the loops that give $i each local row in turn. Returns the global row.
-std::string open_rows(Loops& code, Rows rows) {
+std::string open_rows(Loops& code, Rows rows, bool is_stretch) {
   if (rows == Rows::global || rows == Rows::local) {
     code.open("for (long $course = 0, $courses = $rows.courses(); $course < $courses; ++$course)");
     code.line("const auto $offsets = $rows.offsets($course);");
@@ -67,11 +67,13 @@ std::string open_rows(Loops& code, Rows rows) {
       code.line("const long $i = $rows.dense_table[$io];");
       break;
     case Rows::full:
-      code.open("for (long $i = 0; $i < $rows.count; ++$i)");
+      code.open(is_stretch ? "for (long $i = $rows.start; $i < $rows.start + $rows.nlr; ++$i)"
+                           : "for (long $i = 0; $i < $rows.count; ++$i)");
       break;
     case Rows::full_or_table:
       code.open("for (long $io = 0; $io < $rows.nlr; ++$io)");
-      code.line("const long $i = $rows.is_full() ? $io : $rows.dense_table[$io];");
+      code.line(std::string("const long $i = $rows.is_full() ? ") + (is_stretch ? "$rows.start + " : "") +
+                "$io : $rows.dense_table[$io];");
       break;
   }
   return "$rows.l2g($i)";
@@ -145,7 +147,7 @@ class EnumerationWriter : LoopWriter {
 
     code_.line("using $Ring = quartet::AlgebraOf<" + tag_of(product.semiring) + ">;");
     const std::string total = strategy_.groups_indirections ? "$partial" : "$Y[$i]";
-    open_rows(code_, strategy_.rows);
+    open_rows(code_, strategy_.rows, false);
     code_.line((strategy_.groups_indirections ? "$scalar " : "") + total + " = $Ring::empty<$scalar>();");
     const int in_row = code_.depth();
     const std::string place = open_entries(code_, strategy_);
@@ -169,36 +171,70 @@ class EnumerationWriter : LoopWriter {
     code_.open_as_is("for (long " + counter + " = " + printer.value(entries.start) + "; " +
                      printer.value(entries.condition) + "; " + counter +
                      " += " + printer.value(entries.step) + ")");
-    out_.line(call(names_("visitor") + ".entry", {printer.value(nest.column)}) + ";");
+    std::vector<std::string> entry = {printer.value(nest.column)};
+    const std::string guard = nest.value_guard.empty() ? "" : printer.value(terms_.all(nest.value_guard));
+    if (nest.value)
+      entry.push_back(guard.empty() ? printer.value(nest.value)
+                                    : "(" + guard + ") ? " + printer.value(nest.value) + " : 0");
+    out_.line(call(names_("visitor") + ".entry", entry) + ";");
     code_.close_to(0);
     out_.close("};");
     code_.line("$mesh.list_entries($list_entries);");
+    if (!strategy_.runs_on_data()) code_.line("$mesh.numbers_iterations = true;");
+    if (nest.value && nest.value->type->name == "float")
+      code_.line("$mesh.scalar = quartet::Scalar::float32;");
   }
 
-  // The user's first clause stays. Data holds the number of each entry's iteration, from which the variables
-  // of the header get their values.
-  void replace_entry_loop() {
-    const LoopText& text = strategy_.entry_text;
-    Writer header(names_.indentation(text.header.first) + kNestedIndent);
-    Loops code(header, names_);
-    header.verbatim("");
+  // Opens the loops over the entries of row $i. Returns an entry's place in Data, whose elements have that
+  // type.
+  std::string open_blocks(Loops& code, const std::string& datum) const {
+    code.open("for (const quartet::LocalBlock& $block : $processor)");
+    name_descriptors(code, strategy_.entries);
+    if (!datum.empty())
+      code.line("const auto* const $Data = static_cast<const " + datum + "*>($block.data);");
+    if (strategy_.runs_on_data()) code.line("const auto* const $Column = $block.column;");
+    return code.named(open_entries(code, strategy_));
+  }
+
+  // The user's statements read the entry from Data and Column.
+  void take_entries(Writer& header, Loops& code) {
+    const Term value = model_.nest->value;
+    const std::string place = open_blocks(code, value ? value->type->name : "");
+    const std::string type = "std::decay_t<decltype(" + edits_.copy(strategy_.column_texts[0]) + ")>";
+    header.line(code.named("const auto $column = static_cast<") + type +
+                code.named(">($processor.lowest_column + $Column[") + place + "]);");
+    for (const ItemRange text : strategy_.column_texts) edits_.replace(text, names_("column"));
+    for (const ItemRange text : strategy_.value_texts)
+      edits_.replace(text, names_("Data") + "[" + place + "]");
+  }
+
+  // They need more than that, so Data holds the number of each entry's iteration, from which the variables of
+  // the header get their values.
+  void take_iterations(Writer& header, Loops& code) {
     for (const Advancing& each : model_.nest->advancing) {
       const std::string name = each.variable->name, step = names_(name + "_step");
       out_.line("const long " + step + " = " + printer_.value(each.step) + ";");
       header.line("quartet::Cursor " + call(names_(name + "_entry"), {name, step}) + ";");
     }
-    code.open("for (const quartet::LocalBlock& $block : $processor)");
-    name_descriptors(code, strategy_.entries);
-    code.line("const auto* const $Data = static_cast<const std::uint32_t*>($block.data);");
-    const std::string iteration = code.named("$Data[" + open_entries(code, strategy_) + "]");
+    const std::string iteration = names_("Data") + "[" + open_blocks(code, "std::uint32_t") + "]";
     for (const Advancing& each : model_.nest->advancing)
       header.line(each.variable->name + " = " +
                   call(names_(each.variable->name + "_entry") + ".at", {iteration}) + ";");
+  }
+
+  // The user's first clause stays.
+  void replace_entry_loop() {
+    const LoopText& text = strategy_.entry_text;
+    Writer header(names_.indentation(text.header.first) + kNestedIndent);
+    Loops code(header, names_);
+    header.verbatim("");
+    strategy_.runs_on_data() ? take_entries(header, code) : take_iterations(header, code);
     if (strategy_.interchange == Interchange::inside_entries) header.line(take_dense_header());
     const clang::PresumedLoc place = tokens_.sources().getPresumedLoc(tokens_.location(text.start.end));
     header.verbatim("#line " + std::to_string(place.getLine()));
 
-    edits_.replace({text.whole.first, text.start.first}, "{");
+    edits_.replace({text.whole.first, text.start.first},
+                   strategy_.runs_on_data() ? "{ [[maybe_unused]] " : "{");
     edits_.replace({text.start.end, text.header.end}, header.text() + std::string(place.getColumn(), ' '));
     edits_.wrap(text.whole, "", " " + std::string(code.depth() + 1, '}'));
   }
@@ -221,7 +257,7 @@ class EnumerationWriter : LoopWriter {
       out_.lines(body_.in_strip);
     }
     if (strategy_.interchange == Interchange::outside_rows) code_.open_as_is(take_dense_header());
-    const std::string row = open_rows(code_, strategy_.rows);
+    const std::string row = open_rows(code_, strategy_.rows, true);
     code_.line("const long $index = " + row + ";");
     if (by_row) {
       code_.line("const quartet::Processor $strip = $processor.at_row($index);");

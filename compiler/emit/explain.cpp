@@ -40,9 +40,12 @@ std::string on_mesh(const MeshStrategy& strategy, const Summary& summary, const 
                      ": rows " + kRows[static_cast<int>(strategy.rows)] + "; entries " +
                      kEntries[static_cast<int>(strategy.entries)];
   if (strategy.splits_entries)
-    text += model.product             ? "; partial results are combined across each mesh row"
-            : strategy.needs_no_turns ? "; processors scatter into private buffers"
-                                      : "; the processors of a mesh row take turns";
+    text += model.product ? "; partial results are combined across each mesh row"
+            : strategy.needs_no_turns
+                ? (model.scatters.empty() ? "; each processor runs the body on its own block"
+                                          : "; processors scatter into private buffers")
+                : "; the processors of a mesh row take turns";
+  if (strategy.runs_on_data()) text += "; the statements read the local Data";
   if (strategy.groups_indirections) text += "; indirections are grouped";
   if (strategy.interchange != MeshStrategy::Interchange::none)
     text += "; the loop over '" + summary.loops[strategy.dense_loop].counter_name +

@@ -95,6 +95,7 @@ std::vector<Term> inspector_terms(const Analysis& analysis, bool with_values) {
   if (const std::optional<Nest>& nest = model.nest; nest && nest->column) {
     const Loop& loop = analysis.summary.loops[nest->loop];
     add(nest->guard, {loop.start, loop.step, loop.condition, nest->column});
+    if (with_values && nest->value) add(nest->value_guard, {nest->value});
   }
   for (const Touch& touch : model.inspector.touches) add(touch.context.guard, {touch.address, touch.count});
   return terms;

@@ -41,6 +41,7 @@ class KeyFinder : Analysis {
     if (const std::optional<Nest>& nest = model.nest; nest && nest->column) {
       const Loop& loop = summary.loops[nest->loop];
       describe("", {nest->loop, nest->guard}, {loop.start, loop.step, loop.condition, nest->column});
+      if (nest->value) describe("", {nest->loop, nest->value_guard}, {nest->value});
     }
     model.inspector.has_key =
         std::ranges::all_of(model.inspector.key, [&](Term part) { return is_safe_ahead(part); });

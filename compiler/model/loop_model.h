@@ -137,6 +137,8 @@ struct Nest {
   Term loff = nullptr, roff = nullptr, stride = nullptr;
   Guard guard = {};  // under which a row reaches the loop
   Term column = nullptr;
+  Term value = nullptr;                   // that each iteration reads, if it is wanted
+  Guard value_guard = {};                 // the same for all entries
   std::vector<Advancing> advancing = {};  // what its header moves on
   std::string fixed_order = {};           // if not empty, why a row's entries must keep their order
 };
@@ -225,10 +227,11 @@ struct LoopModel {
 
 // How a loop is meant to run, as far as its description depends on that.
 struct Purpose {
-  bool wants_nest = false;  // as a mesh does
-  bool may_fuse = false;    // the arrays then include all that another loop may write
-  bool on_ranks = false;    // or that another rank may have written
-  bool for_device = false;  // or that a device would copy
+  bool wants_nest = false;   // as a mesh does
+  bool wants_value = false;  // of the nest, for a local Data
+  bool may_fuse = false;     // the arrays then include all that another loop may write
+  bool on_ranks = false;     // or that another rank may have written
+  bool for_device = false;   // or that a device would copy
   auto operator<=>(const Purpose&) const = default;
 };
 

@@ -37,7 +37,8 @@ class StrategyChooser {
     if (const std::string reason = why_rows_stay(); !reason.empty())
       return refuse(reason, mapping_.distribute.is_given() || mapping_.onto.is_given());
     const std::string no_entries = why_entries_stay();
-    const std::string no_split = no_entries.empty() ? model_.nest->fixed_order : no_entries;
+    const std::string no_split =
+        no_entries.empty() && !model_.product ? model_.nest->fixed_order : no_entries;
     made_.is_column_compressed = !model_.scatters.empty() && no_split.empty();
     made_.splits_entries = splits(made_.is_column_compressed ? 0 : 1);
     if (made_.splits_entries && !no_split.empty())
@@ -128,23 +129,78 @@ class StrategyChooser {
           return has_ties(r.combine, r.address);
         });
     if (!has_entries) return;
-    made_.needs_no_turns =
-        made_.is_column_compressed && !made_.has_part_for_each_row && only_entries_matter();
+    made_.needs_no_turns = made_.splits_entries && !made_.has_part_for_each_row && only_entries_matter();
     if (options_.interchanges_loops && !made_.has_part_for_each_row && find_dense_loop())
       choose_interchange();
+    if (made_.entries != Entries::as_written && model_.inspector.has_key) find_texts_of_entry();
+  }
+
+  // A read that is made just where it is written, by a name that means the same at the top of the entry loop.
+  std::optional<ItemRange> plain_text(const Access& read, const Loop& entries) const {
+    namespace tok = clang::tok;
+    const std::optional<ItemRange> text =
+        read.origin.lvalue.isValid() ? tokens_.find(read.origin.lvalue) : std::nullopt;
+    const std::optional<std::size_t> place = tokens_.find(read.origin.location);
+    if (!text || !place || !text->contains(*place) || !made_.entry_text.body().contains(text->first))
+      return std::nullopt;
+    for (std::size_t item = text->first; item < text->end; ++item)
+      if (!llvm::is_contained({tok::identifier, tok::kw_this, tok::period, tok::arrow, tok::l_square,
+                               tok::r_square, tok::star, tok::plus, tok::minus, tok::numeric_constant},
+                              tokens_.kind(item)))
+        return std::nullopt;
+    const auto is_declared_inside = [&](const Variable& variable) {
+      return variable.is_local && variable.level >= entries.depth && mentions(tokens_, *text, variable.name);
+    };
+    return std::ranges::none_of(summary_.terms->variables(), is_declared_inside) ? text : std::nullopt;
+  }
+
+  // The variables that its header moves on must be its own, and be named nowhere else in its body.
+  void find_texts_of_entry() {
+    const Nest& nest = *model_.nest;
+    std::vector<ItemRange> columns, values;
+    for (const Access& access : summary_.accesses) {
+      const Term load = loaded_by(access);
+      if (!load || (load != nest.column && load != nest.value)) continue;
+      const std::optional<ItemRange> text = plain_text(access, summary_.loops[nest.loop]);
+      const auto writes_it = [&](const Access& other) {
+        return other.is_write && other.address == access.address;
+      };
+      if (!text || std::ranges::any_of(summary_.accesses, writes_it)) return;
+      add_once(load == nest.column ? columns : values, *text);
+    }
+    for (std::size_t item = syntax_.body.first; item < syntax_.body.end; ++item) {
+      const auto has_it = [&](ItemRange text) { return text.contains(item); };
+      const auto needs_it = [&](const Advancing& each) {
+        return !each.variable->is_local || mentions(tokens_, {item, item + 1}, each.variable->name);
+      };
+      if (!has_it(made_.entry_text.header) && std::ranges::none_of(columns, has_it) &&
+          std::ranges::none_of(values, has_it) && std::ranges::any_of(nest.advancing, needs_it))
+        return;
+    }
+    made_.column_texts = std::move(columns);
+    made_.value_texts = std::move(values);
   }
 
   // Then each processor can run the whole body on its own entries.
   bool only_entries_matter() const {
     const Loop& entries = summary_.loops[model_.nest->loop];
-    const auto is_scattered_by_entry = [&](const Access& access) {
-      return !is_store(access) || (summary_.is_inside(access.context.loop, model_.nest->loop) &&
-                                   has(model_.scatters, array_base(access.address), &Scatter::base));
+    const auto is_by_entry = [&](const Access& access) {
+      return summary_.is_inside(access.context.loop, model_.nest->loop);
     };
+    for (const Access& store : summary_.accesses) {
+      const auto meets_it_outside = [&](const Access& other) {
+        return !is_by_entry(other) && AccessPath(other.address).overlaps(AccessPath(store.address));
+      };
+      if (is_store(store) &&
+          (!is_by_entry(store) || std::ranges::any_of(summary_.accesses, meets_it_outside)))
+        return false;
+    }
+    // A loop around the entries is run once for each block.
+    for (int id = entries.context.loop; id != model_.row_loop; id = summary_.loops[id].context.loop)
+      if (!why_order_matters(summary_, model_, id).empty()) return false;
     const auto is_result = [&](Term cell) { return is_read_after(model_, entries, cell); };
     return model_.reductions.empty() && !model_.has_opaque_calls &&
-           std::ranges::none_of(entries.written, is_result) &&
-           std::ranges::all_of(summary_.accesses, is_scattered_by_entry);
+           std::ranges::none_of(entries.written, is_result);
   }
 
   // It must be all of a row's body, and the same in each row.

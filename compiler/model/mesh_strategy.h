@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "compiler/model/forall.h"
 #include "compiler/source/loop_text.h"
@@ -30,6 +31,9 @@ struct MeshStrategy {
   Interchange interchange = Interchange::none;
   int dense_loop = kNoLoop;
   LoopText entry_text, dense_text;
+  // Where the user's statements read an entry's column and value, if they need nothing else of it.
+  std::vector<ItemRange> column_texts, value_texts;
+  bool runs_on_data() const { return !column_texts.empty(); }
 
   bool splits_entries = false;
   bool is_column_compressed = false;

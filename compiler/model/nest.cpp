@@ -64,6 +64,7 @@ class NestFinder : Analysis {
     if (loop_.header_writes_memory || loop_.condition_has_effects || !find_advancing())
       return "the header of its entry loop does more than count entries";
     nest_.fixed_order = why_order_matters(summary, model, nest_.loop);
+    if (purpose.wants_value) find_value();
     model.nest = std::move(nest_);
     return {};
   }
@@ -94,6 +95,31 @@ class NestFinder : Analysis {
                                [&](Term term) { return needs_only_row_and_entry(term); });
   }
 
+  void find_value() {
+    for (const Access& access : summary.accesses) {
+      const Term load = loaded_by(access);
+      if (load && !nest_.value && load->level == loop_.depth && contains(load, loop_.counter) &&
+          matrix.is_at_entry(load) && has_real_kernel(load->type) && needs_only_row_and_entry(load) &&
+          is_made_by_each_entry(access))
+        nest_.value = load;
+    }
+  }
+
+  // Or only by a loop inside, which runs for all entries or for none.
+  bool is_made_by_each_entry(const Access& read) {
+    if (read.context.guard == body_guard(loop_)) return true;
+    const Loop& inner = summary.loops[read.context.loop];
+    const Term runs = is_entered(inner, terms);
+    const auto is_elsewhere = [&](const Access& other) {
+      return other.address == read.address && !summary.is_inside(other.context.loop, read.context.loop);
+    };
+    if (inner.context.guard != body_guard(loop_) || read.context.guard != body_guard(inner) ||
+        !is_safe_ahead(runs) || std::ranges::any_of(summary.accesses, is_elsewhere))
+      return false;
+    if (!runs->is(1)) nest_.value_guard = {runs};
+    return true;
+  }
+
   bool find_advancing() {
     for (const Carried& cell : loop_.carried) {
       if (!cell.is_set_by_advance) continue;
@@ -120,8 +146,7 @@ void find_nest(const Analysis& analysis) {
     model.nest = with_section(analysis, model.product->loop);
     return;
   }
-  model.drop_product("a distributed scatter runs the user's own statements");
-
+  // A scatter needs one only if its product is given up.
   for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.nest; ++id) {
     if (id == model.row_loop || !analysis.summary.is_inside(id, model.row_loop)) continue;
     NestFinder finder(analysis, id);

@@ -33,7 +33,7 @@ std::vector<int> deal(std::span<const std::int64_t> entries, const Spread& sprea
   if (owners.empty()) return owners;
   const long last = std::ssize(entries) - 1;
   const Axis axis = spread.kind == Spread::Kind::cyclic     ? Axis::cyclic(0, last, processors, spread.k)
-                    : spread.kind == Spread::Kind::balanced ? Axis::balanced(0, entries, processors)
+                    : spread.kind == Spread::Kind::balanced ? Axis::balanced(0, last, entries, 1, processors)
                                                             : Axis::block(0, last, processors);
   for (long index = 0; index <= last; ++index) owners[index] = axis.owner(index);
   return owners;

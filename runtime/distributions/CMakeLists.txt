@@ -1,1 +1,1 @@
-target_sources(quartet_runtime PRIVATE axis.cpp distribution.cpp mesh_row.cpp)
+target_sources(quartet_runtime PRIVATE axis.cpp distribution.cpp local_matrices.cpp)

@@ -5,8 +5,18 @@
 
 namespace quartet::distributions {
 
-Axis::Axis(std::vector<Share> shares, bool is_cyclic)
-    : shares_(std::move(shares)), starts_{0}, is_cyclic_(is_cyclic) {
+namespace {
+
+// With those that it skips.
+long owned_below(const Share& share, long index) {
+  const long distance = std::max(index - share.first, 0L);
+  return distance / share.period * share.width + std::min(distance % share.period, share.width);
+}
+
+}  // namespace
+
+Axis::Axis(std::vector<Share> shares, long lowest, bool is_cyclic)
+    : shares_(std::move(shares)), starts_{0}, lowest_(lowest), is_cyclic_(is_cyclic) {
   for (const Share& share : shares_) starts_.push_back(starts_.back() + share.count);
 }
 
@@ -17,44 +27,53 @@ Axis Axis::cyclic(long lowest, long highest, int processors, long k) {
   const long origin = lowest - (lowest % period + period) % period;
   std::vector<Share> shares;
   for (int processor = 0; processor < processors; ++processor) {
-    const long first = origin + processor * width;
-    const auto owned_below = [&](long index) {
-      const long distance = std::max(index - first, 0L);
-      return distance / period * width + std::min(distance % period, width);
-    };
-    shares.push_back(
-        {first, width, period, owned_below(lowest), owned_below(highest + 1) - owned_below(lowest)});
+    Share& share = shares.emplace_back(Share{origin + processor * width, width, period});
+    share.skipped = owned_below(share, lowest);
+    share.count = owned_below(share, highest + 1) - share.skipped;
   }
-  return {std::move(shares), true};
+  return {std::move(shares), lowest, true};
 }
 
 Axis Axis::block(long lowest, long highest, int processors) {
   const long width = (highest - lowest + processors) / processors;
-  std::vector<long> cuts;
-  for (int cut = 0; cut <= processors; ++cut) cuts.push_back(std::min(lowest + cut * width, highest + 1));
-  return contiguous(cuts);
+  std::vector<long> partition;
+  for (int k = 0; k <= processors; ++k) partition.push_back(std::min(lowest + k * width, highest + 1));
+  return contiguous(partition);
 }
 
-Axis Axis::balanced(long lowest, std::span<const std::int64_t> weights, int processors) {
+Axis Axis::balanced(long lowest, long highest, std::span<const std::int64_t> weights, long group,
+                    int processors) {
   const std::int64_t total = std::reduce(weights.begin(), weights.end());
-  std::vector<long> cuts{lowest};
+  std::vector<long> partition{lowest};
   std::int64_t before = 0;
-  long index = 0;
-  for (int cut = 1; cut < processors; ++cut) {
-    while (index < std::ssize(weights) && before * processors < total * cut) before += weights[index++];
-    cuts.push_back(lowest + index);
+  long next = 0;
+  for (int k = 1; k < processors; ++k) {
+    while (next < std::ssize(weights) && before * processors < total * k) before += weights[next++];
+    partition.push_back(std::min(lowest + next * group, highest + 1));
   }
-  cuts.push_back(lowest + std::ssize(weights));
-  return contiguous(cuts);
+  partition.push_back(highest + 1);
+  return contiguous(partition);
 }
 
-Axis Axis::contiguous(std::span<const long> cuts) {
+Axis Axis::contiguous(detail::Partition partition) {
   std::vector<Share> shares;
-  for (std::size_t cut = 0; cut + 1 < cuts.size(); ++cut) {
-    const long width = cuts[cut + 1] - cuts[cut];
-    shares.push_back({cuts[cut], width, cuts.back() - cuts.front() + 1, 0, width});
+  for (int part = 0; part < detail::part_count(partition); ++part) {
+    const long width = detail::rows_of(partition, part).size();
+    shares.push_back({partition[part], width, partition.back() - partition.front() + 1, 0, width});
   }
-  return {std::move(shares), false};
+  return {std::move(shares), partition.front(), false};
+}
+
+long Axis::place(long index) const {
+  const int processor = owner(index);
+  return start(processor) + share(processor).g2l(index);
+}
+
+detail::Range Axis::places(int processor, detail::Range indices) const {
+  if (indices.size() == 0) return {};
+  const long shift = start(processor) - share(processor).skipped;
+  return {shift + owned_below(share(processor), indices.first),
+          shift + owned_below(share(processor), indices.end)};
 }
 
 int Axis::owner(long index) const {

@@ -40,7 +40,7 @@ const formats::Format* pinned_format(Run& run) {
 std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
   const Loop& loop = run.loop;
   Plan* const plan = run.site_plan != nullptr ? run.plan.get() : nullptr;
-  const std::optional<MeshChoice> choice = choose_mesh(run.job, run.hints, plan, loop.is_gather());
+  const std::optional<MeshChoice> choice = choose_mesh(run.job, run.hints, plan);
   if (!choice) return std::nullopt;
   const auto decline = [&](const char* reason) {
     run.record.explain("left on auto, because ", reason);
@@ -49,15 +49,18 @@ std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
   Strategy strategy = {.schedule = Schedule::mesh,
                        .partition = run.job.partition,
                        .reorderings = reorderings_on_mesh(loop, run.is_parallel()),
-                       .distribution = choice->distribution,
-                       .format = loop.is_gather() ? pinned : nullptr};
-  const bool keeps_results = loop.is_gather() || loop.mesh != nullptr || loop.takes_any_parts();
-  if (!keeps_results || !can_inspect(loop) || !can_run(run, strategy)) {
-    return decline(loop.is_gather() ? "a row may write what another reads"
-                                    : "the order of its rows or entries may matter");
+                       .distribution = choice->distribution};
+  const bool keeps_results =
+      loop.is_product() ||
+      (loop.mesh != nullptr ? loop.product.kind == ProductKind::none : loop.takes_any_parts());
+  if (!keeps_results || !can_inspect(loop) || !is_permitted(run, strategy)) {
+    return decline(loop.is_product() ? "a row may write what another reads"
+                                     : "the order of its rows or entries may matter");
   }
-  const std::shared_ptr<const Layout> layout = find_layout(run.job, plan, strategy);
-  if (layout->obstacle() != nullptr) return decline(layout->obstacle());
+  const std::shared_ptr<const Layout> layout = find_layout(run.job, plan, choice->distribution, pinned);
+  if (layout->obstacle != nullptr) return decline(layout->obstacle);
+  if (layout->product) strategy.copy = &*layout->product;
+  if (!can_run(run, strategy)) return decline("private buffers would cost more than threads gain");
   explain_mesh(run.record, loop, *choice);
   if (plan == nullptr) run.record.explain("dealt out for each run, as no plan keeps the descriptors");
   strategy.layout = layout.get();

@@ -32,7 +32,7 @@ bool execute_in_place(Run& run, const Strategy& strategy) {
   return true;
 }
 
-bool execute_from_copy(Run& run, const PackedProduct& copy) {
+bool execute_from_copy(Run& run, const StoredProduct& copy) {
   const LoopTeam team = run.team.at_most(part_count(copy.partition()));
   if (run.loop.is_gather()) {
     run_gather(team, copy, run.checker());
@@ -63,8 +63,12 @@ bool execute(Run& run, const Strategy& strategy) {
       run.record.threads = strategy.sweep->threads();
       return true;
     case Schedule::mesh:
-      run_on_mesh(run.job, run.team, strategy, run.dependences.footprint(),
-                  run.loop.is_gather() ? run.checker() : nullptr);
+      if (strategy.copy == nullptr) {
+        run.record.threads = run_statements(run.job, run.team, *strategy.layout, run.dependences.footprint());
+      } else if (!execute_from_copy(run, *strategy.copy)) {
+        return false;
+      }
+      record_mesh(run.record, run.loop, strategy.distribution, *strategy.layout);
   }
   return true;
 }

@@ -1,1 +1,1 @@
-target_sources(quartet_runtime PRIVATE choice.cpp layout.cpp local_products.cpp mesh_run.cpp)
+target_sources(quartet_runtime PRIVATE choice.cpp layout.cpp mesh_product.cpp mesh_run.cpp)

@@ -37,7 +37,13 @@ bool has_few_long_rows(const Job& job) {
   return static_cast<double>(heaviest) * parts > kWorstImbalance * static_cast<double>(job.work);
 }
 
-std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather) {
+Distribution as_dealt(const Loop& loop, const Distribution& distribution) {
+  const bool is_by_column = loop.mesh != nullptr && loop.mesh->is_column_compressed && !loop.is_scatter();
+  return is_by_column ? distributions::transposed(distribution) : distribution;
+}
+
+std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan) {
+  const bool is_gather = job.loop.is_gather();
   // A processor's partial results would not show which rows trap.
   if (is_gather && job.loop.caller.modes.traps()) return std::nullopt;
   const OnMesh* const mesh = job.loop.mesh;
@@ -50,9 +56,8 @@ std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const 
                       "a few very long rows would leave threads idle"};
   }
   const bool is_own = mesh != nullptr && (mesh->distribution.is_given() || !preferred.is_given());
-  Distribution wanted = is_own ? mesh->distribution : preferred;
-  if (mesh != nullptr && mesh->is_column_compressed) wanted = distributions::transposed(wanted);
-  const bool can_split = is_gather || (mesh != nullptr && mesh->splits_entries);
+  Distribution wanted = as_dealt(job.loop, is_own ? mesh->distribution : preferred);
+  const bool can_split = job.loop.is_product() || (mesh != nullptr && mesh->splits_entries);
   if (!can_split && (!is_own || wanted.columns.kind == Spread::Kind::automatic))
     wanted.columns = Spread::whole();
   return MeshChoice{distributions::resolve(wanted, job.team.threads()),

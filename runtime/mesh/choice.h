@@ -9,13 +9,16 @@
 namespace quartet::detail {
 
 struct MeshChoice {
-  Distribution distribution;  // resolved, and with the outer loop's dimension first
+  Distribution distribution;  // resolved, and as it is dealt
   const char* reason;
 };
 
-// Null for the usual run, on balanced strips of whole rows. `is_gather` if kernels can stand in for the entry
-// loop. `plan` is null unless it is inspected.
-std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan, bool is_gather);
+// Null for the usual run, on balanced strips of whole rows. `plan` is null unless it is inspected.
+std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan);
+
+// Transposed for a scatter that runs the user's statements, whose outer loop is the columns. It undoes
+// itself.
+Distribution as_dealt(const Loop& loop, const Distribution& distribution);
 
 // Whether whole rows would leave threads idle, so that `auto` splits the columns of a matrix that lasts.
 bool has_few_long_rows(const Job& job);

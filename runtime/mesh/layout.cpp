@@ -4,32 +4,34 @@
 #include <limits>
 #include <numeric>
 
+#include "quartet/mesh.h"
+#include "runtime/formats/spans.h"
 #include "runtime/formats/survey.h"
-#include "runtime/loop/work.h"
-#include "runtime/support/parts.h"
 
 namespace quartet::detail {
 namespace {
 
 using distributions::Axis;
 using distributions::Descriptor;
-using distributions::GlobalMatrix;
-using distributions::kLargestIndex;
-using distributions::kMostProcessors;
+using distributions::Entries;
 
 constexpr long kMostIndices = std::numeric_limits<std::int32_t>::max();
 // A dimension may have this many indices for each one in use, plus a fixed allowance.
-constexpr long kSpanPerIndex = 256;
-constexpr long kFreeSpan = 1 << 22;
+constexpr long kSpanPerIndex = 256, kFreeSpan = 1 << 22;
 // At most, for each row of a processor: Row, RA and a partial result. For each entry, besides its datum:
 // Column and sp_index.
 constexpr double kBytesPerRow = 32, kBytesPerEntry = 8;
+// What a thread inspects at a time, in entries. More would take fewer messages, and more memory.
+constexpr long kBatchWork = 1 << 16;
+// `balanced` weighs indices in up to this many groups. More would balance better, and ranks would send more.
+constexpr long kMostWeights = 1 << 14;
 
 constexpr const char* kTooSparse = "its rows or columns are spread too thinly to be dealt out";
 
-bool is_dense_enough(long lowest, long highest, long in_use) {
-  return lowest >= -kLargestIndex && highest <= kLargestIndex && in_use < kMostIndices &&
-         highest - lowest < std::min(kMostIndices, kFreeSpan + kSpanPerIndex * in_use);
+bool is_dense_enough(Span span, long in_use) {
+  return span.low >= -distributions::kLargestIndex && span.high <= distributions::kLargestIndex &&
+         in_use < kMostIndices &&
+         span.high - span.low < std::min(kMostIndices, kFreeSpan + kSpanPerIndex * in_use);
 }
 
 Descriptor descriptor_for(const OnMesh* mesh) {
@@ -39,165 +41,227 @@ Descriptor descriptor_for(const OnMesh* mesh) {
   return method == sparse_table || method == tables ? Descriptor::sparse_table : Descriptor::none;
 }
 
-// Null for `balanced`, which needs weights.
-std::optional<Axis> regular_axis(const Spread& spread, long lowest, long highest, long processors) {
-  const int count = static_cast<int>(processors);
-  if (spread.kind == Spread::Kind::cyclic) return Axis::cyclic(lowest, highest, count, spread.k);
-  if (spread.kind == Spread::Kind::balanced && count > 1) return std::nullopt;
-  return Axis::block(lowest, highest, count);
-}
-
-Axis row_axis(const Loop& loop, const GlobalMatrix& matrix, const Distribution& distribution) {
-  const auto [low, high, stride] = matrix.rows;
-  if (std::optional<Axis> axis = regular_axis(distribution.rows, low, high, distribution.mesh.rows))
-    return *axis;
-  std::pmr::vector<long> partition =
-      partition_rows(loop, static_cast<int>(distribution.mesh.rows), std::pmr::new_delete_resource());
-  if (matrix.rows_fall) std::ranges::reverse(partition);
-  for (long& cut : partition)
-    cut = std::min(low + (matrix.rows_fall ? loop.rows.count - cut : cut) * stride, high + 1);
-  return Axis::contiguous(partition);
-}
-
-Axis column_axis(const GlobalMatrix& matrix, long lowest, long highest, const Distribution& distribution) {
-  if (std::optional<Axis> axis =
-          regular_axis(distribution.columns, lowest, highest, distribution.mesh.columns)) {
-    return *axis;
+// Goes through the entries of a dealer's rows in *batches*, of one part for each thread.
+class EntryReader {
+ public:
+  EntryReader(const Job& job, Range rows) : loop_(job.loop), team_(job.team) {
+    if (loop_.is_product()) {
+      inspector_ = loop_.inspector;
+      storer_.scalar = loop_.product.scalar;
+      storer_.neutral_value = loop_.product.semiring == Semiring::min_plus ? -0.0 : 1.0;
+    } else if (loop_.mesh != nullptr) {
+      inspector_ = loop_.mesh->entries;
+      storer_.scalar = loop_.mesh->scalar;
+    }
+    if (!has_entries() || rows.size() == 0) return;
+    const Subloop own(loop_, rows);
+    const auto parts = static_cast<int>(std::min(estimate_work(own) / kBatchWork + 1, rows.size()));
+    for (const long row : partition_rows(own, parts, std::pmr::new_delete_resource()))
+      partition_.push_back(rows.first + row);
+    counted_.resize(parts);
+    team_.for_each(parts, [&](long part) { inspect(part, counted_[part]); });
   }
-  std::vector<std::int64_t> weights(highest - lowest + 1);
-  for (const std::uint32_t column : matrix.column) ++weights[matrix.column_base + column - lowest];
-  return Axis::balanced(lowest, weights, static_cast<int>(distribution.mesh.columns));
-}
 
-Axis axis_within(std::vector<long> partition, long lowest, long highest) {
-  for (long& cut : partition) cut = std::clamp(cut, lowest, highest + 1);
-  partition.front() = lowest;
-  partition.back() = highest + 1;
-  return Axis::contiguous(partition);
-}
+  bool has_entries() const { return inspector_.context != nullptr; }
+
+  Census census() const {
+    Census all;
+    for (const EntryVisitor& part : counted_)
+      all.add({part.count, part.target_span, part.column_span, part.has_values});
+    all.batches = (std::ssize(counted_) + team_.threads() - 1) / team_.threads();
+    return all;
+  }
+
+  // Where the user's statements need more of an entry than its value, its datum is the number of its
+  // iteration.
+  std::size_t datum_bytes(const Census& all) const {
+    if (numbers_iterations()) return sizeof(std::uint32_t);
+    return all.has_values ? formats::scalar_bytes(storer_.scalar) : 0;
+  }
+
+  // There are no entries in the batches behind the last.
+  void read(long batch, const Census& all, long lowest_row, Entries& entries) const {
+    const long first = std::min(batch * team_.threads(), std::ssize(counted_));
+    std::vector<long> starts = {0};
+    for (long part = first; part < std::min(first + team_.threads(), std::ssize(counted_)); ++part)
+      starts.push_back(starts.back() + counted_[part].count);
+    entries.row.resize(starts.back());
+    entries.column.resize(starts.back());
+    entries.data.resize(starts.back() * datum_bytes(all));
+
+    EntryVisitor storer = storer_;
+    storer.columns = entries.column.data();
+    storer.values = all.has_values ? entries.data.data() : nullptr;
+    storer.targets = loop_.is_scatter() ? entries.row.data() : nullptr;
+    storer.column_base = all.columns.low;
+    storer.target_base = lowest_row;
+    try_each(team_, part_count(starts), [&](long k) { store(first + k, starts[k], storer, entries); });
+  }
+
+ private:
+  bool numbers_iterations() const { return !loop_.is_product() && loop_.mesh->numbers_iterations; }
+
+  void inspect(long part, EntryVisitor& visitor) const {
+    inspector_.entries(inspector_.context, &loop_.rows, partition_[part], partition_[part + 1], &visitor);
+  }
+
+  void store(long part, long start, EntryVisitor storer, Entries& entries) const {
+    if (counted_[part].count == 0) return;
+    storer.count = start;
+    const Range rows = rows_of(partition_, static_cast<int>(part));
+    std::vector<std::int64_t> ends(loop_.is_scatter() ? 0 : rows.size());
+    if (!ends.empty()) storer.row_ends = const_cast<std::int64_t*>(at(ends, -rows.first));
+    inspect(part, storer);
+    auto* const iterations = reinterpret_cast<std::uint32_t*>(entries.data.data());
+    for (long k = 0; k < std::ssize(ends); start = ends[k++]) {
+      std::fill_n(entries.row.data() + start, ends[k] - start,
+                  loop_.rows.counter(rows.first + k) - storer.target_base);
+      if (numbers_iterations()) std::iota(iterations + start, iterations + ends[k], 0U);
+    }
+  }
+
+  const Loop& loop_;
+  const Team& team_;
+  QuartetInspector inspector_ = {};
+  EntryVisitor storer_;
+  std::vector<long> partition_;
+  std::vector<EntryVisitor> counted_;  // by part
+};
+
+class LayoutMaker {
+ public:
+  LayoutMaker(const Job& job, const Distribution& distribution, std::size_t budget, Dealer& dealer)
+      : loop_(job.loop),
+        team_(job.team),
+        distribution_(distribution),
+        dealer_(dealer),
+        reader_(job, dealer.rows),
+        census_(reader_.census()) {
+    census_.budget = budget;
+    dealer.join(census_);
+    if (census_.entries == 0) census_.columns = {0, 0};
+    const auto [low, high] = std::minmax({loop_.rows.first, loop_.rows.last()});
+    triplet_ = loop_.is_scatter() ? Triplet{census_.targets.low, census_.targets.high, 1}
+                                  : Triplet{low, high, low == high ? 1 : std::labs(loop_.rows.step)};
+    form_.descriptor = descriptor_for(loop_.mesh);
+    form_.aligns_columns = loop_.is_product() || dealer.aligns_source;
+    if (loop_.mesh != nullptr && !loop_.is_scatter())
+      form_.section = distributions::normal(loop_.mesh->section);
+    if (reader_.has_entries()) form_.datum_bytes = reader_.datum_bytes(census_);
+  }
+
+  const char* obstacle() const {
+    if (loop_.is_product() && census_.entries == 0) return "the matrix has no entries";
+    if (!is_dense_enough({triplet_.low, triplet_.high},
+                         loop_.is_scatter() ? census_.entries : loop_.rows.count) ||
+        !is_dense_enough(census_.columns, census_.entries))
+      return kTooSparse;
+    return bytes() < static_cast<double>(census_.budget)
+               ? nullptr
+               : "its descriptors and tables would exceed QUARTET_PLAN_BYTES";
+  }
+
+  void deal(Layout& layout) const {
+    std::vector<int> own;
+    for (int processor = 0; processor < distribution_.mesh.rows * distribution_.mesh.columns; ++processor) {
+      if (dealer_.owns(processor)) own.push_back(processor);
+    }
+    Axis rows = axis(true);
+    distributions::LocalMatrices& matrices =
+        layout.matrices.emplace(std::move(rows), axis(false), triplet_, form_, std::move(own));
+    layout.has_entries = reader_.has_entries();
+    if (!layout.has_entries) return;
+    const auto stream = [&](const auto& receive) {
+      for_each_batch([&](Entries& batch) {
+        dealer_.deliver(batch, matrices);
+        receive(batch);
+      });
+    };
+    matrices.fill(stream, team_);
+  }
+
+ private:
+  double bytes() const {
+    const auto rows = static_cast<double>(triplet_.high - triplet_.low + 1);
+    const auto entries = static_cast<double>(census_.entries);
+    const auto [loff, roff, stride] = form_.section;
+    const double slots = entries * static_cast<double>(stride) +
+                         std::min(rows, entries) * static_cast<double>(loff + roff - 1);
+    const double in_cs = form_.descriptor == Descriptor::quartet ? slots * sizeof(std::int32_t) : 0;
+    return static_cast<double>(distribution_.mesh.columns) * (rows * kBytesPerRow + in_cs) +
+           entries * (kBytesPerEntry + static_cast<double>(form_.datum_bytes));
+  }
+
+  template <class Visit>
+  void for_each_batch(const Visit& visit) const {
+    Entries entries;
+    for (long batch = 0; batch < census_.batches; ++batch) {
+      reader_.read(batch, census_, triplet_.low, entries);
+      visit(entries);
+    }
+  }
+
+  Axis axis(bool of_rows) const {
+    const auto [lowest, highest] = of_rows ? Span{triplet_.low, triplet_.high} : census_.columns;
+    const Spread spread = of_rows ? distribution_.rows : distribution_.columns;
+    const auto processors = static_cast<int>(of_rows ? distribution_.mesh.rows : distribution_.mesh.columns);
+    if (const Partition given = of_rows ? dealer_.row_partition : dealer_.column_partition; !given.empty())
+      return Axis::contiguous(fitted(given, {lowest, highest + 1}));
+    if (spread.kind == Spread::Kind::cyclic) return Axis::cyclic(lowest, highest, processors, spread.k);
+    if (spread.kind != Spread::Kind::balanced || processors == 1)
+      return Axis::block(lowest, highest, processors);
+    if (of_rows && !reader_.has_entries()) return rows_by_work(processors);
+
+    const long group = (highest - lowest) / kMostWeights + 1;
+    std::vector<std::int64_t> weights((highest - lowest) / group + 1);
+    for_each_batch([&](const Entries& batch) {
+      for (const std::uint32_t index : of_rows ? batch.row : batch.column)
+        ++weights[index / static_cast<std::uint32_t>(group)];
+    });
+    dealer_.sum(weights);
+    for (std::int64_t& weight : weights) weight += of_rows ? kRowWork * group / triplet_.stride : 0;
+    return Axis::balanced(lowest, highest, weights, group, processors);
+  }
+
+  Axis rows_by_work(int processors) const {
+    std::pmr::vector<long> partition = partition_rows(loop_, processors, std::pmr::new_delete_resource());
+    const bool falls = loop_.rows.step < 0;
+    if (falls) std::ranges::reverse(partition);
+    for (long& row : partition)
+      row = std::min(triplet_.low + (falls ? loop_.rows.count - row : row) * triplet_.stride,
+                     triplet_.high + 1);
+    return Axis::contiguous(partition);
+  }
+
+  const Loop& loop_;
+  const Team& team_;
+  const Distribution& distribution_;
+  Dealer& dealer_;
+  EntryReader reader_;
+  Census census_;
+  Triplet triplet_;
+  distributions::BlockForm form_;
+};
 
 }  // namespace
 
-Layout::Layout(const Job& job, const Distribution& distribution, const formats::Format* format,
-               std::size_t budget, std::optional<Portion> portion)
-    : distribution_(distribution),
-      budget_(budget),
-      portion_(std::move(portion)),
-      descriptor_(descriptor_for(job.loop.mesh)) {
-  const Loop& loop = job.loop;
-  const auto [low, high] = std::minmax({loop.rows.first, loop.rows.last()});
-  const Mesh& mesh = distribution.mesh;
-  if (mesh.rows > kMostProcessors / mesh.columns) {
-    obstacle_ = "the mesh has more than 65536 processors";
+void Census::add(const Census& other) {
+  entries += other.entries;
+  formats::join(targets, other.targets);
+  formats::join(columns, other.columns);
+  has_values |= other.has_values;
+  batches = std::max(batches, other.batches);
+  budget = std::max(budget, budget + other.budget);  // which may wrap around
+}
+
+Layout::Layout(const Job& job, const Distribution& distribution, std::size_t budget, Dealer& dealer) {
+  if (distribution.mesh.rows > distributions::kMostProcessors / distribution.mesh.columns) {
+    obstacle = "the mesh has more than 65536 processors";
     return;
   }
-  if (!is_dense_enough(low, high, loop.rows.count)) {
-    obstacle_ = kTooSparse;
-    return;
-  }
-  if (loop.mesh != nullptr) section_ = distributions::normal(loop.mesh->section);
-  GlobalMatrix matrix;
-  matrix.rows = {low, high, low == high ? 1 : std::labs(loop.rows.step)};
-  matrix.rows_fall = loop.rows.step < 0;
-  matrix.section = section_;
-  if (loop.product.kind == ProductForm::Kind::gather) {
-    deal_gather(job, matrix, format);
-  } else if (loop.mesh != nullptr && loop.mesh->entries.context != nullptr) {
-    deal_iterations(job, matrix);
-  } else {
-    deal(job, matrix);
-  }
-}
-
-void Layout::deal_gather(const Job& job, GlobalMatrix matrix, const formats::Format* format) {
-  const InspectedMatrix inspected(job.loop, job.partition, job.team);
-  obstacle_ = inspected.obstacle();
-  if (obstacle_ != nullptr) return;
-  const formats::MatrixView& view = inspected.view();
-  matrix.offsets = view.offsets;
-  matrix.column = view.column;
-  matrix.column_base = inspected.column_base();
-  matrix.data = view.values;
-  matrix.datum_bytes = view.values != nullptr ? formats::scalar_bytes(view.scalar) : 0;
-  deal(job, matrix);
-  if (obstacle_ != nullptr) return;
-  products_ = std::make_unique<LocalProducts>(job.loop.product, matrix, *rows_, *columns_, mesh_rows_);
-  if (format != nullptr) products_->pack(*format, own_processors(), job.team);
-}
-
-// The user's own statements read the values, so an entry's datum is the number of its iteration.
-void Layout::deal_iterations(const Job& job, GlobalMatrix matrix) {
-  const Loop& loop = job.loop;
-  const QuartetInspector& list = loop.mesh->entries;
-  EntryVisitor counter;
-  list.entries(list.context, &loop.rows, 0, loop.rows.count, &counter);
-  if (counter.count > 0 &&
-      !is_dense_enough(counter.column_span.low, counter.column_span.high, counter.count)) {
-    obstacle_ = kTooSparse;
-    return;
-  }
-  std::vector<std::int64_t> offsets(loop.rows.count + 1);
-  std::vector<std::uint32_t> columns(counter.count), iterations(counter.count);
-  EntryVisitor copier;
-  copier.row_ends = offsets.data() + 1;
-  copier.columns = columns.data();
-  copier.column_base = counter.count > 0 ? counter.column_span.low : 0;
-  list.entries(list.context, &loop.rows, 0, loop.rows.count, &copier);
-  for (long row = 0; row < loop.rows.count; ++row) {
-    std::iota(iterations.begin() + offsets[row], iterations.begin() + offsets[row + 1], 0U);
-  }
-  matrix.offsets = offsets;
-  matrix.column = columns;
-  matrix.column_base = copier.column_base;
-  matrix.data = iterations.data();
-  matrix.datum_bytes = sizeof(std::uint32_t);
-  deal(job, matrix);
-}
-
-std::vector<int> Layout::own_processors() const {
-  if (portion_) return portion_->processors;
-  std::vector<int> all(distribution_.mesh.rows * distribution_.mesh.columns);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
-bool Layout::fits(const GlobalMatrix& matrix) const {
-  const double slots = descriptor_ == Descriptor::quartet ? distributions::slots_in_cs(matrix) : 0;
-  const auto rows = static_cast<double>(matrix.rows.high - matrix.rows.low + 1);
-  const double bytes =
-      static_cast<double>(distribution_.mesh.columns) * (rows * kBytesPerRow + slots * sizeof(std::int32_t)) +
-      static_cast<double>(matrix.column.size()) * (kBytesPerEntry + static_cast<double>(matrix.datum_bytes));
-  return bytes < static_cast<double>(budget_);
-}
-
-void Layout::deal(const Job& job, const GlobalMatrix& matrix) {
-  const auto [least, greatest] = matrix.column.empty() ? std::ranges::minmax_result<std::uint32_t>{}
-                                                       : std::ranges::minmax(matrix.column);
-  const long lowest = matrix.column_base + least, highest = matrix.column_base + greatest;
-  if (greatest >= kMostIndices || !is_dense_enough(lowest, highest, std::ssize(matrix.column))) {
-    obstacle_ = kTooSparse;
-  } else if (!fits(matrix)) {
-    obstacle_ = "its descriptors and tables would exceed QUARTET_PLAN_BYTES";
-  }
-  if (obstacle_ != nullptr) return;
-  const Axis& rows = rows_.emplace(row_axis(job.loop, matrix, distribution_));
-  const Axis& columns = columns_.emplace(portion_ && !portion_->column_partition.empty()
-                                             ? axis_within(portion_->column_partition, lowest, highest)
-                                             : column_axis(matrix, lowest, highest, distribution_));
-  mesh_rows_.resize(rows.processors());
-  std::vector<bool> is_needed(rows.processors());
-  for (const int processor : own_processors()) is_needed[processor / columns.processors()] = true;
-  try_each(job.team, rows.processors(), [&](std::int64_t row) {
-    if (is_needed[row])
-      mesh_rows_[row] =
-          distributions::MeshRow(matrix, rows.share(static_cast<int>(row)), columns, descriptor_);
-  });
-}
-
-std::size_t Layout::bytes() const {
-  std::size_t bytes = products_ ? products_->bytes() : 0;
-  for (const distributions::MeshRow& row : mesh_rows_) bytes += row.bytes();
-  return bytes;
+  const LayoutMaker maker(job, distribution, budget, dealer);
+  obstacle = maker.obstacle();
+  if (obstacle == nullptr) maker.deal(*this);
 }
 
 }  // namespace quartet::detail

@@ -7,20 +7,19 @@
 
 namespace quartet::detail {
 
-// The rows whose combined results stay in the first-level cache until the user's statements have used them.
-inline constexpr long kMeshStripRows = 512;
-
 // How a mesh departs from the loop's order. A gather's statements keep theirs within each part.
 Reorderings reorderings_on_mesh(const Loop& loop, bool is_parallel);
 
-// The one that the plan keeps, or else a new one. `plan` is null unless it has a fingerprint.
-std::shared_ptr<const Layout> find_layout(const Job& job, Plan* plan, const Strategy& strategy);
+// The one that the plan keeps, or else a new one. `plan` is null unless it has a fingerprint, and `format`
+// unless a product's blocks are to be packed.
+std::shared_ptr<const Layout> find_layout(const Job& job, Plan* plan, const Distribution& distribution,
+                                          const formats::Format* format);
 
-void run_on_mesh(const Job& job, const LoopTeam& team, const Strategy& strategy, Footprint& footprint,
-                 const Checker* checker);
+// For a layout that has no product. Returns the threads used.
+int run_statements(const Job& job, const LoopTeam& team, const Layout& layout, Footprint& footprint);
 
 // These say in the record why and how a loop was dealt out.
 void explain_mesh(RunRecord& record, const Loop& loop, const MeshChoice& choice);
-void record_mesh(RunRecord& record, const Loop& loop, const Strategy& strategy);
+void record_mesh(RunRecord& record, const Loop& loop, const Distribution& distribution, const Layout& layout);
 
 }  // namespace quartet::detail

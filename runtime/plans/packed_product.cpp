@@ -62,10 +62,15 @@ void fetch_source(const ProductForm& form, const SourceRequest& request) {
 
 PackedProduct::PackedProduct(const formats::Format& format, InspectedMatrix matrix, const ProductForm& form,
                              const Team& team)
-    : format_name_(format.name),
-      packed_(format.pack(matrix.spendable_view(), team)),
-      column_base_(matrix.column_base()),
-      target_base_(matrix.target_base()) {
+    : PackedProduct(format, matrix.spendable_view(), form, team) {
+  column_base_ = matrix.column_base();
+  target_base_ = matrix.target_base();
+}
+
+PackedProduct::PackedProduct(const formats::Format& format, const formats::MatrixView& matrix,
+                             const ProductForm& form, const Team& team)
+    : packed_(format.pack(matrix, team)) {
+  format_name_ = format.name;
   const auto rows = packed_->strip_rows();
   for (const std::int64_t strip : packed_->part_strips()) partition_.push_back(rows[strip]);
   std::int64_t longest = 0;
@@ -75,7 +80,7 @@ PackedProduct::PackedProduct(const formats::Format& format, InspectedMatrix matr
   const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
   result_bytes_ = simd::in_whole_lines(needed) + kGapBetweenResults;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(partition_));
-  make_source_buffer(matrix.view(), form);
+  make_source_buffer(matrix, form);
   count_bytes();
 }
 
@@ -108,22 +113,35 @@ void PackedProduct::count_bytes() {
            used_columns_.size() * sizeof(std::uint32_t) + reordered_pieces_.size() * sizeof(Range);
 }
 
-void PackedProduct::fill_source(const ProductForm& form, int processor, int count) const {
+void PackedProduct::fill_source(const ProductForm& form, int thread, int threads) const {
+  if (!buffers_source()) return;
   if (reordered_pieces_.empty()) {
-    const Range own = share_of(fetched_columns_, processor, count);
+    const Range own = share_of(fetched_columns_, thread, threads);
     const std::uint32_t* const listed = used_columns_.empty() ? nullptr : used_columns_.data();
     return fetch_source(form, {listed, own.first, own.end, column_base_, false, source_.data()});
   }
-  const Range own = share_of(std::ssize(reordered_pieces_), processor, count);
+  const Range own = share_of(std::ssize(reordered_pieces_), thread, threads);
   for (const Range piece : std::span(reordered_pieces_).subspan(own.first, own.size()))
     fetch_source(
         form, {packed_->column_order().data(), piece.first, piece.end, column_base_, true, source_.data()});
 }
 
-const void* PackedProduct::source_for(const ProductForm& form) const {
-  if (buffers_source()) return source_.data();
-  return at(static_cast<const std::byte*>(form.source),
-            column_base_ * static_cast<long>(formats::scalar_bytes(form.scalar)));
+void PackedProduct::prepare(const Loop& loop, int thread, int threads) const {
+  fill_source(loop.product, thread, threads);
+  if (buffers_source() && threads > 1) loop.caller.barrier();
+}
+
+void PackedProduct::multiply(const ProductForm& form, int part, const UseStrip& use) const {
+  const void* const source = buffers_source()
+                                 ? source_.data()
+                                 : at(static_cast<const std::byte*>(form.source),
+                                      column_base_ * static_cast<long>(formats::scalar_bytes(form.scalar)));
+  void* const results = results_.data() + part * result_bytes_;
+  const auto rows = packed_->strip_rows();
+  for (auto strip = packed_->part_strips()[part]; strip < packed_->part_strips()[part + 1]; ++strip) {
+    packed_->multiply(strip, source, results);
+    use({rows[strip], rows[strip + 1]}, results);
+  }
 }
 
 }  // namespace quartet::detail

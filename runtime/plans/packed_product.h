@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,46 +11,56 @@ namespace quartet::detail {
 // Fetches the elements of a product's source that are asked for.
 void fetch_source(const ProductForm& form, const SourceRequest& request);
 
-// A packed copy, with the buffers that its runs need.
-class PackedProduct {
+// A matrix that is stored anew for a gather, or transposed for a scatter, and gives results strip by strip.
+class StoredProduct {
  public:
+  using UseStrip = std::function<void(Range rows, const void* results)>;
+
+  virtual ~StoredProduct() = default;
+
+  std::string_view format_name() const { return format_name_; }
+  Partition partition() const { return partition_; }
+  // In a scatter, the element of the target that row 0 stands for.
+  long target_base() const { return target_base_; }
+  std::size_t bytes() const { return bytes_; }
+
+  // Every thread of the team calls this before it multiplies.
+  virtual void prepare(const Loop& loop, int thread, int threads) const = 0;
+  // Calls `use` for each strip of the part, in order.
+  virtual void multiply(const ProductForm& form, int part, const UseStrip& use) const = 0;
+  // Whether a scatter's results can be combined into all targets, given whether they can into these.
+  virtual bool folds_everywhere(bool folds) const { return folds; }
+
+ protected:
+  std::string_view format_name_;
+  std::vector<long> partition_;
+  long target_base_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+// A packed copy, with the buffers that its runs need.
+class PackedProduct final : public StoredProduct {
+ public:
+  PackedProduct(const formats::Format& format, const formats::MatrixView& matrix, const ProductForm& form,
+                const Team& team);
   PackedProduct(const formats::Format& format, InspectedMatrix matrix, const ProductForm& form,
                 const Team& team);
 
   // Takes new values on the same pattern. False if the copy must be packed again instead.
   bool refresh(const InspectedMatrix& matrix, const Team& team);
 
-  std::string_view format_name() const { return format_name_; }
-  Partition partition() const { return partition_; }
-  long target_base() const { return target_base_; }
-  std::size_t bytes() const { return bytes_; }
-
-  // If so, each thread must call fill_source(), and then wait for the others, before any multiplies.
-  bool buffers_source() const { return source_.size() > 0; }
-  void fill_source(const ProductForm& form, int processor, int count) const;
-
-  // Calls `use(rows, results)` for each strip of the part, in order.
-  template <class Use>
-  void multiply(const ProductForm& form, int part, const Use& use) const {
-    const void* const source = source_for(form);
-    void* const results = results_.data() + part * result_bytes_;
-    const auto rows = packed_->strip_rows();
-    for (auto strip = packed_->part_strips()[part]; strip < packed_->part_strips()[part + 1]; ++strip) {
-      packed_->multiply(strip, source, results);
-      use(Range{rows[strip], rows[strip + 1]}, results);
-    }
-  }
+  // One thread's share of prepare(), without the wait for the others.
+  void fill_source(const ProductForm& form, int thread, int threads) const;
+  void prepare(const Loop& loop, int thread, int threads) const override;
+  void multiply(const ProductForm& form, int part, const UseStrip& use) const override;
 
  private:
+  bool buffers_source() const { return source_.size() > 0; }
   void make_source_buffer(const formats::MatrixView& matrix, const ProductForm& form);
   void count_bytes();
-  const void* source_for(const ProductForm& form) const;
 
-  std::string_view format_name_;
   std::unique_ptr<formats::Packed> packed_;
-  long column_base_, target_base_;
-  std::vector<long> partition_;
-  std::size_t bytes_ = 0;
+  long column_base_ = 0;
   std::size_t result_bytes_ = 0;  // for each part
   simd::Buffer<std::byte> results_, source_;
   long fetched_columns_ = 0;

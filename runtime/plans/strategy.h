@@ -7,12 +7,11 @@
 #include "quartet/distribution.h"
 #include "runtime/dependence/hazards.h"
 #include "runtime/formats/csr/kernels.h"
-#include "runtime/formats/format.h"
 
 namespace quartet::detail {
 
 class Layout;
-class PackedProduct;
+class StoredProduct;
 class Sweep;
 
 struct Strategy {
@@ -32,10 +31,9 @@ struct Strategy {
   Distribution distribution = {};
 
   // What the owners store, unless it is the user's arrays, and in which format.
-  const PackedProduct* copy = nullptr;
+  const StoredProduct* copy = nullptr;  // packed whole, or the layout's
   const Sweep* sweep = nullptr;
   const Layout* layout = nullptr;
-  const formats::Format* format = nullptr;  // of a layout; null for local CRS
 
   // What multiplies the user's arrays, unless it is their own entry loop.
   formats::csr::Kernel kernel = {};

@@ -4,11 +4,11 @@ if(NOT MPI_FOUND)
   return()
 endif()
 
-# The back end of --mpi. Apart from quartet_runtime, so that only programs built with --mpi link MPI.
+# The executor of --mpi. Apart from quartet_runtime, so that only programs built with --mpi link MPI.
 add_library(quartet_ranks STATIC
-  account.cpp agreement.cpp cuts.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
-  mesh_product.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp slice.cpp split.cpp storage.cpp streams.cpp
-  transfer.cpp world.cpp writes.cpp
+  account.cpp agreement.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
+  mesh_exchange.cpp partition.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp split.cpp storage.cpp streams.cpp
+  subloops.cpp  transfer.cpp world.cpp writes.cpp
   matrix.cpp wrapped_io.cpp)
 target_include_directories(quartet_ranks PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(quartet_ranks PRIVATE _QUARTET_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

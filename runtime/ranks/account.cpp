@@ -33,7 +33,7 @@ void report_accounts() {
   const Charge to_nobody(nullptr);
   std::vector<Account> own;
   for (const auto& entry : books().in_order) own.push_back(entry->second);
-  const std::vector<Account> all = gather_arrays<Account>(own);
+  const std::vector<Account> all = all_gather_arrays<Account>(own);
   for (std::size_t line = 0; line < own.size(); ++line) {
     Traffic traffic = {.seconds = own[line].waiting_seconds};
     for (std::size_t place = line; place < all.size(); place += own.size()) {

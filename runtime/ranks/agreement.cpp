@@ -27,7 +27,7 @@ std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::u
   return hash;
 }
 
-// Plain compressed rows need no walk.
+// Plain compressed rows need no inspector.
 std::uint64_t hash_matrix(const Loop& loop) {
   const Range rows = {0, loop.rows.count};
   const CsrArrays& csr = loop.csr;

@@ -33,7 +33,7 @@ void Exchange::send(int to, const void* data, std::size_t bytes) {
   for_each_message(bytes, [&](std::size_t offset, int size) {
     MPI_Isend(static_cast<const std::byte*>(data) + offset, size, MPI_BYTE, to, stamp_tag(), world.data,
               &requests_.emplace_back());
-    if (Account* const account = Charge::present()) {
+    if (Account* const account = Charge::present(); account != nullptr && to != world.rank) {
       ++account->messages;
       account->bytes += size;
     }
@@ -68,7 +68,7 @@ void Exchange::wait() {
 }
 
 // Each round doubles what a rank has, counting from itself.
-void gather_bytes(const void* own, std::size_t bytes, void* all) {
+void all_gather_bytes(const void* own, std::size_t bytes, void* all) {
   if (bytes == 0) return;
   auto* const out = static_cast<std::byte*>(all);
   std::memcpy(out, own, bytes);
@@ -84,7 +84,7 @@ void gather_bytes(const void* own, std::size_t bytes, void* all) {
 }
 
 unsigned on_any_rank(unsigned bits) {
-  const std::vector<unsigned> all = gather(bits);
+  const std::vector<unsigned> all = all_gather(bits);
   return std::reduce(all.begin(), all.end(), 0U, std::bit_or());
 }
 

@@ -39,11 +39,11 @@ Forecast forecast(const SomeRows& matrix, Partition partition, Mesh mesh, int ra
     return std::ranges::upper_bound(partition.subspan(1, partition.size() - 2), index) - partition.begin() -
            1;
   };
-  // Columns beyond the rows belong to the pieces at the ends.
-  const long first_piece = rank % mesh.columns * mesh.rows, end_piece = first_piece + mesh.rows;
-  const long low = first_piece == 0 ? 0 : partition[first_piece] - matrix.column_base;
+  // Columns beyond the rows belong to the parts at the ends.
+  const long first_part = rank % mesh.columns * mesh.rows, end_part = first_part + mesh.rows;
+  const long low = first_part == 0 ? 0 : partition[first_part] - matrix.column_base;
   const long high =
-      end_piece == part_count(partition) ? matrix.view.columns : partition[end_piece] - matrix.column_base;
+      end_part == part_count(partition) ? matrix.view.columns : partition[end_part] - matrix.column_base;
 
   const Range rows = rows_of_mesh_row(partition, mesh, rank);
   Forecast cost = {.rows = rows.size()};

@@ -1,7 +1,7 @@
 // What a product costs on a mesh of ranks, by which `auto` chooses one.
 //
-// Vectors are cut as the rows are, into one piece for each rank. On a mesh of R x C, rank i * C + j
-// multiplies the rows of C pieces, from i * C on, by the columns of R pieces, from j * R on. Row blocks are R
+// Vectors are partitioned as the rows are, into one part for each rank. On a mesh of R x C, rank i * C + j
+// multiplies the rows of C parts, from i * C on, by the columns of R parts, from j * R on. Whole rows are R
 // x 1.
 #pragma once
 

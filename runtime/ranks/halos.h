@@ -13,7 +13,7 @@ class Halos {
  public:
   Halos(const Loop& loop, Schedule& schedule) : loop_(loop), schedule_(schedule) {}
 
-  // With `is_kept`, the halo of a walked access is just what it reads, and is still on its way afterwards.
+  // With `is_kept`, the halo of a inspected access is just what it reads, and is still on its way afterwards.
   // Otherwise finding that out would cost more than sending its hull.
   void start(AccessSet accesses, bool is_kept);
   // Likewise for needs that are not those of an access. `user` is as for Schedule::halo().

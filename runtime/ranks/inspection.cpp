@@ -7,10 +7,10 @@
 #include "runtime/loop/work.h"
 #include "runtime/plans/plan_table.h"
 #include "runtime/ranks/agreement.h"
-#include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/kept_schedule.h"
-#include "runtime/ranks/mesh_product.h"
+#include "runtime/ranks/mesh_exchange.h"
+#include "runtime/ranks/partition.h"
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/residency/residency.h"
@@ -21,7 +21,7 @@ namespace {
 // What a rank may have to say before a schedule is used.
 enum Doubt : unsigned { kMissing = 1, kUnkept = 2, kUnsafeInspector = 4, kNeedsHulls = 8 };
 
-// The walk, or the choice of cuts, reads it.
+// The inspector, or partitioning, reads it.
 bool is_inspected_first(const Access& access) {
   return access.role == Role::pattern || access.role == Role::selection ||
          (access.feeds_control && access.role == Role::none);
@@ -39,10 +39,10 @@ class Inspector {
   Inspection run() && {
     open_vectors();
     find_kept_schedule();
-    fetch_steering();
+    fetch_inspected();
     check_kept_schedule();
     const bool is_routine = inspected_ == 0 || is_confirmed();
-    if (inspected_ == 0) found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, {}));
+    if (inspected_ == 0) found_.schedule = std::make_shared<Schedule>(partition_loop(loop_, {}));
     note_samples(loop_,
                  is_routine || !row_partition_.empty() || !can_inspect(loop_) ? ~inspected_ : ~AccessSet{0});
     if (!is_routine && !negotiate()) return {};
@@ -89,13 +89,13 @@ class Inspector {
     kept_->check(loop_.caller.team, hints_.is_held());
     found_.schedule = kept_->schedule();
     found_.is_kept = is_confirmed();
-    if (was_confirmed && !is_confirmed()) fetch_steering();
+    if (was_confirmed && !is_confirmed()) fetch_inspected();
   }
 
   bool is_confirmed() const { return kept_ != nullptr && kept_->is_confirmed(); }
 
   // The entries of a quartet::Matrix are already with the rows that they belong to.
-  void fetch_steering() {
+  void fetch_inspected() {
     for (const Access& access : accesses()) {
       const bool has_extent = access.kind != Access::Kind::indirect && !access.is_unsure;
       const Extent known =
@@ -114,7 +114,7 @@ class Inspector {
     }
   }
 
-  // False if the walk cannot be trusted.
+  // False if the inspector cannot be trusted.
   bool negotiate() {
     const bool is_wanted = kept_ != nullptr && kept_->is_wanted(stays_ || hints_.is_held());
     const bool needs_hulls = !placed_shards().empty() || !hazards().empty() || loop_.mesh != nullptr ||
@@ -126,7 +126,7 @@ class Inspector {
     const bool is_missing = (doubts & (kMissing | kUnkept)) != 0;
     if (kept_ != nullptr && is_missing) kept_->drop();
     if ((doubts & kUnsafeInspector) != 0) {
-      record_.explain("it writes what steers it");
+      record_.explain("it writes what feeds its addresses or control");
       return false;
     }
     is_measured_ = found_.is_kept || (doubts & kNeedsHulls) != 0;
@@ -147,25 +147,25 @@ class Inspector {
     const double start = busy_seconds();
     if (std::ranges::any_of(accesses(), is_baseless)) make_everything_whole();
     measure();
-    if (is_measured_ && fetch_stray_steering()) measure();
+    if (is_measured_ && fetch_strayed()) measure();
     Schedule& schedule = *found_.schedule;
     const bool is_whole = found_.is_kept && matrix_is_whole();
     if (is_whole) note_matrix(loop_);
     if (is_measured_)
-      schedule.mesh = MeshProduct::choose(loop_, schedule, hints_, stays_ && found_.is_kept, record_);
+      schedule.mesh = MeshExchange::choose(loop_, schedule, hints_, stays_ && found_.is_kept, record_);
     if (found_.is_kept) kept_->keep(loop_, found_.schedule, is_whole);
     record_.pack_seconds += busy_seconds() - start;
   }
 
   void measure() {
-    found_.schedule = std::make_shared<Schedule>(cut_loop(loop_, row_partition_));
+    found_.schedule = std::make_shared<Schedule>(partition_loop(loop_, row_partition_));
     const Partition partition = found_.schedule->partition();
     note(loop_.site, "its matrix", hash_bytes(partition.data(), partition.size_bytes()));
     if (is_measured_) found_.schedule->measure(loop_);
   }
 
-  // Whether the walk has read what was out of date, which is then made whole.
-  bool fetch_stray_steering() {
+  // Whether the inspector has read what was out of date, which is then made whole.
+  bool fetch_strayed() {
     bool has_strayed = false;
     for_each_access(accesses_where(loop_, is_inspected_first) & inspected_ & ~unsure_, [&](int access) {
       const std::vector<Extent> read = found_.schedule->extents(loop_, access);
@@ -234,7 +234,7 @@ class Inspector {
     };
     const Verdict own = {find_conflict(doubtful), doubtful.empty() ? 0 : 1, unsure_signature()};
     bool reach_differs = false;
-    for (const Verdict& verdict : gather(own)) {
+    for (const Verdict& verdict : all_gather(own)) {
       if (verdict.conflict >= 0) {
         record_.explain("'", loop_.accesses[verdict.conflict / kMaxAccesses].name,
                         "' may be written where another rank uses '",

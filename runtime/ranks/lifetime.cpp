@@ -22,7 +22,7 @@ pid_t own_process = 0;
 
 // Rank 0's status is the job's. An error that it has not had must not go unseen.
 void compare_statuses(int status) {
-  const std::vector<int> statuses = gather(status);
+  const std::vector<int> statuses = all_gather(status);
   const auto failed = std::ranges::find_if(statuses, [](int each) { return each != 0; });
   if (failed == statuses.end() || failed == statuses.begin()) return;
   if (failed - statuses.begin() == world.rank) {

@@ -6,8 +6,8 @@
 #include "runtime/matrix/assemble.h"
 #include "runtime/matrix/error.h"
 #include "runtime/matrix/io/load.h"
-#include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/partition.h"
 #include "runtime/ranks/replicas.h"
 #include "runtime/ranks/storage.h"
 #include "runtime/support/pages.h"
@@ -37,7 +37,7 @@ void make_whole(Address array, RankExtents parts) {
   Transfer::of_known_needs(shards.owners(), everything, array).run(array);
 }
 
-// The cuts are in entries, but for `row_cuts`.
+// `made` and `balanced` are in entries.
 template <class T>
 void spread(std::vector<T> own, Partition made, Partition balanced, const std::vector<long>& row_partition,
             const VectorRef<T>& into) {
@@ -62,7 +62,7 @@ std::vector<long> balanced_rows(std::span<const int> offsets) {
   loop.rows = {0, 1, std::ssize(offsets) - 1};
   loop.offsets = {offsets.data(),
                   [](const void* data, long row) -> long { return static_cast<const int*>(data)[row]; }};
-  return loop.rows.count > 0 ? cut_loop(loop, {}) : std::vector<long>(world.size + 1);
+  return loop.rows.count > 0 ? partition_loop(loop, {}) : std::vector<long>(world.size + 1);
 }
 
 // A fault that only some ranks have met is thrown on all.
@@ -77,7 +77,7 @@ matrix::Arrays make_together(const Make& make) {
   }
   rendezvous();
   note(nullptr, "the making of a quartet::Matrix");
-  for (const std::string& each : gather_lists(fault)) {
+  for (const std::string& each : all_gather_lists(fault)) {
     if (!each.empty()) throw matrix::Error(each);
   }
   note(nullptr, "the size of a quartet::Matrix", static_cast<std::uint64_t>(own.rows) << 32 | own.columns);
@@ -95,7 +95,7 @@ std::uint64_t hash_of(const matrix::Arrays& share) {
 void join(matrix::Arrays own, const MatrixRef& all) {
   const Charge to_nobody(nullptr);
   std::vector<long> made = {0}, made_rows = {0};
-  for (const std::size_t entries : gather(own.col.size())) {
+  for (const std::size_t entries : all_gather(own.col.size())) {
     made_rows.push_back(share_of(own.rows, std::ssize(made) - 1, world.size).end);
     made.push_back(made.back() + static_cast<long>(entries));
   }

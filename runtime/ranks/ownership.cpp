@@ -15,7 +15,7 @@ void Ownership::give(RankExtents extents) {
   }
   if (is_so) return;
 
-  std::ranges::sort(given, {}, [](const Segment& each) { return each.bytes.begin; });
+  const Ownership sorted(std::move(given));
   std::vector<Segment> joined;
   const auto append = [&](Extent bytes, int owner) {
     if (!joined.empty() && joined.back().owner == owner && joined.back().bytes.end == bytes.begin) {
@@ -25,7 +25,7 @@ void Ownership::give(RankExtents extents) {
     }
   };
   Address reached = 0;
-  for (const auto& [bytes, owner] : given) {
+  for (const auto& [bytes, owner] : sorted.segments_) {
     for_each_in({std::exchange(reached, bytes.end), bytes.begin}, append);
     append(bytes, owner);
   }

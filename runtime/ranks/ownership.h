@@ -21,6 +21,16 @@ inline Extent moved(Extent extent, Address distance) {
 // Bytes that have no owner are valid on all ranks.
 class Ownership {
  public:
+  struct Segment {
+    Extent bytes;
+    int owner;
+  };
+
+  // They must be disjoint.
+  explicit Ownership(std::vector<Segment> segments = {}) : segments_(std::move(segments)) {
+    std::ranges::sort(segments_, {}, [](const Segment& each) { return each.bytes.begin; });
+  }
+
   bool empty() const { return segments_.empty(); }
   void clear() { segments_.clear(); }
   // Each rank becomes the owner of its extent. They must be disjoint.
@@ -43,11 +53,6 @@ class Ownership {
   std::uint64_t signature(Extent extent, Address origin) const;
 
  private:
-  struct Segment {
-    Extent bytes;
-    int owner;
-  };
-
   bool owns(int rank, Extent extent) const;
 
   std::vector<Segment> segments_;  // disjoint, and in rising order

@@ -44,7 +44,7 @@ std::uint64_t hash_extent(Extent bytes, std::uint64_t seed = 0) {
 }
 
 bool all_equal(std::uint64_t own) {
-  return std::ranges::all_of(gather(own), [&](std::uint64_t each) { return each == own; });
+  return std::ranges::all_of(all_gather(own), [&](std::uint64_t each) { return each == own; });
 }
 
 // For each page, whether it is in memory or in swap. All are, as far as the system does not tell.
@@ -223,7 +223,7 @@ bool fills_agree(std::span<const std::byte> value, bool is_untouched) {
 
 void require_root_agrees(const char* what, std::uint64_t own,
                          const std::function<std::uint64_t(int rank)>& find) {
-  const std::vector<std::uint64_t> hashes = gather(own);
+  const std::vector<std::uint64_t> hashes = all_gather(own);
   for (int rank = 1; world.rank == 0 && rank < world.size; ++rank) {
     if (find(rank) != hashes[rank])
       end_job("the ranks have diverged: ranks 0 and " + std::to_string(rank) + " differ in " + what);

@@ -5,14 +5,14 @@
 #include "quartet/generated.h"
 #include "runtime/dependence/address_map.h"
 #include "runtime/loop/work.h"
-#include "runtime/ranks/slice.h"
+#include "runtime/ranks/subloops.h"
 
 namespace quartet::detail::ranks {
 namespace {
 
-// More stretches leave fewer rows waiting for the halo, and fewer to walk for it, but cost more to test.
+// More stretches leave fewer rows waiting for the halo, and fewer to inspect for it, but cost more to test.
 constexpr long kStretches = 128;
-// On less work, in entries, a second slice costs more than waiting does.
+// On less work, in entries, a second subloop costs more than waiting does.
 constexpr long kLeastOverlappedWork = 1 << 16;
 // Solvers rotate a few vectors through one loop; more ways of owning them than this are forgotten.
 constexpr std::size_t kKeptHalos = 32;
@@ -62,7 +62,7 @@ void Schedule::measure(const Loop& loop) {
   std::vector<Extent> own(access_count_);
   for (std::size_t place = 0; place < of_stretches_.size(); ++place)
     own[place % access_count_].add(of_stretches_[place]);
-  of_ranks_ = gather_arrays<Extent>(own);
+  of_ranks_ = all_gather_arrays<Extent>(own);
   interior_ = interior_stretches_ = {};
   if (work >= kLeastOverlappedWork) find_interior(loop);
 }
@@ -154,7 +154,7 @@ std::vector<Runs> Schedule::all_runs(const Loop& loop, int access) {
   if (!runs_.contains(access)) {
     all = {runs_of(loop, access, own_rows())};
     move_all(all, kKeptBase - base);
-    runs_[access] = gather_lists(all.front());
+    runs_[access] = all_gather_lists(all.front());
   }
   all = runs_[access];
   move_all(all, base - kKeptBase);

@@ -13,11 +13,11 @@
 
 namespace quartet::detail::ranks {
 
-class MeshProduct;
+class MeshExchange;
 struct MatrixHash;
 
-// An access whose addresses only the walk can tell, and each row of which has a pointer of its own. No rank
-// can name them to another.
+// An access whose addresses only the inspector can tell, and each row of which has a pointer of its own. No
+// rank can name them to another.
 inline bool is_baseless(const Access& access) {
   return access.kind == Access::Kind::indirect && access.base == 0;
 }
@@ -33,7 +33,7 @@ class Schedule {
   Partition partition() const { return partition_; }
   Range own_rows() const { return rows_of(partition_, world.rank); }
 
-  // On all ranks together: finds the hulls of the walked accesses.
+  // On all ranks together: finds the hulls of the inspected accesses.
   void measure(const Loop& loop);
   // What each rank touches through an access, as far as is known, and the hull of that.
   std::vector<Extent> extents(const Loop& loop, int access) const;
@@ -55,7 +55,7 @@ class Schedule {
                  const std::function<Runs()>& find_needs);
 
   KnownDependences dependences;             // the verdicts of this rank's exact tests
-  std::shared_ptr<MeshProduct> mesh;        // null if ranks run their rows whole
+  std::shared_ptr<MeshExchange> mesh;       // null if ranks run their rows whole
   std::shared_ptr<MatrixHash> matrix_hash;  // see replicas.h
 
  private:
@@ -71,7 +71,7 @@ class Schedule {
   std::vector<long> partition_;
   AccessSet measured_ = 0;
   std::size_t access_count_ = 0;
-  std::vector<Extent> of_ranks_, of_stretches_;  // each by access; own rows are cut into equal stretches
+  std::vector<Extent> of_ranks_, of_stretches_;  // each by access; own rows are divided into equal stretches
   Range interior_, interior_stretches_;
   std::map<int, std::vector<Runs>> runs_;
   std::map<std::pair<int, std::uint64_t>, Transfer> halos_;

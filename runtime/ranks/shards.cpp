@@ -30,6 +30,18 @@ void Shards::fetch(std::span<const Runs> needs) {
   if (is_due(key)) Transfer::of_known_needs(owners_, needs, bytes_.begin).run(bytes_.begin);
 }
 
+void Shards::take_over(RankExtents extents, bool is_floating) {
+  acquire(extents);
+  give(extents, is_floating);
+}
+
+void Shards::acquire(RankExtents extents) {
+  if (owners_.serves(extents)) return;
+  std::vector<Runs> needs;
+  for (const Extent extent : extents) needs.push_back({extent});
+  fetch(needs);
+}
+
 void Shards::make_whole(Address distance) {
   if (is_whole()) return;
   const Charge to_writer(account_);

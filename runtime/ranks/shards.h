@@ -25,7 +25,10 @@ class Shards {
   void give(RankExtents written, bool is_floating);
   // Brings each rank its extents.
   void fetch(std::span<const Runs> needs);
-  // Likewise all of it. The bytes may have been moved by `distance` for the purpose.
+  // Each rank gets the present values of the extent that it is about to write; and then owns it.
+  void acquire(RankExtents extents);
+  void take_over(RankExtents extents, bool is_floating);
+  // Brings each rank all of it. The bytes may have been moved by `distance` for the purpose.
   void make_whole(Address distance = 0);
   // Takes the owners of others that are as large.
   void copy_owners(const Shards& other);

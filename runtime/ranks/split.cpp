@@ -13,10 +13,10 @@
 #include "runtime/ranks/inspection.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/kept_schedule.h"
-#include "runtime/ranks/mesh_product.h"
+#include "runtime/ranks/mesh_exchange.h"
 #include "runtime/ranks/replicas.h"
-#include "runtime/ranks/slice.h"
 #include "runtime/ranks/storage.h"
+#include "runtime/ranks/subloops.h"
 #include "runtime/residency/residency.h"
 
 namespace quartet::detail {
@@ -63,8 +63,9 @@ class SplitRun {
 
   void execute() {
     inspection_.writes.place();
-    if (schedule_.mesh && !inspection_.rows_may_meet) {
-      schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_);
+    // Only a gather has statements whose order could show.
+    if (schedule_.mesh && !(inspection_.rows_may_meet && loop_.is_gather()) &&
+        schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_)) {
       if (schedule_.own_rows().size() > 0) results_.take(0);
     } else {
       run_own_rows();
@@ -102,7 +103,7 @@ class SplitRun {
   void run_piece(int piece, Range rows) {
     if (rows.size() == 0) return;
     Charge::present()->work += work_of(loop_, rows);
-    run_slice(Subloop(loop_, rows), record_, piece == 1);
+    run_subloop(Subloop(loop_, rows), record_, piece == 1);
     results_.take(piece);
   }
 
@@ -140,7 +141,7 @@ bool run_on_every_rank(const Loop& loop, RunRecord& record) {
   rendezvous();
   // Only equal teams give equal bits.
   Loop alike = loop;
-  alike.caller.team = loop.caller.team.at_most(std::ranges::min(gather(loop.caller.team.threads())));
+  alike.caller.team = loop.caller.team.at_most(std::ranges::min(all_gather(loop.caller.team.threads())));
   return run_on_host(LoopTeam(alike), record);
 }
 

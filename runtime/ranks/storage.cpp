@@ -8,8 +8,8 @@
 #include <new>
 
 #include "quartet/vector.h"
-#include "runtime/ranks/cuts.h"
 #include "runtime/ranks/journal.h"
+#include "runtime/ranks/partition.h"
 #include "runtime/ranks/replicas.h"
 #include "runtime/support/pages.h"
 
@@ -111,8 +111,8 @@ void Storage::open() {
     return;
   }
   // Even if this rank has meanwhile filled all of it, as the others may not have.
-  const std::vector<Extent> parts =
-      extents_of(cuts_for({0, std::exchange(filled_count_, 0)}), shards_.bytes().begin, filled_value_.size());
+  const std::vector<Extent> parts = extents_of(partition_for({0, std::exchange(filled_count_, 0)}),
+                                               shards_.bytes().begin, filled_value_.size());
   if (was_sealed) fill(parts[world.rank], 0);
   shards_.give(parts, false);
 }
@@ -139,13 +139,14 @@ void Storage::unseal_after(const Work& work) {
 }
 
 // A vector that not all ranks copy, or clear, must be whole too.
-bool Storage::serve(Wish own) {
+bool Storage::serve(Request own) {
   note(nullptr, "a use of a quartet::Vector");
-  const std::vector<Wish> wishes = gather(own);
+  const std::vector<Request> requests = all_gather(own);
   const bool all_agree =
-      std::ranges::all_of(wishes, [&](const Wish& wish) { return wish.in_part == own.in_part; });
+      std::ranges::all_of(requests, [&](const Request& request) { return request.in_part == own.in_part; });
   long served = 0;
-  for (const Wish& wish : wishes) served = std::max({served, wish.wanted, all_agree ? 0 : wish.in_part});
+  for (const Request& request : requests)
+    served = std::max({served, request.wanted, all_agree ? 0 : request.in_part});
   if (served == 0) return false;
   const auto found = registry().sealed_and_spread.find(served);
   if (found == registry().sealed_and_spread.end())
@@ -155,7 +156,7 @@ bool Storage::serve(Wish own) {
   return true;
 }
 
-void Storage::meet_while_sealed(Wish own) const {
+void Storage::meet_while_sealed(Request own) const {
   while (world.size > 1 && is_sealed_ && filled_count_ == 0 && serve(own)) {
   }
 }

@@ -46,13 +46,13 @@ class Storage {
   friend void rendezvous();
 
   // The numbers of the vectors that a rank wants whole, and of which it needs only its own part; or 0.
-  struct Wish {
+  struct Request {
     long wanted = 0, in_part = 0;
   };
 
   // One round of a rendezvous. False if no rank needed anything.
-  static bool serve(Wish own);
-  void meet_while_sealed(Wish own) const;
+  static bool serve(Request own);
+  void meet_while_sealed(Request own) const;
   void protect(bool seals);
   // Whether there was one.
   bool lift_seal();

@@ -24,7 +24,7 @@ namespace {
 
 // How long the thread sleeps when nothing happens. Shorter passes input on sooner, and disturbs loops more.
 constexpr int kIdleMilliseconds = 10;
-constexpr std::size_t kInputBlockBytes = 1 << 18;
+constexpr std::size_t kInputChunkBytes = 1 << 18;
 constexpr off_t kLastWordsBytes = 2048;
 // If rank 0 dies too, the job should be gone before another rank repeats its message.
 constexpr unsigned kSecondsBeforeLastWords = 3;
@@ -71,9 +71,9 @@ void hide_output() {
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) std::signal(signal, on_death);
 }
 
-// The program's standard input becomes a pipe. Rank 0 reads the real one and sends each block to all; an
-// empty block is the end. It reads only as fast as its own program does, or that of rank 1, which it may be
-// waiting for. So rank 1 sends a receipt for each block that it has passed on, and an empty one at the end.
+// The program's standard input becomes a pipe. Rank 0 reads the real one and sends each chunk to all; an
+// empty chunk is the end. It reads only as fast as its own program does, or that of rank 1, which it may be
+// waiting for. So rank 1 sends a receipt for each chunk that it has passed on, and an empty one at the end.
 class Relay {
  public:
   Relay() : source_(world.rank == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : -1) {
@@ -98,9 +98,9 @@ class Relay {
       take_receipts();
       const bool wants_more = !has_ended_ && (unread_.empty() || receipts_due_ == 0);
       if (feed_or_sleep(wants_more ? source_ : -1) || (wants_more && source_ < 0)) {
-        std::string block(kInputBlockBytes, '\0');
-        block.resize(std::max<ssize_t>(read(source_, block.data(), block.size()), 0));
-        send_to_all(std::move(block));
+        std::string chunk(kInputChunkBytes, '\0');
+        chunk.resize(std::max<ssize_t>(read(source_, chunk.data(), chunk.size()), 0));
+        send_to_all(std::move(chunk));
       }
     }
     if (!has_ended_) send_to_all({});
@@ -116,28 +116,28 @@ class Relay {
     if (world.rank == 1) MPI_Send("", has_ended_ ? 0 : 1, MPI_CHAR, 0, kReceiptTag, world.control);
   }
 
-  void send_to_all(std::string block) {
+  void send_to_all(std::string chunk) {
     for (int rank = 1; rank < world.size; ++rank)
-      MPI_Send(block.data(), static_cast<int>(block.size()), MPI_CHAR, rank, kInputTag, world.control);
+      MPI_Send(chunk.data(), static_cast<int>(chunk.size()), MPI_CHAR, rank, kInputTag, world.control);
     ++receipts_due_;
-    take(std::move(block));
+    take(std::move(chunk));
   }
 
   void follow() {
     while (!has_ended_ || !stops_) {
       forget_earlier_words();
-      if (std::string block; !has_ended_ && try_receive(0, kInputTag, block)) {
-        take(std::move(block));
+      if (std::string chunk; !has_ended_ && try_receive(0, kInputTag, chunk)) {
+        take(std::move(chunk));
       } else {
         feed_or_sleep(-1);
       }
     }
   }
 
-  void take(std::string block) {
-    has_ended_ = block.empty();
+  void take(std::string chunk) {
+    has_ended_ = chunk.empty();
     if (has_ended_) return send_receipt();
-    unread_.push_back(std::move(block));
+    unread_.push_back(std::move(chunk));
   }
 
   // True if `source`, which may be -1, is ready to be read.
@@ -150,9 +150,9 @@ class Relay {
   }
 
   void feed() {
-    std::string& block = unread_.front();
-    block.erase(0, std::max<ssize_t>(write(sink_, block.data(), block.size()), 0));
-    if (!block.empty()) return;
+    std::string& chunk = unread_.front();
+    chunk.erase(0, std::max<ssize_t>(write(sink_, chunk.data(), chunk.size()), 0));
+    if (!chunk.empty()) return;
     unread_.pop_front();
     if (!has_ended_) send_receipt();
   }

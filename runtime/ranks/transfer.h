@@ -45,6 +45,9 @@ class Transfer {
     for (const Link& link : std::span(higher, outgoing_.end())) link.combine(origin, combine, element_bytes);
   }
 
+  // What would be received is sent instead, and the other way round.
+  Transfer reversed() && { return incoming_.swap(outgoing_), std::move(*this); }
+
   template <class Visit>
   void for_each_received(Address origin, const Visit& visit) const {
     for (const Link& link : incoming_) {

@@ -4,22 +4,11 @@
 #include <cstring>
 
 #include "runtime/dependence/write_map.h"
-#include "runtime/ranks/cuts.h"
+#include "runtime/ranks/partition.h"
 #include "runtime/ranks/placements.h"
 
 namespace quartet::detail::ranks {
 namespace {
-
-std::vector<Runs> as_runs(RankExtents extents) {
-  std::vector<Runs> runs;
-  for (const Extent extent : extents) runs.push_back({extent});
-  return runs;
-}
-
-// A rank first needs the present values of what it will own.
-void acquire(Shards& shards, RankExtents extents) {
-  if (!shards.owners().serves(extents)) shards.fetch(as_runs(extents));
-}
 
 void clear(const QuartetScatter& scatter, Extent elements) {
   scatter.clear(pointer_to<void>(elements.begin), elements.bytes() / scatter.element_size);
@@ -35,7 +24,7 @@ Writes::Writes(const Loop& loop, Schedule& schedule) : loop_(&loop), schedule_(&
     if (loop.accesses[first].kind == Access::Kind::strided) {
       add_strided(first, left);
     } else {
-      pieces_.push_back({first, schedule.all_runs(loop, first)});
+      add_inspected(first);
       left &= ~only(first);
     }
   }
@@ -54,7 +43,17 @@ void Writes::find_scatters() {
   if (unexplained != 0) obstacle_ = "its scatter cannot be made in parts";
 }
 
-// Writes such as y[3 * i], y[3 * i + 1] and y[3 * i + 2] make one block together.
+// One run for each rank, as of y[i * width + k], can stay where it is written.
+void Writes::add_inspected(int access) {
+  std::vector<Runs> runs = schedule_->all_runs(*loop_, access);
+  Stretch stretch = {only(access), {}, {}, loop_->accesses[access].is_floating};
+  for (const Runs& of_rank : runs) stretch.all.add(stretch.of_ranks.emplace_back(hull_of(of_rank)));
+  if (stretch.is_floating && std::ranges::all_of(runs, [](const Runs& each) { return each.size() == 1; }))
+    return stretches_.push_back(std::move(stretch));
+  pieces_.push_back({access, std::move(runs)});
+}
+
+// Writes such as y[3 * i], y[3 * i + 1] and y[3 * i + 2] make one stretch together.
 void Writes::add_strided(int first, AccessSet& left) {
   const Loop& loop = *loop_;
   Access joined = loop.accesses[first];
@@ -79,20 +78,21 @@ void Writes::add_strided(int first, AccessSet& left) {
 
   joined.last += row.begin - std::exchange(joined.base, row.begin);
   joined.width = pitch;
-  Block& block = blocks_.emplace_back(Block{members, {}, described_extent(loop, joined), joined.is_floating});
+  Stretch& stretch =
+      stretches_.emplace_back(Stretch{members, {}, described_extent(loop, joined), joined.is_floating});
   for (int rank = 0; rank < world.size; ++rank)
-    block.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->partition(), rank)));
+    stretch.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->partition(), rank)));
 }
 
 bool Writes::conflict(const Hazard& hazard) const {
-  const auto block = std::ranges::find_if(
-      blocks_, [&](const Block& each) { return (each.accesses & only(hazard.write)) != 0; });
+  const auto stretch = std::ranges::find_if(
+      stretches_, [&](const Stretch& each) { return (each.accesses & only(hazard.write)) != 0; });
   const auto pieces = std::ranges::find(pieces_, hazard.write, &Pieces::access);
   std::vector<WriteMap::Run> written;
-  if (block == blocks_.end() && pieces == pieces_.end())
+  if (stretch == stretches_.end() && pieces == pieces_.end())
     written.push_back({schedule_->hull(*loop_, hazard.write), WriteMap::kSeveral});
   for (int rank = 0; rank < world.size; ++rank) {
-    if (block != blocks_.end()) written.push_back({block->of_ranks[rank], rank});
+    if (stretch != stretches_.end()) written.push_back({stretch->of_ranks[rank], rank});
     if (pieces == pieces_.end()) continue;
     for (const Extent run : pieces->of_ranks[rank]) written.push_back({run, rank});
   }
@@ -101,7 +101,7 @@ bool Writes::conflict(const Hazard& hazard) const {
 
 void Writes::place() const {
   for (const Pieces& pieces : pieces_) make_whole(schedule_->hull(*loop_, pieces.access));
-  for (const Block& block : blocks_) acquire(ranks::place(block.all), block.of_ranks);
+  for (const Stretch& stretch : stretches_) ranks::place(stretch.all).acquire(stretch.of_ranks);
   for (const Scattered& scatter : scatters_) ranks::place(scatter.all);
 }
 
@@ -114,11 +114,10 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
   const auto index = [&](Address address) {
     return static_cast<long>(address - partial.base) / static_cast<long>(partial.element_size);
   };
-  const std::vector<Extent> parts = extents_of(cuts_for({index(scatter.all.begin), index(scatter.all.end)}),
-                                               partial.base, partial.element_size);
+  const std::vector<Extent> parts = extents_of(
+      partition_for({index(scatter.all.begin), index(scatter.all.end)}), partial.base, partial.element_size);
   Shards& shards = ranks::place(scatter.all);
-  acquire(shards, parts);
-  shards.give(parts, loop_->accesses[partial.access].is_floating);
+  shards.take_over(parts, loop_->accesses[partial.access].is_floating);
 
   const Ownership& owners = shards.owners();
   const std::vector<Extent> hulls = schedule_->extents(*loop_, partial.access);
@@ -140,7 +139,7 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
 void Writes::end_scatter(Scattered& scatter) const {
   const QuartetScatter& partial = *scatter.partial;
   auto* const own = pointer_to<std::byte>(scatter.own.begin);
-  // From here on `earlier` has what this rank's own rows have gathered.
+  // From here on `earlier` has what this rank's own rows have accumulated.
   std::swap_ranges(scatter.earlier.begin(), scatter.earlier.end(), own);
   scatter.halo().fold(partial.base, partial.combine, partial.element_size, [&] {
     partial.combine(own, scatter.earlier.data(), scatter.earlier.size() / partial.element_size);
@@ -149,7 +148,8 @@ void Writes::end_scatter(Scattered& scatter) const {
 
 void Writes::end() {
   for (Scattered& scatter : scatters_) end_scatter(scatter);
-  for (const Block& block : blocks_) ranks::place(block.all).give(block.of_ranks, block.is_floating);
+  for (const Stretch& stretch : stretches_)
+    ranks::place(stretch.all).give(stretch.of_ranks, stretch.is_floating);
   for (const Pieces& pieces : pieces_) {
     const Address base = loop_->accesses[pieces.access].base;
     Transfer::of_writes(pieces.of_ranks, base).run(base);

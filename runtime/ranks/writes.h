@@ -28,7 +28,7 @@ class Writes {
 
  private:
   // Each rank writes one stretch, which it then owns.
-  struct Block {
+  struct Stretch {
     AccessSet accesses;
     std::vector<Extent> of_ranks;
     Extent all;
@@ -39,7 +39,8 @@ class Writes {
     int access;
     std::vector<Runs> of_ranks;
   };
-  // A rank combines into its own copy of the elements that others own, and sends them what it has gathered.
+  // A rank combines into its own copy of the elements that others own, and sends them what it has
+  // accumulated.
   struct Scattered {
     const QuartetScatter* partial;
     Extent all;
@@ -52,6 +53,7 @@ class Writes {
   };
 
   void find_scatters();
+  void add_inspected(int access);
   void add_strided(int first, AccessSet& left);
   void begin_scatter(Scattered& scatter, bool is_kept) const;
   void end_scatter(Scattered& scatter) const;
@@ -59,7 +61,7 @@ class Writes {
   const Loop* loop_ = nullptr;
   Schedule* schedule_ = nullptr;
   const char* obstacle_ = nullptr;
-  std::vector<Block> blocks_;
+  std::vector<Stretch> stretches_;
   std::vector<Pieces> pieces_;
   std::vector<Scattered> scatters_;
 };

@@ -1,10 +1,12 @@
 // Dealing ranges of rows, and other work, to threads.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <exception>
 #include <span>
+#include <vector>
 
 #include "quartet/team.h"
 
@@ -27,6 +29,22 @@ inline Range rows_of(Partition partition, int part) { return {partition[part], p
 inline Range share_of(long items, long share, long count) {
   const auto start = [&](long k) { return items / count * k + (k < items % count ? k : items % count); };
   return {start(share), start(share + 1)};
+}
+
+inline std::vector<long> equal_partition(Range all, int parts) {
+  std::vector<long> partition;
+  for (int part = 0; part <= parts; ++part)
+    partition.push_back(all.first + share_of(all.size(), part, parts).first);
+  return partition;
+}
+
+// With its first and last parts shortened or lengthened to cover just these.
+inline std::vector<long> fitted(Partition partition, Range all) {
+  std::vector<long> within;
+  for (const long first : partition) within.push_back(std::clamp(first, all.first, all.end));
+  within.front() = all.first;
+  within.back() = all.end;
+  return within;
 }
 
 struct NumberedRange : Range {

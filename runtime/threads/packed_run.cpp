@@ -17,19 +17,16 @@ constexpr long kTargetsAhead = 128;
 
 // Calls `use(worker, part, rows, results)` for each strip.
 template <class Use>
-void multiply(const LoopTeam& team, const PackedProduct& product, const Use& use) {
+void multiply(const LoopTeam& team, const StoredProduct& product, const Use& use) {
   const Loop& loop = team.loop();
   team.run_body([&product, &loop, use, form = loop.product, modes = loop.caller.modes,
                  has_scatters = loop.scatter_count > 0](const LoopTeam::Worker& worker) {
-    if (product.buffers_source()) {
-      product.fill_source(form, worker.processor(), worker.count());
-      worker.wait_for_others();
-    }
+    product.prepare(worker.loop(), worker.processor(), worker.count());
     worker.for_own_parts(part_count(product.partition()), [&](int part) {
       if (has_scatters) clear_scatter_buffers(loop, part);
       const simd::MaskedTraps masked(modes);
-      product.multiply(form, part,
-                       [&](Range rows, const void* results) { use(worker, part, rows, results); });
+      const auto use_strip = [&](Range rows, const void* results) { use(worker, part, rows, results); };
+      product.multiply(form, part, std::cref(use_strip));
     });
   });
 }
@@ -43,7 +40,7 @@ bool settles_row(T result) {
 // Padding may raise any exception, so kernels run with traps masked. A row that could trap is then left to
 // the user's entry loop.
 template <class T>
-void gather_under_traps(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+void gather_under_traps(const LoopTeam& team, const StoredProduct& product, const Checker* checker) {
   const simd::FloatModes trapping = team.loop().caller.modes, masked = trapping.without_traps();
   multiply(team, product, [&](const LoopTeam::Worker& worker, int part, Range rows, const void* strip) {
     const simd::ScopedFloatModes callers(trapping, masked);
@@ -74,7 +71,7 @@ bool all_would_fold(const T* target, Range rows, const T* results) {
 }
 
 template <class Op, class T>
-bool combine_into(T* target, const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+bool combine_into(T* target, const LoopTeam& team, const StoredProduct& product, const Checker* checker) {
   constexpr bool kAlwaysFolds = std::is_same_v<Op, Sum> && !kIsComplex<T>;
   const long targets = product.partition().back();
   T* const pending = kAlwaysFolds ? nullptr : reinterpret_cast<T*>(scratch_memory(targets * sizeof(T)));
@@ -94,15 +91,15 @@ bool combine_into(T* target, const LoopTeam& team, const PackedProduct& product,
                std::copy_n(results, rows.size(), pending + rows.first);
              }
            });
-  if (!kAlwaysFolds && folds) {
-    for_each_share(team, targets, [&](Range rows) { fold_rows<Op>(target, rows, pending + rows.first); });
-  }
-  return folds;
+  if (kAlwaysFolds) return true;
+  if (!product.folds_everywhere(folds)) return false;
+  for_each_share(team, targets, [&](Range rows) { fold_rows<Op>(target, rows, pending + rows.first); });
+  return true;
 }
 
 }  // namespace
 
-void run_gather(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+void run_gather(const LoopTeam& team, const StoredProduct& product, const Checker* checker) {
   if (team.loop().product.output != 0 && checker == nullptr && !team.loop().caller.modes.traps()) {
     const Output output(team.loop(), product.bytes());
     return multiply(
@@ -123,7 +120,7 @@ void run_gather(const LoopTeam& team, const PackedProduct& product, const Checke
            });
 }
 
-bool run_scatter(const LoopTeam& team, const PackedProduct& product, const Checker* checker) {
+bool run_scatter(const LoopTeam& team, const StoredProduct& product, const Checker* checker) {
   const ProductForm& form = team.loop().product;
   return simd::visit_scalar(form.scalar, [&]<class T>(T /*zero*/) {
     T* const target = pointer_to<T>(form.target + static_cast<Address>(product.target_base()) * sizeof(T));

@@ -96,6 +96,7 @@ struct EntryVisitor {
     const long index = static_cast<long>(target);
     target_span.add(index);
     if (next_of_target != nullptr) count = next_of_target[index - target_base]++;
+    if (targets != nullptr) targets[count] = static_cast<std::uint32_t>(index - target_base);
     entry(column, value...);
   }
   void end_row(long row) const {
@@ -107,7 +108,7 @@ struct EntryVisitor {
   bool has_values = false;
 
   std::int64_t* row_ends = nullptr;
-  std::uint32_t* columns = nullptr;
+  std::uint32_t *columns = nullptr, *targets = nullptr;
   std::int64_t* next_of_target = nullptr;  // where each target's next entry goes, which sorts them by target
   void* values = nullptr;
   long column_base = 0, target_base = 0;

@@ -35,6 +35,7 @@ struct LocalRows : Share {
   Triplet triplet;
   const std::int32_t* dense_table = nullptr;  // the local numbers of those that are run
   long nlr = 0;                               // how many those are
+  long start = 0;                             // the first of them, in a stretch that one thread runs
 
   bool is_full() const { return triplet.stride == 1; }
   long courses() const { return count > 0 ? (triplet.high - first) / period + 1 : 0; }
@@ -50,12 +51,12 @@ struct LocalRows : Share {
 // A processor's entries in its rows. Data and Column hold those that it owns and that the loop reads.
 struct LocalBlock {
   const void* data = nullptr;
-  const std::uint32_t* column = nullptr;  // local numbers
+  const std::uint32_t* column = nullptr;  // local numbers, where the source is aligned
   const std::int64_t* row = nullptr;      // with them, the local CRS
 
   // With them instead, the Vector Quartet. RA bounds each whole row in CS, which has a slot for each entry:
   //   s > 0   it is Data[s - 1]
-  //   s < 0   another processor owns it, and its global column is -s - 1
+  //   s < 0   another processor owns it, and its column is -s - 1, counted from the lowest of all
   //   s = 0   the loop skips it, so it was never read
   const std::int32_t* cs = nullptr;
   const std::int64_t* ra = nullptr;

@@ -28,6 +28,7 @@ struct Processor {
   const QuartetRows& loop_rows;
   int own_part;
   long first_ordinal = 0;  // of those rows in the user's loop
+  long lowest_column = 0;  // from which Column counts for the user's statements, whose vectors are their own
 
   const LocalBlock* begin() const { return first_block; }
   const LocalBlock* end() const { return end_block; }
@@ -57,8 +58,8 @@ class OnMesh {
   OnMesh(const OnMesh&) = delete;
   OnMesh& operator=(const OnMesh&) = delete;
 
-  // `list(row, visitor)` reports the column of each iteration of the entry loop. A product's inspector does
-  // that.
+  // `list(row, visitor)` reports the column of each iteration of the entry loop, and any value that Data is
+  // to hold. A product's inspector does that.
   template <class List>
   void list_entries(const List& list) {
     entries.context = &list;
@@ -79,9 +80,11 @@ class OnMesh {
   Enumeration enumeration;
   Section section;
   QuartetInspector entries = {};
+  Scalar scalar = Scalar::float64;    // of those values
+  bool numbers_iterations = false;    // Data holds those numbers instead
   bool splits_entries = false;        // a row's entries may have several owners
   bool is_column_compressed = false;  // BCS: the outer loop runs over the matrix's columns
-  bool needs_no_turns = false;        // its only effects are scatters, inside the entry loop
+  bool needs_no_turns = false;        // its only effects are inside the entry loop
   bool interchanges_entries = false;  // with a dense loop
   bool has_part_for_each_row = false;
 

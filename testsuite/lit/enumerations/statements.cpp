@@ -8,15 +8,16 @@
 #include "../loops/fixture.h"
 
 static void times_dense(const Csr& a, int width, const double* x, double* y) {
-  // WHY: take turns; indirections are grouped; the loop over 'k' is interchanged with the entries
+  // WHY: runs the body on its own block; the statements read the local Data; indirections are grouped; the loop over 'k' is interchanged with the entries
 #pragma sparse forall distribute(cyclic(4), cyclic(3)) onto(3, 2) enumerate(global)
   for (int i = 0; i < a.rows; ++i)
     for (int k = 0; k < width; ++k)
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i * width + k] += a.val[j] * x[a.col[j] * width + k];
   // CHECK:      for (const quartet::LocalBlock& q_block : q_processor) {
   // CHECK:      if (q_slot > 0) {
-  // CHECK-NEXT:   j = q_j_entry.at(q_Data[q_slot - 1]);
+  // CHECK-NEXT:   const auto q_column = {{.*}} q_Column[q_slot - 1]);
   // CHECK-NEXT:   for (int k = 0; k < width; ++k)
+  // CHECK:          y[i * width + k] += q_Data[q_slot - 1] * x[q_column * width + k];
 
   // WHY: the loop over 'k' is interchanged with the rows
 #pragma sparse forall distribute(block, cyclic(2)) onto(2, 3) enumerate(tables)
@@ -31,10 +32,42 @@ static void times_dense(const Csr& a, int width, const double* x, double* y) {
 }
 
 static void scatter(const Csr& a, const Vec& x, Vec& y) {
-  // WHY: Runs as BCS(cyclic(7), block) {{.*}} private buffers
+  // WHY: Runs as BCS(cyclic(7), block) {{.*}} partial results are combined
 #pragma sparse forall distribute(cyclic(7), block) onto(2, 2) enumerate(local)
   for (int c = a.rows - 1; c >= 0; c -= 2)
     for (int p = a.row[c]; p < a.row[c + 1]; ++p) y[a.col[p]] += a.val[p] * x[c];
+
+  // WHY: Runs as BCS(cyclic(7), block) {{.*}} private buffers
+#pragma sparse forall distribute(cyclic(7), block) onto(2, 2) enumerate(local)
+  for (int c = a.rows - 1; c >= 0; c -= 2)
+    for (int p = a.row[c]; p < a.row[c + 1]; ++p) y[a.col[p]] += std::fabs(a.val[p] - x[c] * x[a.col[p]]);
+}
+
+// Data cannot stand in for values that the loop writes, or for more than one array of them.
+static void needs_iterations(Csr& a, const Vec& x, Vec& y) {
+  const Vec other = numbers(a.row.back(), 3);
+#pragma sparse forall distribute(cyclic(2), block) onto(1, 3)
+  for (int i = 0; i < a.rows; ++i)
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) a.val[j] *= x[a.col[j]] > 0 ? -1 : 1;
+  // CHECK: j = q_j_entry.at(q_Data[q_j]);
+#pragma sparse forall distribute(*, cyclic(4))
+  for (int i = 0; i < a.rows; ++i) {
+    const double first = x[i];
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i] += std::fabs((first > 0 ? a.val[j] : other[j]) - x[a.col[j]]);
+  }
+}
+
+// The statements around a gather may scatter.
+static void histogram(const Csr& a, const Vec& x, Vec& y) {
+  std::vector<long> counts(5);
+#pragma sparse forall distribute(cyclic(3), cyclic(2))
+  for (int i = 0; i < a.rows; ++i) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += a.val[j] * x[a.col[j]];
+    y[i] = s;
+    ++counts[(a.row[i + 1] - a.row[i]) % 5];
+  }
+  digest("counts", counts);
 }
 
 // The results depend on the order of the rows, and the argmin on that of the entries.
@@ -80,7 +113,7 @@ static void shortest(const Csr& a, const double* x, double* y) {
 }
 
 int main() {
-  const Csr a = irregular(4001, 4001, 11);
+  Csr a = irregular(4001, 4001, 11);
   Vec x = numbers(3 * a.cols, 1), y = numbers(3 * a.rows, 2);
 #pragma sparse hold
   for (int width : {3, 0, 3}) {
@@ -88,6 +121,9 @@ int main() {
     digest("dense", y);
     scatter(a, x, y);
     digest("scatter", y);
+    needs_iterations(a, x, y);
+    digest("iterations", y);
+    histogram(a, x, y);
     in_order(a, x, y);
     digest("in order", y);
     masked(a, x.data(), y.data());

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "runtime/distributions/distribution.h"
-#include "runtime/distributions/mesh_row.h"
+#include "runtime/distributions/local_matrices.h"
 
 namespace quartet::distributions {
 namespace {
@@ -19,16 +19,23 @@ std::vector<long> from_one(const std::vector<T>& indices) {
   return result;
 }
 
+template <class T>
+std::vector<std::byte> as_data(const std::vector<T>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {bytes.begin(), bytes.end()};
+}
+
 TEST(Descriptors, ReproduceFigure1) {
-  const std::vector<std::int64_t> offsets{0, 1, 3, 5, 7, 9, 12, 15, 16};
+  const std::vector<std::uint32_t> row{0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 5, 6, 6, 6, 7};
   const std::vector<std::uint32_t> column{1, 0, 3, 4, 9, 0, 1, 1, 9, 3, 4, 8, 4, 6, 8, 5};
   const std::vector data{53.3, 0.5,  6.2, 3.1,  2.5, 11.1, 20.8, 7.7,
                          4.5,  12.2, 5.2, 13.9, 8.8, 7.0,  1.2,  13.7};
-  const GlobalMatrix matrix{{0, 7, 1}, false, {}, offsets, column, 0, data.data(), sizeof(double)};
-  const MeshRow mesh_row(matrix, Axis::cyclic(0, 7, 2, 3).share(0), Axis::cyclic(0, 9, 2, 3),
-                         Descriptor::quartet);
+  LocalMatrices matrices(Axis::cyclic(0, 7, 2, 3), Axis::cyclic(0, 9, 2, 3), {0, 7, 1},
+                         {{}, Descriptor::quartet, sizeof(double)}, {0});
+  matrices.fill([&](const auto& receive) { receive({row, column, as_data(data)}); }, Team());
+  EXPECT_TRUE(matrices.matrix(1).column.empty());
 
-  const LocalMatrix& local = mesh_row.matrices()[0];
+  const LocalMatrix& local = matrices.matrix(0);
   const auto* const own_data = static_cast<const double*>(local.view().data);
   EXPECT_EQ(std::vector(own_data, own_data + local.data.size() / sizeof(double)),
             (std::vector{53.3, 0.5, 7.0, 1.2}));
@@ -52,7 +59,7 @@ class Random {
       return Axis::cyclic(lowest, highest, processors, between(0, 9) == 0 ? LONG_MAX : between(1, 9));
     std::vector<std::int64_t> weights(highest - lowest + 1);
     for (std::int64_t& weight : weights) weight = between(0, 1) * between(0, 50);
-    return Axis::balanced(lowest, weights, processors);
+    return Axis::balanced(lowest, highest, weights, 1, processors);
   }
 
  private:
@@ -68,6 +75,10 @@ TEST(Axis, NumbersEachShareFromZeroInOrder) {
     for (long index = lowest; index <= highest; ++index) {
       const int owner = axis.owner(index);
       ASSERT_EQ(axis.share(owner).g2l(index), owned[owner]) << seed;
+      const long place = axis.start(owner) + owned[owner];
+      ASSERT_EQ(axis.place(index), place) << seed;
+      ASSERT_EQ(axis.places(owner, {lowest, index}).size(), owned[owner]) << seed;
+      ASSERT_EQ(axis.places(owner, {index, highest + 1}).first, place) << seed;
       ASSERT_EQ(axis.share(owner).l2g(owned[owner]++), index) << seed;
     }
     for (int p = 0; p < axis.processors(); ++p) ASSERT_EQ(axis.share(p).count, owned[p]) << seed;
@@ -83,7 +94,7 @@ TEST(Axis, CyclicOwnershipIgnoresTheRange) {
 }
 
 TEST(Axis, BalancesByWeight) {
-  const Axis axis = Axis::balanced(10, std::vector<std::int64_t>{6, 1, 1, 1, 1, 2}, 2);
+  const Axis axis = Axis::balanced(10, 15, std::vector<std::int64_t>{6, 1, 1, 1, 1, 2}, 1, 2);
   EXPECT_EQ(axis.share(0).count, 1);
   EXPECT_EQ(axis.share(1).count, 5);
 }
@@ -112,33 +123,28 @@ std::vector<long> places(const LocalBlock& block, long i, Section section, Descr
   return found;
 }
 
-// An entry's datum is its own number.
+// An entry's datum is its own number. Entries come in no order of rows, as those of a scatter do.
 struct RandomNest {
-  explicit RandomNest(Random& random) {
-    const long count = random.between(1, 25), low = random.between(-20, 20), stride = random.between(1, 11);
-    matrix.rows = {low, low + (count - 1) * stride, stride};
-    matrix.rows_fall = random.between(0, 1) == 1;
-    matrix.section = normal({random.between(-2, 3), random.between(-2, 3), random.between(1, 3)});
-    matrix.column_base = random.between(-5, 5);
-    for (long run = 0; run < count; ++run) {
-      for (long left = random.between(0, 6); left > 0; --left) {
-        column.push_back(random.between(0, kLastColumn));
-        row_of.push_back(matrix.rows_fall ? matrix.rows.high - run * stride : low + run * stride);
-        data.push_back(std::ssize(data));
-      }
-      offsets.push_back(std::ssize(column));
+  explicit RandomNest(Random& random) : count(random.between(1, 25)), lowest_column(random.between(-5, 5)) {
+    const long low = random.between(-20, 20), stride = random.between(1, 11);
+    triplet = {low, low + (count - 1) * stride, stride};
+    section = normal({random.between(-2, 3), random.between(-2, 3), random.between(1, 3)});
+    for (long left = random.between(0, 6 * count); left > 0; --left) {
+      row.push_back(random.between(0, count - 1) * stride);
+      column.push_back(random.between(0, kLastColumn));
     }
-    matrix.offsets = offsets;
-    matrix.column = column;
-    matrix.data = data.data();
-    matrix.datum_bytes = sizeof(long);
+  }
+
+  // In batches of one entry.
+  void operator()(const std::function<void(const Entries&)>& receive) const {
+    for (long k = 0; k < std::ssize(row); ++k) receive({{row[k]}, {column[k]}, as_data(std::vector{k})});
   }
 
   static constexpr long kLastColumn = 40;
-  std::vector<std::int64_t> offsets{0};
-  std::vector<std::uint32_t> column;
-  std::vector<long> row_of, data;
-  GlobalMatrix matrix;
+  long count, lowest_column;
+  Triplet triplet;
+  Section section;
+  std::vector<std::uint32_t> row, column;
 };
 
 TEST(Descriptors, GiveEachIterationOnceToItsOwner) {
@@ -146,33 +152,34 @@ TEST(Descriptors, GiveEachIterationOnceToItsOwner) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const RandomNest nest(random);
-    const GlobalMatrix& matrix = nest.matrix;
-    const Axis rows = random.axis(matrix.rows.low, matrix.rows.high);
-    const Axis columns = random.axis(matrix.column_base, matrix.column_base + RandomNest::kLastColumn);
+    const Axis rows = random.axis(nest.triplet.low, nest.triplet.high);
+    const Axis columns = random.axis(nest.lowest_column, nest.lowest_column + RandomNest::kLastColumn);
     const auto descriptor = static_cast<Descriptor>(seed % 3);
-    std::vector<int> row_runs(nest.offsets.size() - 1), entry_runs(nest.data.size());
+    std::vector<int> row_runs(nest.count), entry_runs(nest.row.size());
 
-    for (int p1 = 0; p1 < rows.processors(); ++p1) {
-      const MeshRow mesh_row(matrix, rows.share(p1), columns, descriptor);
-      const LocalRows& own = mesh_row.rows();
+    // Each processor is alone, as on a rank of its own.
+    for (int processor = 0; processor < rows.processors() * columns.processors(); ++processor) {
+      LocalMatrices matrices(rows, columns, nest.triplet, {nest.section, descriptor, sizeof(long)},
+                             {processor});
+      matrices.fill(std::cref(nest), Team());
+      const LocalRows& own = matrices.rows_of(processor);
+      const LocalBlock block = matrices.matrix(processor).view();
+      const int p2 = matrices.mesh_column(processor);
       ASSERT_EQ(rows_by_course(own), std::vector<long>(own.dense_table, own.dense_table + own.nlr));
       for (const long i : rows_by_course(own)) {
-        ASSERT_EQ(rows.owner(own.l2g(i)), p1);
-        ++row_runs.at(matrix.ordinal(own.l2g(i)));
-        for (int p2 = 0; p2 < columns.processors(); ++p2) {
-          const LocalBlock& block = mesh_row.blocks()[p2];
-          for (const long place : places(block, i, matrix.section, descriptor)) {
-            const long entry = static_cast<const long*>(block.data)[place];
-            const long column = matrix.column_base + nest.column.at(entry);
-            ASSERT_EQ(nest.row_of[entry], own.l2g(i));
-            ASSERT_EQ(columns.owner(column), p2);
-            ASSERT_EQ(columns.share(p2).l2g(block.column[place]), column);
-            ++entry_runs[entry];
-          }
+        ASSERT_EQ(rows.owner(own.l2g(i)), matrices.mesh_row(processor));
+        ++row_runs.at((own.l2g(i) - nest.triplet.low) / nest.triplet.stride);
+        for (const long place : places(block, i, nest.section, descriptor)) {
+          const long entry = static_cast<const long*>(block.data)[place];
+          const long column = nest.lowest_column + nest.column.at(entry);
+          ASSERT_EQ(nest.triplet.low + nest.row[entry], own.l2g(i));
+          ASSERT_EQ(columns.owner(column), p2);
+          ASSERT_EQ(columns.share(p2).l2g(block.column[place]), column);
+          ++entry_runs[entry];
         }
       }
     }
-    ASSERT_EQ(row_runs, std::vector(row_runs.size(), 1));
+    ASSERT_EQ(row_runs, std::vector(row_runs.size(), columns.processors()));
     ASSERT_EQ(entry_runs, std::vector(entry_runs.size(), 1));
   }
 }

@@ -1,4 +1,4 @@
-// Which rank runs which rows. Loops over about the same indices are cut at the same places, so that each rank
+// Which rank runs which rows. Loops over about the same indices are partitioned alike, so that each rank
 // keeps its part of their vectors from one loop to the next.
 #pragma once
 
@@ -10,11 +10,11 @@
 namespace quartet::detail::ranks {
 
 // The first index of each rank, then the end: those of the latest range like this one, or else equal shares.
-std::vector<long> cuts_for(Range indices);
+std::vector<long> partition_for(Range indices);
 void remember_partition(std::vector<long> partition);
 
 // The first row of each rank, then the number of rows. `by_index`, unless empty, says where they must lie.
-std::vector<long> cut_loop(const Loop& loop, Partition by_index);
+std::vector<long> partition_loop(const Loop& loop, Partition by_index);
 
 // Each rank's elements of an array.
 std::vector<Extent> extents_of(Partition partition, Address array, std::size_t element_bytes);

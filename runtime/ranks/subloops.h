@@ -10,18 +10,19 @@
 
 namespace quartet::detail::ranks {
 
-// The rows must be known not to write what steers them. The record describes the widest slice so far.
-void run_slice(const Loop& slice, RunRecord& record, bool is_widest);
+// The rows must be known not to write what feeds their addresses or control. The record describes the widest
+// subloop so far.
+void run_subloop(const Loop& subloop, RunRecord& record, bool is_widest);
 
 // A loop's reductions and last values.
 class Results {
  public:
-  // `pieces` is how many slices this rank may run.
+  // `pieces` is how many subloops this rank may run.
   Results(const Loop& loop, int pieces);
 
   static bool can_travel(const Loop& loop);
 
-  // After each slice. Pieces are numbered in the order of their rows.
+  // After each subloop. Pieces are numbered in the order of their rows.
   void take(int piece);
   // Each rank's result becomes that of one part, so that all ranks merge the same numbers in the same order.
   void share();

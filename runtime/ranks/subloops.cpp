@@ -1,4 +1,4 @@
-#include "runtime/ranks/slice.h"
+#include "runtime/ranks/subloops.h"
 
 #include "runtime/engine/executor.h"
 #include "runtime/ranks/exchange.h"
@@ -6,12 +6,12 @@
 
 namespace quartet::detail::ranks {
 
-void run_slice(const Loop& slice, RunRecord& record, bool is_widest) {
-  const LoopTeam team(slice);
+void run_subloop(const Loop& subloop, RunRecord& record, bool is_widest) {
+  const LoopTeam team(subloop);
   RunRecord own;
   // Otherwise only this rank's own rows meet.
   if (!run_on_threads(team, own)) team.run_in_order(0);
-  merge_scatters(slice);
+  merge_scatters(subloop);
   own.as_written = false;
   own.packs += record.packs;
   own.refreshes += record.refreshes;
@@ -57,7 +57,7 @@ void Results::share() {
   adopt(of_pieces_);
   std::vector<std::byte> own(bytes_);
   summarise(own.data());
-  adopt(gather_arrays<std::byte>(own));
+  adopt(all_gather_arrays<std::byte>(own));
 }
 
 }  // namespace quartet::detail::ranks

@@ -1,0 +1,421 @@
+#include "runtime/ranks/mesh_exchange.h"
+
+#include "quartet/mesh.h"
+#include "runtime/engine/run.h"
+#include "runtime/formats/survey.h"
+#include "runtime/mesh/mesh_run.h"
+#include "runtime/ranks/forecast.h"
+#include "runtime/ranks/partition.h"
+#include "runtime/ranks/placements.h"
+#include "runtime/threads/packed_run.h"
+
+namespace quartet::detail::ranks {
+
+class RankDealer final : public Dealer {
+ public:
+  using Dealer::Dealer;
+
+  bool owns(int processor) const override { return rank_of[processor] == world.rank; }
+
+  void join(Census& census) override {
+    of_ranks = all_gather(std::exchange(census, {}));
+    for (const Census& each : of_ranks) census.add(each);
+  }
+
+  void sum(std::vector<std::int64_t>& weights) override {
+    const std::vector<std::int64_t> all = all_gather_arrays<std::int64_t>(weights);
+    std::ranges::fill(weights, 0);
+    for (std::size_t k = 0; k < all.size(); ++k) weights[k % weights.size()] += all[k];
+  }
+
+  void deliver(distributions::Entries& batch, const distributions::LocalMatrices& to) override {
+    const bool tells_mesh_row = to.form().descriptor == distributions::Descriptor::quartet;
+    const int width = to.columns().processors();
+    std::vector<std::vector<std::uint32_t>> picks(world.size);
+    for (std::uint32_t entry = 0; entry < batch.row.size(); ++entry) {
+      const int first = to.rows().owner(to.rows().lowest() + batch.row[entry]) * width;
+      const int owner = first + to.columns().owner(to.columns().lowest() + batch.column[entry]);
+      const int last_rank = rank_of[tells_mesh_row ? first + width - 1 : owner];
+      for (int rank = rank_of[tells_mesh_row ? first : owner]; rank <= last_rank; ++rank)
+        picks[rank].push_back(entry);
+    }
+    batch.row = all_to_all(batch.row, 1, picks);
+    batch.column = all_to_all(batch.column, 1, picks);
+    batch.data = all_to_all(batch.data, to.form().datum_bytes, picks);
+  }
+
+  std::vector<int> rank_of;  // each processor's. It rises along a mesh row
+  std::vector<Census> of_ranks;
+};
+
+namespace {
+
+// Dealing out the entries costs about as much as this many runs.
+constexpr long kRunsWorthAMesh = 32;
+// Where a rank's reads span less of the source than this, on average, the matrix is a band and wants whole
+// rows.
+constexpr double kWideHull = 0.75;
+// The elements of an aligned vector are named to other ranks by their distances from here.
+constexpr Address kOrigin = Address{1} << 40;
+
+AccessSet source_reads(const Loop& loop) {
+  return accesses_where(loop, [](const Access& access) { return access.is_in_source; });
+}
+
+// Brings each rank the entries of all the ranks in its group, of `group` consecutive ones.
+void fetch_matrix(const Loop& loop, const Schedule& schedule, long group) {
+  for_each_access(
+      accesses_where(loop, [](const Access& access) { return in_matrix(access) && !is_baseless(access); }),
+      [&](int access) {
+        const std::vector<Extent> own = schedule.extents(loop, access);
+        std::vector<Extent> needs(world.size);
+        for (int rank = 0; rank < world.size; ++rank) needs[rank / group * group].add(own[rank]);
+        for (int rank = 0; rank < world.size; ++rank) needs[rank] = needs[rank / group * group];
+        for (const Shards* const shards : placed_shards()) {
+          const Address origin = shards->bytes().begin;
+          Transfer::of_known_needs(shards->owners(), needs, origin).run(origin);
+        }
+      });
+}
+
+bool has_small_halos(const Loop& loop, const Schedule& schedule) {
+  bool are_small = true;
+  for_each_access(source_reads(loop), [&](int access) {
+    double spanned = 0, readers = 0;
+    for (const Extent extent : schedule.extents(loop, access)) {
+      spanned += static_cast<double>(extent.bytes());
+      readers += extent.empty() ? 0 : 1;
+    }
+    are_small &= spanned <= kWideHull * readers * static_cast<double>(schedule.hull(loop, access).bytes());
+  });
+  return are_small;
+}
+
+bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Hints& hints) {
+  const Mesh mesh = square_mesh(world.size);
+  const long runs = hints.foreseen_runs;
+  if (mesh.columns == 1 || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step != 1 ||
+      has_small_halos(loop, schedule))
+    return false;
+  fetch_matrix(loop, schedule, mesh.columns);
+  const Range rows = rows_of_mesh_row(schedule.partition(), mesh, world.rank);
+  Forecast as_rows, as_mesh;
+  if (rows.size() > 0) {
+    const Subloop some(loop, rows);
+    const InspectedMatrix inspected(some, equal_partition(some.all_rows(), loop.caller.team.threads()),
+                                    loop.caller.team);
+    const SomeRows matrix = {inspected.view(), rows.first, inspected.column_base() - loop.rows.first};
+    if (inspected.obstacle() == nullptr) {
+      as_rows = forecast(matrix, schedule.partition(), Mesh::of(world.size, 1), world.rank);
+      as_mesh = forecast(matrix, schedule.partition(), mesh, world.rank);
+    }
+  }
+  const std::vector<Forecast> by_rows = all_gather(as_rows);
+  return is_clearly_faster(all_gather(as_mesh), by_rows);
+}
+
+// Whether the library's own kernel can stand in for all of a product with a dense matrix.
+bool is_dense_product(const Loop& loop) {
+  const OnMesh* const mesh = loop.mesh;
+  return loop.dense.width > 0 && loop.dense.width <= MeshProduct::kStripScalars && !loop.is_product() &&
+         std::labs(loop.dense.output.spacing) >= loop.dense.width &&
+         formats::csr::has_wide_indices(loop.csr) && mesh != nullptr && mesh->entries.context != nullptr &&
+         !mesh->numbers_iterations && mesh->enumeration >= Enumeration::full;
+}
+
+// Each rank's threads get one block each, in the rank's place on the mesh of forecast.h.
+MeshChoice deal_to_square_mesh(const Loop& loop, Partition partition, int threads, RankDealer& dealer) {
+  const Mesh mesh = square_mesh(world.size);
+  for (int first = 0; first < world.size; first += static_cast<int>(mesh.columns)) {
+    const Range rows = rows_of_mesh_row(partition, mesh, first);
+    std::pmr::vector<long> parts(threads + 1);
+    if (rows.size() > 0)
+      parts = partition_rows(Subloop(loop, rows), threads, std::pmr::new_delete_resource());
+    for (int thread = 0; thread < threads; ++thread) {
+      dealer.row_partition.push_back(loop.rows.counter(rows.first + parts[thread]));
+      for (int column = 0; column < mesh.columns; ++column) dealer.rank_of.push_back(first + column);
+    }
+  }
+  dealer.row_partition.push_back(loop.rows.end());
+  dealer.row_partition = all_gather_lists(dealer.row_partition).front();
+  for (long column = 0; column <= mesh.columns; ++column)
+    dealer.column_partition.push_back(loop.rows.counter(partition[column * mesh.rows]));
+  return {{Spread::balanced(), Spread::balanced(), Mesh::of(mesh.rows * threads, mesh.columns)},
+          "whole rows would send more, or be worse balanced"};
+}
+
+// From the lowest of their counters to the highest.
+Range indices_of(const QuartetRows& all, Range rows) {
+  if (rows.size() == 0) return {};
+  const auto [low, high] = std::minmax({all.counter(rows.first), all.counter(rows.end - 1)});
+  return {low, high + 1};
+}
+
+std::vector<Range> ranges_of(Partition partition) {
+  std::vector<Range> ranges;
+  for (int rank = 0; rank < world.size; ++rank) ranges.push_back(rows_of(partition, rank));
+  return ranges;
+}
+
+// The elements lie `spacing` bytes apart.
+std::vector<Extent> extents_at(std::span<const Range> indices, Address array, std::size_t size,
+                               long spacing) {
+  std::vector<Extent> extents(indices.size());
+  for (std::size_t k = 0; k < indices.size(); ++k) {
+    if (indices[k].size() == 0) continue;
+    for (const long index : {indices[k].first, indices[k].end - 1})
+      extents[k].add({array + index * spacing, array + index * spacing + size});
+  }
+  return extents;
+}
+
+// A transfer that brings a rank some elements of an aligned vector from their homes.
+class AlignedNeeds {
+ public:
+  explicit AlignedNeeds(std::size_t element_bytes) : size_(element_bytes) {}
+
+  // The part of a processor of the axis starts at element `first`.
+  void add_part(const distributions::Axis& axis, int processor, long first, std::span<const Range> homes) {
+    for (int rank = 0; rank < world.size; ++rank) {
+      const Range places = axis.places(processor, homes[rank]);
+      const long shift = first - axis.start(processor);
+      if (places.size() > 0) homes_.push_back({bytes_of({places.first + shift, places.end + shift}), rank});
+    }
+  }
+
+  void need(long element) {
+    const Extent bytes = bytes_of({element, element + 1});
+    !needs_.empty() && needs_.back().end == bytes.begin ? needs_.back().add(bytes) : needs_.push_back(bytes);
+  }
+
+  Transfer transfer() && {
+    sort_and_join(needs_);
+    return Transfer::of_own_needs(Ownership(std::move(homes_)), needs_, all_gather(hull_of(needs_)), kOrigin);
+  }
+
+ private:
+  Extent bytes_of(Range elements) const {
+    return {kOrigin + elements.first * size_, kOrigin + elements.end * size_};
+  }
+
+  std::size_t size_;
+  std::vector<Ownership::Segment> homes_;
+  Runs needs_;
+};
+
+// What the user's statements would make of a row's sums.
+template <class T>
+void store_dense_rows(const Loop& loop, Range rows, const T* sums) {
+  const QuartetDenseProduct& form = loop.dense;
+  const T alpha = static_cast<T>(form.options.alpha), beta = static_cast<T>(form.beta);
+  const T start = form.options.starts_at_zero ? T() : -T();
+  for (long row = rows.first; row < rows.end; ++row, sums += form.width) {
+    if (form.options.skips_empty_rows &&
+        formats::csr::bound_of(loop.csr, row) >= formats::csr::bound_of(loop.csr, row + 1))
+      continue;
+    const auto in = [&](QuartetDenseMatrix matrix) {
+      return const_cast<T*>(at(static_cast<const T*>(matrix.first), loop.rows.counter(row) * matrix.spacing));
+    };
+    T *const output = in(form.output), *const addend = in(form.addend);
+    for (long k = 0; k < form.width; ++k) {
+      const T total = alpha * (start + sums[k]);
+      output[k] = form.has_addend ? beta * addend[k] + total : total;
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Schedule& schedule,
+                                                   const Hints& hints, bool stays, RunRecord& record) {
+  // Only a gather's statements can check the results that come home.
+  const bool can_run = loop.is_gather() ? loop.scatter_count == 0
+                                        : !settings().check && (loop.is_scatter() || is_dense_product(loop));
+  const bool is_asked = loop.mesh != nullptr || hints.distribution.is_given();
+  if (!can_run || !(is_asked || (stays && loop.is_gather() && square_mesh_pays(loop, schedule, hints))))
+    return nullptr;
+
+  const int threads = std::ranges::min(all_gather(loop.caller.team.threads()));
+  auto made = std::make_shared<MeshExchange>();
+  RankDealer dealer(schedule.own_rows());
+  dealer.aligns_source = true;
+  if (is_asked) {
+    const Team processors(world.size * threads, nullptr);
+    made->choice_ = *choose_mesh({loop, schedule.partition(), processors, 0, record}, hints, nullptr);
+    const Mesh mesh = made->choice_.distribution.mesh;
+    if (mesh.rows > distributions::kMostProcessors / mesh.columns) return nullptr;
+    for (int rank = 0; rank < world.size; ++rank)
+      dealer.rank_of.resize(share_of(mesh.rows * mesh.columns, rank, world.size).end, rank);
+  } else {
+    made->choice_ = deal_to_square_mesh(loop, schedule.partition(), threads, dealer);
+  }
+  fetch_matrix(loop, schedule, 1);
+  const Team team = loop.caller.team.at_most(useful_threads(estimate_work(loop) / world.size, threads));
+  Layout& layout = made->layout_.emplace(Job{loop, schedule.partition(), team, 0, record},
+                                         made->choice_.distribution, settings().plan_bytes, dealer);
+  if (layout.obstacle != nullptr ||
+      (!loop.is_product() && layout.matrices->form().datum_bytes != loop.csr.value_size))
+    return nullptr;
+  made->find_homes(loop, schedule, dealer);
+  made->plan_transfers();
+
+  const formats::Format* const format = hints.packed_format();
+  if (loop.is_product() && (format != nullptr ? format->supports(loop.product.semiring, loop.product.scalar)
+                                              : !is_asked && !hints.wants_csr()))
+    layout.product->pack(format, team);
+  if (!is_asked) made->choice_.distribution.mesh = square_mesh(world.size);
+  return made;
+}
+
+void MeshExchange::find_homes(const Loop& loop, const Schedule& schedule, const RankDealer& dealer) {
+  distributions::LocalMatrices& matrices = *layout_->matrices;
+  for (const int processor : matrices.own_processors())
+    entries_ += std::ssize(matrices.matrix(processor).column);
+
+  // As in a scatter whose source is indexed by the counter.
+  for (const Census& census : dealer.of_ranks) {
+    const Range columns = census.entries > 0 ? Range{census.columns.low, census.columns.high + 1} : Range();
+    reads_own_columns_ =
+        (home_columns_.empty() || reads_own_columns_) && std::ranges::all_of(home_columns_, [&](Range other) {
+          return std::max(other.first, columns.first) >= std::min(other.end, columns.end);
+        });
+    home_columns_.push_back(columns);
+  }
+  if (!reads_own_columns_) home_columns_ = ranges_of(partition_for(matrices.columns().indices()));
+
+  QuartetRows own = {loop.rows.counter(schedule.own_rows().first), loop.rows.step,
+                     schedule.own_rows().size()};
+  if (loop.is_scatter()) {
+    home_rows_ = ranges_of(partition_for(matrices.rows().indices()));
+    own = {home_rows_[world.rank].first, 1, home_rows_[world.rank].size()};
+  } else {
+    for (const Range rows : ranges_of(schedule.partition()))
+      home_rows_.push_back(indices_of(loop.rows, rows));
+  }
+  const int parts =
+      useful_threads(own.count * matrices.columns().processors() + entries_, loop.caller.team.threads());
+  layout_->product.emplace(loop, matrices, own, equal_partition({0, own.count}, parts)).vote =
+      [](bool is_so) { return on_any_rank(is_so ? 0 : 1) == 0; };
+}
+
+void MeshExchange::plan_transfers() {
+  const distributions::LocalMatrices& matrices = *layout_->matrices;
+  const distributions::Axis &rows = matrices.rows(), &columns = matrices.columns();
+  MeshProduct& product = *layout_->product;
+  const std::size_t size = product.element_bytes();
+
+  AlignedNeeds source(size), partials(size);
+  std::vector<bool> is_read = product.read_elements();
+  for (int column = 0; column < columns.processors(); ++column)
+    source.add_part(columns, column, columns.start(column), home_columns_);
+  for (long element = 0; element < columns.size(); ++element) {
+    if (is_read[element]) source.need(element);
+  }
+  source_ = std::move(source).transfer();
+  Transfer(source_).reversed().for_each_received(0, [&](Extent run) {
+    std::fill_n(is_read.begin() + static_cast<long>(run.begin / size), run.bytes() / size, true);
+  });
+  product.plan_alignment(is_read, home_columns_[world.rank]);
+
+  for (int processor = 0; processor < rows.processors() * columns.processors(); ++processor)
+    partials.add_part(rows, matrices.mesh_row(processor), product.first_partial(processor), home_rows_);
+  for (const int processor : matrices.own_processors()) {
+    const std::vector<std::int64_t>& bounds = matrices.matrix(processor).row;
+    for (long row = 0, first = product.first_partial(processor); row + 1 < std::ssize(bounds); ++row) {
+      if (bounds[row] < bounds[row + 1]) partials.need(first + row);
+    }
+  }
+  partials_ = std::move(partials).transfer().reversed();
+}
+
+void MeshExchange::fetch_source(const Loop& loop, const Schedule& schedule, Halos& halos,
+                                AccessSet reads) const {
+  const ProductForm& form = loop.product;
+  // Only a gather sends a row back to the user's own entry loop, and never for a real sum.
+  const bool always_folds =
+      !loop.is_gather() || (form.semiring == Semiring::plus_times && !settings().check &&
+                            (form.scalar == Scalar::float32 || form.scalar == Scalar::float64));
+  const AccessSet source =
+      loop.is_product() ? source_reads(loop) : accesses_where(loop, [&](const Access& access) {
+        return access.base == address_of(loop.dense.source.first) &&
+               access.base != address_of(loop.dense.addend.first) && access.kind != Access::Kind::strided;
+      });
+  const AccessSet in_entry_loop = (reads_own_columns_ ? 0 : source) | accesses_where(loop, in_matrix);
+  halos.start(always_folds ? reads & ~in_entry_loop : reads, true);
+
+  const auto fetch = [&](int access, Address array, std::size_t size, long spacing) {
+    const std::vector<Extent> homes = extents_at(home_columns_, array, size, spacing);
+    halos.start(kMaxAccesses + access, homes, array,
+                [&](const Ownership& /*owners*/) { return Runs{homes[world.rank]}; });
+  };
+  const std::size_t size = layout_->product->element_bytes();
+  if (!loop.is_product()) {
+    fetch(0, address_of(loop.dense.source.first), size,
+          loop.dense.source.spacing * (size / loop.dense.width));
+  } else if (form.evaluate == nullptr) {
+    fetch(0, address_of(form.source), size, static_cast<long>(size));
+  } else if (!reads_own_columns_) {
+    for_each_access(source, [&](int id) {
+      const Access& access = loop.accesses[id];
+      if (access.is_source_element)
+        return fetch(id, access.base, access.width, static_cast<long>(access.width));
+      halos.finish();
+      make_whole(schedule.hull(loop, id));
+    });
+  }
+  halos.finish();
+}
+
+bool MeshExchange::use_results(const Loop& loop, Range own_rows) const {
+  const MeshProduct& product = *layout_->product;
+  const int parts = part_count(product.partition());
+  if (loop.is_scatter()) {
+    const std::size_t size = product.element_bytes();
+    const std::vector<Extent> targets =
+        extents_at(home_rows_, loop.product.target, size, static_cast<long>(size));
+    Extent all;
+    for (const Extent extent : targets) all.add(extent);
+    place(all).take_over(targets, true);
+    return run_scatter(LoopTeam(loop).at_most(parts), product, nullptr);
+  }
+  if (own_rows.size() == 0) return true;
+  const Subloop own(loop, own_rows);
+  if (loop.is_gather()) {
+    RunRecord unused;
+    Run run(LoopTeam(own), unused, Run::Plans::none);
+    run_gather(LoopTeam(own).at_most(parts), product, run.checker());
+    return true;
+  }
+  loop.caller.team.at_most(parts).for_each(parts, [&](long part) {
+    product.multiply({}, static_cast<int>(part), [&](Range rows, const void* sums) {
+      loop.dense.scalar == Scalar::float32 ? store_dense_rows(own, rows, static_cast<const float*>(sums))
+                                           : store_dense_rows(own, rows, static_cast<const double*>(sums));
+    });
+  });
+  return true;
+}
+
+bool MeshExchange::run(const Loop& loop, const Schedule& schedule, Halos& halos, AccessSet reads,
+                       RunRecord& record) {
+  const MeshProduct& product = *layout_->product;
+  if (!loop.is_product() &&
+      (!is_dense_product(loop) ||
+       product.element_bytes() != loop.dense.width * formats::scalar_bytes(loop.dense.scalar)))
+    return false;
+  fetch_source(loop, schedule, halos, reads);
+  const Team team = loop.caller.team.at_most(useful_threads(entries_, loop.caller.team.threads()));
+  team.run([&](int thread, int threads) { product.align_source(loop, thread, threads); });
+  source_.run(address_of(product.source()));
+  team.run([&](int thread, int threads) { product.multiply_blocks(loop, thread, threads); });
+  partials_.run(address_of(product.partials()));
+  if (!use_results(loop, schedule.own_rows())) return false;
+
+  Charge::present()->work += entries_;
+  record.packs += std::exchange(is_new_, false) ? 1 : 0;
+  record.threads = team.threads();
+  explain_mesh(record, loop, choice_);
+  record_mesh(record, loop, choice_.distribution, *layout_);
+  return true;
+}
+
+}  // namespace quartet::detail::ranks
