@@ -145,15 +145,19 @@ class EnumerationWriter : LoopWriter {
     code_.line("const auto* const $X = static_cast<const $scalar*>($processor.source);");
     code_.line("auto* const $Y = static_cast<$scalar*>($processor.results);");
 
-    code_.line("using $Ring = quartet::AlgebraOf<" + tag_of(product.semiring) + ">;");
+    // A real sum needs none of the care for NaNs and infinities that the other semirings take.
+    const bool is_plain =
+        product.semiring == Semiring::plus_times && product.scalar->kind == Type::Kind::real;
+    if (!is_plain) code_.line("using $Ring = quartet::AlgebraOf<" + tag_of(product.semiring) + ">;");
     const std::string total = strategy_.groups_indirections ? "$partial" : "$Y[$i]";
     open_rows(code_, strategy_.rows, false);
-    code_.line((strategy_.groups_indirections ? "$scalar " : "") + total + " = $Ring::empty<$scalar>();");
+    code_.line((strategy_.groups_indirections ? "$scalar " : "") + total +
+               (is_plain ? " = -$scalar();" : " = $Ring::empty<$scalar>();"));
     const int in_row = code_.depth();
-    const std::string place = open_entries(code_, strategy_);
+    const std::string place = open_entries(code_, strategy_), value = "$Data[" + place + "]";
     std::string term = "$X[$Column[" + place + "]]";
-    if (has_data) term = call("$Ring::term", {"$Data[" + place + "]", term});
-    code_.line(total + " = " + call("$Ring::add", {total, term}) + ";");
+    if (has_data) term = is_plain ? value + " * " + term : call("$Ring::term", {value, term});
+    code_.line(total + (is_plain ? " += " + term : " = " + call("$Ring::add", {total, term})) + ";");
     code_.close_to(in_row);
     if (strategy_.groups_indirections) code_.line("$Y[$i] = $partial;");
     code_.close_to(0);

@@ -42,26 +42,25 @@ Distribution as_dealt(const Loop& loop, const Distribution& distribution) {
   return is_by_column ? distributions::transposed(distribution) : distribution;
 }
 
-std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan) {
-  const bool is_gather = job.loop.is_gather();
-  // A processor's partial results would not show which rows trap.
-  if (is_gather && job.loop.caller.modes.traps()) return std::nullopt;
-  const OnMesh* const mesh = job.loop.mesh;
-  const Distribution& preferred = hints.distribution;
-  if (mesh == nullptr && !preferred.is_given()) {
-    const bool pays = is_gather && plan != nullptr && hints.format == nullptr &&
-                      plan->runs_in_all() >= kRunsWorthASplit && has_few_long_rows(job);
-    if (!pays) return std::nullopt;
-    return MeshChoice{distributions::resolve({Spread::whole(), Spread::balanced()}, job.team.threads()),
-                      "a few very long rows would leave threads idle"};
-  }
-  const bool is_own = mesh != nullptr && (mesh->distribution.is_given() || !preferred.is_given());
-  Distribution wanted = as_dealt(job.loop, is_own ? mesh->distribution : preferred);
-  const bool can_split = job.loop.is_product() || (mesh != nullptr && mesh->splits_entries);
+MeshChoice asked_mesh(const Loop& loop, const Hints& hints, int processors) {
+  const OnMesh* const mesh = loop.mesh;
+  const bool is_own = mesh != nullptr && (mesh->distribution.is_given() || !hints.distribution.is_given());
+  Distribution wanted = as_dealt(loop, is_own ? mesh->distribution : hints.distribution);
+  const bool can_split = loop.is_product() || (mesh != nullptr && mesh->splits_entries);
   if (!can_split && (!is_own || wanted.columns.kind == Spread::Kind::automatic))
     wanted.columns = Spread::whole();
-  return MeshChoice{distributions::resolve(wanted, job.team.threads()),
-                    is_own ? "as asked" : "as the hold prefers"};
+  return {distributions::resolve(wanted, processors), is_own ? "as asked" : "as the hold prefers"};
+}
+
+std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan) {
+  // A processor's partial results would not show which rows trap.
+  if (job.loop.is_gather() && job.loop.caller.modes.traps()) return std::nullopt;
+  if (hints.wants_mesh) return asked_mesh(job.loop, hints, job.team.threads());
+  if (!job.loop.is_gather() || plan == nullptr || hints.format != nullptr ||
+      plan->runs_in_all() < kRunsWorthASplit || !has_few_long_rows(job))
+    return std::nullopt;
+  return MeshChoice{distributions::resolve({Spread::whole(), Spread::balanced()}, job.team.threads()),
+                    "a few very long rows would leave threads idle"};
 }
 
 }  // namespace quartet::detail

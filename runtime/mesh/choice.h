@@ -13,6 +13,9 @@ struct MeshChoice {
   const char* reason;
 };
 
+// For a loop of which a clause, an option or a hold asks one.
+MeshChoice asked_mesh(const Loop& loop, const Hints& hints, int processors);
+
 // Null for the usual run, on balanced strips of whole rows. `plan` is null unless it is inspected.
 std::optional<MeshChoice> choose_mesh(const Job& job, const Hints& hints, const Plan* plan);
 

@@ -6,7 +6,7 @@ endif()
 
 # The executor of --mpi. Apart from quartet_runtime, so that only programs built with --mpi link MPI.
 add_library(quartet_ranks STATIC
-  account.cpp agreement.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
+  account.cpp agreement.cpp dealer.cpp exchange.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp lifetime.cpp
   mesh_exchange.cpp partition.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp split.cpp storage.cpp streams.cpp
   subloops.cpp  transfer.cpp world.cpp writes.cpp
   matrix.cpp wrapped_io.cpp)

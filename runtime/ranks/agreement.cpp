@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "runtime/formats/csr/kernels.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/placements.h"
 #include "runtime/ranks/replicas.h"
@@ -29,19 +28,14 @@ std::uint64_t hash_rows(const Loop& loop, AccessSet accesses, Range rows, std::u
 
 // Plain compressed rows need no inspector.
 std::uint64_t hash_matrix(const Loop& loop) {
-  const Range rows = {0, loop.rows.count};
-  const CsrArrays& csr = loop.csr;
-  if (!formats::csr::has_shared_bounds(csr) || csr.options.only_bounds || csr.value_size > sizeof(double))
-    return hash_rows(loop, accesses_where(loop, in_matrix) & comparable(loop), rows, 0);
+  const AccessSet matrix = accesses_where(loop, in_matrix) & comparable(loop);
+  std::array<Extent, kMaxAccesses> runs;
+  if (!find_plain_runs(loop, loop.all_rows(), runs.data()))
+    return hash_rows(loop, matrix, loop.all_rows(), 0);
   std::uint64_t hash = 0;
-  const auto add = [&](const void* array, std::size_t size, long first, long end) {
-    hash = hash_bytes(at(static_cast<const std::byte*>(array), first * size), (end - first) * size, hash);
-  };
-  add(csr.starts.data, csr.starts.size, rows.first, rows.end + 1);
-  const Span bounds = formats::csr::index_span(csr.starts, rows.first, rows.end + 1);
-  add(csr.columns.data, csr.columns.size, bounds.low - csr.options.entry_base,
-      bounds.high - csr.options.entry_base);
-  add(csr.values, csr.value_size, bounds.low - csr.options.entry_base, bounds.high - csr.options.entry_base);
+  for_each_access(matrix & inspected_accesses(loop), [&](int id) {
+    hash = hash_bytes(pointer_to<void>(runs[id].begin), runs[id].bytes(), hash);
+  });
   return hash;
 }
 

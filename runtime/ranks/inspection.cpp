@@ -52,13 +52,11 @@ class Inspector {
   }
 
  private:
-  std::span<const Access> accesses() const { return {loop_.accesses, loop_.accesses + loop_.access_count}; }
-
   // Inside a region all are opened, as a sealed one costs a rendezvous for each loop.
   void open_vectors() const {
     std::vector<Extent> anchors;
     bool is_known = !stays_;
-    for (const Access& access : accesses()) {
+    for (const Access& access : loop_.all_accesses()) {
       if (access.is_unsure || (access.kind == Access::Kind::indirect && !Storage::at(access.base))) {
         is_known = false;
       } else {
@@ -70,7 +68,7 @@ class Inspector {
     const auto reads_anywhere = [](const Access& access) {
       return is_baseless(access) && access.role == Role::none;
     };
-    if (loop_.on_ranks.has_unlisted_reads || std::ranges::any_of(accesses(), reads_anywhere))
+    if (loop_.on_ranks.has_unlisted_reads || std::ranges::any_of(loop_.all_accesses(), reads_anywhere))
       make_everything_whole();
   }
 
@@ -96,7 +94,7 @@ class Inspector {
 
   // The entries of a quartet::Matrix are already with the rows that they belong to.
   void fetch_inspected() {
-    for (const Access& access : accesses()) {
+    for (const Access& access : loop_.all_accesses()) {
       const bool has_extent = access.kind != Access::Kind::indirect && !access.is_unsure;
       const Extent known =
           has_extent ? described_extent(loop_, access) : Extent(access.base, access.base + 1);
@@ -132,7 +130,7 @@ class Inspector {
     is_measured_ = found_.is_kept || (doubts & kNeedsHulls) != 0;
     if (is_missing) {
       build();
-    } else if (std::ranges::none_of(accesses(), [](const Access& access) {
+    } else if (std::ranges::none_of(loop_.all_accesses(), [](const Access& access) {
                  return access.role == Role::selection || is_baseless(access);
                })) {
       kept_->confirm();
@@ -145,7 +143,7 @@ class Inspector {
       return reporting() ? report_clock() - Charge::present()->waiting_seconds : 0;
     };
     const double start = busy_seconds();
-    if (std::ranges::any_of(accesses(), is_baseless)) make_everything_whole();
+    if (std::ranges::any_of(loop_.all_accesses(), is_baseless)) make_everything_whole();
     measure();
     if (is_measured_ && fetch_strayed()) measure();
     Schedule& schedule = *found_.schedule;

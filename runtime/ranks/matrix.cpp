@@ -30,11 +30,10 @@ void move_into(T* to, std::vector<T> from) {
   }
 }
 
-void make_whole(Address array, RankExtents parts) {
+void make_whole(RankExtents parts) {
   Shards shards({parts.front().begin, parts.back().end});
   shards.give(parts, false);
-  const std::vector<Extent> everything(world.size, shards.bytes());
-  Transfer::of_known_needs(shards.owners(), everything, array).run(array);
+  shards.make_whole();
 }
 
 // `made` and `balanced` are in entries.
@@ -46,7 +45,7 @@ void spread(std::vector<T> own, Partition made, Partition balanced, const std::v
   const Address first = address_of(all.data());
   const std::vector<Extent> before = extents_of(made, first, sizeof(T)),
                             after = extents_of(balanced, first, sizeof(T));
-  if (!is_paged<T>(all.size())) return make_whole(first, before);
+  if (!is_paged<T>(all.size())) return make_whole(before);
   Storage& storage = *Storage::at(first);
   storage.shards().give(before, std::is_floating_point_v<T>);
   Transfer::of_known_needs(storage.shards().owners(), after, first).run(first);
@@ -109,7 +108,7 @@ void join(matrix::Arrays own, const MatrixRef& all) {
     offsets[row + 1] = static_cast<int>(made[world.rank] + own.row[row + 1]);
   own.row = std::vector<int>();
   const Address ends = address_of(offsets.data() + 1);
-  make_whole(ends, extents_of(made_rows, ends, sizeof(int)));
+  make_whole(extents_of(made_rows, ends, sizeof(int)));
 
   const std::vector<long> row_partition = balanced_rows(offsets);
   std::vector<long> balanced;

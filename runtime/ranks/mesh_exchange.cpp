@@ -11,108 +11,10 @@
 
 namespace quartet::detail::ranks {
 
-class RankDealer final : public Dealer {
- public:
-  using Dealer::Dealer;
-
-  bool owns(int processor) const override { return rank_of[processor] == world.rank; }
-
-  void join(Census& census) override {
-    of_ranks = all_gather(std::exchange(census, {}));
-    for (const Census& each : of_ranks) census.add(each);
-  }
-
-  void sum(std::vector<std::int64_t>& weights) override {
-    const std::vector<std::int64_t> all = all_gather_arrays<std::int64_t>(weights);
-    std::ranges::fill(weights, 0);
-    for (std::size_t k = 0; k < all.size(); ++k) weights[k % weights.size()] += all[k];
-  }
-
-  void deliver(distributions::Entries& batch, const distributions::LocalMatrices& to) override {
-    const bool tells_mesh_row = to.form().descriptor == distributions::Descriptor::quartet;
-    const int width = to.columns().processors();
-    std::vector<std::vector<std::uint32_t>> picks(world.size);
-    for (std::uint32_t entry = 0; entry < batch.row.size(); ++entry) {
-      const int first = to.rows().owner(to.rows().lowest() + batch.row[entry]) * width;
-      const int owner = first + to.columns().owner(to.columns().lowest() + batch.column[entry]);
-      const int last_rank = rank_of[tells_mesh_row ? first + width - 1 : owner];
-      for (int rank = rank_of[tells_mesh_row ? first : owner]; rank <= last_rank; ++rank)
-        picks[rank].push_back(entry);
-    }
-    batch.row = all_to_all(batch.row, 1, picks);
-    batch.column = all_to_all(batch.column, 1, picks);
-    batch.data = all_to_all(batch.data, to.form().datum_bytes, picks);
-  }
-
-  std::vector<int> rank_of;  // each processor's. It rises along a mesh row
-  std::vector<Census> of_ranks;
-};
-
 namespace {
 
-// Dealing out the entries costs about as much as this many runs.
-constexpr long kRunsWorthAMesh = 32;
-// Where a rank's reads span less of the source than this, on average, the matrix is a band and wants whole
-// rows.
-constexpr double kWideHull = 0.75;
 // The elements of an aligned vector are named to other ranks by their distances from here.
 constexpr Address kOrigin = Address{1} << 40;
-
-AccessSet source_reads(const Loop& loop) {
-  return accesses_where(loop, [](const Access& access) { return access.is_in_source; });
-}
-
-// Brings each rank the entries of all the ranks in its group, of `group` consecutive ones.
-void fetch_matrix(const Loop& loop, const Schedule& schedule, long group) {
-  for_each_access(
-      accesses_where(loop, [](const Access& access) { return in_matrix(access) && !is_baseless(access); }),
-      [&](int access) {
-        const std::vector<Extent> own = schedule.extents(loop, access);
-        std::vector<Extent> needs(world.size);
-        for (int rank = 0; rank < world.size; ++rank) needs[rank / group * group].add(own[rank]);
-        for (int rank = 0; rank < world.size; ++rank) needs[rank] = needs[rank / group * group];
-        for (const Shards* const shards : placed_shards()) {
-          const Address origin = shards->bytes().begin;
-          Transfer::of_known_needs(shards->owners(), needs, origin).run(origin);
-        }
-      });
-}
-
-bool has_small_halos(const Loop& loop, const Schedule& schedule) {
-  bool are_small = true;
-  for_each_access(source_reads(loop), [&](int access) {
-    double spanned = 0, readers = 0;
-    for (const Extent extent : schedule.extents(loop, access)) {
-      spanned += static_cast<double>(extent.bytes());
-      readers += extent.empty() ? 0 : 1;
-    }
-    are_small &= spanned <= kWideHull * readers * static_cast<double>(schedule.hull(loop, access).bytes());
-  });
-  return are_small;
-}
-
-bool square_mesh_pays(const Loop& loop, const Schedule& schedule, const Hints& hints) {
-  const Mesh mesh = square_mesh(world.size);
-  const long runs = hints.foreseen_runs;
-  if (mesh.columns == 1 || (runs > 0 && runs < kRunsWorthAMesh) || loop.rows.step != 1 ||
-      has_small_halos(loop, schedule))
-    return false;
-  fetch_matrix(loop, schedule, mesh.columns);
-  const Range rows = rows_of_mesh_row(schedule.partition(), mesh, world.rank);
-  Forecast as_rows, as_mesh;
-  if (rows.size() > 0) {
-    const Subloop some(loop, rows);
-    const InspectedMatrix inspected(some, equal_partition(some.all_rows(), loop.caller.team.threads()),
-                                    loop.caller.team);
-    const SomeRows matrix = {inspected.view(), rows.first, inspected.column_base() - loop.rows.first};
-    if (inspected.obstacle() == nullptr) {
-      as_rows = forecast(matrix, schedule.partition(), Mesh::of(world.size, 1), world.rank);
-      as_mesh = forecast(matrix, schedule.partition(), mesh, world.rank);
-    }
-  }
-  const std::vector<Forecast> by_rows = all_gather(as_rows);
-  return is_clearly_faster(all_gather(as_mesh), by_rows);
-}
 
 // Whether the library's own kernel can stand in for all of a product with a dense matrix.
 bool is_dense_product(const Loop& loop) {
@@ -121,27 +23,6 @@ bool is_dense_product(const Loop& loop) {
          std::labs(loop.dense.output.spacing) >= loop.dense.width &&
          formats::csr::has_wide_indices(loop.csr) && mesh != nullptr && mesh->entries.context != nullptr &&
          !mesh->numbers_iterations && mesh->enumeration >= Enumeration::full;
-}
-
-// Each rank's threads get one block each, in the rank's place on the mesh of forecast.h.
-MeshChoice deal_to_square_mesh(const Loop& loop, Partition partition, int threads, RankDealer& dealer) {
-  const Mesh mesh = square_mesh(world.size);
-  for (int first = 0; first < world.size; first += static_cast<int>(mesh.columns)) {
-    const Range rows = rows_of_mesh_row(partition, mesh, first);
-    std::pmr::vector<long> parts(threads + 1);
-    if (rows.size() > 0)
-      parts = partition_rows(Subloop(loop, rows), threads, std::pmr::new_delete_resource());
-    for (int thread = 0; thread < threads; ++thread) {
-      dealer.row_partition.push_back(loop.rows.counter(rows.first + parts[thread]));
-      for (int column = 0; column < mesh.columns; ++column) dealer.rank_of.push_back(first + column);
-    }
-  }
-  dealer.row_partition.push_back(loop.rows.end());
-  dealer.row_partition = all_gather_lists(dealer.row_partition).front();
-  for (long column = 0; column <= mesh.columns; ++column)
-    dealer.column_partition.push_back(loop.rows.counter(partition[column * mesh.rows]));
-  return {{Spread::balanced(), Spread::balanced(), Mesh::of(mesh.rows * threads, mesh.columns)},
-          "whole rows would send more, or be worse balanced"};
 }
 
 // From the lowest of their counters to the highest.
@@ -231,28 +112,16 @@ std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Sched
   // Only a gather's statements can check the results that come home.
   const bool can_run = loop.is_gather() ? loop.scatter_count == 0
                                         : !settings().check && (loop.is_scatter() || is_dense_product(loop));
-  const bool is_asked = loop.mesh != nullptr || hints.distribution.is_given();
-  if (!can_run || !(is_asked || (stays && loop.is_gather() && square_mesh_pays(loop, schedule, hints))))
-    return nullptr;
-
-  const int threads = std::ranges::min(all_gather(loop.caller.team.threads()));
-  auto made = std::make_shared<MeshExchange>();
   RankDealer dealer(schedule.own_rows());
-  dealer.aligns_source = true;
-  if (is_asked) {
-    const Team processors(world.size * threads, nullptr);
-    made->choice_ = *choose_mesh({loop, schedule.partition(), processors, 0, record}, hints, nullptr);
-    const Mesh mesh = made->choice_.distribution.mesh;
-    if (mesh.rows > distributions::kMostProcessors / mesh.columns) return nullptr;
-    for (int rank = 0; rank < world.size; ++rank)
-      dealer.rank_of.resize(share_of(mesh.rows * mesh.columns, rank, world.size).end, rank);
-  } else {
-    made->choice_ = deal_to_square_mesh(loop, schedule.partition(), threads, dealer);
-  }
-  fetch_matrix(loop, schedule, 1);
-  const Team team = loop.caller.team.at_most(useful_threads(estimate_work(loop) / world.size, threads));
+  const std::optional<MeshChoice> choice =
+      can_run ? dealer.choose(loop, schedule, hints, stays) : std::nullopt;
+  if (!choice) return nullptr;
+  auto made = std::make_shared<MeshExchange>();
+  made->choice_ = *choice;
+  const Team team =
+      loop.caller.team.at_most(useful_threads(estimate_work(loop) / world.size, loop.caller.team.threads()));
   Layout& layout = made->layout_.emplace(Job{loop, schedule.partition(), team, 0, record},
-                                         made->choice_.distribution, settings().plan_bytes, dealer);
+                                         choice->distribution, settings().plan_bytes, dealer);
   if (layout.obstacle != nullptr ||
       (!loop.is_product() && layout.matrices->form().datum_bytes != loop.csr.value_size))
     return nullptr;
@@ -261,9 +130,9 @@ std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Sched
 
   const formats::Format* const format = hints.packed_format();
   if (loop.is_product() && (format != nullptr ? format->supports(loop.product.semiring, loop.product.scalar)
-                                              : !is_asked && !hints.wants_csr()))
+                                              : !hints.wants_mesh && !hints.wants_csr()))
     layout.product->pack(format, team);
-  if (!is_asked) made->choice_.distribution.mesh = square_mesh(world.size);
+  if (!hints.wants_mesh) made->choice_.distribution.mesh = square_mesh(world.size);
   return made;
 }
 
@@ -275,10 +144,8 @@ void MeshExchange::find_homes(const Loop& loop, const Schedule& schedule, const 
   // As in a scatter whose source is indexed by the counter.
   for (const Census& census : dealer.of_ranks) {
     const Range columns = census.entries > 0 ? Range{census.columns.low, census.columns.high + 1} : Range();
-    reads_own_columns_ =
-        (home_columns_.empty() || reads_own_columns_) && std::ranges::all_of(home_columns_, [&](Range other) {
-          return std::max(other.first, columns.first) >= std::min(other.end, columns.end);
-        });
+    for (const Range other : home_columns_)
+      reads_own_columns_ &= std::max(other.first, columns.first) >= std::min(other.end, columns.end);
     home_columns_.push_back(columns);
   }
   if (!reads_own_columns_) home_columns_ = ranges_of(partition_for(matrices.columns().indices()));
@@ -335,11 +202,12 @@ void MeshExchange::fetch_source(const Loop& loop, const Schedule& schedule, Halo
   const bool always_folds =
       !loop.is_gather() || (form.semiring == Semiring::plus_times && !settings().check &&
                             (form.scalar == Scalar::float32 || form.scalar == Scalar::float64));
-  const AccessSet source =
-      loop.is_product() ? source_reads(loop) : accesses_where(loop, [&](const Access& access) {
-        return access.base == address_of(loop.dense.source.first) &&
-               access.base != address_of(loop.dense.addend.first) && access.kind != Access::Kind::strided;
-      });
+  const AccessSet source = loop.is_product() ? accesses_where(loop, is_in_source)
+                                             : accesses_where(loop, [&](const Access& access) {
+                                                 return access.base == address_of(loop.dense.source.first) &&
+                                                        access.base != address_of(loop.dense.addend.first) &&
+                                                        access.kind != Access::Kind::strided;
+                                               });
   const AccessSet in_entry_loop = (reads_own_columns_ ? 0 : source) | accesses_where(loop, in_matrix);
   halos.start(always_folds ? reads & ~in_entry_loop : reads, true);
 

@@ -1,19 +1,14 @@
-// What ranks add to a product on a mesh. Each inspects its own rows and sends the entries to their
-// processors, so it stores only those processors' blocks. On each run the aligned source goes out to them,
-// and their partial results come home. Whatever the mesh, the user's vectors stay in stretches of consecutive
-// elements.
+// What ranks add to a run of a product on a mesh: the aligned source goes out to the processors, and their
+// partial results come home. Whatever the mesh, the user's vectors stay in stretches of consecutive elements.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "runtime/mesh/choice.h"
-#include "runtime/mesh/layout.h"
+#include "runtime/ranks/dealer.h"
 #include "runtime/ranks/halos.h"
 
 namespace quartet::detail::ranks {
-
-class RankDealer;
 
 // All of it acts on all ranks together.
 class MeshExchange {
@@ -35,7 +30,7 @@ class MeshExchange {
   MeshChoice choice_ = {};
   std::optional<Layout> layout_;
   std::vector<Range> home_rows_, home_columns_;  // of each rank, as indices
-  bool reads_own_columns_ = false;               // no two ranks' rows read the same
+  bool reads_own_columns_ = true;                // no two ranks' rows read the same
   long entries_ = 0;                             // of own processors
   Transfer source_, partials_;
   bool is_new_ = true;

@@ -93,14 +93,15 @@ std::uint64_t hash_place(Extent bytes, std::uint64_t hash) {
   return hash;
 }
 
-// Hashes what the rows of all ranks but the root may read.
+// Hashes what the rows of all ranks but the root may read. On a mesh, others read for the root's rows too.
 class InputHasher {
  public:
   InputHasher(const Loop& loop, const Inspection& inspection)
       : loop_(loop),
         inspection_(inspection),
         schedule_(*inspection.schedule),
-        rows_{schedule_.partition()[1], loop.rows.count} {}
+        first_rank_(schedule_.mesh ? 0 : 1),
+        rows_{schedule_.partition()[first_rank_], loop.rows.count} {}
 
   std::uint64_t run() const {
     if (loop_.on_ranks.has_unlisted_reads) return incomparable();
@@ -167,7 +168,7 @@ class InputHasher {
         return;
       }
       const std::vector<Extent> of_ranks = schedule_.extents(loop_, id);
-      for (const Extent of_rank : std::span(of_ranks).subspan(1)) hulls[id].add(of_rank);
+      for (const Extent of_rank : std::span(of_ranks).subspan(first_rank_)) hulls[id].add(of_rank);
       // A schedule that serves one run measures nothing while all is whole.
       if (hulls[id].bytes() == kAnywhere.bytes()) unmeasured |= only(id);
     });
@@ -204,6 +205,7 @@ class InputHasher {
   const Loop& loop_;
   const Inspection& inspection_;
   Schedule& schedule_;
+  int first_rank_;
   Range rows_;
 };
 

@@ -29,10 +29,10 @@ static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x,
   // CHECK-NEXT:     for (long q_j = q_RA[q_i] + q_section.loff; q_j <= q_bound; q_j += q_section.stride) {
   // CHECK-NEXT:       const long q_slot = q_CS[q_j];
   // CHECK-NEXT:       if (q_slot > 0) {
-  // CHECK-NEXT:         q_partial = q_Ring::add(q_partial, q_Ring::term(q_Data[q_slot - 1], q_X[q_Column[q_slot - 1]]));
+  // CHECK-NEXT:         q_partial += q_Data[q_slot - 1] * q_X[q_Column[q_slot - 1]];
   // PLAIN:          for (long q_j = q_RA[q_i] + q_section.loff; q_j <= q_RA[q_i + 1] - q_section.roff;
   // PLAIN-NEXT:       if (q_CS[q_j] > 0) {
-  // PLAIN-NEXT:         q_Y[q_i] = q_Ring::add(q_Y[q_i], q_Ring::term(q_Data[q_CS[q_j] - 1], q_X[q_Column[q_CS[q_j] - 1]]));
+  // PLAIN-NEXT:         q_Y[q_i] += q_Data[q_CS[q_j] - 1] * q_X[q_Column[q_CS[q_j] - 1]];
   // WHY: BRS(cyclic(k), cyclic(5)) on a 3 x 2 mesh: {{.*}} g2l for each; entries from the Vector Quartet; partial results are combined {{.*}} indirections are grouped
 
   PRODUCT(local);
@@ -53,7 +53,7 @@ static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x,
   // CHECK:      q_course
   // CHECK:      for (long q_j = q_sp_bounds[q_i]; q_j < q_bound; ++q_j) {
   // CHECK-NEXT:   const long q_slot = q_sp_index[q_j];
-  // CHECK-NEXT:   q_partial = q_Ring::add(q_partial,
+  // CHECK-NEXT:   q_partial += q_Data[q_slot] *
 
   PRODUCT(tables);
   // CHECK-LABEL: quartet::Enumeration::tables
@@ -64,7 +64,7 @@ static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x,
   PRODUCT(auto);
   // CHECK-LABEL: quartet::Enumeration::automatic
   // CHECK:      const long q_i = q_rows.is_full() ? q_io : q_rows.dense_table[q_io];
-  // CHECK:      q_Ring::term(q_Data[q_j], q_X[q_Column[q_j]])
+  // CHECK:      q_Data[q_j] * q_X[q_Column[q_j]]
   // WHY: in full if their stride turns out to be 1
 
 #pragma sparse forall distribute(block, balanced) onto(2, 2) enumerate(full)
@@ -74,7 +74,7 @@ static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x,
   // CHECK-LABEL: quartet::Enumeration::full
   // CHECK:      for (long q_i = 0; q_i < q_rows.count; ++q_i) {
   // CHECK:        for (long q_j = q_Row[q_i]; q_j < q_bound; ++q_j) {
-  // CHECK-NEXT:     q_partial = q_Ring::add(q_partial, q_Ring::term(q_Data[q_j], q_X[q_Column[q_j]]));
+  // CHECK-NEXT:     q_partial += q_Data[q_j] * q_X[q_Column[q_j]];
 }
 
 int main() {
