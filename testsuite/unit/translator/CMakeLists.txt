@@ -1,0 +1,1 @@
+quartet_unit_test(invariant_test SOURCES invariant_test.cpp LIBRARIES quartet_compiler)
