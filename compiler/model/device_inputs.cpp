@@ -205,7 +205,7 @@ class InputFinder {
     }
     DeviceInput& pointer = inputs_[place.pointer];
     pointer.is_written |= use.is_write;
-    // A block may be written from what it held, as by a sort.
+    // A span may be written from what it held, as by a sort.
     pointer.is_read |= !use.is_write || (!use.value && !use.is_clearing);
     pointer.is_used_outside_entries |= !is_replaced || use.is_write;
     const std::int64_t bytes =

@@ -13,7 +13,7 @@ class KeyFinder : Analysis {
  public:
   explicit KeyFinder(const Analysis& analysis) : Analysis(analysis) {}
 
-  // The matrix comes first, so that loops which walk it alike agree whatever vectors they use.
+  // The matrix comes first, so that loops which read it alike agree whatever vectors they use.
   void run() {
     for (const InspectedLoop& inspected : model.inspector.loops) {
       const Loop& loop = summary.loops[inspected.loop];

@@ -158,8 +158,8 @@ struct Array {
   Role role = Role::none;
   // Strided: in terms of the row counter; within: the owner; indirect: the base, or null.
   Term address = nullptr;
-  Term elements = nullptr;  // strided: of each row; by column: of each block
-  Term spacing = nullptr;   // of those blocks, if a column picks more than one element
+  Term elements = nullptr;  // strided: of each row; at a column: of each span
+  Term spacing = nullptr;   // of those spans, if a column picks more than one element
   Term named_by = nullptr;  // the first address in it
   bool has_several = false;
   bool is_unaliased = false;   // no write of the loop can overlap it

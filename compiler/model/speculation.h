@@ -84,7 +84,7 @@ bool is_load(Term term);
 bool reads_memory(Term term);
 // Whether an access writes memory, rather than a variable that the summary follows.
 bool is_store(const Access& access);
-// The load, data or size that a read yields. Null for a block, or for a cell that the statement has set.
+// The load, data or size that a read yields. Null for a span, or for a cell that the statement has set.
 Term loaded_by(const Access& read);
 
 // The factor of the loop's counter in an integer term, if nothing else in it varies with the loop.

@@ -70,7 +70,7 @@ bool is_shielded_from(const AccessPath& path, const AccessPath& other) {
          (other_pointer->is_restrict || (pointer->is_parameter && other_pointer->is_parameter));
 }
 
-// Not a block of bytes, nor a member of a union.
+// Not a span of bytes, nor a member of a union.
 bool keeps_to_its_type(const Access& access) {
   return access.value && !access.origin.ignores_type && !is_in_union(AccessPath(access.address));
 }

@@ -8,7 +8,7 @@ using clang::dyn_cast;
 using clang::Expr;
 using clang::QualType;
 
-// Longer arrays are copied as a block, and what they hold is forgotten.
+// Longer arrays are copied as a span, and what they hold is forgotten.
 constexpr std::uint64_t kMostElementsFollowed = 8;
 
 bool does_nothing_on_destruction(QualType type) {

@@ -43,7 +43,7 @@ struct Access {
   Term value = nullptr;     // read or written
   Term previous = nullptr;  // what a write replaces
   bool is_write = false;
-  bool is_clearing = false;  // a block that is set to zero bits
+  bool is_clearing = false;  // a span that is set to zero bits
   bool is_guess = false;     // a call that is not seen into may write whatever it is handed
   Origin origin = {};
 };
