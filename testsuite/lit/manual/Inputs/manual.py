@@ -5,6 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+HASH = re.compile(r"0x[0-9a-f]+")
+PAGES_WITH_OWN_TESTS = {"tutorial.md", "translation.md"}
+
 
 def blocks(page: Path) -> list[tuple[str, str]]:
     return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
@@ -28,12 +31,23 @@ def follow_tutorial(page: Path, sections: set[str]) -> None:
         sys.exit(f"the page has no section {sections}")
 
 
+def check_translation(page: Path, quartet: str) -> None:
+    """Translates the page's first example, and expects the others to be all that replaces its loop."""
+    source, *parts = (text for _, text in blocks(page))
+    Path("spmv.cpp").write_text(source)
+    printed = subprocess.run([quartet, "translate", "spmv.cpp"], stdout=subprocess.PIPE, text=True, check=True).stdout
+    signature, *_, brace = source.splitlines(keepends=True)
+    found, shown = printed.partition(signature)[2].removesuffix(brace), "".join(parts)
+    if HASH.sub("", found) != HASH.sub("", shown):
+        sys.exit(f"the page shows\n{shown}but the translation is\n{found}")
+
+
 def print_fragments(pages: list[Path]) -> None:
     """Prints one program that runs every C++ fragment, in the setting of context.h."""
     print('#include "context.h"\nint main() {')
     for page in pages:
         for language, text in blocks(page):
-            if language == "cpp" and "int main" not in text:
+            if language == "cpp" and page.name not in PAGES_WITH_OWN_TESTS:
                 code = re.sub(r"^ *(#include.*|\.\.\.)$", "", text, flags=re.MULTILINE)
                 print(f'{{\n{code}}}\nshow("{page.name}");')
     print("}")
@@ -41,5 +55,7 @@ def print_fragments(pages: list[Path]) -> None:
 
 if sys.argv[1] == "tutorial":
     follow_tutorial(Path(sys.argv[2]), set(sys.argv[3:]))
+elif sys.argv[1] == "translation":
+    check_translation(Path(sys.argv[2]), sys.argv[3])
 else:
     print_fragments([Path(name) for name in sys.argv[2:]])
