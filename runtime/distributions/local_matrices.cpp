@@ -45,7 +45,8 @@ template <class Visit>
 void LocalMatrices::for_each_entry(const Entries& entries, const Team& team, const Visit& visit) {
   const bool has_quartet = form_.descriptor == Descriptor::quartet;
   const int width = columns_.processors();
-  team.at_most(rows_.processors()).run([&](int thread, int threads) {
+  team.run([&](int thread, int threads) {
+    if (thread >= rows_.processors()) return;
     LocalMatrix* in_row = nullptr;
     long row = 0;
     for (std::size_t entry = 0; entry < entries.row.size(); ++entry) {
