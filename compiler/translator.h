@@ -14,7 +14,7 @@ namespace quartet::compiler {
 
 struct Translated {
   FileEdits edits;           // their text needs <quartet/forall.h>
-  bool has_kernels = false;  // it also needs <quartet/device.h>
+  bool has_kernels = false;  // it also needs <quartet/device/on_device.h>
 };
 
 class Translator {

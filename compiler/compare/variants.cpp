@@ -11,9 +11,9 @@ namespace quartet::compare {
 namespace {
 
 // The default set varies one thing at a time, to take seconds. Of the HICAMP trees, which are slow to build
-// and to walk, it has only hcsr.
+// and to walk, it has only hcsr. A device takes slices without being asked.
 std::vector<Strategy> default_strategies() {
-  constexpr llvm::StringRef kLeftOut[] = {"rma", "qts", "nzd", "hcoo"};
+  constexpr llvm::StringRef kLeftOut[] = {"slices", "rma", "qts", "nzd", "hcoo"};
   std::vector<Strategy> strategies(1);
   for (const char* format : kFormatNames)
     if (!llvm::is_contained(kLeftOut, format)) strategies.push_back({.format = format});

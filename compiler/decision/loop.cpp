@@ -11,7 +11,7 @@ void choose_format(LoopDecision& decision) {
   if (wanted.empty() || wanted == "auto") return;
   if (model.as_written)
     decision.no_format = model.as_written;
-  else if (wanted == "csr" ? model.is_sparse : model.product.has_value())
+  else if (keeps_copy(wanted) ? model.product.has_value() : model.is_sparse)
     decision.format = wanted;
   else
     decision.no_format = model.is_sparse ? model.no_product : "it reads no sparse matrix";

@@ -35,7 +35,7 @@ struct Directive {
   Target target = Target::automatic;
   bool is_independent = false;
 
-  bool packs() const { return format && format->text != "csr"; }
+  bool packs() const { return format && keeps_copy(format->text); }
 };
 
 struct SyntaxError {

@@ -102,7 +102,7 @@ class Includer {
     for (const std::string& name : shielded)
       text += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";
     text += "#include <quartet/forall.h>  // quartet: for the translated statements\n";
-    if (unit_.translated.has_kernels) text += "#include <quartet/device.h>\n";
+    if (unit_.translated.has_kernels) text += "#include <quartet/device/on_device.h>\n";
     for (const std::string& name : shielded) text += "#pragma pop_macro(\"" + name + "\")\n";
     return text + "#line " + std::to_string(sources_.getPresumedLineNumber(place)) + "\n";
   }

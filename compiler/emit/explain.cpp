@@ -54,11 +54,14 @@ std::string on_mesh(const MeshStrategy& strategy, const Summary& summary, const 
   return text;
 }
 
-std::string on_device(const Offload& offload, const LoopDescription& model) {
+std::string on_device(const Offload& offload, const LoopDescription& model, const std::string& format) {
   std::string text = offload.request == device::Request::hold
                          ? "In a hold that prefers the device it runs there"
                          : "Runs on the device";
-  if (!model.product || model.is_ordered) return text + ", a row to each lane";
+  const bool packs = !format.empty() && keeps_copy(format);
+  if (!model.product || model.is_ordered || (!format.empty() && !packs && offload.inputs.runs_in_place))
+    return text + ", a row to each lane";
+  if (packs) return text + ", from a copy in " + format;
   if (model.product->target) return text + ", from slices of the transposed matrix";
   return text + (offload.inputs.runs_in_place ? ", from slices once they pay" : ", from slices");
 }
@@ -216,10 +219,10 @@ std::string describe(const LoopDescription& model) {
 
 std::string describe_strategy(const LoopDecision& decision) {
   const std::string& format = decision.format;
-  if (decision.offload) return on_device(*decision.offload, decision.model);
+  if (decision.offload) return on_device(*decision.offload, decision.model, format);
   if (!decision.mesh) return on_threads(decision.model, format);
   return on_mesh(*decision.mesh, decision.forall->summary, decision.model) +
-         (format.empty() || format == "csr" ? "" : "; each local block is packed as " + format);
+         (format.empty() || !keeps_copy(format) ? "" : "; each local block is packed as " + format);
 }
 
 std::string reason_for_report(const LoopDecision& decision) {

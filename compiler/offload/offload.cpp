@@ -8,10 +8,6 @@
 namespace quartet::compiler {
 namespace {
 
-bool asks_for_host_strategy(const Directive& forall) {
-  return forall.mapping.is_given() || (forall.format && forall.format->text != "csr");
-}
-
 // Each row makes its own copy of a variable that advances, in one jump, from text that cannot be renamed.
 bool can_advance(const Advancing& advancing) {
   const Type& type = *advancing.variable->type;
@@ -52,7 +48,7 @@ Refusal obstacle_in(const Summary& summary, const LoopDescription& model) {
 
 std::optional<device::Request> device_request(const Directive& forall, const Unit& unit) {
   if (forall.target == Target::device) return device::Request::clause;
-  if (forall.target == Target::host || asks_for_host_strategy(forall)) return std::nullopt;
+  if (forall.target == Target::host || forall.mapping.is_given()) return std::nullopt;
   if (unit.options.offload) return device::Request::option;
   const auto is_device_hold = [](const Directive& each) {
     return each.kind == Directive::Kind::hold && each.target == Target::device;
@@ -63,9 +59,15 @@ std::optional<device::Request> device_request(const Directive& forall, const Uni
 
 std::variant<Offload, Refusal> plan_offload(const Forall& forall, const LoopDescription& model,
                                             device::Request request) {
-  if (asks_for_host_strategy(forall.directive))
-    return Refusal{"its other clauses ask for a format or a mesh that only the host has"};
+  if (forall.directive.mapping.is_given())
+    return Refusal{"its other clauses deal the matrix to several processors, and a device is only one"};
   if (const Refusal obstacle = obstacle_in(forall.summary, model)) return obstacle;
+  if (forall.directive.packs() && (!model.product || model.is_ordered)) {
+    return Refusal{"format(" + forall.directive.format->text + ") " +
+                   (model.product
+                        ? "takes terms out of their order, which the rows of a sweep on a device must keep"
+                        : "needs a product of a sparse matrix, and a device finds none in it")};
+  }
   Offload offload{request, find_names(forall), find_inputs(forall, model)};
   if (offload.names.obstacle) return offload.names.obstacle;
   if (offload.inputs.obstacle) return offload.inputs.obstacle;

@@ -1,2 +1,1 @@
-target_sources(quartet_runtime PRIVATE
-  binding.cpp device.cpp kept.cpp mirror.cpp run.cpp slice_values.cpp slicing.cpp)
+target_sources(quartet_runtime PRIVATE binding.cpp device.cpp kept.cpp mirror.cpp run.cpp)

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "runtime/support/fatal.h"
@@ -14,10 +13,11 @@
 namespace quartet::detail {
 namespace {
 
-// The widest load. A vector that is aligned to it starts a block, so that a warp's loads fill whole sectors.
+// The widest load. A vector that is aligned to it starts an allocation, so that a warp's loads fill whole
+// sectors.
 constexpr std::size_t kAlignment = 16;
-constexpr std::size_t kBlockGranule = 256;
-// Freed blocks are kept up to this much, as allocating one takes longer than most kernels.
+constexpr std::size_t kGranule = 256;
+// Freed allocations are kept up to this much, as allocating one takes longer than most kernels.
 constexpr std::size_t kMostIdleBytes = std::size_t{1} << 30;
 // A multiple of what a multiprocessor holds at once, for any usual number of registers. More warps even out
 // the load better, and each adds a node to the reductions' tree.
@@ -30,29 +30,19 @@ bool offload_policy_is(const char* value) {
   return policy != nullptr && strcasecmp(policy, value) == 0;
 }
 
-DeviceMemory::DeviceMemory(std::size_t bytes, Address like)
-    : bytes_(bytes), skew_(like % kAlignment), block_bytes_(bytes + skew_) {
-  if (bytes > 0) block_ = Device::get().take(block_bytes_);
+DeviceMemory::DeviceMemory(std::size_t bytes, Address like) : bytes_(bytes), skew_(like % kAlignment) {
+  if (bytes == 0) return;
+  std::size_t taken = bytes + skew_;
+  void* const allocation = Device::get().take(taken);
+  allocation_ = {allocation, GiveBack{taken}};
 }
 
-DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
-  DeviceMemory(std::move(other)).swap(*this);
-  return *this;
-}
-
-DeviceMemory::~DeviceMemory() {
-  if (block_ != 0) Device::get().give_back(block_, block_bytes_);
-}
-
-void DeviceMemory::swap(DeviceMemory& other) noexcept {
-  std::swap(block_, other.block_);
-  std::swap(bytes_, other.bytes_);
-  std::swap(skew_, other.skew_);
-  std::swap(block_bytes_, other.block_bytes_);
+void DeviceMemory::GiveBack::operator()(void* allocation) const {
+  Device::get().give_back(allocation, bytes);
 }
 
 Address DeviceMemory::ensure(std::size_t wanted) {
-  if (wanted > bytes_) {
+  if (wanted > bytes()) {
     *this = DeviceMemory();
     *this = DeviceMemory(wanted);
   }
@@ -97,11 +87,9 @@ void Device::download(void* to, Address from, std::size_t bytes, Account account
           location(account.site->file, account.site->line));
 }
 
-long Device::most_warps() const { return kWarpsPerMultiprocessor * hardware_.multiprocessors; }
-
 device::Launch Device::plan_launch(const DeviceTask& task, long items, int host_threads) {
   device::Grid grid = {};
-  grid.warps = most_warps();
+  grid.warps = kWarpsPerMultiprocessor * hardware_.multiprocessors;
   if (task.totals > 0) {
     grid.nodes = nodes_.ensure(task.totals * grid.node_count() * device::kTotalBytes);
     if (arrivals_.bytes() == 0) {
@@ -115,9 +103,9 @@ device::Launch Device::plan_launch(const DeviceTask& task, long items, int host_
   grid.warps = std::min(grid.warps, items);
   grid.items = items;
   grid.results = address_of(results_);
-  const long teams = hardware_.is_gpu ? (grid.warps + device::kWarpsPerBlock - 1) / device::kWarpsPerBlock
+  const long teams = hardware_.is_gpu ? (grid.warps + device::kWarpsPerTeam - 1) / device::kWarpsPerTeam
                                       : std::min(host_threads, driver_.processors());
-  const int team_threads = hardware_.is_gpu ? device::kWarpsPerBlock * device::kLanes : 1;
+  const int team_threads = hardware_.is_gpu ? device::kWarpsPerTeam * device::kLanes : 1;
   return {number_, static_cast<int>(teams), team_threads, grid, nullptr, nullptr};
 }
 
@@ -127,13 +115,13 @@ int Device::threads_of(const device::Launch& launch) const {
 
 void* Device::allocate(std::size_t bytes) {
   if (allocated_bytes_ + bytes > settings().device_bytes) return nullptr;
-  void* const block = driver_.allocate(bytes, number_);
-  if (block != nullptr) allocated_bytes_ += bytes;
-  return block;
+  void* const allocation = driver_.allocate(bytes, number_);
+  if (allocation != nullptr) allocated_bytes_ += bytes;
+  return allocation;
 }
 
-void Device::release(Address block, std::size_t bytes) {
-  driver_.release(pointer_to<void>(block), number_);
+void Device::release(void* allocation, std::size_t bytes) {
+  driver_.release(allocation, number_);
   allocated_bytes_ -= bytes;
 }
 
@@ -145,31 +133,31 @@ void Device::release_idle_below(std::size_t bytes) {
   }
 }
 
-Address Device::take(std::size_t& bytes) {
+void* Device::take(std::size_t& bytes) {
   const std::scoped_lock lock(pool_mutex_);
-  bytes = (bytes + kBlockGranule - 1) / kBlockGranule * kBlockGranule;
+  bytes = (bytes + kGranule - 1) / kGranule * kGranule;
   if (const auto fit = idle_.lower_bound(bytes); fit != idle_.end() && fit->first <= bytes + bytes / 4) {
     bytes = fit->first;
     idle_bytes_ -= bytes;
     return idle_.extract(fit).mapped();
   }
-  // Under ever larger requests, smaller blocks would pile up.
+  // Under ever larger requests, smaller allocations would pile up.
   release_idle_below(bytes);
-  void* block = allocate(bytes);
-  if (block == nullptr && !idle_.empty()) {
+  void* allocation = allocate(bytes);
+  if (allocation == nullptr && !idle_.empty()) {
     release_idle_below(~std::size_t{0});
-    block = allocate(bytes);
+    allocation = allocate(bytes);
   }
-  if (block != nullptr) return address_of(block);
+  if (allocation != nullptr) return allocation;
   throw Unserved{"the device has too little memory for " + std::to_string(bytes) + " bytes beside the " +
                      std::to_string(allocated_bytes_) + " in use",
                  true};
 }
 
-void Device::give_back(Address block, std::size_t bytes) {
+void Device::give_back(void* allocation, std::size_t bytes) {
   const std::scoped_lock lock(pool_mutex_);
-  if (idle_bytes_ + bytes > kMostIdleBytes) return release(block, bytes);
-  idle_.emplace(bytes, block);
+  if (idle_bytes_ + bytes > kMostIdleBytes) return release(allocation, bytes);
+  idle_.emplace(bytes, allocation);
   idle_bytes_ += bytes;
 }
 

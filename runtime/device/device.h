@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -28,21 +29,21 @@ class DeviceMemory {
   DeviceMemory() = default;
   // Aligned as `like` is on the host, as far as any load cares. Throws Unserved.
   explicit DeviceMemory(std::size_t bytes, Address like = 0);
-  DeviceMemory(DeviceMemory&& other) noexcept { swap(other); }
-  DeviceMemory& operator=(DeviceMemory&& other) noexcept;
-  ~DeviceMemory();
 
-  Address address() const { return block_ + skew_; }
-  std::size_t bytes() const { return bytes_; }
+  Address address() const { return address_of(allocation_.get()) + skew_; }
+  std::size_t bytes() const { return allocation_ ? bytes_ : 0; }
 
   // Room for at least this much. The contents may be lost.
   Address ensure(std::size_t wanted);
 
  private:
-  void swap(DeviceMemory& other) noexcept;
+  struct GiveBack {
+    void operator()(void* allocation) const;
+    std::size_t bytes;
+  };
 
-  Address block_ = 0;
-  std::size_t bytes_ = 0, skew_ = 0, block_bytes_ = 0;
+  std::unique_ptr<void, GiveBack> allocation_;
+  std::size_t bytes_ = 0, skew_ = 0;
 };
 
 class Device {
@@ -68,12 +69,11 @@ class Device {
   friend class DeviceMemory;
 
   Device(const device::Driver& driver, int number);
-  long most_warps() const;
-  // Updates `bytes` to the size of the block.
-  Address take(std::size_t& bytes);
-  void give_back(Address block, std::size_t bytes);
+  // Updates `bytes` to the size of the allocation.
+  void* take(std::size_t& bytes);
+  void give_back(void* allocation, std::size_t bytes);
   void* allocate(std::size_t bytes);
-  void release(Address block, std::size_t bytes);
+  void release(void* allocation, std::size_t bytes);
   void release_idle_below(std::size_t bytes);
 
   static inline Device* instance_ = nullptr;
@@ -86,7 +86,7 @@ class Device {
   DeviceMemory nodes_, arrivals_, tables_;
 
   std::mutex pool_mutex_;
-  std::multimap<std::size_t, Address> idle_;  // by size
+  std::multimap<std::size_t, void*> idle_;  // by size
   std::size_t idle_bytes_ = 0, allocated_bytes_ = 0;
 };
 

@@ -1,4 +1,5 @@
-// What a plan keeps of a matrix on the device: its slices, and those of the user's arrays that a body reads.
+// What a plan keeps of a matrix on the device: a packed copy, and those of the user's arrays that a body
+// reads.
 #pragma once
 
 #include <map>
@@ -7,12 +8,12 @@
 #include <vector>
 
 #include "runtime/device/device.h"
-#include "runtime/device/slicing.h"
+#include "runtime/formats/flat_copy.h"
 #include "runtime/plans/job.h"
 
 namespace quartet::detail {
 
-// An array on the device that knows the hash of each of its blocks, so that an update sends only those that
+// An array on the device that knows the hash of each of its pages, so that an update sends only those that
 // differ.
 class KeptArray {
  public:
@@ -24,25 +25,26 @@ class KeptArray {
   std::vector<std::uint64_t> hashes_;
 };
 
-class SlicedCopy {
+// A packed copy, whose arrays are on the device too.
+class DeviceCopy {
  public:
-  // Packs the loop's matrix. If the pattern is the one that was packed before, only the values are laid anew.
-  // Returns why it cannot be packed, or null.
-  const char* update(const Job& job);
+  // Packs the loop's matrix in the format asked for, or else in the one that suits a device. If the pattern
+  // is the one that was packed before, the copy takes new values where it can. Returns why it cannot be
+  // packed, or null.
+  const char* update(const Job& job, const formats::Format* asked);
 
-  const device::SlicedMatrix& matrix() const { return matrix_; }
-  long rows() const { return rows_; }
-  long row_slices() const { return static_cast<long>(slicing_.slices.size() - slicing_.pieces); }
-  long pieces() const { return static_cast<long>(slicing_.pieces); }
+  const formats::Format& format() const { return *format_; }
+  const formats::FlatCopy& flat() const { return *flat_; }
+  long rows() const { return packed_->strip_rows().back(); }
   std::size_t bytes() const;
 
  private:
-  std::optional<std::uint64_t> pattern_hash_;
-  device::Slicing slicing_;
-  long rows_ = 0;
-  KeptArray slices_, columns_, diagonals_, values_, scalars_, table_;
-  DeviceMemory piece_sums_;
-  device::SlicedMatrix matrix_ = {};
+  const formats::Format* format_ = nullptr;
+  std::uint64_t pattern_hash_ = 0;
+  std::unique_ptr<formats::Packed> packed_;
+  std::optional<formats::FlatCopy> flat_;
+  std::vector<KeptArray> arrays_;
+  DeviceMemory sums_;
 };
 
 class KeptOnDevice {
@@ -51,10 +53,10 @@ class KeptOnDevice {
   void begin_run(long version);
 
   // Null, with the reason in obstacle(), if the matrix cannot be packed. Both throw Unserved.
-  const SlicedCopy* slices(const Job& job);
+  const DeviceCopy* copy(const Job& job, const formats::Format* asked);
   const DeviceMemory& array(Extent bytes, const Job& job);
 
-  bool has_current_slices() const { return sliced_at_ == version_; }
+  bool has_current_copy() const { return packed_at_ == version_; }
   const char* obstacle() const { return obstacle_; }
 
   // Frees everything. Until the matrix changes, begin_run() throws `failure` instead of trying again.
@@ -66,8 +68,8 @@ class KeptOnDevice {
     long sent_at = -1;
   };
 
-  long version_ = 0, sliced_at_ = -1;
-  SlicedCopy slices_;
+  long version_ = 0, packed_at_ = -1;
+  DeviceCopy copy_;
   const char* obstacle_ = nullptr;
   std::map<std::pair<Address, Address>, Array> arrays_;
   std::optional<Unserved> failure_;

@@ -7,17 +7,15 @@
 #include "runtime/device/binding.h"
 #include "runtime/engine/executor.h"
 #include "runtime/engine/run.h"
-#include "runtime/formats/survey.h"
-#include "runtime/simd/semiring.h"
 #include "runtime/support/fatal.h"
 
 namespace quartet::detail {
 namespace {
 
-using Task = device::SlicedMatrix::Task;
+using Task = formats::FlatMatrix::Task;
 
 // A matrix that changes more often than this is better sent as it is than packed again.
-constexpr long kRunsWorthSlices = 4;
+constexpr long kRunsWorthACopy = 4;
 
 bool is_asked_for(const DeviceTask& task) {
   if (task.request == device::Request::clause) return true;
@@ -70,48 +68,58 @@ class DeviceRun {
   }
 
   // Null if the body should run its own entry loops.
-  const SlicedCopy* choose_slices(KeptOnDevice& kept) const {
+  const DeviceCopy* choose_copy(KeptOnDevice& kept) const {
     RunRecord& record = job_.record;
-    if (loop_.product.kind == ProductForm::Kind::none || loop_.is_ordered) return nullptr;
-    const char* const asked = run_.hints.format;
-    const bool wants_csr = run_.hints.wants_csr();
-    if (asked != nullptr && !wants_csr)
-      record.explain(asked, " is a format of the host, so the device is left on auto");
-    if (task_.runs_in_place) {
-      if (wants_csr) return nullptr;
+    const formats::Format* const asked = run_.hints.packed_format();
+    if (loop_.product.kind == ProductForm::Kind::none || loop_.is_ordered) {
+      if (asked != nullptr && loop_.site->shape == Shape::sparse)
+        record.explain(asked->name, " cannot serve this loop, which is left on auto");
+      return nullptr;
+    }
+    if (run_.hints.wants_no_copy()) {
+      if (task_.runs_in_place) return nullptr;
+      record.explain(run_.hints.format, " cannot serve this loop on a device, ",
+                     loop_.product.kind == ProductForm::Kind::scatter
+                         ? "where two rows would update one element in no fixed order"
+                         : "which cannot follow the pointers of its entry loop");
+    }
+    // A clause is obeyed at once, and even where no plan keeps the copy.
+    if (task_.runs_in_place && (asked == nullptr || loop_.site->format == nullptr)) {
       const bool will_be_reused = run_.hints.is_held() || Residency::present() != nullptr;
       const bool is_repaid = run_.site_plan != nullptr &&
-                             (kept.has_current_slices() || (will_be_reused && run_.plan->version() == 1) ||
-                              run_.plan->runs_in_all() >= kRunsWorthSlices);
+                             (kept.has_current_copy() || (will_be_reused && run_.plan->version() == 1) ||
+                              run_.plan->runs_in_all() >= kRunsWorthACopy);
       if (!is_repaid) {
         record.explain(run_.site_plan == nullptr
                            ? "no plan keeps the matrix on the device"
-                           : "too few runs since the matrix last changed to repay slices");
+                           : "too few runs since the matrix last changed to repay a packed copy");
         return nullptr;
       }
     }
-    const SlicedCopy* const slices = kept.slices(job_);
-    if (slices == nullptr && !task_.runs_in_place) throw Unserved{kept.obstacle()};
-    if (slices == nullptr) record.explain(kept.obstacle());
-    return slices;
+    const DeviceCopy* const copy = kept.copy(job_, asked);
+    if (copy == nullptr && !task_.runs_in_place) throw Unserved{kept.obstacle()};
+    if (copy == nullptr) record.explain(kept.obstacle());
+    if (copy != nullptr && asked != nullptr) record.explain(asked->name, " was asked for");
+    return copy;
   }
 
   void run_with(KeptOnDevice& kept) {
-    const SlicedCopy* const slices = choose_slices(kept);
+    const DeviceCopy* const copy = choose_copy(kept);
     const bool scatters = loop_.product.kind == ProductForm::Kind::scatter;
     Binding binding(job_, run_.dependences.footprint(), run_.site_plan != nullptr ? &kept : nullptr,
-                    slices != nullptr && (task_.always_folds || scatters));
+                    copy != nullptr && (task_.always_folds || scatters));
     words_ = binding.words();
-    if (slices != nullptr) {
-      if (slices->pieces() > 0) launch(slices->row_slices(), slices->pieces(), slices->matrix(), Task::store);
-      if (settings().check) check(*slices);
-      if (scatters && !task_.always_folds) require_foldable(*slices);
+    if (copy != nullptr) {
+      if (copy->flat().pieces > 0)
+        launch(copy->flat().items, copy->flat().pieces, copy->flat().matrix, Task::store);
+      if (settings().check) check(*copy);
+      if (scatters && !task_.always_folds) require_foldable(*copy);
     }
 
     const long items =
-        slices != nullptr ? slices->row_slices() : (loop_.rows.count + device::kLanes - 1) / device::kLanes;
+        copy != nullptr ? copy->flat().items : (loop_.rows.count + device::kLanes - 1) / device::kLanes;
     device::Launch last = plan_launch(0, items);
-    last.matrix = slices != nullptr ? &slices->matrix() : nullptr;
+    last.matrix = copy != nullptr ? &copy->flat().matrix : nullptr;
     task_.launch(last);
     if (task_.totals > 0) {
       const TransferTimer timer(*loop_.site, job_.record.plan, task_.result_bytes);
@@ -122,8 +130,8 @@ class DeviceRun {
     RunRecord& record = job_.record;
     record.on_device = true;
     record.threads = Device::get().threads_of(last);
-    record.bytes = binding.device_bytes() + (slices != nullptr ? slices->bytes() : 0);
-    if (slices != nullptr) record.format = "slices";
+    record.bytes = binding.device_bytes() + (copy != nullptr ? copy->bytes() : 0);
+    if (copy != nullptr) record.format = copy->format().name;
   }
 
   device::Launch plan_launch(long first_item, long items) const {
@@ -136,34 +144,34 @@ class DeviceRun {
     return launch;
   }
 
-  void launch(long first_slice, long slices, device::SlicedMatrix matrix, Task task) const {
-    device::Launch planned = plan_launch(first_slice, slices);
+  void launch(long first_item, long items, formats::FlatMatrix matrix, Task task) const {
+    device::Launch planned = plan_launch(first_item, items);
     matrix.task = task;
     planned.matrix = &matrix;
     task_.launch(planned);
   }
 
-  void require_foldable(const SlicedCopy& slices) const {
+  void require_foldable(const DeviceCopy& copy) const {
     device::Word failed = 0;
     std::memcpy(Device::get().results(), &failed, sizeof failed);
-    launch(0, slices.row_slices(), slices.matrix(), Task::trial);
+    launch(0, copy.flat().items, copy.flat().matrix, Task::trial);
     std::memcpy(&failed, Device::get().results(), sizeof failed);
     if (failed != 0) throw Unserved{"a NaN or a zero makes the order of terms matter"};
   }
 
   // QUARTET_CHECK: the host combines each row's entries too.
-  void check(const SlicedCopy& slices) const {
+  void check(const DeviceCopy& copy) const {
     if (Residency* const residency = Residency::present()) residency->bring_home(kAnywhere);
     const Checker checker(loop_, job_.partition, run_.team);
     simd::visit_scalar(loop_.product.scalar, [&]<class T>(T /*zero*/) {
-      std::vector<T> sums(slices.rows());
+      std::vector<T> sums(copy.rows());
       const DeviceMemory on_device(sums.size() * sizeof(T));
-      device::SlicedMatrix matrix = slices.matrix();
+      formats::FlatMatrix matrix = copy.flat().matrix;
       matrix.sums = on_device.address();
-      launch(0, slices.row_slices(), matrix, Task::store);
+      launch(0, copy.flat().items, matrix, Task::store);
       Device::get().download(sums.data(), on_device.address(), on_device.bytes(),
                              {loop_.site, job_.record.plan});
-      for (long row = 0; row < slices.rows(); ++row) checker.compare(row, sums[row]);
+      for (long row = 0; row < copy.rows(); ++row) checker.compare(row, sums[row]);
     });
   }
 

@@ -69,7 +69,7 @@ std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
 }
 
 std::optional<Strategy> from_copy(Run& run, const formats::Format* pinned) {
-  if (!run.loop.is_product() || run.hints.wants_csr()) return std::nullopt;
+  if (!run.loop.is_product() || run.hints.wants_no_copy()) return std::nullopt;
   // A clause is obeyed even where no plan keeps the copy.
   const bool packs_each_run =
       run.site_plan == nullptr && pinned != nullptr && run.loop.site->format != nullptr;

@@ -41,24 +41,29 @@ double miss_time(const MatrixView& matrix, const Survey& sample) {
 double csr_time(const MatrixView& matrix, const Survey& sample) {
   const auto rows = static_cast<double>(matrix.rows);
   const auto entries = static_cast<double>(matrix.column.size());
-  const std::size_t entry_bytes =
-      sizeof(std::uint32_t) + (matrix.values != nullptr ? scalar_bytes(matrix.scalar) : 0);
+  const std::size_t entry_bytes = sizeof(std::uint32_t) + value_bytes(matrix);
   const double work =
       entries * kCsrPerEntry + rows * (kCsrPerRow + sample.irregularity * kCsrPerIrregularRow);
   const double bytes = entries * static_cast<double>(entry_bytes) + rows * sizeof(std::uint32_t);
   return product_time(matrix, work, bytes) + miss_time(matrix, sample);
 }
 
-Cost unpromising_cost(const MatrixView& matrix) {
+Cost relative_cost(const MatrixView& matrix, const Survey& sample, double pack_time, double run_time,
+                   double bytes) {
+  const double unit = csr_time(matrix, sample);
+  return {.pack = pack_time / unit, .run = run_time / unit, .bytes = static_cast<std::size_t>(bytes)};
+}
+
+Cost unpromising_cost(const MatrixView& matrix, int /*threads*/) {
   constexpr std::size_t kBytesPerEntry = 32;
   return {.pack = 500, .run = 4, .bytes = kBytesPerEntry * matrix.column.size()};
 }
 
-Candidate cheapest_format(const MatrixView& matrix, int threads) {
+Candidate cheapest_format(const MatrixView& matrix, int threads, Target target) {
   const auto lifetime = [](const Cost& cost) { return cost.pack + kTypicalRuns * cost.run; };
   Candidate best;
   for (const Format& format : packed_formats()) {
-    if (!format.supports(matrix.semiring, matrix.scalar)) continue;
+    if (format.suits != target || !format.supports(matrix.semiring, matrix.scalar)) continue;
     const Cost cost = format.estimate(matrix, threads);
     if (best.format == nullptr || lifetime(cost) < lifetime(best.cost)) best = {&format, cost};
   }

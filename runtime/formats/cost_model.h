@@ -22,15 +22,19 @@ double miss_time(const MatrixView& matrix, const Survey& sample);
 // One in-place CSR product: the unit of a Cost.
 double csr_time(const MatrixView& matrix, const Survey& sample);
 
+// Turns a format's times into a Cost.
+Cost relative_cost(const MatrixView& matrix, const Survey& sample, double pack_time, double run_time,
+                   double bytes);
+
 // For a format that `auto` should pass over. These are typical of the slowest.
-Cost unpromising_cost(const MatrixView& matrix);
+Cost unpromising_cost(const MatrixView& matrix, int threads);
 
 struct Candidate {
   const Format* format = nullptr;
   Cost cost;
 };
 
-// The packed format that costs least over a hold of typical length.
-Candidate cheapest_format(const MatrixView& matrix, int threads);
+// Of the packed formats that suit the target, the one that costs least over a hold of typical length.
+Candidate cheapest_format(const MatrixView& matrix, int threads, Target target = Target::host);
 
 }  // namespace quartet::formats

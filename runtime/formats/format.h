@@ -1,14 +1,16 @@
-// What a storage format provides: estimate the cost, pack, refresh the values, run.
+// What a storage format provides: estimate the cost, pack, refresh the values, run, and flatten for a device.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
-#include "quartet/strategy.h"
 #include "quartet/team.h"
+#include "runtime/simd/semiring.h"
 
 namespace quartet::formats {
 
@@ -25,23 +27,75 @@ struct MatrixView {
   std::int64_t diagonal = 0;  // the column at which the main diagonal meets row 0
   // Below 1 if these are only that share of a larger matrix's entries. The copy then has no column_order().
   double share = 1;
-  // The values are a copy made only to be packed. Format::pack may destroy them: see spent_values.h.
+  // The values are a copy made only to be packed, which Format::pack may destroy: see release_values().
   bool has_spare_values = false;
+  // The copy will be flattened. It then has no column_order(), and no strip leaves terms for another.
+  bool is_for_flattening = false;
 };
 
-// A packed copy. Its rows are cut into *strips*, whose results fit in cache together, and consecutive strips
-// are grouped into *parts* of about equal work, one for each thread of the team that packed it.
+inline std::size_t scalar_bytes(Scalar scalar) {
+  return simd::visit_scalar(scalar, [](auto zero) { return sizeof(zero); });
+}
+
+inline std::size_t value_bytes(const MatrixView& matrix) {
+  return matrix.values != nullptr ? scalar_bytes(matrix.scalar) : 0;
+}
+
+inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t first_row,
+                                                 std::int64_t end_row) {
+  return matrix.column.subspan(matrix.offsets[first_row],
+                               matrix.offsets[end_row] - matrix.offsets[first_row]);
+}
+
+inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t row) {
+  return columns_of(matrix, row, row + 1);
+}
+
+// Gives spare values back to the system, so that they and the copy are never both whole in memory. The part
+// that starts at `part_row` has just packed the rows [first_row, end_row), after all those before them.
+void release_values(const MatrixView& matrix, std::int64_t part_row, std::int64_t first_row,
+                    std::int64_t end_row);
+
+template <class... Vectors>
+std::size_t bytes_of(const Vectors&... vectors) {
+  return (std::span(vectors).size_bytes() + ...);
+}
+
+// A copy's rows are divided into *strips*, whose results fit in cache together, and consecutive strips are
+// grouped into *parts* of about equal work, one for each thread of the team that packed it. A part may have
+// no strips; a strip has at least one row.
+struct StripPartition {
+  std::vector<std::int64_t> strip_rows = {0};   // the first row of each strip, then the number of rows
+  std::vector<std::int64_t> part_strips = {0};  // the first strip of each part, then the number of strips
+
+  // The strips added since the last call make a part.
+  void end_part() { part_strips.push_back(std::ssize(strip_rows) - 1); }
+  std::int64_t parts() const { return std::ssize(part_strips) - 1; }
+  std::int64_t first_row(std::int64_t part) const { return strip_rows[part_strips[part]]; }
+  std::size_t bytes() const { return bytes_of(strip_rows, part_strips); }
+};
+
+// A row's result, the statements that use it and its share of the source cost as much as this many entries.
+inline constexpr std::int64_t kRowWeight = 2;
+
+// The first row of `part`, where all parts have equal work: an entry counts 1, and a row `row_weight`.
+std::int64_t first_row_of_part(std::span<const std::int64_t> offsets, std::int64_t row_weight,
+                               std::int64_t part, int parts);
+
+// Every strip starts at a multiple of `height`, and all but the last have that many rows.
+StripPartition aligned_partition(std::span<const std::int64_t> offsets, std::int64_t height, int parts);
+
+class FlatCopy;
+
 class Packed {
  public:
   virtual ~Packed() = default;
 
-  // The first row of each strip, then the number of rows.
-  virtual std::span<const std::int64_t> strip_rows() const = 0;
-  // The first strip of each part, then the number of strips.
-  virtual std::span<const std::int64_t> part_strips() const = 0;
+  std::span<const std::int64_t> strip_rows() const { return partition_.strip_rows; }
+  std::span<const std::int64_t> part_strips() const { return partition_.part_strips; }
   // If not empty, multiply() wants a reordered source, whose k-th element is source[column_order()[k]]. It
   // lists only columns in use.
-  virtual std::span<const std::uint32_t> column_order() const = 0;
+  virtual std::span<const std::uint32_t> column_order() const { return {}; }
 
   // Sets results[k] for the k-th row of the strip. `results` is 64-byte aligned, with kResultSlack bytes to
   // spare behind it. Only source elements between the lowest and highest column in use are loaded.
@@ -54,12 +108,26 @@ class Packed {
   virtual void multiply(std::int64_t strip, const void* source, void* results) const = 0;
 
   // Takes new values on the pattern that was packed. False if the copy must be packed again instead.
-  virtual bool refresh(const MatrixView& matrix, const Team& team) = 0;
+  bool refresh(const MatrixView& matrix, const Team& team);
+
+  // Hands over its arrays, and its strips in order.
+  virtual void flatten(FlatCopy& flat) const = 0;
 
   virtual std::size_t bytes() const = 0;
+
+ protected:
+  // As refresh(), but it may throw std::bad_alloc.
+  virtual bool take_values(const MatrixView& matrix, const Team& team) = 0;
+
+  StripPartition partition_;
 };
 
 inline constexpr std::size_t kResultSlack = 128;
+
+template <class Copy>
+std::unique_ptr<Packed> make_packed(const MatrixView& matrix, const Team& team) {
+  return std::make_unique<Copy>(matrix, team);
+}
 
 // A forecast from a cheap look at the matrix, in units of one in-place CSR product.
 struct Cost {
@@ -69,14 +137,27 @@ struct Cost {
 };
 
 struct Format {
-  std::string_view name;
-  bool (*supports)(Semiring semiring, Scalar scalar);
-  Cost (*estimate)(const MatrixView& matrix, int threads);
-  // May throw std::bad_alloc.
-  std::unique_ptr<Packed> (*pack)(const MatrixView& matrix, const Team& team);
+  // May throw std::bad_alloc. Null if the loop runs on the user's own arrays.
+  std::unique_ptr<Packed> (*pack)(const MatrixView& matrix, const Team& team) = nullptr;
+  Cost (*estimate)(const MatrixView& matrix, int threads) = nullptr;
+  // Where `auto` considers it. Any format runs anywhere if it is asked for.
+  Target suits = Target::host;
+  bool (*supports)(Semiring semiring, Scalar scalar) = simd::is_defined;
+  std::string_view name = {};  // set by the registry
+
+  bool keeps_copy() const { return pack != nullptr; }
 };
 
-// Every format that keeps a packed copy. `csr` is not among them: it runs on the user's arrays.
+// Each format of QUARTET_FORMATS defines its own. Only `auto` can choose the last.
+#define QUARTET_DECLARE_FORMAT(name) Format name##_format();
+QUARTET_FORMATS(QUARTET_DECLARE_FORMAT)
+QUARTET_DECLARE_FORMAT(mixed)
+#undef QUARTET_DECLARE_FORMAT
+
+// Null if there is none of that name.
+const Format* find_format(std::string_view name);
+
+// All that keep a copy.
 std::span<const Format> packed_formats();
 
 }  // namespace quartet::formats

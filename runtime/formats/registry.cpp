@@ -1,27 +1,29 @@
-#include <array>
-
-#include "runtime/formats/blocks/blocks.h"
-#include "runtime/formats/dag/dag.h"
 #include "runtime/formats/format.h"
-#include "runtime/formats/hicamp/hicamp.h"
-#include "runtime/formats/mixed/mixed.h"
-#include "runtime/formats/regu2d/regu2d.h"
 
 namespace quartet::formats {
+namespace {
 
-std::span<const Format> packed_formats() {
-  static const std::array formats = {
-      regu2d::format(),
-      dag::format(),
-      blocks::format(),
-      mixed::format(),
-      hicamp::format(hicamp::Scheme::rma),
-      hicamp::format(hicamp::Scheme::qts),
-      hicamp::format(hicamp::Scheme::nzd),
-      hicamp::format(hicamp::Scheme::hcsr),
-      hicamp::format(hicamp::Scheme::hcoo),
-  };
+Format named(std::string_view name, Format format) {
+  format.name = name;
+  return format;
+}
+
+std::span<const Format> all_formats() {
+#define QUARTET_LIST_FORMAT(name) named(#name, name##_format()),
+  static const Format formats[] = {QUARTET_FORMATS(QUARTET_LIST_FORMAT) QUARTET_LIST_FORMAT(mixed)};
   return formats;
+}
+
+}  // namespace
+
+const Format* find_format(std::string_view name) {
+  const auto found = std::ranges::find(all_formats(), name, &Format::name);
+  return found != all_formats().end() ? &*found : nullptr;
+}
+
+// The registry lists the others first.
+std::span<const Format> packed_formats() {
+  return {std::ranges::find_if(all_formats(), &Format::keeps_copy), all_formats().end()};
 }
 
 }  // namespace quartet::formats

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "runtime/simd/buffer.h"
-#include "runtime/simd/semiring.h"
 
 namespace quartet::formats {
 namespace {
@@ -12,25 +11,10 @@ namespace {
 // More and longer windows see more of the matrix, and cost more.
 constexpr std::int64_t kWindows = 12;
 constexpr std::int64_t kWindowEntries = 4096;
-constexpr std::int64_t kQuadWindowEntries = 512;
 constexpr std::int64_t kWindowRows = 256;
 // The windows cover at most one item in this many, but for the first.
 constexpr std::int64_t kSparsity = 8;
 constexpr std::size_t kCacheLines = 512;
-
-// The share of items that `count(begin, end)` counts, in windows spread over [0, size).
-template <class Count>
-double sampled_share(std::int64_t size, std::int64_t window, const Count& count) {
-  if (size <= 0) return 0;
-  window = std::min(window, size);
-  const std::int64_t windows = std::clamp<std::int64_t>(size / (window * kSparsity), 1, kWindows);
-  std::int64_t counted = 0;
-  for (std::int64_t k = 0; k < windows; ++k) {
-    const std::int64_t begin = (size - window) * (2 * k + 1) / (2 * windows);
-    counted += count(begin, begin + window);
-  }
-  return static_cast<double>(counted) / static_cast<double>(windows * window);
-}
 
 // Simulates a direct-mapped cache. Hashing keeps streams a power of two apart from evicting each other.
 std::int64_t count_misses(std::span<const std::uint32_t> columns, std::size_t element_bytes) {
@@ -52,8 +36,17 @@ std::int64_t count_misses(std::span<const std::uint32_t> columns, std::size_t el
 
 }  // namespace
 
-std::size_t scalar_bytes(Scalar scalar) {
-  return simd::visit_scalar(scalar, [](auto zero) { return sizeof(zero); });
+double sampled_share(std::int64_t size, std::int64_t window,
+                     const std::function<std::int64_t(std::int64_t begin, std::int64_t end)>& count) {
+  if (size <= 0) return 0;
+  window = std::min(window, size);
+  const std::int64_t windows = std::clamp<std::int64_t>(size / (window * kSparsity), 1, kWindows);
+  std::int64_t counted = 0;
+  for (std::int64_t k = 0; k < windows; ++k) {
+    const std::int64_t begin = (size - window) * (2 * k + 1) / (2 * windows);
+    counted += count(begin, begin + window);
+  }
+  return static_cast<double>(counted) / static_cast<double>(windows * window);
 }
 
 Survey survey(const MatrixView& matrix) {
@@ -66,14 +59,8 @@ Survey survey(const MatrixView& matrix) {
     for (std::int64_t row = begin; row < end; ++row) changes += length(row) != length(row + 1) ? 1 : 0;
     return changes;
   };
-  const auto in_quads = [&](std::int64_t begin, std::int64_t end) {
-    std::int64_t entries = 0;
-    for_each_quad(matrix.column.subspan(begin, end - begin), [&](std::size_t /*k*/) { entries += kQuad; });
-    return entries;
-  };
   return {.miss_rate = sampled_share(std::ssize(matrix.column), kWindowEntries, misses),
-          .irregularity = sampled_share(matrix.rows - 1, kWindowRows, length_changes),
-          .quad_share = sampled_share(std::ssize(matrix.column), kQuadWindowEntries, in_quads)};
+          .irregularity = sampled_share(matrix.rows - 1, kWindowRows, length_changes)};
 }
 
 }  // namespace quartet::formats

@@ -2,24 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "runtime/formats/format.h"
 
 namespace quartet::formats {
-
-// A *quad* is this many entries in consecutive columns. One load serves them all.
-inline constexpr std::uint32_t kQuad = 4;
-
-// Calls `visit(k)` for each quad that starts at columns[k]. They do not overlap.
-template <class Visit>
-void for_each_quad(std::span<const std::uint32_t> columns, const Visit& visit) {
-  for (std::size_t k = 0; k + kQuad <= columns.size(); ++k) {
-    const std::uint64_t first = columns[k];
-    if (columns[k + 3] != first + 3 || columns[k + 2] != first + 2 || columns[k + 1] != first + 1) continue;
-    visit(k);
-    k += kQuad - 1;
-  }
-}
 
 struct Survey {
   // The share of entries whose source element misses the first-level cache when rows are walked in order,
@@ -27,26 +14,16 @@ struct Survey {
   double miss_rate = 0;
   // The share of rows whose length differs from that of the row before.
   double irregularity = 0;
-  // The share of entries that are in quads.
-  double quad_share = 0;
 };
 
 Survey survey(const MatrixView& matrix);
 
-std::size_t scalar_bytes(Scalar scalar);
+// The share of items that `count(begin, end)` counts, in windows spread over [0, size).
+double sampled_share(std::int64_t size, std::int64_t window,
+                     const std::function<std::int64_t(std::int64_t begin, std::int64_t end)>& count);
 
 inline std::size_t source_bytes(const MatrixView& matrix) {
   return matrix.columns * scalar_bytes(matrix.scalar);
-}
-
-inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t first_row,
-                                                 std::int64_t end_row) {
-  return matrix.column.subspan(matrix.offsets[first_row],
-                               matrix.offsets[end_row] - matrix.offsets[first_row]);
-}
-
-inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t row) {
-  return columns_of(matrix, row, row + 1);
 }
 
 // Calls `visit(row, entry)` for one entry from each of `count` equal stretches, unless there are no entries.
@@ -60,11 +37,6 @@ void for_each_sampled_entry(const MatrixView& matrix, std::int64_t count, const 
         entries * k / count + (k + 1) * kScatter % std::max<std::int64_t>(entries / count, 1);
     visit(std::ranges::upper_bound(matrix.offsets, entry) - matrix.offsets.begin() - 1, entry);
   }
-}
-
-template <class... Vectors>
-std::size_t bytes_of(const Vectors&... vectors) {
-  return (std::span(vectors).size_bytes() + ...);
 }
 
 }  // namespace quartet::formats

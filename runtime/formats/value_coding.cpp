@@ -38,15 +38,19 @@ bool are_single(std::span<const double> values, const Team& team) {
   return all_batches(values, team, [](auto /*share*/, std::span<const double> batch) {
     std::uint64_t lost = 0;
     for (const double value : batch) {
-      lost |= std::bit_cast<std::uint64_t>(value) ^
-              std::bit_cast<std::uint64_t, double>(static_cast<float>(value));
+      lost |= bits_of(value) ^ bits_of<double>(static_cast<float>(value));
     }
     return lost == 0;
   });
 }
 
 template <class T>
-std::optional<std::vector<T>> few_distinct(std::span<const T> values, const Team& team) {
+ValueCoding with_table(Coding coding, std::span<const T> table) {
+  return {coding, {std::as_bytes(table).begin(), std::as_bytes(table).end()}};
+}
+
+template <class T>
+std::optional<ValueCoding> few_distinct(std::span<const T> values, const Team& team) {
   std::vector<ValueTable<T>> tables(team.threads());
   const auto insert_all = [&](auto share, std::span<const T> batch) {
     return std::ranges::all_of(batch, [&table = tables[share]](T value) { return table.insert(value); });
@@ -55,16 +59,16 @@ std::optional<std::vector<T>> few_distinct(std::span<const T> values, const Team
   for (const ValueTable<T>& table : std::span(tables).subspan(1)) {
     if (!insert_all(0, table.values())) return std::nullopt;
   }
-  return std::vector<T>(tables[0].values().begin(), tables[0].values().end());
+  return with_table(Coding::table, tables[0].values());
 }
 
 // `values` are all or some of a matrix's `entries`.
 template <class T>
-ValueCoding<T> coding_for(std::span<const T> values, std::size_t entries, const Team& team) {
+ValueCoding coding_for(std::span<const T> values, std::size_t entries, const Team& team) {
   if constexpr (!simd::kIsComplex<T>) {
-    if (are_same(values, team)) return {Coding::same, {values.front()}};
+    if (are_same(values, team)) return with_table(Coding::same, values.first(1));
     if (entries * sizeof(T) >= kLeastTableSaving) {
-      if (auto table = few_distinct(values, team)) return {Coding::table, std::move(*table)};
+      if (auto coded = few_distinct(values, team)) return std::move(*coded);
     }
   }
   if constexpr (std::is_same_v<T, double>) {
@@ -77,20 +81,15 @@ bool has_values(const MatrixView& matrix) { return matrix.values != nullptr && !
 
 }  // namespace
 
-template <class T>
-ValueCoding<T> choose_coding(const MatrixView& matrix, const Team& team) {
-  if (!has_values(matrix)) {
-    if (simd::kIsComplex<T>) return {Coding::absent, {}};
-    return {Coding::same, {matrix.semiring == Semiring::min_plus ? -T() : T(1)}};
-  }
-  const std::span values(static_cast<const T*>(matrix.values), matrix.column.size());
-  return coding_for(values, values.size(), team);
+ValueCoding choose_coding(const MatrixView& matrix, const Team& team) {
+  return simd::visit_kernel(matrix.semiring, matrix.scalar, [&]<class Ring, class T>() -> ValueCoding {
+    const std::size_t entries = matrix.column.size();
+    if (has_values(matrix))
+      return coding_for<T>({static_cast<const T*>(matrix.values), entries}, entries, team);
+    const T identity = Ring::Term::template identity<T>();
+    return simd::kIsComplex<T> ? ValueCoding{Coding::absent} : with_table<T>(Coding::same, {&identity, 1});
+  });
 }
-
-template ValueCoding<float> choose_coding(const MatrixView&, const Team&);
-template ValueCoding<double> choose_coding(const MatrixView&, const Team&);
-template ValueCoding<std::complex<float>> choose_coding(const MatrixView&, const Team&);
-template ValueCoding<std::complex<double>> choose_coding(const MatrixView&, const Team&);
 
 std::size_t forecast_value_bytes(const MatrixView& matrix) {
   if (!has_values(matrix)) return 0;
@@ -101,7 +100,8 @@ std::size_t forecast_value_bytes(const MatrixView& matrix) {
       sample[k] = static_cast<const T*>(matrix.values)[k * entries / sample.size()];
     }
     std::size_t bytes = 0;
-    visit_encoder(coding_for<T>(sample, entries, Team()), [&](auto encode) { bytes = sizeof(encode(T())); });
+    visit_encoder<T>(coding_for<T>(sample, entries, Team()),
+                     [&](auto encode) { bytes = sizeof(encode(T())); });
     return bytes;
   });
 }

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "quartet/mesh.h"
-#include "runtime/formats/spans.h"
+#include "runtime/formats/csr/spans.h"
 #include "runtime/formats/survey.h"
 
 namespace quartet::detail {

@@ -31,10 +31,4 @@ Choice choose_format(const formats::MatrixView& matrix, int threads) {
           useful_threads, in_place_time};
 }
 
-const formats::Format* find_format(std::string_view name) {
-  const auto all = formats::packed_formats();
-  const auto found = std::ranges::find(all, name, &formats::Format::name);
-  return found != all.end() ? &*found : nullptr;
-}
-
 }  // namespace quartet::detail

@@ -23,7 +23,4 @@ struct Choice {
 // The choice for a matrix that is used often enough to repay packing.
 Choice choose_format(const formats::MatrixView& matrix, int threads);
 
-// Null for "csr", which keeps no copy.
-const formats::Format* find_format(std::string_view name);
-
 }  // namespace quartet::detail

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <tuple>
 
-#include "runtime/formats/banks.h"
+#include "quartet/layouts/banks.h"
 #include "runtime/formats/cost_model.h"
 #include "runtime/simd/hash.h"
 #include "runtime/support/pages.h"

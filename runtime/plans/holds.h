@@ -17,9 +17,12 @@ struct Hints {
   bool wants_mesh = false;    // by that, or by a clause or option
   std::uint64_t hold = 0;     // the number of the outermost that covers the loop; 0 for none
 
-  // Null for auto and for csr.
-  const formats::Format* packed_format() const { return format != nullptr ? find_format(format) : nullptr; }
-  bool wants_csr() const { return format != nullptr && packed_format() == nullptr; }
+  // Null for auto, and for a format that keeps no copy.
+  const formats::Format* packed_format() const {
+    const formats::Format* const asked = format != nullptr ? formats::find_format(format) : nullptr;
+    return asked != nullptr && asked->keeps_copy() ? asked : nullptr;
+  }
+  bool wants_no_copy() const { return format != nullptr && packed_format() == nullptr; }
   bool is_held() const { return hold != 0; }
 };
 

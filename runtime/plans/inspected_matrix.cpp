@@ -8,7 +8,7 @@
 
 #include "runtime/dependence/touches.h"
 #include "runtime/formats/csr/kernels.h"
-#include "runtime/formats/spans.h"
+#include "runtime/formats/csr/spans.h"
 #include "runtime/formats/survey.h"
 #include "runtime/simd/hash.h"
 

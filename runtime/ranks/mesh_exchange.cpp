@@ -130,7 +130,7 @@ std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Sched
 
   const formats::Format* const format = hints.packed_format();
   if (loop.is_product() && (format != nullptr ? format->supports(loop.product.semiring, loop.product.scalar)
-                                              : !hints.wants_mesh && !hints.wants_csr()))
+                                              : !hints.wants_mesh && !hints.wants_no_copy()))
     layout.product->pack(format, team);
   if (!hints.wants_mesh) made->choice_.distribution.mesh = square_mesh(world.size);
   return made;

@@ -1,4 +1,4 @@
-// The operations of each semiring on Lanes. Compiled once for each target: see dispatch.h.
+// The algebras of quartet/semiring.h on Lanes. Compiled once for each target: see dispatch.h.
 #if defined(QUARTET_SIMD_SEMIRING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef QUARTET_SIMD_SEMIRING_INL_H
 #undef QUARTET_SIMD_SEMIRING_INL_H
@@ -12,37 +12,55 @@
 HWY_BEFORE_NAMESPACE();
 namespace quartet::simd::HWY_NAMESPACE {
 
-// sum (+) term. A NaN on either side gives NaN, which Highway's Min and Max do not promise.
-template <Semiring kSemiring, class L>
-HWY_INLINE typename L::Vector add(typename L::Vector sum, typename L::Vector term) {
+// An overload for each Op.
+template <class L, class Vector>
+HWY_INLINE Vector merge(Sum /*op*/, Vector sum, Vector term) {
   if constexpr (kIsComplex<typename L::Element>) {
     return {hn::Add(sum.real, term.real), hn::Add(sum.imag, term.imag)};
-  } else if constexpr (kSemiring == Semiring::plus_times) {
-    return hn::Add(sum, term);
   } else {
-    const auto better = kSemiring == Semiring::min_plus ? hn::Lt(term, sum) : hn::Gt(term, sum);
-    return hn::IfThenElse(hn::Or(better, hn::IsNaN(term)), term, sum);
+    return hn::Add(sum, term);
   }
 }
 
-// sum (+) (value (x) source).
-template <Semiring kSemiring, class L>
+// A NaN on either side gives NaN, which Highway's Min and Max do not promise.
+template <class L, bool kLeast, class Vector>
+HWY_INLINE Vector merge(detail::Extremum<kLeast> /*op*/, Vector sum, Vector term) {
+  const auto better = kLeast ? hn::Lt(term, sum) : hn::Gt(term, sum);
+  return hn::IfThenElse(hn::Or(better, hn::IsNaN(term)), term, sum);
+}
+
+// An overload for each kind of term, on real numbers.
+template <class Vector>
+HWY_INLINE Vector term(TimesTerm /*kind*/, Vector value, Vector source) {
+  return hn::Mul(value, source);
+}
+template <class Vector>
+HWY_INLINE Vector term(PlusTerm /*kind*/, Vector value, Vector source) {
+  return hn::Add(value, source);
+}
+
+// sum (+) term.
+template <class Ring, class L>
+HWY_INLINE typename L::Vector add(typename L::Vector sum, typename L::Vector term) {
+  return merge<L>(typename Ring::Op(), sum, term);
+}
+
+// sum (+) (value (x) source), in one instruction where there is one.
+template <class Ring, class L>
 HWY_INLINE typename L::Vector add_product(typename L::Vector sum, typename L::Vector value,
                                           typename L::Vector source) {
-  if constexpr (kIsComplex<typename L::Element>) {
+  if constexpr (!std::is_same_v<Ring, Algebra<TimesTerm, Sum>>) {
+    return add<Ring, L>(sum, term(typename Ring::Term(), value, source));
+  } else if constexpr (kIsComplex<typename L::Element>) {
     return {hn::NegMulAdd(value.imag, source.imag, hn::MulAdd(value.real, source.real, sum.real)),
             hn::MulAdd(value.imag, source.real, hn::MulAdd(value.real, source.imag, sum.imag))};
-  } else if constexpr (kSemiring == Semiring::plus_times) {
-    return hn::MulAdd(value, source, sum);
-  } else if constexpr (kSemiring == Semiring::min_plus) {
-    return add<kSemiring, L>(sum, hn::Add(value, source));
   } else {
-    return add<kSemiring, L>(sum, hn::Mul(value, source));
+    return hn::MulAdd(value, source, sum);
   }
 }
 
 // The (+) of all lanes, in a fixed order.
-template <Semiring kSemiring, class L>
+template <class Ring, class L>
 HWY_INLINE typename L::Element reduce(typename L::Vector vector) {
   if constexpr (L::kCount == 1) {
     typename L::Element result;
@@ -50,25 +68,25 @@ HWY_INLINE typename L::Element reduce(typename L::Vector vector) {
     return result;
   } else {
     using Half = typename L::Half;
-    return reduce<kSemiring, Half>(add<kSemiring, Half>(L::lower(vector), L::upper(vector)));
+    return reduce<Ring, Half>(add<Ring, Half>(L::lower(vector), L::upper(vector)));
   }
 }
 
 // Sets results to those of empty rows. Like the next, it may run on to the end of a vector.
-template <Semiring kSemiring, class T>
+template <class Ring, class T>
 HWY_INLINE void clear(T* results, std::size_t count) {
   using L = Widest<T>;
   for (std::size_t k = 0; k < count; k += L::kCount)
-    L::store(L::broadcast(empty_sum<T>(kSemiring)), results + k);
+    L::store(L::broadcast(Ring::template empty<T>()), results + k);
 }
 
 // results[k] = results[k] (+) terms[k], and the terms are cleared.
-template <Semiring kSemiring, class T>
+template <class Ring, class T>
 HWY_INLINE void move_terms(T* terms, T* results, std::size_t count) {
   using L = Widest<T>;
   for (std::size_t k = 0; k < count; k += L::kCount) {
-    L::store(add<kSemiring, L>(L::load(results + k), L::load(terms + k)), results + k);
-    L::store(L::broadcast(empty_sum<T>(kSemiring)), terms + k);
+    L::store(add<Ring, L>(L::load(results + k), L::load(terms + k)), results + k);
+    L::store(L::broadcast(Ring::template empty<T>()), terms + k);
   }
 }
 

@@ -1,17 +1,14 @@
-// The constants of each semiring, and the step from run-time names to template arguments.
+// The step from the run-time names of semirings and scalars to template arguments.
 #pragma once
 
 #include <complex>
-#include <limits>
-#include <type_traits>
 
 #include "quartet/semiring.h"
 #include "quartet/strategy.h"
 
 namespace quartet::simd {
 
-template <class T>
-inline constexpr bool kIsComplex = !std::is_arithmetic_v<T>;
+using detail::kIsComplex;
 
 // Complex numbers have no order.
 constexpr bool is_defined(Semiring semiring, Scalar scalar) {
@@ -27,11 +24,6 @@ constexpr T empty_sum(Semiring semiring) {
   return PlusTimes::empty<T>();
 }
 
-template <Semiring kSemiring, class T>
-T combined(T total, T term) {
-  return AlgebraOf<kSemiring>::add(total, term);
-}
-
 // Calls `visit` with a zero of the type that `scalar` names.
 template <class Visitor>
 decltype(auto) visit_scalar(Scalar scalar, Visitor&& visit) {
@@ -39,17 +31,6 @@ decltype(auto) visit_scalar(Scalar scalar, Visitor&& visit) {
   if (scalar == Scalar::float64) return visit(0.0);
   if (scalar == Scalar::complex64) return visit(std::complex<float>());
   return visit(std::complex<double>());
-}
-
-// Calls `visit` with `semiring` as a std::integral_constant. It must be defined on T.
-template <class T, class Visitor>
-decltype(auto) visit_semiring(Semiring semiring, Visitor&& visit) {
-  using enum Semiring;
-  if constexpr (!kIsComplex<T>) {
-    if (semiring == min_plus) return visit(std::integral_constant<Semiring, min_plus>());
-    if (semiring == max_times) return visit(std::integral_constant<Semiring, max_times>());
-  }
-  return visit(std::integral_constant<Semiring, plus_times>());
 }
 
 // Calls `visit.template operator()<Ring, T>()` with the semiring's Algebra and the scalar's type.

@@ -40,21 +40,21 @@ HWY_INLINE void store_first(typename L::Vector vector, typename L::Element* to) 
   }
 }
 
-template <Semiring kSemiring, class L, std::size_t kUsed>
+template <class Ring, class L, std::size_t kUsed>
 HWY_INLINE typename L::Element reduce_first(typename L::Vector vector) {
   using Half = typename L::Half;
   if constexpr (kUsed == L::kCount) {
-    return reduce<kSemiring, L>(vector);
+    return reduce<Ring, L>(vector);
   } else if constexpr (kUsed <= Half::kCount) {
-    return reduce_first<kSemiring, Half, kUsed>(L::lower(vector));
+    return reduce_first<Ring, Half, kUsed>(L::lower(vector));
   } else {
-    return combined<kSemiring>(reduce<kSemiring, Half>(L::lower(vector)),
-                               reduce_first<kSemiring, Half, kUsed - Half::kCount>(L::upper(vector)));
+    return Ring::add(reduce<Ring, Half>(L::lower(vector)),
+                     reduce_first<Ring, Half, kUsed - Half::kCount>(L::upper(vector)));
   }
 }
 
 // kSize numbers of a semiring, here in one vector. Lanes to spare hold anything, and have no effect.
-template <class T, Semiring kSemiring, std::size_t kSize,
+template <class T, class Ring, std::size_t kSize,
           bool kFits = kSize <= Lanes<T, std::bit_ceil(kSize)>::kCount>
 struct Tuple {
   using L = Lanes<T, std::bit_ceil(kSize)>;
@@ -65,21 +65,21 @@ struct Tuple {
   static HWY_INLINE Tuple load_loosely(const T* from) { return {L::load(from)}; }
   HWY_INLINE void store(T* to) const { store_first<L, kSize>(vector, to); }
 
-  HWY_INLINE void add(const Tuple& terms) { vector = HWY_NAMESPACE::add<kSemiring, L>(vector, terms.vector); }
+  HWY_INLINE void add(const Tuple& terms) { vector = HWY_NAMESPACE::add<Ring, L>(vector, terms.vector); }
   HWY_INLINE void add_product(const Tuple& values, const Tuple& source) {
-    vector = HWY_NAMESPACE::add_product<kSemiring, L>(vector, values.vector, source.vector);
+    vector = HWY_NAMESPACE::add_product<Ring, L>(vector, values.vector, source.vector);
   }
-  HWY_INLINE T total() const { return reduce_first<kSemiring, L, kSize>(vector); }
+  HWY_INLINE T total() const { return reduce_first<Ring, L, kSize>(vector); }
 
   typename L::Vector vector;
 };
 
 // A full vector, and the rest.
-template <class T, Semiring kSemiring, std::size_t kSize>
-struct Tuple<T, kSemiring, kSize, false> {
+template <class T, class Ring, std::size_t kSize>
+struct Tuple<T, Ring, kSize, false> {
   static constexpr std::size_t kHead = Lanes<T, std::bit_ceil(kSize)>::kCount;
-  using Head = Tuple<T, kSemiring, kHead>;
-  using Tail = Tuple<T, kSemiring, kSize - kHead>;
+  using Head = Tuple<T, Ring, kHead>;
+  using Tail = Tuple<T, Ring, kSize - kHead>;
 
   static HWY_INLINE Tuple broadcast(T value) { return {Head::broadcast(value), Tail::broadcast(value)}; }
   static HWY_INLINE Tuple load(const T* from) { return {Head::load(from), Tail::load(from + kHead)}; }
@@ -99,7 +99,7 @@ struct Tuple<T, kSemiring, kSize, false> {
     head.add_product(values.head, source.head);
     tail.add_product(values.tail, source.tail);
   }
-  HWY_INLINE T total() const { return combined<kSemiring>(head.total(), tail.total()); }
+  HWY_INLINE T total() const { return Ring::add(head.total(), tail.total()); }
 
   Head head;
   Tail tail;

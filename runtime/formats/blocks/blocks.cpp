@@ -1,73 +1,50 @@
 #include "runtime/formats/blocks/blocks.h"
 
-#include <algorithm>
-#include <atomic>
+#include "runtime/formats/by_part.h"
 
-#include "runtime/formats/blocks/kernel.h"
-#include "runtime/formats/blocks/values.h"
-#include "runtime/formats/cuts.h"
-
-namespace quartet::formats::blocks {
+namespace quartet::formats {
+namespace blocks {
 namespace {
 
-template <class T>
-class PackedMatrix final : public CutMatrix {
+// Aligned, so that the threads of neighbouring parts do not share a cache line.
+class alignas(simd::kCacheLine) Part {
  public:
-  PackedMatrix(const Tuning& tuning, const MatrixView& matrix, const Team& team)
-      : parts_(team.threads()), kernel_(select_kernel<T>(matrix.semiring)) {
-    const auto first_row = [&](std::int64_t part) {
-      return first_row_of_part(matrix.offsets, kRowWeight, static_cast<int>(part), team.threads());
-    };
-    try_each(team, team.threads(), [&](std::int64_t number) {
-      Part& part = parts_[number];
-      pack_pattern(matrix, {first_row(number), first_row(number + 1)}, tuning, part.pattern);
-      if (matrix.values == nullptr) return;
-      // The last node of a strip may reach past its rows.
-      if (part.pattern.reach > 0) part.carry = {part.pattern.reach, tuning.strip_rows + tuning.tallest};
-      part.values = simd::Buffer<T>(part.pattern.values() + kValueSlack);
-      std::ranges::fill(part.values.span().last(kValueSlack), T());
-      pack_values(matrix, part.pattern, /*checks_twins=*/false, part.values.data());
-    });
-    for (const Part& part : parts_) {
-      for (const Start& start : std::span(part.pattern.starts).subspan(1))
-        cuts_.strip_rows.push_back(start.row);
-      cuts_.end_part();
-    }
+  Part(const MatrixView& matrix, detail::Range rows, const Tuning& tuning) : kernel_(select_kernel(matrix)) {
+    pack_pattern(matrix, rows, tuning, pattern_);
+    const std::size_t size = value_bytes(matrix);
+    if (size == 0) return;
+    // The last node of a strip may reach past its rows.
+    if (pattern_.reach > 0) partial_sums_ = {pattern_.reach, tuning.strip_rows + tuning.tallest, size};
+    values_ = simd::Buffer<std::byte>((pattern_.values() + kValueSlack) * size);
+    std::ranges::fill(values_.span().last(kValueSlack * size), std::byte{0});
+    pack_values(matrix, pattern_, /*checks_pairs=*/false, values_.data());
   }
 
-  void multiply(std::int64_t strip, const void* source, void* results) const override {
-    const auto [number, strip_in_part] = cuts_.locate(strip);
-    const Part& part = parts_[number];
-    kernel_(part.pattern, part.values.data(), part.carry, strip_in_part, static_cast<const T*>(source),
-            static_cast<T*>(results));
+  void list_strips(std::vector<std::int64_t>& rows) const {
+    for (const Start& start : std::span(pattern_.starts).subspan(1)) rows.push_back(start.row);
   }
 
-  bool refresh(const MatrixView& matrix, const Team& team) override {
-    if (matrix.values == nullptr) return true;
-    std::atomic<bool> twins_hold = true;
-    team.for_each(std::ssize(parts_), [&](std::int64_t number) {
-      const Part& part = parts_[number];
-      if (!pack_values(matrix, part.pattern, /*checks_twins=*/true, part.values.data())) twins_hold = false;
-    });
-    return twins_hold;
+  void multiply(std::size_t strip, const void* source, void* results) {
+    kernel_(pattern_, values_.data(), partial_sums_, strip, source, results);
   }
 
-  std::size_t bytes() const override {
-    std::size_t total = cuts_.bytes();
-    for (const Part& part : parts_) total += part.pattern.bytes() + part.values.bytes() + part.carry.bytes();
-    return total;
+  bool take_values(const MatrixView& matrix) {
+    return matrix.values == nullptr || pack_values(matrix, pattern_, /*checks_pairs=*/true, values_.data());
   }
+
+  void flatten(FlatCopy& flat) const {
+    flat.add_strips(Arrays{flat.add(pattern_.starts), flat.add(pattern_.runs), flat.add(pattern_.narrow),
+                           flat.add(pattern_.wide), flat.add(values_.span())},
+                    pattern_.strips());
+  }
+
+  std::size_t bytes() const { return pattern_.bytes() + values_.bytes() + partial_sums_.bytes(); }
 
  private:
-  // Aligned, so that the threads of neighbouring parts do not share a cache line.
-  struct alignas(simd::kCacheLine) Part {
-    Pattern pattern;
-    simd::Buffer<T> values;
-    mutable Carry<T> carry;
-  };
-
-  std::vector<Part> parts_;
-  Kernel<T> kernel_;
+  Pattern pattern_;
+  simd::Buffer<std::byte> values_;
+  PartialSums partial_sums_;
+  Kernel kernel_;
 };
 
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
@@ -77,13 +54,14 @@ std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
 }  // namespace
 
 std::unique_ptr<Packed> pack_as(const Tuning& tuning, const MatrixView& matrix, const Team& team) {
-  return simd::visit_scalar(matrix.scalar, [&]<class T>(T) -> std::unique_ptr<Packed> {
-    return std::make_unique<PackedMatrix<T>>(tuning, matrix, team);
-  });
+  const auto first_row = [&](std::int64_t part) {
+    return first_row_of_part(matrix.offsets, kRowWeight, part, team.threads());
+  };
+  return std::make_unique<PackedByPart<Part>>(matrix, team, first_row, tuning);
 }
 
-Format format() {
-  return {.name = "blocks", .supports = simd::is_defined, .estimate = estimate, .pack = pack};
-}
+}  // namespace blocks
 
-}  // namespace quartet::formats::blocks
+Format blocks_format() { return {blocks::pack, blocks::estimate}; }
+
+}  // namespace quartet::formats

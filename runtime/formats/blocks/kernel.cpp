@@ -1,8 +1,8 @@
-#include "runtime/formats/blocks/kernel.h"
-
 #include <algorithm>
 #include <utility>
 
+#include "runtime/formats/blocks/blocks.h"
+#include "runtime/formats/blocks/nodes.h"
 #include "runtime/simd/dispatch.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/formats/blocks/kernel.cpp"
@@ -24,7 +24,7 @@ struct Cursor {
   const std::uint32_t* wide;
   const std::uint32_t *upcoming, *upcoming_end;
   const T* source;
-  // These count from the strip's first row. The first is valid only at rows that have twins.
+  // These count from the strip's first row. The first is valid only at rows that have partners.
   const T* own_source;
   T* totals;
 
@@ -34,7 +34,7 @@ struct Cursor {
 };
 
 // Adds the nodes of one run to their totals.
-template <class T, Semiring kSemiring, std::size_t kHeight>
+template <class T, class Ring, std::size_t kHeight>
 class RunProduct {
  public:
   static HWY_NOINLINE void run(const Run run, Cursor<T>& cursor) {
@@ -45,10 +45,10 @@ class RunProduct {
 
  private:
   template <std::size_t kSize>
-  using Tuple = lanes::Tuple<T, kSemiring, kSize>;
+  using Tuple = lanes::Tuple<T, Ring, kSize>;
   using Column = Tuple<kHeight>;
   static constexpr std::size_t kWidth = block_width(kHeight);
-  static constexpr T kEmpty = simd::empty_sum<T>(kSemiring);
+  static constexpr T kEmpty = Ring::template empty<T>();
   // Sums that a block's columns take turns on, so that each need not wait for the last.
   static constexpr std::size_t kChains = std::min<std::size_t>(kHeight, 3);
 
@@ -86,7 +86,7 @@ class RunProduct {
     sum.store(totals);
     if (shape.mirrored == 0) return;
     QUARTET_UNROLL
-    for (std::size_t k = 0; k < kHeight; ++k) totals[k] = simd::combined<kSemiring>(totals[k], mirrored[k]);
+    for (std::size_t k = 0; k < kHeight; ++k) totals[k] = Ring::add(totals[k], mirrored[k]);
   }
 
   // A piece of one entry is too small to prefetch for itself.
@@ -107,16 +107,16 @@ class RunProduct {
     QUARTET_UNROLL
     for (std::size_t k = 0; k < kHeight; ++k) own[k] = Column::broadcast(at_.own_source[row + k]);
     for (; count != 0; --count) {
-      const std::size_t twin = kHeight == 1 ? *at_.narrow++ : *at_.wide++;
-      const Column source = Column::load(at_.own_source + twin);
-      Column twin_totals = Column::load(at_.totals + twin);
+      const std::size_t partner = kHeight == 1 ? *at_.narrow++ : *at_.wide++;
+      const Column source = Column::load(at_.own_source + partner);
+      Column partner_totals = Column::load(at_.totals + partner);
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kHeight; ++k) {
         const Column values = Column::load_loosely(at_.values.here() + k * kHeight);
         sums[k].add_product(values, source);
-        twin_totals.add_product(values, own[k]);
+        partner_totals.add_product(values, own[k]);
       }
-      twin_totals.store(at_.totals + twin);
+      partner_totals.store(at_.totals + partner);
       pass_values<kHeight * kHeight>();
     }
   }
@@ -179,7 +179,7 @@ class RunProduct {
 
 // Each row of a group has registers of its own. Moving them in and out of vectors would cost more than it
 // saves.
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 class GroupProduct {
  public:
   static HWY_NOINLINE void run(const Shape shape, std::uint32_t groups, Cursor<T>& cursor) {
@@ -189,7 +189,7 @@ class GroupProduct {
   }
 
  private:
-  using One = lanes::Tuple<T, kSemiring, 1>;
+  using One = lanes::Tuple<T, Ring, 1>;
 
   HWY_INLINE explicit GroupProduct(const Cursor<T>& cursor) : at_(cursor) {}
 
@@ -199,14 +199,14 @@ class GroupProduct {
     const NarrowIndex* const listed = std::exchange(at_.narrow, at_.narrow + kGroup);
     One sums[kGroup];
     QUARTET_UNROLL
-    for (One& sum : sums) sum = One::broadcast(simd::empty_sum<T>(kSemiring));
+    for (One& sum : sums) sum = One::broadcast(Ring::template empty<T>());
     if (shape.mirrored != 0) add_mirrored(shape.mirrored, listed, sums);
     for (std::uint32_t step = 0; step < shape.singles; ++step, pass_values()) {
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kGroup; ++k)
         sums[k].add_product(One::load(at_.values.here() + k), One::load(at_.source + *at_.wide++));
     }
-    // Only now, since one row may be another's twin.
+    // Only now, since one row may be another's partner.
     const auto rows = lanes::load_indices<kGroup>(listed);
     QUARTET_UNROLL
     for (std::size_t k = 0; k < kGroup; ++k) {
@@ -221,14 +221,14 @@ class GroupProduct {
     QUARTET_UNROLL
     for (std::size_t k = 0; k < kGroup; ++k) own[k] = One::load(at_.own_source + rows[k]);
     for (; steps != 0; --steps, pass_values()) {
-      const auto twins = lanes::load_indices<kGroup>(std::exchange(at_.narrow, at_.narrow + kGroup));
+      const auto partners = lanes::load_indices<kGroup>(std::exchange(at_.narrow, at_.narrow + kGroup));
       QUARTET_UNROLL
       for (std::size_t k = 0; k < kGroup; ++k) {
         const One value = One::load(at_.values.here() + k);
-        sums[k].add_product(value, One::load(at_.own_source + twins[k]));
-        One total = One::load(at_.totals + twins[k]);
+        sums[k].add_product(value, One::load(at_.own_source + partners[k]));
+        One total = One::load(at_.totals + partners[k]);
         total.add_product(value, own[k]);
-        total.store(at_.totals + twins[k]);
+        total.store(at_.totals + partners[k]);
       }
     }
   }
@@ -241,36 +241,40 @@ class GroupProduct {
   Cursor<T> at_;
 };
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 void add_without_values(const Run run, Cursor<T>& at) {
   for (std::uint32_t node = 0, rows = 0; node < run.nodes; node += rows, at.narrow += rows) {
     rows = node < run.groups() * kGroup ? kGroup : 1;
     for (std::size_t k = 0; k < std::size_t{run.shape.singles} * rows; ++k) {
       T& total = at.totals[at.narrow[k & (rows - 1)]];
-      total = simd::combined<kSemiring>(total, at.source[*at.wide++]);
+      total = Ring::add(total, at.source[*at.wide++]);
     }
   }
 }
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 void add_run(Run run, Cursor<T>& cursor) {
-  if (run.groups() != 0) GroupProduct<T, kSemiring>::run(run.shape, run.groups(), cursor);
+  if (run.groups() != 0) GroupProduct<T, Ring>::run(run.shape, run.groups(), cursor);
   run.nodes -= run.groups() * kGroup;
-  visit_height<tallest_node(kSemiring, simd::kIsComplex<T>)>(
-      run.shape.height, [&](auto height) { RunProduct<T, kSemiring, height()>::run(run, cursor); });
+  visit_height<kTallestNode<Ring, T>>(run.shape.height,
+                                      [&](auto height) { RunProduct<T, Ring, height()>::run(run, cursor); });
 }
 
 }  // namespace
 
-template <class T, Semiring kSemiring>
-void multiply_strip(const Pattern& pattern, const T* values, Carry<T>& carry, std::size_t strip,
-                    const T* source, T* results) {
+template <class T, class Ring>
+void multiply_strip(const Pattern& pattern, const void* part_values, PartialSums& partial_sums,
+                    std::size_t strip, const void* whole_source, void* strip_results) {
+  const auto* const values = static_cast<const T*>(part_values);
+  const auto* const source = static_cast<const T*>(whole_source);
+  auto* const results = static_cast<T*>(strip_results);
   const Start& start = pattern.starts[strip];
   const Start& end = pattern.starts[strip + 1];
   const std::size_t rows = end.row - start.row;
-  using Window = typename Carry<T>::Window;
-  const Window window = carry.is_used() ? carry.advance(strip == 0, rows) : Window{results, {results, rows}};
-  lanes::clear<kSemiring>(window.fresh.data(), window.fresh.size());
+  using Window = PartialSums::Window<T>;
+  const Window window =
+      partial_sums.is_used() ? partial_sums.advance<T>(strip == 0, rows) : Window{results, {results, rows}};
+  lanes::clear<Ring>(window.fresh.data(), window.fresh.size());
   Cursor<T> cursor = {values != nullptr ? start.value.in(values) : BankPositions<const T*>(),
                       pattern.narrow.data() + start.narrow,
                       pattern.wide.data() + start.wide,
@@ -279,10 +283,10 @@ void multiply_strip(const Pattern& pattern, const T* values, Carry<T>& carry, st
                       source,
                       at(source, start.row + pattern.diagonal),
                       window.totals};
-  for (const Run& run : std::span(pattern.runs).subspan(start.run, end.run - start.run)) {
-    (values != nullptr ? add_run<T, kSemiring> : add_without_values<T, kSemiring>)(run, cursor);
+  for (const Run& run : pattern.runs_of(strip)) {
+    (values != nullptr ? add_run<T, Ring> : add_without_values<T, Ring>)(run, cursor);
   }
-  if (carry.is_used()) std::copy_n(window.totals, rows, results);
+  if (partial_sums.is_used()) std::copy_n(window.totals, rows, results);
 }
 
 }  // namespace quartet::formats::blocks::HWY_NAMESPACE
@@ -291,16 +295,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace quartet::formats::blocks {
 
-template <class T>
-Kernel<T> select_kernel(Semiring semiring) {
-  return simd::visit_semiring<T>(
-      semiring, [](auto constant) { return QUARTET_DISPATCH(multiply_strip<T, constant.value>); });
+Kernel select_kernel(const MatrixView& matrix) {
+  return simd::visit_kernel(matrix.semiring, matrix.scalar,
+                            []<class Ring, class T>() { return QUARTET_DISPATCH(multiply_strip<T, Ring>); });
 }
-
-template Kernel<float> select_kernel(Semiring);
-template Kernel<double> select_kernel(Semiring);
-template Kernel<std::complex<float>> select_kernel(Semiring);
-template Kernel<std::complex<double>> select_kernel(Semiring);
 
 }  // namespace quartet::formats::blocks
 #endif

@@ -4,6 +4,12 @@
 
 namespace quartet::formats::blocks {
 
+std::size_t tallest_node(const MatrixView& matrix) {
+  if (matrix.values == nullptr) return 1;
+  return simd::visit_kernel(matrix.semiring, matrix.scalar,
+                            []<class Ring, class T>() { return kTallestNode<Ring, T>; });
+}
+
 std::size_t alike_rows(const MatrixView& matrix, std::int64_t row, std::int64_t end_row) {
   const auto columns = columns_of(matrix, row);
   std::int64_t end = row + 1;
@@ -18,7 +24,7 @@ std::size_t alike_rows(const MatrixView& matrix, std::int64_t row, std::int64_t 
   return end - row;
 }
 
-// Too many alike rows are cut evenly if they can be, so that the blocks between the cuts are square.
+// Too many alike rows are divided evenly if they can be, so that the blocks between the nodes are square.
 std::size_t node_height(const MatrixView& matrix, std::int64_t row, std::int64_t end_row,
                         std::size_t tallest) {
   if (tallest == 1) return 1;
@@ -30,10 +36,10 @@ std::size_t node_height(const MatrixView& matrix, std::int64_t row, std::int64_t
   return tallest;
 }
 
-TwinTest twin_test(Scalar scalar, std::size_t height) {
+PairTest pair_test(Scalar scalar, std::size_t height) {
   return simd::visit_scalar(scalar, [height]<class T>(T) {
-    return visit_height<tallest_node(Semiring::plus_times, simd::kIsComplex<T>)>(
-        height, [](auto constant) { return &are_twins<T, constant.value>; });
+    return visit_height<kTallestNode<PlusTimes, T>>(
+        height, [](auto constant) { return &are_pair<T, constant.value>; });
   });
 }
 

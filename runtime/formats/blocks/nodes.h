@@ -1,14 +1,30 @@
 // Finds nodes, and the pieces of one node.
 #pragma once
 
-#include <bit>
 #include <optional>
-#include <utility>
 
-#include "runtime/formats/blocks/layout.h"
-#include "runtime/formats/survey.h"
+#include "quartet/layouts/blocks.h"
+#include "runtime/formats/value_coding.h"
 
 namespace quartet::formats::blocks {
+
+// Each height is a kernel, so only sums have many. Shells have six unknowns at a node.
+template <class Ring, class T>
+inline constexpr std::size_t kTallestNode = Ring::Op::kOrdered    ? 1
+                                            : simd::kIsComplex<T> ? 3
+                                                                  : 6;
+
+// Without values, nodes have one row.
+std::size_t tallest_node(const MatrixView& matrix);
+
+// Calls `visit` with `height`, which is at most kTallest, as a std::integral_constant.
+template <std::size_t kTallest, class Visitor>
+decltype(auto) visit_height(std::size_t height, const Visitor& visit) {
+  if constexpr (kTallest > 1) {
+    if (height < kTallest) return visit_height<kTallest - 1>(height, visit);
+  }
+  return visit(std::integral_constant<std::size_t, kTallest>());
+}
 
 // How many rows from `row` on, and before `end_row`, have its columns. An empty row is like no other.
 std::size_t alike_rows(const MatrixView& matrix, std::int64_t row, std::int64_t end_row);
@@ -17,7 +33,8 @@ std::size_t alike_rows(const MatrixView& matrix, std::int64_t row, std::int64_t 
 std::size_t node_height(const MatrixView& matrix, std::int64_t row, std::int64_t end_row,
                         std::size_t tallest);
 
-// The first row of a node, with a mark for each entry that already belongs to a piece or to a piece's twin.
+// The first row of a node, with a mark for each entry that already belongs to a piece or to a piece's
+// partner.
 struct MarkedRow {
   std::span<const std::uint32_t> columns;
   std::uint8_t* taken;
@@ -68,19 +85,9 @@ struct Square {
   std::int64_t stride;  // the length of its rows
 };
 
-// As integers, so that comparing them needs no call.
-template <class T>
-auto bits_of(T value) {
-  if constexpr (simd::kIsComplex<T>) {
-    return std::pair(bits_of(value.real()), bits_of(value.imag()));
-  } else {
-    return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
-  }
-}
-
 // Whether one square is the other transposed, bit for bit.
 template <class T, std::int64_t kHeight>
-bool are_twins(const void* values, Square upper, Square lower) {
+bool are_pair(const void* values, Square upper, Square lower) {
   const T* const value = static_cast<const T*>(values);
   bool same = true;
 #pragma GCC unroll 3
@@ -94,7 +101,7 @@ bool are_twins(const void* values, Square upper, Square lower) {
   return same;
 }
 
-using TwinTest = decltype(&are_twins<float, 1>);
-TwinTest twin_test(Scalar scalar, std::size_t height);
+using PairTest = decltype(&are_pair<float, 1>);
+PairTest pair_test(Scalar scalar, std::size_t height);
 
 }  // namespace quartet::formats::blocks

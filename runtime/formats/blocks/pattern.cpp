@@ -16,10 +16,14 @@ namespace {
 // Bounds the scratch memory of a packing thread, and keeps a strip's entries in cache while it is packed.
 constexpr std::int64_t kStripEntries = 1 << 17;
 
+using ShapeKey = std::array<std::uint32_t, 4>;
+
+ShapeKey key_of(const Shape& shape) { return std::bit_cast<ShapeKey>(shape); }
+
 struct ShapeHash {
-  std::size_t operator()(const Shape& shape) const {
+  std::size_t operator()(const ShapeKey& key) const {
     constexpr std::size_t kPrime = 1'000'003;
-    return ((shape.singles * kPrime + shape.blocks) * kPrime + shape.mirrored) * kPrime + shape.height;
+    return ((key[3] * kPrime + key[2]) * kPrime + key[1]) * kPrime + key[0];
   }
 };
 
@@ -130,26 +134,26 @@ class PatternPacker {
 
   void list(Node node, Shape shape) {
     if (shape.values() == 0) return;
-    const auto [known, is_new] = run_of_shape_.try_emplace(shape, count(runs_));
+    const auto [known, is_new] = run_of_shape_.try_emplace(key_of(shape), count(runs_));
     if (is_new) runs_.push_back({shape, 0});
     node.run = known->second;
     ++runs_[node.run].nodes;
     nodes_.push_back(node);
   }
 
-  // Tall nodes have long rows, so their twins have left the near caches. Asking for all at once overlaps the
-  // waits.
-  [[gnu::always_inline]] void prefetch_twins(std::int64_t row, std::uint32_t height,
-                                             std::int64_t last_row) const {
+  // Tall nodes have long rows, so their partners have left the near caches. Asking for all at once overlaps
+  // the waits.
+  [[gnu::always_inline]] void prefetch_partners(std::int64_t row, std::uint32_t height,
+                                                std::int64_t last_row) const {
     const auto columns = columns_of(matrix_, row);
     const auto size = static_cast<std::int64_t>(scalar_bytes(matrix_.scalar));
     for (std::size_t k = 0; k < columns.size(); k += height) {
-      const std::int64_t twin_row = columns[k] - matrix_.diagonal;
-      if (twin_row <= row || twin_row > last_row || height_at(twin_row) != height) continue;
-      const std::int64_t guess = guesses_[twin_row - rows_.first];
-      __builtin_prefetch(matrix_.column.data() + matrix_.offsets[twin_row] + guess);
-      __builtin_prefetch(marked(twin_row).taken + guess);
-      for (const std::int64_t start : matrix_.offsets.subspan(twin_row, height))
+      const std::int64_t partner_row = columns[k] - matrix_.diagonal;
+      if (partner_row <= row || partner_row > last_row || height_at(partner_row) != height) continue;
+      const std::int64_t guess = guesses_[partner_row - rows_.first];
+      __builtin_prefetch(matrix_.column.data() + matrix_.offsets[partner_row] + guess);
+      __builtin_prefetch(marked(partner_row).taken + guess);
+      for (const std::int64_t start : matrix_.offsets.subspan(partner_row, height))
         __builtin_prefetch(static_cast<const std::byte*>(matrix_.values) + (start + guess) * size);
     }
   }
@@ -157,29 +161,29 @@ class PatternPacker {
   // Only values are compared, so any amount of symmetry is found, and none is assumed.
   void find_mirrored(std::int64_t row, std::uint32_t height) {
     const MarkedRow upper = marked(row);
-    const TwinTest are_twins = twin_test(matrix_.scalar, height);
+    const PairTest are_pair = pair_test(matrix_.scalar, height);
     const std::int64_t most = height == 1 ? std::numeric_limits<NarrowIndex>::max() : UINT32_MAX;
     const std::int64_t last_row = std::min({rows_.end - 1, row + tuning_.reach, first_row_ + most});
     const std::int64_t first_entry = matrix_.offsets[row];
-    if (height > 1) prefetch_twins(row, height, last_row);
+    if (height > 1) prefetch_partners(row, height, last_row);
     for (std::size_t k = 0; k < upper.columns.size(); ++k) {
-      const std::int64_t twin_row = upper.columns[k] - matrix_.diagonal;
-      if (twin_row <= row || twin_row > last_row) continue;
-      if (height_at(twin_row) != height || !upper.has_span(k, height)) continue;
-      const MarkedRow lower = marked(twin_row);
-      std::uint32_t& guess = guesses_[twin_row - rows_.first];
+      const std::int64_t partner_row = upper.columns[k] - matrix_.diagonal;
+      if (partner_row <= row || partner_row > last_row) continue;
+      if (height_at(partner_row) != height || !upper.has_span(k, height)) continue;
+      const MarkedRow lower = marked(partner_row);
+      std::uint32_t& guess = guesses_[partner_row - rows_.first];
       const auto found = lower.find_span(row + matrix_.diagonal, height, guess);
       if (!found) continue;
       guess = static_cast<std::uint32_t>(*found + height);
       const Square own = {first_entry + static_cast<std::int64_t>(k), std::ssize(upper.columns)};
-      const Square twin = {matrix_.offsets[twin_row] + static_cast<std::int64_t>(*found),
-                           std::ssize(lower.columns)};
-      if (twin.entry - first_entry_ > UINT32_MAX || !are_twins(matrix_.values, own, twin)) continue;
+      const Square partner = {matrix_.offsets[partner_row] + static_cast<std::int64_t>(*found),
+                              std::ssize(lower.columns)};
+      if (partner.entry - first_entry_ > UINT32_MAX || !are_pair(matrix_.values, own, partner)) continue;
       upper.take(k, height);
       lower.take(*found, height);
       mirrored_.push_back(static_cast<std::uint32_t>(own.entry - first_entry_));
-      mirrored_.push_back(static_cast<std::uint32_t>(twin.entry - first_entry_));
-      pattern_.reach = std::max<std::size_t>(pattern_.reach, twin_row - row);
+      mirrored_.push_back(static_cast<std::uint32_t>(partner.entry - first_entry_));
+      pattern_.reach = std::max<std::size_t>(pattern_.reach, partner_row - row);
       k += height - 1;
     }
   }
@@ -189,11 +193,11 @@ class PatternPacker {
     const std::size_t first_run = pattern_.runs.size();
     pattern_.runs.insert(pattern_.runs.end(), runs_.begin(), runs_.end());
     const auto sorted_runs = std::span(pattern_.runs).subspan(first_run);
-    std::ranges::sort(sorted_runs, {}, &Run::shape);
+    std::ranges::sort(sorted_runs, {}, [](const Run& run) { return key_of(run.shape); });
     next_place_.resize(runs_.size());
     std::uint32_t place = 0;
     for (const Run& run : sorted_runs)
-      next_place_[run_of_shape_[run.shape]] = std::exchange(place, place + run.nodes);
+      next_place_[run_of_shape_[key_of(run.shape)]] = std::exchange(place, place + run.nodes);
     sorted_.resize(nodes_.size());
     for (const Node& node : nodes_) sorted_[next_place_[node.run]++] = node;
     const Node* next = sorted_.data();
@@ -214,11 +218,11 @@ class PatternPacker {
     for (std::uint32_t k = 0; k < shape.mirrored; ++k) {
       for (const Node& node : nodes) {
         const std::uint32_t* const origins = &mirrored_[node.first_mirrored + 2 * k];
-        const auto twin_row = static_cast<std::uint32_t>(column[origins[0]] - own_column);
+        const auto partner_row = static_cast<std::uint32_t>(column[origins[0]] - own_column);
         if (shape.height == 1) {
-          pattern_.narrow.push_back(static_cast<NarrowIndex>(twin_row));
+          pattern_.narrow.push_back(static_cast<NarrowIndex>(partner_row));
         } else {
-          pattern_.wide.push_back(twin_row);
+          pattern_.wide.push_back(partner_row);
         }
         pattern_.origins.push_back(origins[0]);
         pattern_.origins.push_back(origins[1]);
@@ -251,10 +255,10 @@ class PatternPacker {
   const Tuning& tuning_;
   Pattern& pattern_;
   std::vector<std::uint8_t> heights_;   // 0 inside a node
-  std::vector<std::uint32_t> guesses_;  // where each row's next twin is, if its columns are sorted
+  std::vector<std::uint32_t> guesses_;  // where each row's next partner is, if its columns are sorted
   simd::Buffer<std::uint8_t> taken_;
   NewLineFinder new_lines_;
-  ReadAhead columns_ahead_, values_ahead_;  // for twins
+  ReadAhead columns_ahead_, values_ahead_;  // for partners
   BankDealer values_;
 
   // Of the strip in hand.
@@ -263,7 +267,7 @@ class PatternPacker {
   std::vector<std::uint32_t> mirrored_, blocks_, singles_;  // origins
   std::vector<Node> nodes_, sorted_;
   std::vector<Run> runs_;
-  std::unordered_map<Shape, std::uint32_t, ShapeHash> run_of_shape_;
+  std::unordered_map<ShapeKey, std::uint32_t, ShapeHash> run_of_shape_;
   std::vector<std::uint32_t> next_place_;
   std::vector<std::uint32_t> columns_;
 };

@@ -4,9 +4,8 @@
 #include <memory_resource>
 #include <vector>
 
-#include "runtime/formats/blocks/layout.h"
+#include "quartet/layouts/blocks.h"
 #include "runtime/formats/blocks/tuning.h"
-#include "runtime/formats/survey.h"
 #include "runtime/simd/buffer.h"
 #include "runtime/support/parts.h"
 
@@ -23,12 +22,15 @@ struct Pattern {
   // Columns of the source to prefetch for the next strip, one with each node or group.
   std::vector<std::uint32_t> upcoming;
   // Read only when values are packed: the first entry of each piece, and after a mirrored one that of its
-  // twin. They count from the strip's first entry.
+  // partner. They count from the strip's first entry.
   std::pmr::vector<std::uint32_t> origins{&simd::aligned_memory()};
   std::int64_t diagonal = 0;
-  std::size_t reach = 0;  // the most rows between twins
+  std::size_t reach = 0;  // the most rows between partners
 
   std::size_t strips() const { return starts.size() - 1; }
+  std::span<const Run> runs_of(std::size_t strip) const {
+    return {runs.data() + starts[strip].run, runs.data() + starts[strip + 1].run};
+  }
   std::size_t values() const { return starts.back().value.of.back(); }
   std::size_t bytes() const { return bytes_of(starts, runs, narrow, wide, upcoming, origins); }
 };

@@ -7,15 +7,16 @@
 
 #include "runtime/formats/blocks/nodes.h"
 #include "runtime/formats/cost_model.h"
-#include "runtime/formats/twins.h"
+#include "runtime/formats/symmetry.h"
 
 namespace quartet::formats::blocks {
 namespace {
 
 // A taller strip has longer runs, but its totals and source must stay in the first-level cache.
 constexpr std::int64_t kStripRows = 2048;
-// A carry that serves all but the farthest few twins is often far smaller than one that serves all.
-constexpr double kTwinsWithinReach = 0.93;
+// A partial-sum buffer that serves all but the farthest few pairs is often far smaller than one that serves
+// all.
+constexpr double kPairsWithinReach = 0.93;
 constexpr std::int64_t kReachMargin = 2;
 
 // The sample is the nodes of evenly spaced entries: one in kSparsity, within these limits.
@@ -24,7 +25,7 @@ constexpr std::int64_t kLeastNodes = 12;
 constexpr std::int64_t kMostNodes = 96;
 // Of a longer row, only this many entries are looked at.
 constexpr std::size_t kLongestLook = 96;
-// The search for twins ends once it has failed this much more often than it has succeeded.
+// The search for partners ends once it has failed this much more often than it has succeeded.
 constexpr int kMostFailures = 48;
 
 // Times are in the nanoseconds of csr_time(), and were fitted with it.
@@ -46,7 +47,7 @@ constexpr double kPackPerByte = 0.2;
 struct SampledNode {
   std::size_t height;
   std::span<const std::uint32_t> columns;
-  // For each entry that starts a square with a twin, above or below, the rows between them. Otherwise 0.
+  // For each entry that starts a square with a partner, above or below, the rows between them. Otherwise 0.
   std::vector<std::int64_t> distances;
 };
 
@@ -90,8 +91,8 @@ class Sampler {
     node.distances.resize(own.columns.size());
     for (std::size_t k = 0; k < own.columns.size() && failures_ < kMostFailures; ++k) {
       const std::int64_t other = own.columns[k] - matrix_.diagonal;
-      if (!may_be_twins(matrix_, threads_, row, other) || !own.has_span(k, node.height)) continue;
-      const bool found = has_twin(row, node.height, k, other);
+      if (!may_be_pair(matrix_, threads_, row, other) || !own.has_span(k, node.height)) continue;
+      const bool found = has_partner(row, node.height, k, other);
       failures_ += found ? -1 : 1;
       if (!found) continue;
       node.distances[k] = std::abs(other - row);
@@ -100,9 +101,9 @@ class Sampler {
     return node;
   }
 
-  bool has_twin(std::int64_t row, std::size_t height, std::size_t k, std::int64_t other) {
+  bool has_partner(std::int64_t row, std::size_t height, std::size_t k, std::int64_t other) {
     const auto columns = columns_of(matrix_, other);
-    // If the columns are sorted, the twin is in the stretch that starts here.
+    // If the columns are sorted, the partner is in the stretch that starts here.
     std::size_t first = 0;
     while (first + kLongestLook < columns.size() &&
            columns[first + kLongestLook - height] <= row + matrix_.diagonal)
@@ -113,7 +114,7 @@ class Sampler {
       return Square{matrix_.offsets[in_row] + static_cast<std::int64_t>(at),
                     std::ssize(columns_of(matrix_, in_row))};
     };
-    return twin_test(matrix_.scalar, height)(matrix_.values, square(row, k), square(other, first + *found));
+    return pair_test(matrix_.scalar, height)(matrix_.values, square(row, k), square(other, first + *found));
   }
 
   const MatrixView& matrix_;
@@ -131,12 +132,12 @@ std::int64_t useful_reach(std::span<const SampledNode> nodes) {
   }
   if (distances.empty()) return 0;
   const auto within =
-      distances.begin() + std::lround(kTwinsWithinReach * static_cast<double>(distances.size() - 1));
+      distances.begin() + std::lround(kPairsWithinReach * static_cast<double>(distances.size() - 1));
   std::ranges::nth_element(distances, within);
   return std::min(kReachMargin * *within, kLongestReach);
 }
 
-// Forecasts for a whole matrix. A pair of twins counts half at each end.
+// Forecasts for a whole matrix. A symmetric pair counts half at each end.
 struct Tally {
   double nodes = 0;
   double pieces = 0;
@@ -151,27 +152,26 @@ struct Tally {
                                                      : 0;
     std::array<std::uint8_t, kLongestLook> taken{};
     const MarkedRow row = {node.columns, taken.data()};
-    double twins = 0, blocks = 0, singles = 0;
+    double pairs = 0, blocks = 0, singles = 0;
     for (std::size_t k = 0; k < node.distances.size(); ++k) {
       if (node.distances[k] == 0 || node.distances[k] > reach) continue;
       row.take(k, node.height);
-      twins += 0.5;
+      pairs += 0.5;
     }
     const std::size_t width = matrix.values != nullptr ? block_width(node.height) : 1;
     row.split(width, [&](auto) { ++blocks; }, [&](auto) { ++singles; });
 
     const auto height = static_cast<double>(node.height);
-    const double values = height * (twins * height + blocks * static_cast<double>(width) + singles);
-    const double value_bytes =
-        matrix.values != nullptr ? static_cast<double>(scalar_bytes(matrix.scalar)) : 0;
-    const double narrow = node.height == 1 ? twins : 0;
+    const double values = height * (pairs * height + blocks * static_cast<double>(width) + singles);
+    const double narrow = node.height == 1 ? pairs : 0;
     const double scale = entries / (height * static_cast<double>(node.columns.size()));
     nodes += scale;
-    pieces += scale * (twins + blocks + singles);
-    mirrored += scale * twins;
-    mirrored_values += scale * twins * height * height;
-    streamed += scale * (values * value_bytes + (1 + narrow) * sizeof(NarrowIndex) +
-                         (twins - narrow + blocks + singles) * sizeof(std::uint32_t));
+    pieces += scale * (pairs + blocks + singles);
+    mirrored += scale * pairs;
+    mirrored_values += scale * pairs * height * height;
+    streamed +=
+        scale * (values * static_cast<double>(value_bytes(matrix)) + (1 + narrow) * sizeof(NarrowIndex) +
+                 (pairs - narrow + blocks + singles) * sizeof(std::uint32_t));
   }
 
   double work() const {
@@ -187,8 +187,7 @@ struct Forecast {
 };
 
 Forecast best_forecast(const MatrixView& matrix, int threads) {
-  const bool is_complex = matrix.scalar == Scalar::complex64 || matrix.scalar == Scalar::complex128;
-  Tuning tuning = {.tallest = matrix.values != nullptr ? tallest_node(matrix.semiring, is_complex) : 1,
+  Tuning tuning = {.tallest = tallest_node(matrix),
                    .strip_rows = kStripRows,
                    .prefetches_source = source_bytes(matrix) > kCachedSourceBytes};
   const std::vector<SampledNode> nodes = Sampler(matrix, threads, tuning.tallest).sample();
@@ -218,11 +217,8 @@ Cost estimate(const MatrixView& matrix, int threads) {
                       all.mirrored * kPackPerMirrored +
                       static_cast<double>(matrix.column.size()) * kPackPerEntry + all.streamed * kPackPerByte;
   const double miss_share = std::lerp(kMissesLeft, 1.0, std::min(1.0, sample.miss_rate / kHopelessMissRate));
-  const double csr = csr_time(matrix, sample);
-  return {
-      .pack = pack / csr,
-      .run = (run_time + miss_share * miss_time(matrix, sample)) / csr,
-      .bytes = static_cast<std::size_t>(all.streamed + (all.pieces + all.mirrored) * sizeof(std::uint32_t))};
+  return relative_cost(matrix, sample, pack, run_time + miss_share * miss_time(matrix, sample),
+                       all.streamed + (all.pieces + all.mirrored) * sizeof(std::uint32_t));
 }
 
 }  // namespace quartet::formats::blocks

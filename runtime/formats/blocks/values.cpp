@@ -1,44 +1,42 @@
-#include "runtime/formats/blocks/values.h"
-
+#include "runtime/formats/blocks/blocks.h"
 #include "runtime/formats/blocks/nodes.h"
 #include "runtime/formats/read_ahead.h"
-#include "runtime/formats/spent_values.h"
 
 namespace quartet::formats::blocks {
 namespace {
 
 // Beyond all that the first strip reads.
-std::int64_t first_row_ahead(const Pattern& pattern, bool checks_twins) {
+std::int64_t first_row_ahead(const Pattern& pattern, bool checks_pairs) {
   const std::int64_t end = pattern.starts[std::min<std::size_t>(1, pattern.strips())].row;
-  return std::min<std::int64_t>(end + (checks_twins ? pattern.reach : 0), pattern.starts.back().row);
+  return std::min<std::int64_t>(end + (checks_pairs ? pattern.reach : 0), pattern.starts.back().row);
 }
 
 // Walks a pattern's arrays once, from start to end.
 template <class T>
 class ValuePacker {
  public:
-  ValuePacker(const MatrixView& matrix, const Pattern& pattern, bool checks_twins, T* values)
+  ValuePacker(const MatrixView& matrix, const Pattern& pattern, bool checks_pairs, T* values)
       : offsets_(matrix.offsets.data()),
         given_(static_cast<const T*>(matrix.values)),
-        checks_twins_(checks_twins),
+        checks_pairs_(checks_pairs),
         narrow_(pattern.narrow.data()),
         wide_(pattern.wide.data()),
         origin_(pattern.origins.data()),
         values_(values),
-        ahead_(given_, sizeof(T), offsets_[first_row_ahead(pattern, checks_twins)]) {}
+        ahead_(given_, sizeof(T), offsets_[first_row_ahead(pattern, checks_pairs)]) {}
 
   bool add_strip(const Start& start, std::span<const Run> runs) {
     const std::int64_t first_row = start.row;
     next_ = start.value.in(values_);
-    bool twins_hold = true;
+    bool pairs_hold = true;
     for (Run run : runs) {
       const Shape group = {1, run.shape.mirrored * kGroup, 0, run.shape.singles * kGroup};
-      twins_hold &= add_run<1>(first_row, {group, run.groups()}, kGroup);
+      pairs_hold &= add_run<1>(first_row, {group, run.groups()}, kGroup);
       run.nodes -= run.groups() * kGroup;
-      twins_hold &= visit_height<tallest_node(Semiring::plus_times, simd::kIsComplex<T>)>(
+      pairs_hold &= visit_height<kTallestNode<PlusTimes, T>>(
           run.shape.height, [&](auto height) { return add_run<height()>(first_row, run, 1); });
     }
-    return twins_hold;
+    return pairs_hold;
   }
 
  private:
@@ -48,7 +46,7 @@ class ValuePacker {
     const std::int64_t first_entry = *offsets;
     const Shape shape = run.shape;
     const std::size_t entries = shape.values() + shape.mirrored * kHeight * kHeight;
-    bool twins_hold = true;
+    bool pairs_hold = true;
     for (std::uint32_t node = 0; node < run.nodes; ++node, next_.turn()) {
       ahead_.advance(entries);
       if (kHeight > 1 && node + 1 < run.nodes) prefetch_next_node(offsets, shape);
@@ -57,30 +55,31 @@ class ValuePacker {
       const std::int64_t stride = kHeight == 1 ? 0 : own[1] - own[0];
       for (std::uint32_t k = 0; k < shape.mirrored; ++k, origin_ += 2) {
         copy<kHeight, kHeight>(first_entry + origin_[0], stride, 1);
-        const std::int64_t* const twin = offsets + (kHeight == 1 ? *narrow_++ : *wide_++);
-        if (!checks_twins_) continue;
-        twins_hold &= are_twins<T, kHeight>(given_, {first_entry + origin_[0], stride},
-                                            {first_entry + origin_[1], kHeight == 1 ? 0 : twin[1] - twin[0]});
+        const std::int64_t* const partner = offsets + (kHeight == 1 ? *narrow_++ : *wide_++);
+        if (!checks_pairs_) continue;
+        pairs_hold &=
+            are_pair<T, kHeight>(given_, {first_entry + origin_[0], stride},
+                                 {first_entry + origin_[1], kHeight == 1 ? 0 : partner[1] - partner[0]});
       }
       for (std::uint32_t k = 0; k < shape.blocks; ++k)
         copy<block_width(kHeight), kHeight>(first_entry + *origin_++, 1, stride);
       for (std::uint32_t k = 0; k < shape.singles; ++k) copy<1, kHeight>(first_entry + *origin_++, 1, stride);
       wide_ += std::size_t{shape.blocks} + shape.singles;
     }
-    return twins_hold;
+    return pairs_hold;
   }
 
-  // Sorting by shape has hidden from the hardware where its rows are, and its twins are anywhere.
+  // Sorting by shape has hidden from the hardware where its rows are, and its partners are anywhere.
   [[gnu::always_inline]] void prefetch_next_node(const std::int64_t* offsets, const Shape shape) const {
     const std::int64_t* const own = offsets + narrow_[1];
     for (std::int64_t entry = own[0]; entry < own[shape.height]; entry += simd::kCacheLine / sizeof(T))
       __builtin_prefetch(given_ + entry);
     const std::size_t pieces = std::size_t{shape.mirrored} + shape.blocks + shape.singles;
-    for (std::size_t k = 0; checks_twins_ && k < shape.mirrored; ++k) {
-      const std::int64_t* const twin = offsets + wide_[pieces + k];
+    for (std::size_t k = 0; checks_pairs_ && k < shape.mirrored; ++k) {
+      const std::int64_t* const partner = offsets + wide_[pieces + k];
       const T* const square = given_ + *offsets + origin_[pieces + shape.mirrored + 2 * k + 1];
       for (std::uint32_t row = 0; row < shape.height; ++row)
-        __builtin_prefetch(square + (twin[row] - twin[0]));
+        __builtin_prefetch(square + (partner[row] - partner[0]));
     }
   }
 
@@ -95,7 +94,7 @@ class ValuePacker {
 
   const std::int64_t* offsets_;
   const T* given_;
-  bool checks_twins_;
+  bool checks_pairs_;
   const NarrowIndex* narrow_;
   const std::uint32_t* wide_;
   const std::uint32_t* origin_;
@@ -106,23 +105,15 @@ class ValuePacker {
 
 }  // namespace
 
-template <class T>
-bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_twins, T* values) {
-  ValuePacker<T> packer(matrix, pattern, checks_twins, values);
-  SpentValues spent(matrix, pattern.starts.front().row);
-  for (std::size_t strip = 0; strip < pattern.strips(); ++strip) {
-    const Start& start = pattern.starts[strip];
-    const Start& end = pattern.starts[strip + 1];
-    const auto runs = std::span(pattern.runs).subspan(start.run, end.run - start.run);
-    if (!packer.add_strip(start, runs)) return false;
-    spent.reach(end.row);
-  }
-  return true;
+bool pack_values(const MatrixView& matrix, const Pattern& pattern, bool checks_pairs, void* values) {
+  return simd::visit_scalar(matrix.scalar, [&]<class T>(T) {
+    ValuePacker<T> packer(matrix, pattern, checks_pairs, static_cast<T*>(values));
+    for (std::size_t strip = 0; strip < pattern.strips(); ++strip) {
+      if (!packer.add_strip(pattern.starts[strip], pattern.runs_of(strip))) return false;
+      release_values(matrix, pattern.starts[0].row, pattern.starts[strip].row, pattern.starts[strip + 1].row);
+    }
+    return true;
+  });
 }
-
-template bool pack_values(const MatrixView&, const Pattern&, bool, float*);
-template bool pack_values(const MatrixView&, const Pattern&, bool, double*);
-template bool pack_values(const MatrixView&, const Pattern&, bool, std::complex<float>*);
-template bool pack_values(const MatrixView&, const Pattern&, bool, std::complex<double>*);
 
 }  // namespace quartet::formats::blocks

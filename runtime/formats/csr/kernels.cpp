@@ -46,7 +46,7 @@ HWY_INLINE void prefetch(Stream stream, long row) {
   if (stream.first != 0) __builtin_prefetch(detail::pointer_to<void>(stream.first + row * stream.stride));
 }
 
-template <class T, class Column, Semiring kSemiring, bool kHasValues, KernelVariant kVariant>
+template <class T, class Column, class Ring, bool kHasValues, KernelVariant kVariant>
 detail::Span multiply([[maybe_unused]] const Strip& strip) {
 #if HWY_TARGET == HWY_SCALAR
   return {};  // With one lane the user's own loop is as good, so this is never chosen.
@@ -57,11 +57,11 @@ detail::Span multiply([[maybe_unused]] const Strip& strip) {
   const T start = strip.adds_zero ? T() : -T();
   const auto filled = std::ranges::adjacent_find(bounds, std::less());
   if (filled == bounds.end()) {
-    std::fill_n(results, rows, start + simd::empty_sum<T>(kSemiring));
+    std::fill_n(results, rows, start + Ring::template empty<T>());
     return {};
   }
-  Terms<T, Column, kSemiring, kHasValues> terms(strip, *filled);
-  Multiplier<decltype(terms), kVariant> multiplier(strip);
+  Terms<T, Column, Ring, kHasValues> terms(strip, *filled);
+  Multiplier<Ring, decltype(terms), kVariant> multiplier(strip);
   for (long first = 0; first < rows; first += kGroup) {
     prefetch(strip.output, first);
     prefetch(strip.next_bounds, first);
@@ -80,28 +80,26 @@ HWY_AFTER_NAMESPACE();
 namespace quartet::formats::csr {
 namespace {
 
-template <class T, class Column, Semiring kSemiring, KernelVariant kVariant>
+template <class T, class Column, class Ring, KernelVariant kVariant>
 StripKernel compiled_kernel(bool has_values) {
-  return has_values ? QUARTET_DISPATCH(multiply<T, Column, kSemiring, true, kVariant>)
-                    : QUARTET_DISPATCH(multiply<T, Column, kSemiring, false, kVariant>);
+  return has_values ? QUARTET_DISPATCH(multiply<T, Column, Ring, true, kVariant>)
+                    : QUARTET_DISPATCH(multiply<T, Column, Ring, false, kVariant>);
 }
 
 // A minimum or maximum gains too little to be compiled for every variant and type of column.
-template <class T, class Column>
-StripKernel kernel_for(Semiring semiring, bool has_values, KernelVariant variant) {
-  return simd::visit_semiring<T>(semiring, [&](auto constant) -> StripKernel {
-    constexpr Semiring kSemiring = constant.value;
-    if constexpr (kSemiring == Semiring::plus_times) {
-      if (variant == KernelVariant::streamed)
-        return compiled_kernel<T, Column, kSemiring, KernelVariant::streamed>(has_values);
-    }
-    if constexpr (kSemiring == Semiring::plus_times || std::is_same_v<Column, std::int32_t>) {
-      return variant == KernelVariant::staged
-                 ? compiled_kernel<T, Column, kSemiring, KernelVariant::staged>(has_values)
-                 : compiled_kernel<T, Column, kSemiring, KernelVariant::grouped>(has_values);
-    }
+template <class T, class Column, class Ring>
+StripKernel kernel_for(bool has_values, KernelVariant variant) {
+  using enum KernelVariant;
+  constexpr bool kIsSum = std::is_same_v<Ring, PlusTimes>;
+  if constexpr (simd::kIsComplex<T> || !(kIsSum || std::is_same_v<Column, std::int32_t>)) {
     return nullptr;
-  });
+  } else {
+    if constexpr (kIsSum) {
+      if (variant == streamed) return compiled_kernel<T, Column, Ring, streamed>(has_values);
+    }
+    return variant == staged ? compiled_kernel<T, Column, Ring, staged>(has_values)
+                             : compiled_kernel<T, Column, Ring, grouped>(has_values);
+  }
 }
 
 }  // namespace
@@ -141,12 +139,11 @@ bool has_values_of(const detail::CsrArrays& matrix, Scalar scalar) {
 
 StripKernel find_strip_kernel(Semiring semiring, Scalar scalar, detail::IndexArray columns, bool has_values,
                               KernelVariant variant) {
-  const bool real = scalar == Scalar::float32 || scalar == Scalar::float64;
-  if (!real || columns.size < sizeof(std::int32_t) || simd::active_isa() == simd::Isa::baseline)
-    return nullptr;
+  if (columns.size < sizeof(std::int32_t) || simd::active_isa() == simd::Isa::baseline) return nullptr;
   return visit_wide_index(columns, [&]<class Column>(Column /*zero*/) {
-    return scalar == Scalar::float32 ? kernel_for<float, Column>(semiring, has_values, variant)
-                                     : kernel_for<double, Column>(semiring, has_values, variant);
+    return simd::visit_kernel(semiring, scalar, [&]<class Ring, class T>() {
+      return kernel_for<T, Column, Ring>(has_values, variant);
+    });
   });
 }
 

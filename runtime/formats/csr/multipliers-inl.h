@@ -54,13 +54,13 @@ struct SpanLanes {
 };
 
 // The terms of a strip's entries, and the span of the columns that have been noted.
-template <class T, class Column, Semiring kSemiring, bool kHasValues>
+template <class T, class Column, class Ring, bool kHasValues>
 class Terms {
  public:
   using Element = T;
   using Wide = lanes::Lanes<T, kGroup>;
   using One = lanes::Lanes<T, 1>;
-  static constexpr T kEmpty = simd::empty_sum<T>(kSemiring);
+  static constexpr T kEmpty = Ring::template empty<T>();
 
   HWY_INLINE Terms(const Strip& strip, long some_entry)
       : columns_(static_cast<const Column*>(strip.columns)),
@@ -74,22 +74,13 @@ class Terms {
     const auto source = lanes::gather<Width>(source_, columns_ + entry);
     if constexpr (!kHasValues) return source;
     const auto value = hn::Xor(Width::load(values_ + entry), Width::broadcast(sign_));
-    return kSemiring == Semiring::min_plus ? hn::Add(value, source) : hn::Mul(value, source);
+    return lanes::term(typename Ring::Term(), value, source);
   }
 
   // With the value's own sign.
   HWY_INLINE T stored_product(long entry) const {
     const T source = source_[columns_[entry]];
-    return kHasValues ? values_[entry] * source : source;
-  }
-
-  template <class Width>
-  static HWY_INLINE auto add(typename Width::Vector sum, typename Width::Vector term) {
-    return lanes::add<kSemiring, Width>(sum, term);
-  }
-  template <class Width>
-  static HWY_INLINE T total(typename Width::Vector sum) {
-    return lanes::reduce<kSemiring, Width>(sum);
+    return kHasValues ? Ring::term(values_[entry], source) : source;
   }
 
   // Only the first `count` lanes count.
@@ -119,9 +110,9 @@ class Terms {
     auto sum = One::broadcast(so_far);
     for (; start < end; ++start) {
       note_one(start);
-      sum = add<One>(sum, from<One>(start));
+      sum = lanes::add<Ring, One>(sum, from<One>(start));
     }
-    return total<One>(sum);
+    return lanes::reduce<Ring, One>(sum);
   }
 
  private:
@@ -134,11 +125,11 @@ class Terms {
 
 // Each multiplier is given the strip's rows in order. It may load any entry from a row's start up to the
 // strip's last bound, as those belong to this row or to later ones.
-template <class Terms, KernelVariant kVariant>
+template <class Ring, class Terms, KernelVariant kVariant>
 class Multiplier;
 
-template <class Terms>
-class Multiplier<Terms, KernelVariant::grouped> {
+template <class Ring, class Terms>
+class Multiplier<Ring, Terms, KernelVariant::grouped> {
  public:
   using T = typename Terms::Element;
 
@@ -147,11 +138,10 @@ class Multiplier<Terms, KernelVariant::grouped> {
   HWY_INLINE T multiply(Terms& terms, long start, long end) const {
     auto sum = Wide::broadcast(Terms::kEmpty);
     for (; start + kGroup < end; start += kGroup)
-      sum = Terms::template add<Wide>(sum, group<false>(terms, start, kGroup));
+      sum = lanes::add<Ring, Wide>(sum, group<false>(terms, start, kGroup));
     if (HWY_UNLIKELY(start + kGroup > last_bound_))
-      return terms.finish(Terms::template total<Wide>(sum), start, end);
-    return Terms::template total<Wide>(
-        Terms::template add<Wide>(sum, group<true>(terms, start, end - start)));
+      return terms.finish(lanes::reduce<Ring, Wide>(sum), start, end);
+    return lanes::reduce<Ring, Wide>(lanes::add<Ring, Wide>(sum, group<true>(terms, start, end - start)));
   }
 
  private:
@@ -167,7 +157,7 @@ class Multiplier<Terms, KernelVariant::grouped> {
     for (long k = 0; k < kGroup; k += Wide::kCount) {
       auto next = terms.template from<Wide>(first + k);
       if constexpr (kMasked) next = Terms::masked(next, k, count);
-      sum = k == 0 ? next : Terms::template add<Wide>(sum, next);
+      sum = k == 0 ? next : lanes::add<Ring, Wide>(sum, next);
     }
     return sum;
   }
@@ -176,8 +166,8 @@ class Multiplier<Terms, KernelVariant::grouped> {
 };
 
 // Only for sums. In plain numbers, a term takes three instructions.
-template <class Terms>
-class Multiplier<Terms, KernelVariant::streamed> {
+template <class Ring, class Terms>
+class Multiplier<Ring, Terms, KernelVariant::streamed> {
  public:
   using T = typename Terms::Element;
 
@@ -214,8 +204,8 @@ class Multiplier<Terms, KernelVariant::streamed> {
   bool negated_;
 };
 
-template <class Terms>
-class Multiplier<Terms, KernelVariant::staged> {
+template <class Ring, class Terms>
+class Multiplier<Ring, Terms, KernelVariant::staged> {
  public:
   using T = typename Terms::Element;
 
@@ -231,7 +221,7 @@ class Multiplier<Terms, KernelVariant::staged> {
       stage(terms, start, std::min(start + kStagedTerms, std::max(end, last_bound_)));
     }
     for (; start + kGroup < end; start += kGroup) sum = with_group<false>(sum, start, kGroup);
-    return Terms::template total<Wide>(with_group<true>(sum, start, end - start));
+    return lanes::reduce<Ring, Wide>(with_group<true>(sum, start, end - start));
   }
 
  private:
@@ -267,9 +257,9 @@ class Multiplier<Terms, KernelVariant::staged> {
     for (long k = 0; k < kGroup; k += Wide::kCount) {
       auto next = Wide::load(&staged_[first - first_ + k]);
       if constexpr (kMasked) next = Terms::masked(next, k, count);
-      group = k == 0 ? next : Terms::template add<Wide>(group, next);
+      group = k == 0 ? next : lanes::add<Ring, Wide>(group, next);
     }
-    return Terms::template add<Wide>(sum, group);
+    return lanes::add<Ring, Wide>(sum, group);
   }
 
   long last_bound_, readable_;

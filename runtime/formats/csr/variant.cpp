@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/formats/format.h"
+
 namespace quartet::formats::csr {
 namespace {
 
@@ -61,3 +63,8 @@ std::optional<KernelVariant> choose_variant(const detail::CsrArrays& matrix, lon
 }
 
 }  // namespace quartet::formats::csr
+
+// It keeps no copy, and is the unit of every Cost.
+quartet::formats::Format quartet::formats::csr_format() {
+  return {.estimate = [](const MatrixView& /*matrix*/, int /*threads*/) { return Cost(); }};
+}

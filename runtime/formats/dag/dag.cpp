@@ -1,73 +1,72 @@
 #include "runtime/formats/dag/dag.h"
 
-#include "runtime/formats/cuts.h"
-#include "runtime/formats/dag/estimate.h"
-#include "runtime/formats/dag/kernel.h"
-#include "runtime/formats/spans.h"
-#include "runtime/simd/semiring.h"
-#include "runtime/support/parts.h"
+#include "runtime/formats/by_part.h"
+#include "runtime/formats/csr/spans.h"
 
-namespace quartet::formats::dag {
+namespace quartet::formats {
+namespace dag {
 namespace {
 
 template <class T>
-class PackedMatrix final : public CutMatrix {
+class Part {
  public:
-  PackedMatrix(const MatrixView& matrix, const Team& team)
-      : CutMatrix(aligned_cuts(matrix.offsets, kStripRows, team.threads())),
-        parts_(team.threads()),
-        kernel_(select_kernel<T>(matrix.semiring)) {
-    const detail::Span readable =
-        span_of({matrix.column.data(), sizeof(std::uint32_t), false}, {0, std::ssize(matrix.column)}, team);
-    const auto first_row = [&](std::int64_t part) { return cuts_.strip_rows[cuts_.part_strips[part]]; };
-    try_each(team, std::ssize(parts_), [&](std::int64_t part) {
-      parts_[part].pattern = pack_pattern(matrix, first_row(part), first_row(part + 1), readable);
-      parts_[part].values.pack(matrix, parts_[part].pattern);
-    });
+  Part(const MatrixView& matrix, detail::Range rows, detail::Span readable)
+      : pattern_(pack_pattern(matrix, rows.first, rows.end, readable)), kernel_(select_kernel(matrix)) {
+    take_values(matrix);
   }
 
-  void multiply(std::int64_t strip, const void* source, void* results) const override {
-    const auto [number, strip_in_part] = cuts_.locate(strip);
-    const Part& part = parts_[number];
-    kernel_(part.pattern, part.values, strip_in_part, static_cast<const T*>(source),
-            static_cast<T*>(results));
+  void list_strips(std::vector<std::int64_t>& rows) const {
+    for (std::size_t row = 0; row < pattern_.rows; row += kStripRows)
+      rows.push_back(pattern_.first_row +
+                     static_cast<std::int64_t>(std::min(row + kStripRows, pattern_.rows)));
   }
 
-  bool refresh(const MatrixView& matrix, const Team& team) override {
-    try {
-      try_each(team, std::ssize(parts_),
-               [&](std::int64_t part) { parts_[part].values.pack(matrix, parts_[part].pattern); });
-      return true;
-    } catch (const std::bad_alloc&) {
-      return false;
-    }
+  void multiply(std::size_t strip, const void* source, void* results) const {
+    kernel_(pattern_, &values_, strip, source, results);
   }
 
-  std::size_t bytes() const override {
-    std::size_t total = cuts_.bytes();
-    for (const Part& part : parts_) total += part.pattern.bytes() + part.values.bytes();
-    return total;
+  bool take_values(const MatrixView& matrix) {
+    values_.pack(matrix, pattern_);
+    return true;
   }
+
+  void flatten(FlatCopy& flat) const {
+    Arrays arrays = {pattern_.first_row,
+                     flat.add(pattern_.slices),
+                     flat.add(pattern_.diagonals),
+                     flat.add(pattern_.loose_starts),
+                     flat.add(pattern_.loose_rows),
+                     flat.add(pattern_.loose_columns),
+                     flat.add(values_.slices),
+                     flat.add(values_.line_numbers),
+                     flat.add(values_.scalars),
+                     flat.add(values_.loose),
+                     {}};
+    for (std::size_t bank = 0; bank < kBanks; ++bank) arrays.banks[bank] = flat.add(values_.lines.bank(bank));
+    flat.add_strips(arrays, pattern_.loose_starts.size() - 1);
+  }
+
+  std::size_t bytes() const { return pattern_.bytes() + values_.bytes(); }
 
  private:
-  // Aligned, so that threads that pack neighbouring parts do not share a cache line.
-  struct alignas(simd::kCacheLine) Part {
-    Pattern pattern;
-    Values<T> values;
-  };
-
-  std::vector<Part> parts_;
-  Kernel<T> kernel_;
+  Pattern pattern_;
+  Values<T> values_;
+  Kernel kernel_;
 };
 
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
+  const detail::Span readable =
+      span_of({matrix.column.data(), sizeof(std::uint32_t), false}, {0, std::ssize(matrix.column)}, team);
+  const StripPartition partition = aligned_partition(matrix.offsets, kStripRows, team.threads());
   return simd::visit_scalar(matrix.scalar, [&]<class T>(T) -> std::unique_ptr<Packed> {
-    return std::make_unique<PackedMatrix<T>>(matrix, team);
+    return std::make_unique<PackedByPart<Part<T>>>(
+        matrix, team, [&](std::int64_t part) { return partition.first_row(part); }, readable);
   });
 }
 
 }  // namespace
+}  // namespace dag
 
-Format format() { return {.name = "dag", .supports = simd::is_defined, .estimate = estimate, .pack = pack}; }
+Format dag_format() { return {dag::pack, dag::estimate}; }
 
-}  // namespace quartet::formats::dag
+}  // namespace quartet::formats

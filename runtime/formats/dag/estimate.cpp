@@ -1,13 +1,8 @@
-#include "runtime/formats/dag/estimate.h"
-
 #include <algorithm>
-#include <limits>
 
 #include "runtime/formats/cost_model.h"
-#include "runtime/formats/cuts.h"
-#include "runtime/formats/dag/values.h"
-#include "runtime/formats/twins.h"
-#include "runtime/simd/semiring.h"
+#include "runtime/formats/dag/dag.h"
+#include "runtime/formats/symmetry.h"
 
 namespace quartet::formats::dag {
 namespace {
@@ -44,9 +39,9 @@ struct Tally {
   double bytes = 0;
   double line_bytes = 0;  // among them
 
-  // Most twins lie outside a window, so it is packed as if it had none.
+  // Most partners lie outside a window, so it is packed as if it had none.
   void add_window(MatrixView matrix, std::int64_t first_row, std::int64_t end_row) {
-    matrix.diagonal = std::numeric_limits<std::int32_t>::min();
+    matrix.is_for_flattening = true;
     matrix.has_spare_values = false;
     const Pattern pattern = pack_pattern(matrix, first_row, end_row, {0, matrix.columns - 1});
     const std::size_t value_bytes = simd::visit_scalar(matrix.scalar, [&]<class T>(T) {
@@ -108,16 +103,15 @@ Tally forecast(const MatrixView& matrix) {
 Cost estimate(const MatrixView& matrix, int threads) {
   const Survey sample = survey(matrix);
   Tally all = forecast(matrix);
-  const double twin_bytes = all.line_bytes * twin_share(matrix, threads) / 2;
+  const double saved_bytes = all.line_bytes * paired_share(matrix, threads) / 2;
   const double work = all.rows * kRunPerRow + all.diagonals * kRunPerDiagonal + all.bytes * kRunPerByte +
                       all.loose_entries * kRunPerLooseEntry + all.loose_rows * kRunPerLooseRow;
   // A mirrored line saves the memory's time, not the processor's.
-  all.bytes -= twin_bytes;
+  all.bytes -= saved_bytes;
   const double run = product_time(matrix, work, all.bytes) + miss_time(matrix, sample);
   const double pack = kPackOnce + all.rows * kPackPerRow + all.entries * kPackPerEntry +
                       all.loose_entries * kPackPerLooseEntry + all.bytes * kPackPerByte;
-  const double csr = csr_time(matrix, sample);
-  return {.pack = pack / csr, .run = run / csr, .bytes = static_cast<std::size_t>(all.bytes)};
+  return relative_cost(matrix, sample, pack, run, all.bytes);
 }
 
 }  // namespace quartet::formats::dag

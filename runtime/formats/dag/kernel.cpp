@@ -1,4 +1,4 @@
-#include "runtime/formats/dag/kernel.h"
+#include "runtime/formats/dag/dag.h"
 
 #include <algorithm>
 
@@ -41,7 +41,7 @@ HWY_INLINE typename L::Vector select(LaneMask live, std::size_t first, typename 
 }
 
 // The sums of as many of a slice's rows as the registers hold.
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 class Sums {
   using L = lanes::Lanes<T, kSliceRows>;
   using Vector = typename L::Vector;
@@ -56,7 +56,7 @@ class Sums {
   HWY_INLINE Sums(const T* source, std::int64_t first_row, std::size_t first_lane)
       : source_(source), first_row_(first_row), first_lane_(kRows == kSliceRows ? 0 : first_lane) {
     QUARTET_UNROLL
-    for (Vector& sum : sums_) sum = L::broadcast(simd::empty_sum<T>(kSemiring));
+    for (Vector& sum : sums_) sum = L::broadcast(Ring::template empty<T>());
   }
 
   HWY_INLINE void add_without_values(std::span<const Diagonal> diagonals) {
@@ -72,18 +72,19 @@ class Sums {
     for (const Diagonal diagonal : diagonals) add(diagonal, take_line(lines, *number++));
   }
 
-  // `place` is that of the slice in the carry.
-  HWY_INLINE void add_with_twins(std::span<const Diagonal> diagonals, const std::uint32_t* number,
-                                 const LaneMask* twins, const Values<T>& values, std::int64_t main_offset,
+  // `place` is that of the slice in the partial-sum buffer.
+  HWY_INLINE void add_with_pairs(std::span<const Diagonal> diagonals, const std::uint32_t* number,
+                                 const LaneMask* partners, const Values<T>& values, std::int64_t main_offset,
                                  std::size_t place) {
     for (const Diagonal diagonal : diagonals) {
-      const LaneMask mirrored = *twins++;
+      const LaneMask mirrored = *partners++;
       const std::int64_t distance = diagonal.offset - main_offset;
       if (mirrored != 0 && distance < 0) continue;
       const WholeLine line = take_line(values.lines, *number++);
       add(diagonal, line);
       if (mirrored != 0)
-        add_to_twins(mirrored, line, source_ + (first_row_ + main_offset), values.carry.at(place + distance));
+        add_to_partners(mirrored, line, source_ + (first_row_ + main_offset),
+                        values.partial_sums.at(place + distance));
     }
   }
 
@@ -108,9 +109,9 @@ class Sums {
     return {lines[number]};
   }
 
-  HWY_INLINE void add_to_twins(LaneMask mirrored, WholeLine line, const T* source, T* totals) const {
+  HWY_INLINE void add_to_partners(LaneMask mirrored, WholeLine line, const T* source, T* totals) const {
     const auto with_terms = [&](std::size_t lane) HWY_ATTR {
-      return lanes::add_product<kSemiring, L>(L::load(totals + lane), line.at(lane), L::load(source + lane));
+      return lanes::add_product<Ring, L>(L::load(totals + lane), line.at(lane), L::load(source + lane));
     };
     if (mirrored == kAllLanes) {
       QUARTET_UNROLL
@@ -141,9 +142,9 @@ class Sums {
   HWY_INLINE Vector with_terms(std::size_t v, const Value& value, const T* source) const {
     const std::size_t lane = first_lane_ + v * kWidth;
     if constexpr (std::is_same_v<Value, NoValue>) {
-      return lanes::add<kSemiring, L>(sums_[v], L::load(source + lane));
+      return lanes::add<Ring, L>(sums_[v], L::load(source + lane));
     } else {
-      return lanes::add_product<kSemiring, L>(sums_[v], value.at(lane), L::load(source + lane));
+      return lanes::add_product<Ring, L>(sums_[v], value.at(lane), L::load(source + lane));
     }
   }
 
@@ -153,7 +154,7 @@ class Sums {
   std::size_t first_lane_;
 };
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, std::size_t slice,
                                const T* source, T* results, std::size_t place) {
   const auto diagonals = pattern.diagonals_of(slice);
@@ -162,24 +163,24 @@ HWY_INLINE void multiply_slice(const Pattern& pattern, const Values<T>& values, 
     // The other diagonals find their source elements where the first left them, in the caches.
     lanes::prefetch_stream<kSliceRows>(source + (first_row + diagonals.front().offset));
   }
-  for (std::size_t lane = 0; lane < kSliceRows; lane += Sums<T, kSemiring>::kRows) {
-    Sums<T, kSemiring> sums(source, first_row, lane);
+  for (std::size_t lane = 0; lane < kSliceRows; lane += Sums<T, Ring>::kRows) {
+    Sums<T, Ring> sums(source, first_row, lane);
     if (values.slices.empty()) {
       sums.add_without_values(diagonals);
     } else if (const SliceValues list = values.slices[slice]; list.are_scalars) {
       sums.add_with_scalars(diagonals, values.scalars.data() + list.first);
-    } else if (!values.carry.is_used()) {
+    } else if (!values.partial_sums.is_used()) {
       sums.add_with_lines(diagonals, values.line_numbers.data() + list.first, values.lines);
     } else {
-      sums.add_with_twins(diagonals, values.line_numbers.data() + list.first,
-                          values.twin_masks.data() + values.first_twin_mask[slice], values,
+      sums.add_with_pairs(diagonals, values.line_numbers.data() + list.first,
+                          values.pair_masks.data() + values.first_pair_mask[slice], values,
                           pattern.main_offset, place);
     }
     sums.store(results);
   }
 }
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 HWY_INLINE void add_loose(const Pattern& pattern, const Values<T>& values, std::size_t strip, const T* source,
                           T* results) {
   using L = lanes::Lanes<T, 1>;
@@ -192,8 +193,8 @@ HWY_INLINE void add_loose(const Pattern& pattern, const Values<T>& values, std::
     auto sum = L::load(results + row.row);
     for (const std::size_t end = entry + row.entries; entry < end; ++entry) {
       const auto element = L::load(source + column[entry]);
-      sum = has_values ? lanes::add_product<kSemiring, L>(sum, L::load(value + entry), element)
-                       : lanes::add<kSemiring, L>(sum, element);
+      sum = has_values ? lanes::add_product<Ring, L>(sum, L::load(value + entry), element)
+                       : lanes::add<Ring, L>(sum, element);
     }
     L::store(sum, results + row.row);
   }
@@ -201,24 +202,27 @@ HWY_INLINE void add_loose(const Pattern& pattern, const Values<T>& values, std::
 
 }  // namespace
 
-template <class T, Semiring kSemiring>
-void multiply_strip(const Pattern& pattern, const Values<T>& values, std::size_t strip, const T* source,
-                    T* results) {
+template <class T, class Ring>
+void multiply_strip(const Pattern& pattern, const void* part_values, std::size_t strip,
+                    const void* whole_source, void* strip_results) {
+  const auto& values = *static_cast<const Values<T>*>(part_values);
+  const auto* const source = static_cast<const T*>(whole_source);
+  auto* const results = static_cast<T*>(strip_results);
   const std::size_t rows = std::min(kStripRows, pattern.rows - strip * kStripRows);
-  const Carry<T>& carry = values.carry;
-  const std::size_t place = carry.is_used() ? carry.place_of(strip) : 0;
-  if (strip == 0) lanes::clear<kSemiring>(carry.all().data(), carry.all().size());
+  const PartialSums<T>& partial_sums = values.partial_sums;
+  const std::size_t place = partial_sums.is_used() ? partial_sums.place_of(strip) : 0;
+  if (strip == 0) lanes::clear<Ring>(partial_sums.all().data(), partial_sums.all().size());
   std::size_t row = 0;
   for (; row + kSliceRows <= rows; row += kSliceRows) {
-    multiply_slice<T, kSemiring>(pattern, values, (strip * kStripRows + row) / kSliceRows, source,
-                                 results + row, place + row);
+    multiply_slice<T, Ring>(pattern, values, (strip * kStripRows + row) / kSliceRows, source, results + row,
+                            place + row);
   }
-  lanes::clear<kSemiring>(results + row, rows - row);
-  if (carry.is_used()) {
-    if (place == 0) lanes::move_terms<kSemiring>(carry.overflow(), carry.at(0), kSliceRows);
-    lanes::move_terms<kSemiring>(carry.at(place), results, rows);
+  lanes::clear<Ring>(results + row, rows - row);
+  if (partial_sums.is_used()) {
+    if (place == 0) lanes::move_terms<Ring>(partial_sums.overflow(), partial_sums.at(0), kSliceRows);
+    lanes::move_terms<Ring>(partial_sums.at(place), results, rows);
   }
-  add_loose<T, kSemiring>(pattern, values, strip, source, results);
+  add_loose<T, Ring>(pattern, values, strip, source, results);
 }
 
 }  // namespace quartet::formats::dag::HWY_NAMESPACE
@@ -227,18 +231,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace quartet::formats::dag {
 
-template <class T>
-Kernel<T> select_kernel(Semiring semiring) {
-  return simd::visit_semiring<T>(semiring,
-                                 []<Semiring kSemiring>(std::integral_constant<Semiring, kSemiring>) {
-                                   return QUARTET_DISPATCH(multiply_strip<T, kSemiring>);
-                                 });
+Kernel select_kernel(const MatrixView& matrix) {
+  return simd::visit_kernel(matrix.semiring, matrix.scalar,
+                            []<class Ring, class T>() { return QUARTET_DISPATCH(multiply_strip<T, Ring>); });
 }
-
-template Kernel<float> select_kernel(Semiring);
-template Kernel<double> select_kernel(Semiring);
-template Kernel<std::complex<float>> select_kernel(Semiring);
-template Kernel<std::complex<double>> select_kernel(Semiring);
 
 }  // namespace quartet::formats::dag
 #endif

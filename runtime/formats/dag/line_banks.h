@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "quartet/extent.h"
-#include "runtime/formats/banks.h"
-#include "runtime/formats/dag/layout.h"
+#include "quartet/layouts/dag.h"
 #include "runtime/simd/buffer.h"
 
 namespace quartet::formats::dag {
@@ -47,6 +46,7 @@ class LineBanks {
     }
   }
 
+  std::span<const Line<T>> bank(std::size_t number) const { return banks_[number].lines; }
   std::size_t bytes() const { return size_ * sizeof(Line<T>); }
 
  private:

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "runtime/formats/dag/slicer.h"
-#include "runtime/formats/survey.h"
 
 namespace quartet::formats::dag {
 

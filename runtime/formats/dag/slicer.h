@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "quartet/inspector.h"
-#include "runtime/formats/dag/layout.h"
+#include "quartet/layouts/dag.h"
 #include "runtime/formats/format.h"
 
 namespace quartet::formats::dag {

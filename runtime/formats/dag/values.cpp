@@ -7,8 +7,7 @@
 
 #include "runtime/formats/dag/pool.h"
 #include "runtime/formats/read_ahead.h"
-#include "runtime/formats/spent_values.h"
-#include "runtime/formats/twins.h"
+#include "runtime/formats/symmetry.h"
 
 namespace quartet::formats::dag {
 namespace {
@@ -59,7 +58,7 @@ class ValuePacker {
 
   void add_slice() {
     const auto diagonals = pattern_.diagonals_of(slice());
-    first_use_.push_back(twins_.size());
+    first_use_.push_back(paired_.size());
     transpose(diagonals);
     if (std::ranges::all_of(lines_, is_one_value<T>)) {
       scalars_.clear();
@@ -71,21 +70,21 @@ class ValuePacker {
     }
   }
 
-  // A slice's twins are known only once the slices within reach below it have been added.
-  void list_twins() {
+  // A slice's partners are known only once the slices within reach below it have been added.
+  void list_pairs() {
     if (reach_ == 0) return;
-    values_.carry = Carry<T>(reach_);
-    first_use_.push_back(twins_.size());
-    Pool<LaneMask> pool(values_.twin_masks, pattern_.slices.size());
+    values_.partial_sums = PartialSums<T>(reach_);
+    first_use_.push_back(paired_.size());
+    Pool<LaneMask> pool(values_.pair_masks, pattern_.slices.size());
     for (std::size_t k = 0; k < pattern_.slices.size(); ++k) {
-      values_.first_twin_mask.push_back(
-          pool.intern({twins_.data() + first_use_[k], twins_.data() + first_use_[k + 1]}));
+      values_.first_pair_mask.push_back(
+          pool.intern({paired_.data() + first_use_[k], paired_.data() + first_use_[k + 1]}));
     }
   }
 
  private:
   // Some lanes of a diagonal above the main one.
-  struct Twins {
+  struct Partners {
     std::size_t use = 0;
     LaneMask lanes = 0;
   };
@@ -114,12 +113,12 @@ class ValuePacker {
   void number_lines(std::span<const Diagonal> diagonals) {
     lines_of_last_slice_ = numbers_.size();
     numbers_.clear();
-    twins_.resize(twins_.size() + lines_.size());
-    seems_symmetric_ = true;
+    paired_.resize(paired_.size() + lines_.size());
+    seems_symmetric_ = !matrix_.is_for_flattening;
     const bool looks_up = misses_ < kPatience || slice() / kStretch % kRest == 0;
     for (std::size_t k = 0; k < lines_.size(); ++k) {
-      // Where lines repeat, they are in cache, and cheaper than the carry.
-      if (misses_ > 0 && leave_to_twins(k, diagonals[k])) continue;
+      // Where lines repeat, they are in cache, and cheaper than the partial-sum buffer.
+      if (misses_ > 0 && leave_to_partners(k, diagonals[k])) continue;
       if (looks_up && add_as_known(lines_[k])) continue;
       numbers_.push_back(values_.lines.add(lines_[k]));
       if (looks_up) line_index_.remember(numbers_.back());
@@ -136,29 +135,29 @@ class ValuePacker {
   }
 
   // Only values are compared, so any amount of symmetry is found, and none is assumed.
-  // The twins seldom start a slice, so they are at the end of one line and the start of another.
-  bool leave_to_twins(std::size_t k, Diagonal diagonal) {
+  // The partners seldom start a slice, so they are at the end of one line and the start of another.
+  bool leave_to_partners(std::size_t k, Diagonal diagonal) {
     const std::int64_t distance = pattern_.main_offset - diagonal.offset;
     if (distance <= 0 || distance > kLongestReach || !seems_symmetric_) return false;
     const auto later_slice = static_cast<std::int64_t>(slice() - distance / kSliceRows);
     const std::size_t cut = distance % kSliceRows;
     const LaneMask before_cut = diagonal.live & ((LaneMask{1} << cut) - 1);
     const T* const line = lines_[k].data();
-    const auto earlier = find_twins(later_slice - 1, distance, kSliceRows - cut, line, before_cut);
+    const auto earlier = find_partners(later_slice - 1, distance, kSliceRows - cut, line, before_cut);
     const auto later =
-        earlier ? find_twins(later_slice, distance, 0, line + cut, diagonal.live >> cut) : earlier;
+        earlier ? find_partners(later_slice, distance, 0, line + cut, diagonal.live >> cut) : earlier;
     if (!later) return false;
-    for (const Twins twins : {*earlier, *later, Twins{first_use_.back() + k, diagonal.live}})
-      twins_[twins.use] |= twins.lanes;
+    for (const Partners partners : {*earlier, *later, Partners{first_use_.back() + k, diagonal.live}})
+      paired_[partners.use] |= partners.lanes;
     reach_ = std::max<std::size_t>(reach_, distance);
     return true;
   }
 
   // For those of `lower` that `lanes` names, `shift` lanes further on. Diagonals above the main one come
   // first in a slice, and have a line each.
-  std::optional<Twins> find_twins(std::int64_t in_slice, std::int64_t distance, std::size_t shift,
-                                  const T* lower, LaneMask lanes) {
-    if (lanes == 0) return Twins();
+  std::optional<Partners> find_partners(std::int64_t in_slice, std::int64_t distance, std::size_t shift,
+                                        const T* lower, LaneMask lanes) {
+    if (lanes == 0) return Partners();
     const bool is_in_hand = std::cmp_equal(in_slice, slice());
     if (in_slice < 0 || (!is_in_hand && values_.slices[in_slice].are_scalars) ||
         !is_readable(pattern_.first_row_of(in_slice) + pattern_.main_offset, pattern_.readable)) {
@@ -172,11 +171,11 @@ class ValuePacker {
     const std::size_t k = found - diagonals.begin();
     const std::uint32_t number =
         is_in_hand ? numbers_[k] : values_.line_numbers[values_.slices[in_slice].first + k];
-    // The next slice will want about this line, which has left the near caches if the twins are far.
+    // The next slice will want about this line, which has left the near caches if the partners are far.
     values_.lines.prefetch(number + lines_of_last_slice_);
     seems_symmetric_ = lanes_agree(values_.lines[number] + shift, lower, lanes);
     if (!seems_symmetric_) return std::nullopt;
-    return Twins{first_use_[in_slice] + k, lanes << shift};
+    return Partners{first_use_[in_slice] + k, lanes << shift};
   }
 
   const MatrixView& matrix_;
@@ -188,7 +187,7 @@ class ValuePacker {
   ReadAhead ahead_;
   std::size_t misses_ = 0;
   // A *use* is a diagonal of a slice with lines.
-  std::vector<LaneMask> twins_;         // of each use
+  std::vector<LaneMask> paired_;        // of each use
   std::vector<std::size_t> first_use_;  // of each slice
   std::size_t reach_ = 0;
   std::size_t lines_of_last_slice_ = 0;
@@ -207,27 +206,27 @@ void Values<T>::pack(const MatrixView& matrix, const Pattern& pattern) {
   scalars.clear();
   line_numbers.clear();
   loose.clear();
-  first_twin_mask.clear();
-  twin_masks.clear();
-  carry = {};
+  first_pair_mask.clear();
+  pair_masks.clear();
+  partial_sums = {};
   if (matrix.values == nullptr) return;
   slices.reserve(pattern.slices.size());
   loose.reserve(pattern.loose_columns.size());
   lines.open(pattern.diagonal_uses);
   ValuePacker<T> packer(matrix, pattern, *this);
-  SpentValues spent(matrix, pattern.first_row);
-  while (slices.size() < pattern.slices.size()) {
-    spent.reach(pattern.first_row_of(slices.size()));
+  for (std::size_t slice = 0; slice < pattern.slices.size(); ++slice) {
     packer.add_slice();
+    const std::int64_t row = pattern.first_row_of(slice);
+    release_values(matrix, pattern.first_row, row, row + static_cast<std::int64_t>(pattern.rows_of(slice)));
   }
-  packer.list_twins();
+  packer.list_pairs();
   lines.close();
 }
 
 template <class T>
 std::size_t Values<T>::bytes() const {
-  return bytes_of(slices, scalars, line_numbers, loose, first_twin_mask, twin_masks) + lines.bytes() +
-         carry.bytes();
+  return bytes_of(slices, scalars, line_numbers, loose, first_pair_mask, pair_masks) + lines.bytes() +
+         partial_sums.bytes();
 }
 
 template struct Values<float>;

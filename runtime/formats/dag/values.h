@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "runtime/formats/dag/carry.h"
 #include "runtime/formats/dag/line_banks.h"
+#include "runtime/formats/dag/partial_sums.h"
 #include "runtime/formats/dag/pattern.h"
 
 namespace quartet::formats::dag {
@@ -16,10 +16,10 @@ struct Values {
   std::vector<std::uint32_t> line_numbers;
   LineBanks<T> lines;
   std::vector<T> loose;
-  // Empty unless some entries have twins.
-  std::vector<std::uint32_t> first_twin_mask;  // of each slice
-  std::vector<LaneMask> twin_masks;
-  Carry<T> carry;
+  // Empty unless some entries have partners.
+  std::vector<std::uint32_t> first_pair_mask;  // of each slice
+  std::vector<LaneMask> pair_masks;
+  PartialSums<T> partial_sums;
 
   // Replaces the contents, and uses their memory again.
   void pack(const MatrixView& matrix, const Pattern& pattern);

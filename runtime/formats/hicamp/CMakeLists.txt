@@ -1,2 +1,2 @@
-target_sources(quartet_runtime PRIVATE builder.cpp compressed.cpp dense.cpp encoding.cpp hicamp.cpp iterator.cpp
-                                       segment.cpp store.cpp subtree.cpp)
+target_sources(quartet_runtime PRIVATE compressed.cpp dense.cpp encoding.cpp hicamp.cpp iterator.cpp segment.cpp
+                                       store.cpp subtree.cpp)

@@ -1,21 +1,19 @@
-#include "runtime/formats/hicamp/dense.h"
-
+// `rma`, `qts` and `nzd`. A cell cannot show a second entry, nor, where it holds a value, one whose bits are
+// all zero. Such entries, and those that have no cell, go to a second matrix in `hcoo` form in the same
+// store.
 #include <cstring>
 #include <tuple>
 
-#include "runtime/formats/hicamp/builder.h"
-#include "runtime/formats/hicamp/cell_order.h"
-#include "runtime/formats/hicamp/compressed.h"
+#include "runtime/formats/hicamp/encoding.h"
 #include "runtime/formats/hicamp/iterator.h"
 #include "runtime/support/parts.h"
 
 namespace quartet::formats::hicamp {
 namespace {
 
-constexpr Cell kWordBits = 32;
+// Only the first 2^30 rows and columns have cells, so that every word of every cell has a Position.
+constexpr std::int64_t kMostSide = std::int64_t{1} << 30;
 constexpr Cell kNoCell = ~Cell{0};
-
-enum class Content : std::uint8_t { values, bits };
 
 struct Placed {
   Cell cell;
@@ -26,15 +24,14 @@ struct Placed {
   }
 };
 
-struct Tile {
-  Cell first_cell;
-  Position first_value;  // in the list, if there is one
-};
-
-// A lone strip may be short of its height, and then its tiles cover all rows.
-std::int64_t tile_height(const Cuts& cuts) {
-  const Cell first_height = cuts.strip_rows.size() > 1 ? cuts.strip_rows[1] : 0;
-  return static_cast<std::int64_t>(std::bit_ceil(std::max(first_height, kWordBits)));
+CellOrder order_for(Scheme scheme, const MatrixView& matrix, const StripPartition& partition) {
+  // A lone strip may be short of its height, and then its tiles cover all rows.
+  const Cell height = std::bit_ceil<Cell>(
+      std::max<Cell>(partition.strip_rows.size() > 1 ? partition.strip_rows[1] : 0, kWordBits));
+  const Cell rows = std::min(matrix.rows, kMostSide), columns = std::min(matrix.columns, kMostSide);
+  if (scheme == Scheme::rma) return {columns, columns * rows, columns * height};
+  const Cell side = std::bit_ceil(std::max(rows, columns)), tile_side = std::min(side, height);
+  return {0, side * side, tile_side * tile_side};
 }
 
 const void* value_of(const MatrixView& matrix, std::int64_t entry) {
@@ -47,7 +44,8 @@ bool has_zero_bits(const MatrixView& matrix, std::int64_t entry) {
 }
 
 // `extras` are entries of the matrix, in order.
-std::unique_ptr<Encoding> encode_extras(Store& store, const MatrixView& matrix, const Cuts& cuts,
+std::unique_ptr<Encoding> encode_extras(Store& store, const MatrixView& matrix,
+                                        const StripPartition& partition,
                                         std::span<const std::int64_t> extras) {
   if (extras.empty()) return nullptr;
   std::vector<std::int64_t> offsets;
@@ -68,7 +66,7 @@ std::unique_ptr<Encoding> encode_extras(Store& store, const MatrixView& matrix, 
   rest.offsets = offsets;
   rest.column = columns;
   rest.values = words > 0 ? values.data() : nullptr;
-  return encode_hcoo(store, rest, cuts);
+  return encode_lists(Scheme::hcoo, store, rest, partition);
 }
 
 // Collects entries, and hands them on in batches.
@@ -115,24 +113,24 @@ class Batcher {
   std::array<Word, Segment::scratch_words(kMostValueWords* kBatch)> values_{};
 };
 
-template <class Order>
 class Dense final : public Encoding {
  public:
-  Dense(Store& store, const MatrixView& matrix, const Cuts& cuts, const Team& team, Content content)
-      : order_(matrix, tile_height(cuts)),
+  Dense(Scheme scheme, Store& store, const MatrixView& matrix, const StripPartition& partition,
+        const Team& team)
+      : order_(order_for(scheme, matrix, partition)),
         value_words_(value_words(matrix)),
-        content_(value_words_ > 0 ? content : Content::bits),
+        has_bits_(value_words_ == 0 || scheme == Scheme::nzd),
         cells_(store, 0, Paths::compacted),
         list_(store, 0, Paths::plain) {
     std::vector<Placed> placed(matrix.column.size());
-    try_each(team, std::ssize(cuts.strip_rows) - 1, [&](std::int64_t strip) {
-      sort_strip(matrix, cuts.strip_rows[strip], cuts.strip_rows[strip + 1], placed.data());
+    try_each(team, std::ssize(partition.strip_rows) - 1, [&](std::int64_t strip) {
+      sort_strip(matrix, partition.strip_rows[strip], partition.strip_rows[strip + 1], placed.data());
     });
     std::vector<std::int64_t> extras;
-    const auto contents = find_tiles(matrix, cuts, placed, extras);
+    const auto contents = find_tiles(matrix, partition, placed, extras);
     fill_segments(store, matrix, contents, placed.size() - extras.size());
     std::ranges::sort(extras);
-    extras_ = encode_extras(store, matrix, cuts, extras);
+    extras_ = encode_extras(store, matrix, partition, extras);
   }
 
   void decode(std::int64_t strip, Accumulator& accumulator) const override {
@@ -140,21 +138,29 @@ class Dense final : public Encoding {
     Iterator iterator(cells_);
     for (std::size_t k = strip_tiles_[strip]; k < strip_tiles_[strip + 1]; ++k) {
       const Cell first = tiles_[k].first_cell;
-      const Cell end = std::min(first + order_.tile_cells(), order_.cells());
+      const Cell end = order_.tile_end(first);
       batcher.go_to_item(tiles_[k].first_value);
-      content_ == Content::bits ? decode_bits(first, end, iterator, batcher)
-                                : decode_values(first, end, iterator, batcher);
+      has_bits_ ? decode_bits(first, end, iterator, batcher) : decode_values(first, end, iterator, batcher);
     }
     batcher.flush();
     if (extras_) extras_->decode(strip, accumulator);
+  }
+
+  void flatten(FlatCopy& flat, Arrays& arrays) const override {
+    arrays.strip_tiles = flat.add(strip_tiles_);
+    arrays.tiles = flat.add(tiles_);
+    arrays.order = order_;
+    arrays.has_bits = has_bits_;
+    arrays.cells = cells_.tree();
+    arrays.cell_values = list_.tree();
+    if (extras_) extras_->flatten(flat, arrays);
   }
 
   // Which cell a value belongs in is not kept.
   bool refresh(const MatrixView& /*matrix*/) override { return false; }
 
   std::size_t index_bytes() const override {
-    return std::span(tiles_).size_bytes() + std::span(strip_tiles_).size_bytes() +
-           (extras_ ? extras_->index_bytes() : 0);
+    return bytes_of(tiles_, strip_tiles_) + (extras_ ? extras_->index_bytes() : 0);
   }
 
  private:
@@ -164,8 +170,8 @@ class Dense final : public Encoding {
     for (std::int64_t row = first_row; row < end_row; ++row) {
       for (std::int64_t entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
         const Spot spot{static_cast<Word>(row), matrix.column[entry]};
-        const bool shows = row < kMostSide && spot.column < kMostSide &&
-                           (content_ == Content::bits || !has_zero_bits(matrix, entry));
+        const bool shows =
+            row < kMostSide && spot.column < kMostSide && (has_bits_ || !has_zero_bits(matrix, entry));
         placed[entry] = {shows ? order_.cell_at(spot) : kNoCell, entry};
       }
     }
@@ -173,21 +179,21 @@ class Dense final : public Encoding {
   }
 
   // Lists the tiles in use, and returns the entries of each. Moves the others from `placed` to `extras`.
-  std::vector<std::span<const Placed>> find_tiles(const MatrixView& matrix, const Cuts& cuts,
+  std::vector<std::span<const Placed>> find_tiles(const MatrixView& matrix, const StripPartition& partition,
                                                   std::span<Placed> placed,
                                                   std::vector<std::int64_t>& extras) {
     std::vector<std::span<const Placed>> contents;
     std::int64_t next = 0;
     Placed* kept = placed.data();
-    for (const std::int64_t end_row : cuts.strip_rows) {
+    for (const std::int64_t end_row : partition.strip_rows) {
       for (; next < matrix.offsets[end_row]; ++next) {
         const auto [cell, entry] = placed[next];
         if (cell == kNoCell || (kept != placed.data() && kept[-1].cell == cell)) {
           extras.push_back(entry);
           continue;
         }
-        if (tiles_.empty() || cell - tiles_.back().first_cell >= order_.tile_cells()) {
-          tiles_.push_back({cell - cell % order_.tile_cells(), 0});
+        if (tiles_.empty() || cell - tiles_.back().first_cell >= order_.tile_cells) {
+          tiles_.push_back({cell - cell % order_.tile_cells, 0});
           contents.emplace_back(kept, 0);
         }
         *kept++ = {cell, entry};
@@ -200,21 +206,19 @@ class Dense final : public Encoding {
 
   void fill_segments(Store& store, const MatrixView& matrix,
                      std::span<const std::span<const Placed>> contents, std::size_t entries) {
-    const bool as_bits = content_ == Content::bits;
     std::vector<Placed> by_cell;  // with a tile's number for an entry's
     for (const Tile& tile : tiles_) by_cell.push_back({tile.first_cell, std::ssize(by_cell)});
     std::sort(by_cell.begin(), by_cell.end());
-    Builder cells(store,
-                  as_bits ? (order_.cells() + kWordBits - 1) / kWordBits : order_.cells() * value_words_,
+    Builder cells(store, has_bits_ ? (order_.cells + kWordBits - 1) / kWordBits : order_.cells * value_words_,
                   Paths::compacted);
-    Builder list(store, as_bits ? entries * value_words_ : 0, Paths::plain);
+    Builder list(store, has_bits_ ? entries * value_words_ : 0, Paths::plain);
     Position item = 0;
     for (const auto [first_cell, tile] : by_cell) {
       tiles_[tile].first_value = item;
       for (const auto [cell, entry] : contents[tile]) {
-        if (as_bits) cells.set(cell / kWordBits, Word{1} << cell % kWordBits);
-        (as_bits ? list : cells)
-            .copy((as_bits ? item++ : cell) * value_words_, value_of(matrix, entry), value_words_);
+        if (has_bits_) cells.set(cell / kWordBits, Word{1} << cell % kWordBits);
+        (has_bits_ ? list : cells)
+            .copy((has_bits_ ? item++ : cell) * value_words_, value_of(matrix, entry), value_words_);
       }
     }
     cells_ = std::move(cells).finish();
@@ -239,9 +243,9 @@ class Dense final : public Encoding {
     }
   }
 
-  Order order_;
+  CellOrder order_;
   std::size_t value_words_;
-  Content content_;
+  bool has_bits_;
   Segment cells_;
   Segment list_;
   std::vector<Tile> tiles_;               // strip by strip
@@ -251,19 +255,9 @@ class Dense final : public Encoding {
 
 }  // namespace
 
-std::unique_ptr<Encoding> encode_rma(Store& store, const MatrixView& matrix, const Cuts& cuts,
-                                     const Team& team) {
-  return std::make_unique<Dense<RowMajor>>(store, matrix, cuts, team, Content::values);
-}
-
-std::unique_ptr<Encoding> encode_qts(Store& store, const MatrixView& matrix, const Cuts& cuts,
-                                     const Team& team) {
-  return std::make_unique<Dense<QuadTreeSymmetric>>(store, matrix, cuts, team, Content::values);
-}
-
-std::unique_ptr<Encoding> encode_nzd(Store& store, const MatrixView& matrix, const Cuts& cuts,
-                                     const Team& team) {
-  return std::make_unique<Dense<QuadTreeSymmetric>>(store, matrix, cuts, team, Content::bits);
+std::unique_ptr<Encoding> encode_cells(Scheme scheme, Store& store, const MatrixView& matrix,
+                                       const StripPartition& partition, const Team& team) {
+  return std::make_unique<Dense>(scheme, store, matrix, partition, team);
 }
 
 }  // namespace quartet::formats::hicamp

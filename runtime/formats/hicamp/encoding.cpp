@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/simd/semiring.h"
-
 namespace quartet::formats::hicamp {
 namespace {
 
 // The accumulator's state, where the compiler can keep it in registers.
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 class RowSum {
  public:
   explicit RowSum(Accumulator& accumulator)
@@ -34,10 +32,10 @@ class RowSum {
   T term(Word column, const Word* value_words) const {
     T value;
     std::memcpy(static_cast<void*>(&value), value_words, sizeof(T));
-    return kSemiring == Semiring::min_plus ? value + element(column) : value * element(column);
+    return Ring::term(value, element(column));
   }
 
-  void add(T term) { sum_ = simd::combined<kSemiring>(sum_, term); }
+  void add(T term) { sum_ = Ring::add(sum_, term); }
 
   void finish() {
     results_[row_] = sum_;
@@ -52,10 +50,10 @@ class RowSum {
   T sum_;
 };
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 void add_batch(Accumulator& accumulator, const Batch& batch) {
   const auto [deltas, values, entries] = batch;
-  RowSum<T, kSemiring> sum(accumulator);
+  RowSum<T, Ring> sum(accumulator);
   for (std::size_t k = 0; k < entries; ++k) {
     if (deltas[2 * k] != 0) [[unlikely]]
       sum.go_down(deltas[2 * k]);
@@ -66,10 +64,10 @@ void add_batch(Accumulator& accumulator, const Batch& batch) {
   sum.finish();
 }
 
-template <class T, Semiring kSemiring>
+template <class T, class Ring>
 void add_leaves(Accumulator& accumulator, const LeafBatch& batch) {
   const auto [lines, deltas, values, leaves] = batch;
-  RowSum<T, kSemiring> sum(accumulator);
+  RowSum<T, Ring> sum(accumulator);
 #pragma GCC unroll 2
   for (std::size_t k = 0; k < leaves; ++k) {
     const Word* const delta = lines + std::size_t{deltas[k]} * LeafBatch::kDegree;
@@ -79,10 +77,10 @@ void add_leaves(Accumulator& accumulator, const LeafBatch& batch) {
     const T first = sum.term(column + ~delta[3], value);
     const T second = sum.term(column, value + LeafBatch::kValueWords);
     if ((delta[0] | delta[2]) == 0) [[likely]] {
-      sum.add(simd::combined<kSemiring>(first, second));
+      sum.add(Ring::add(first, second));
     } else if (delta[2] == 0) {
       sum.go_down(delta[0]);
-      sum.add(simd::combined<kSemiring>(first, second));
+      sum.add(Ring::add(first, second));
     } else {
       if (delta[0] != 0) sum.go_down(delta[0]);
       sum.add(first);
@@ -99,13 +97,11 @@ Accumulator start_strip(Scalar scalar, Semiring semiring, const void* source, vo
                         std::int64_t first_row, std::int64_t rows) {
   const auto row = static_cast<Word>(first_row);
   Accumulator accumulator{nullptr, nullptr, source, results, row, {row, 0}};
-  simd::visit_scalar(scalar, [&]<class T>(T) {
-    std::fill_n(static_cast<T*>(results), rows, simd::empty_sum<T>(semiring));
-    simd::visit_semiring<T>(semiring, [&]<Semiring kSemiring>(std::integral_constant<Semiring, kSemiring>) {
-      accumulator.add_batch = add_batch<T, kSemiring>;
-      if constexpr (sizeof(T) == LeafBatch::kValueWords * sizeof(Word))
-        accumulator.add_leaves = add_leaves<T, kSemiring>;
-    });
+  simd::visit_kernel(semiring, scalar, [&]<class Ring, class T>() {
+    std::fill_n(static_cast<T*>(results), rows, Ring::template empty<T>());
+    accumulator.add_batch = add_batch<T, Ring>;
+    if constexpr (sizeof(T) == LeafBatch::kValueWords * sizeof(Word))
+      accumulator.add_leaves = add_leaves<T, Ring>;
   });
   return accumulator;
 }

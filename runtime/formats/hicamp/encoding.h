@@ -3,10 +3,9 @@
 
 #include <memory>
 
-#include "runtime/formats/cuts.h"
-#include "runtime/formats/format.h"
+#include "runtime/formats/flat_copy.h"
+#include "runtime/formats/hicamp/hicamp.h"
 #include "runtime/formats/hicamp/segment.h"
-#include "runtime/formats/survey.h"
 
 namespace quartet::formats::hicamp {
 
@@ -14,23 +13,7 @@ namespace quartet::formats::hicamp {
 inline constexpr std::size_t kBatch = 512;
 inline constexpr std::size_t kMostValueWords = 4;
 
-inline std::size_t value_words(const MatrixView& matrix) {
-  return matrix.values != nullptr ? scalar_bytes(matrix.scalar) / sizeof(Word) : 0;
-}
-
-// Where an entry lies. Rows wrap at 2^32, which tells apart all those of a strip.
-struct Spot {
-  Word row = 0;
-  Word column = 0;
-
-  // A *delta* is two words: the rows down and the columns on from the last entry, less an assumed increment
-  // of one column.
-  std::array<Word, 2> advance_to(Spot next) {
-    const std::array<Word, 2> delta = {next.row - row, next.column - column - 1};
-    *this = next;
-    return delta;
-  }
-};
+inline std::size_t value_words(const MatrixView& matrix) { return value_bytes(matrix) / sizeof(Word); }
 
 // Entries in any order.
 struct Batch {
@@ -75,8 +58,19 @@ class Encoding {
   virtual void decode(std::int64_t strip, Accumulator& accumulator) const = 0;
   // False if the values cannot be changed without encoding the pattern again.
   virtual bool refresh(const MatrixView& matrix) = 0;
+  // Fills in its own members.
+  virtual void flatten(FlatCopy& flat, Arrays& arrays) const = 0;
   // Of what says where each strip starts, which is not in the store.
   virtual std::size_t index_bytes() const = 0;
 };
+
+// The compressed formats, whose segments are lists with an item for each entry or row.
+std::unique_ptr<Encoding> encode_lists(Scheme scheme, Store& store, const MatrixView& matrix,
+                                       const StripPartition& partition);
+
+// The formats that store a matrix as if it were dense, and leave its zeros to the store. The partition is an
+// aligned one, with a height that is a power of two and at least 32, so that no word lies in two tiles.
+std::unique_ptr<Encoding> encode_cells(Scheme scheme, Store& store, const MatrixView& matrix,
+                                       const StripPartition& partition, const Team& team);
 
 }  // namespace quartet::formats::hicamp

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "runtime/formats/cost_model.h"
-#include "runtime/formats/hicamp/compressed.h"
-#include "runtime/formats/hicamp/dense.h"
-#include "runtime/simd/semiring.h"
+#include "runtime/formats/hicamp/encoding.h"
 #include "runtime/support/parts.h"
 
-namespace quartet::formats::hicamp {
+namespace quartet::formats {
+namespace hicamp {
 namespace {
 
 // Taller strips need a smaller index, and share out less evenly among threads.
@@ -18,49 +17,42 @@ std::int64_t strip_height(const MatrixView& matrix, const Team& team) {
   return static_cast<std::int64_t>(std::clamp<std::uint64_t>(height, 32, 4096));
 }
 
-std::unique_ptr<Encoding> encode(Scheme scheme, Store& store, const MatrixView& matrix, const Cuts& cuts,
-                                 const Team& team) {
-  if (scheme == Scheme::rma) return encode_rma(store, matrix, cuts, team);
-  if (scheme == Scheme::qts) return encode_qts(store, matrix, cuts, team);
-  if (scheme == Scheme::nzd) return encode_nzd(store, matrix, cuts, team);
-  return scheme == Scheme::hcsr ? encode_hcsr(store, matrix, cuts) : encode_hcoo(store, matrix, cuts);
-}
-
-class PackedMatrix final : public CutMatrix {
+class PackedMatrix final : public Packed {
  public:
   PackedMatrix(std::shared_ptr<Store> store, Scheme scheme, const MatrixView& matrix, const Team& team)
-      : CutMatrix(aligned_cuts(matrix.offsets, strip_height(matrix, team), team.threads())),
-        store_(std::move(store)),
-        scalar_(matrix.scalar),
-        semiring_(matrix.semiring),
-        encoding_(encode(scheme, *store_, matrix, cuts_, team)) {}
+      : store_(std::move(store)), scalar_(matrix.scalar), semiring_(matrix.semiring) {
+    partition_ = aligned_partition(matrix.offsets, strip_height(matrix, team), team.threads());
+    encoding_ = scheme >= Scheme::hcsr ? encode_lists(scheme, *store_, matrix, partition_)
+                                       : encode_cells(scheme, *store_, matrix, partition_, team);
+  }
 
   void multiply(std::int64_t strip, const void* source, void* results) const override {
-    const std::int64_t first_row = cuts_.strip_rows[strip];
+    const std::int64_t first_row = strip_rows()[strip];
     Accumulator accumulator =
-        start_strip(scalar_, semiring_, source, results, first_row, cuts_.strip_rows[strip + 1] - first_row);
+        start_strip(scalar_, semiring_, source, results, first_row, strip_rows()[strip + 1] - first_row);
     encoding_->decode(strip, accumulator);
   }
 
-  bool refresh(const MatrixView& matrix, const Team& /*team*/) override {
-    try {
-      return encoding_->refresh(matrix);
-    } catch (const std::bad_alloc&) {
-      return false;
-    }
+  void flatten(FlatCopy& flat) const override {
+    Arrays arrays = {};
+    arrays.lines = flat.add(store_->words());
+    arrays.degree_bits = store_->degree_bits();
+    encoding_->flatten(flat, arrays);
+    flat.add_strips(arrays, part_strips().back());
   }
 
   std::size_t bytes() const override { return store_->bytes() + encoding_->index_bytes(); }
 
  private:
+  bool take_values(const MatrixView& matrix, const Team& /*team*/) override {
+    return encoding_->refresh(matrix);
+  }
+
   std::shared_ptr<Store> store_;
   Scalar scalar_;
   Semiring semiring_;
   std::unique_ptr<Encoding> encoding_;
 };
-
-// Walking a tree at best draws level with CSR, so `auto` need not look at the matrix.
-Cost estimate(const MatrixView& matrix, int /*threads*/) { return unpromising_cost(matrix); }
 
 template <Scheme kScheme>
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
@@ -69,15 +61,9 @@ std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
 
 }  // namespace
 
-Format format(Scheme scheme) {
-  constexpr std::array<Format, kSchemes.size()> kFormats = {{
-      {"rma", simd::is_defined, estimate, pack<Scheme::rma>},
-      {"qts", simd::is_defined, estimate, pack<Scheme::qts>},
-      {"nzd", simd::is_defined, estimate, pack<Scheme::nzd>},
-      {"hcsr", simd::is_defined, estimate, pack<Scheme::hcsr>},
-      {"hcoo", simd::is_defined, estimate, pack<Scheme::hcoo>},
-  }};
-  return kFormats[static_cast<std::size_t>(scheme)];
+const Format& format(Scheme scheme) {
+  constexpr std::array kNames = {"rma", "qts", "nzd", "hcsr", "hcoo"};
+  return *find_format(kNames[static_cast<std::size_t>(scheme)]);
 }
 
 std::unique_ptr<Packed> pack_into(std::shared_ptr<Store> store, Scheme scheme, const MatrixView& matrix,
@@ -99,4 +85,13 @@ std::vector<Footprint> measure_footprints(const MatrixView& matrix, const Team& 
   return footprints;
 }
 
-}  // namespace quartet::formats::hicamp
+}  // namespace hicamp
+
+// Walking a tree at best draws level with CSR, so `auto` need not look at the matrix.
+Format rma_format() { return {hicamp::pack<hicamp::Scheme::rma>, unpromising_cost}; }
+Format qts_format() { return {hicamp::pack<hicamp::Scheme::qts>, unpromising_cost}; }
+Format nzd_format() { return {hicamp::pack<hicamp::Scheme::nzd>, unpromising_cost}; }
+Format hcsr_format() { return {hicamp::pack<hicamp::Scheme::hcsr>, unpromising_cost}; }
+Format hcoo_format() { return {hicamp::pack<hicamp::Scheme::hcoo>, unpromising_cost}; }
+
+}  // namespace quartet::formats

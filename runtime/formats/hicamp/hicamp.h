@@ -10,15 +10,22 @@
 
 namespace quartet::formats::hicamp {
 
-enum class Scheme : std::uint8_t { rma, qts, nzd, hcsr, hcoo };
+// A matrix without values has one bit in each cell, in all of the first three.
+enum class Scheme : std::uint8_t {
+  rma,   // a value in each cell, row by row
+  qts,   // a value in each cell, in the order of QuadTreeSymmetric
+  nzd,   // a bit in each cell, in that order, and a list of the values
+  hcsr,  // three lists: values, column deltas and row lengths (the deltas of the row breaks)
+  hcoo,  // two lists: values, and row and column deltas interleaved
+};
 
 inline constexpr std::array kSchemes = {Scheme::rma, Scheme::qts, Scheme::nzd, Scheme::hcsr, Scheme::hcoo};
 inline constexpr std::array kDegrees = {2, 4, 8};
 // The one that the paper's kernels use.
 inline constexpr int kDefaultDegree = 4;
 
-// Packs each matrix in a store of its own, of the default degree.
-Format format(Scheme scheme);
+// The registry's entry, which packs each matrix in a store of its own, of the default degree.
+const Format& format(Scheme scheme);
 
 // Matrices in one store share the lines they have in common, and each reports the whole store's bytes. None
 // may multiply while another is packed, refreshed or destroyed.

@@ -1,14 +1,10 @@
-// An array of words in a store.
+// An array of words in a store, and how one is made.
 #pragma once
-
-#include <span>
 
 #include "runtime/formats/hicamp/subtree.h"
 
 namespace quartet::formats::hicamp {
 
-// The index of a word in a segment. At most kMostWords.
-using Position = std::uint64_t;
 inline constexpr Position kMostWords = Position{1} << 62;
 
 // A *segment* is a counted reference to the root of a tree, whose leaves hold the words. In one store,
@@ -26,6 +22,7 @@ class Segment {
   Position size() const { return size_; }
   // The root spans 2^bits() words.
   int bits() const { return bits_; }
+  Tree tree() const { return {root_, bits_}; }
 
   // Copies the lines on the way to the word, then swaps the root.
   void write(Position position, Word word);
@@ -51,6 +48,36 @@ class Segment {
   Paths paths_;
   int bits_;
   Plid root_ = 0;
+};
+
+// Makes a segment from left to right, with one lookup for each of its lines.
+class Builder {
+ public:
+  Builder(Store& store, Position size, Paths paths)
+      : segment_(store, size, paths), open_(segment_.bits() / store.degree_bits()) {}
+
+  // Sets these bits in a word. Positions must not fall.
+  void set(Position position, Word bits) {
+    if (bits == 0) return;
+    const int degree_bits = segment_.store().degree_bits();
+    if (position >> degree_bits != last_ >> degree_bits) close_before(position);
+    leaf_[position & (segment_.store().degree() - 1)] |= bits;
+    last_ = position;
+  }
+
+  // Sets consecutive words from `position` on.
+  void copy(Position position, const void* data, std::size_t words);
+
+  Segment finish() &&;
+
+ private:
+  void close_before(Position position);
+
+  Segment segment_;
+  // The nodes on the way to the last word set. The topmost stands above the root, its only child.
+  Line leaf_{};
+  std::vector<Children> open_;
+  Position last_ = 0;
 };
 
 }  // namespace quartet::formats::hicamp

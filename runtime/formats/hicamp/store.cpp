@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <new>
-#include <span>
+#include <utility>
 
 #include "runtime/simd/hash.h"
 
@@ -72,11 +72,7 @@ Plid Store::allocate() {
   return static_cast<Plid>(records_.size() - 1);
 }
 
-void Store::link(Plid plid) {
-  Plid& first = bucket_of(read(plid));
-  records_[plid].next = first;
-  first = plid;
-}
+void Store::link(Plid plid) { records_[plid].next = std::exchange(bucket_of(read(plid)), plid); }
 
 void Store::unlink(Plid plid) {
   Plid& first = bucket_of(read(plid));

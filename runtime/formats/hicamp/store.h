@@ -4,13 +4,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-namespace quartet::formats::hicamp {
+#include "quartet/layouts/hicamp.h"
 
-using Word = std::uint32_t;
-// A *physical line id* names a line. 0 names the line of zeros, and so a subtree of zeros at any height.
-using Plid = Word;
+namespace quartet::formats::hicamp {
 
 // A *line* is `degree` words that never change. The words past those are zero.
 inline constexpr int kMaxDegree = 8;
@@ -19,9 +18,8 @@ using Line = std::array<Word, kMaxDegree>;
 enum class LineKind : std::uint8_t {
   leaf,    // data
   branch,  // a PLID for each child
-  path,    // kPathFlag with a PLID, then the way down to it: see Subtree
+  path,    // kPathFlag with a PLID, then the Path down to it
 };
-inline constexpr Word kPathFlag = Word{1} << 31;
 
 // Holds each distinct line once, with a count of the references to it. Any number of threads may read a store
 // while none changes it.
@@ -38,6 +36,7 @@ class Store {
   Plid intern(const Line& line, LineKind kind);
   // Valid until the next intern().
   const Word* read(Plid plid) const { return words_.data() + (std::size_t{plid} << degree_bits_); }
+  std::span<const Word> words() const { return words_; }
   LineKind kind(Plid plid) const { return records_[plid].kind; }
 
   void retain(Plid plid);

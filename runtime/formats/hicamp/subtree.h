@@ -5,12 +5,7 @@
 
 namespace quartet::formats::hicamp {
 
-// The child to take at each step down, first step highest, below a leading 1.
-using Path = Word;
 inline constexpr Path kNoPath = 1;
-
-constexpr int path_bits(Path path) { return static_cast<int>(std::bit_width(path)) - 1; }
-constexpr Word path_steps(Path path) { return path ^ std::bit_floor(path); }
 
 // A chain of nodes with one child each, which are in no line yet, and a reference to the line at its end.
 struct Subtree {

@@ -1,17 +1,11 @@
-#include "runtime/formats/mixed/mixed.h"
-
-#include <algorithm>
-#include <atomic>
-#include <new>
-
+// mixed: each zone of rows in the format that suits it.
+#include "runtime/formats/by_part.h"
 #include "runtime/formats/cost_model.h"
-#include "runtime/formats/cuts.h"
 #include "runtime/formats/mixed/zones.h"
 #include "runtime/simd/buffer.h"
-#include "runtime/simd/semiring.h"
-#include "runtime/support/parts.h"
 
-namespace quartet::formats::mixed {
+namespace quartet::formats {
+namespace mixed {
 namespace {
 
 // Threads are balanced by forecasts, which are rough, so a mixture must promise more than one format does.
@@ -78,54 +72,49 @@ std::int64_t first_row_by_time(const MatrixView& matrix, std::span<const Zone> z
   return matrix.rows;
 }
 
-class PackedMatrix final : public CutMatrix {
+// Has a copy of its rows in each zone.
+class Part {
  public:
-  PackedMatrix(const MatrixView& matrix, const Team& team) : parts_(team.threads()) {
-    const std::vector<Zone> zones = plan_zones(matrix, find_zones(matrix));
-    try_each(team, team.threads(), [&](std::int64_t part) {
-      const long first = first_row_by_time(matrix, zones, part, team.threads());
-      const long end = first_row_by_time(matrix, zones, part + 1, team.threads());
-      for (const Zone& zone : zones) {
-        const detail::Range rows = {std::max(first, zone.rows.first), std::min(end, zone.rows.end)};
-        if (rows.size() > 0)
-          parts_[part].push_back({rows, zone.best.format->pack(Excerpt(matrix, rows).view(), Team())});
-      }
-    });
-    for (const auto& pieces : parts_) {
-      for (const Piece& piece : pieces) list_strips(piece);
-      cuts_.end_part();
+  Part(const MatrixView& matrix, detail::Range own, std::span<const Zone> zones) {
+    for (const Zone& zone : zones) {
+      const detail::Range rows = {std::max(own.first, zone.rows.first), std::min(own.end, zone.rows.end)};
+      if (rows.size() <= 0) continue;
+      copies_.push_back({rows, zone.best.format->pack(Excerpt(matrix, rows).view(), Team())});
+      const Packed* const packed = copies_.back().packed.get();
+      for (std::int64_t strip = 0; strip < packed->part_strips().back(); ++strip)
+        strips_.push_back({packed, strip});
     }
   }
 
-  void multiply(std::int64_t strip, const void* source, void* results) const override {
+  void list_strips(std::vector<std::int64_t>& rows) const {
+    for (const Copy& copy : copies_) {
+      for (const std::int64_t end : copy.packed->strip_rows().subspan(1))
+        rows.push_back(copy.rows.first + end);
+    }
+  }
+
+  void multiply(std::size_t strip, const void* source, void* results) const {
     strips_[strip].packed->multiply(strips_[strip].number, source, results);
   }
 
-  bool refresh(const MatrixView& matrix, const Team& team) override {
-    std::atomic<bool> refreshed = true;
-    try {
-      try_each(team, std::ssize(parts_), [&](std::int64_t part) {
-        for (const Piece& piece : parts_[part]) {
-          if (!piece.packed->refresh(Excerpt(matrix, piece.rows).view(), Team())) refreshed = false;
-        }
-      });
-    } catch (const std::bad_alloc&) {
-      return false;
-    }
-    return refreshed;
+  bool take_values(const MatrixView& matrix) {
+    return std::ranges::all_of(copies_, [&](const Copy& copy) {
+      return copy.packed->refresh(Excerpt(matrix, copy.rows).view(), Team());
+    });
   }
 
-  std::size_t bytes() const override {
-    std::size_t total = cuts_.bytes() + bytes_of(strips_);
-    for (const auto& pieces : parts_) {
-      for (const Piece& piece : pieces) total += piece.packed->bytes();
-    }
+  void flatten(FlatCopy& flat) const {
+    for (const Copy& copy : copies_) copy.packed->flatten(flat);
+  }
+
+  std::size_t bytes() const {
+    std::size_t total = bytes_of(strips_);
+    for (const Copy& copy : copies_) total += copy.packed->bytes();
     return total;
   }
 
  private:
-  // The rows of one zone in one part.
-  struct Piece {
+  struct Copy {
     detail::Range rows;
     std::unique_ptr<Packed> packed;
   };
@@ -134,22 +123,14 @@ class PackedMatrix final : public CutMatrix {
     std::int64_t number;
   };
 
-  void list_strips(const Piece& piece) {
-    const auto rows = piece.packed->strip_rows();
-    for (std::int64_t strip = 0; strip + 1 < std::ssize(rows); ++strip) {
-      strips_.push_back({piece.packed.get(), strip});
-      cuts_.strip_rows.push_back(piece.rows.first + rows[strip + 1]);
-    }
-  }
-
-  std::vector<std::vector<Piece>> parts_;
+  std::vector<Copy> copies_;
   std::vector<Strip> strips_;
 };
 
-Cost estimate(const MatrixView& matrix, int /*threads*/) {
+Cost estimate(const MatrixView& matrix, int threads) {
   const std::vector<std::int64_t> starts = find_zones(matrix);
   // One zone is left to the format that suits it, which need not be forecast twice.
-  if (starts.size() == 2) return unpromising_cost(matrix);
+  if (starts.size() == 2) return unpromising_cost(matrix, threads);
   const double csr = csr_time(matrix, survey(matrix));
   Cost cost = {.pack = 0, .run = 0};
   for (const Zone& zone : plan_zones(matrix, starts)) {
@@ -161,13 +142,16 @@ Cost estimate(const MatrixView& matrix, int /*threads*/) {
 }
 
 std::unique_ptr<Packed> pack(const MatrixView& matrix, const Team& team) {
-  return std::make_unique<PackedMatrix>(matrix, team);
+  const std::vector<Zone> zones = plan_zones(matrix, find_zones(matrix));
+  const auto first_row = [&](std::int64_t part) {
+    return first_row_by_time(matrix, zones, part, team.threads());
+  };
+  return std::make_unique<PackedByPart<Part>>(matrix, team, first_row, zones);
 }
 
 }  // namespace
+}  // namespace mixed
 
-Format format() {
-  return {.name = "mixed", .supports = simd::is_defined, .estimate = estimate, .pack = pack};
-}
+Format mixed_format() { return {mixed::pack, mixed::estimate}; }
 
-}  // namespace quartet::formats::mixed
+}  // namespace quartet::formats

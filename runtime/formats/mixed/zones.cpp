@@ -4,8 +4,6 @@
 #include <array>
 #include <numeric>
 
-#include "runtime/formats/cuts.h"
-
 namespace quartet::formats::mixed {
 namespace {
 

@@ -1,4 +1,2 @@
-target_sources(quartet_runtime PRIVATE arrangement.cpp balance.cpp estimate.cpp features.cpp partition.cpp
-                                       pattern.cpp quads.cpp regu2d.cpp tuning.cpp)
+target_sources(quartet_runtime PRIVATE arrangement.cpp partition.cpp pattern.cpp quads.cpp regu2d.cpp tuning.cpp)
 quartet_kernel_source(kernel.cpp)
-quartet_kernel_source(quad_kernel.cpp)

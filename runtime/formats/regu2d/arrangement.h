@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/formats/regu2d/layout.h"
+#include "quartet/layouts/regu2d.h"
 #include "runtime/formats/regu2d/tuning.h"
 
 namespace quartet::formats::regu2d {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/formats/regu2d/layout.h"
+#include "quartet/layouts/regu2d.h"
 
 namespace quartet::formats::regu2d {
 
@@ -14,7 +14,7 @@ class Interleaver {
   // `sorted` has an element for each of the strip's entries, sorted by block.
   static void fill(const Strip& strip, const T* sorted, T* slots) {
     Interleaver cursor(strip, sorted, slots);
-    const Run* run = strip.runs;
+    const Run* run = strip.runs.data;
     for (const Block& block : strip.blocks) {
       for (const Run* end = run + block.group_runs; run != end; ++run) {
         for (std::uint32_t k = 0; k < run->count; ++k) cursor.fill_group(run->shortest, run->longest);
@@ -27,7 +27,7 @@ class Interleaver {
 
  private:
   Interleaver(const Strip& strip, const T* sorted, T* slots)
-      : sorted_(sorted), start_(strip.starts), live_lanes_(strip.live_lanes), slot_(slots) {}
+      : sorted_(sorted), start_(strip.starts), live_lanes_(strip.live_lanes.data), slot_(slots) {}
 
   void fill_group(std::uint32_t shortest, std::uint32_t longest) {
     std::array<const T*, kLanes> segment;

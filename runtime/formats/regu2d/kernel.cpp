@@ -7,27 +7,78 @@
 #define HWY_TARGET_INCLUDE "runtime/formats/regu2d/kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "runtime/formats/value_coding-inl.h"
+#include "runtime/simd/semiring-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace quartet::formats::regu2d::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
 namespace lanes = simd::HWY_NAMESPACE;
-using formats::HWY_NAMESPACE::ValueReader;
+
+// A position in an array of coded values.
+template <Coding kCoding, class L>
+class ValueReader {
+  using T = typename L::Element;
+  using Vector = typename L::Vector;
+  using Stored = std::conditional_t<kCoding == Coding::table, std::uint8_t,
+                                    std::conditional_t<kCoding == Coding::single, float, T>>;
+  static constexpr bool kStores = kCoding != Coding::absent && kCoding != Coding::same;
+
+ public:
+  HWY_INLINE ValueReader(const void* stored, std::int64_t position, const T* table)
+      : same_(L::broadcast(kCoding == Coding::same ? *table : T())), table_(table) {
+    if constexpr (kStores) next_ = static_cast<const Stored*>(stored) + position;
+  }
+
+  // sum (+) (value (x) source), for the values that start `offset` places on.
+  template <class Ring>
+  HWY_INLINE Vector add_terms(Vector sum, std::size_t offset, Vector source) const {
+    if constexpr (kCoding == Coding::absent) {
+      return lanes::add<Ring, L>(sum, source);
+    } else {
+      return lanes::add_product<Ring, L>(sum, load(offset), source);
+    }
+  }
+
+  template <std::size_t kCount>
+  HWY_INLINE void advance() {
+    if constexpr (kStores) {
+      lanes::prefetch_stream<kCount>(next_);
+      next_ += kCount;
+    }
+  }
+
+ private:
+  HWY_INLINE Vector load(std::size_t offset) const {
+    if constexpr (kCoding == Coding::same) {
+      return same_;
+    } else if constexpr (kCoding == Coding::table) {
+      return lanes::gather<L>(table_, next_ + offset);
+    } else if constexpr (kCoding == Coding::single) {
+      using Tag = typename L::Tag;
+      return hn::PromoteTo(Tag(), hn::LoadU(hn::Rebind<float, Tag>(), next_ + offset));
+    } else {
+      return L::load(next_ + offset);
+    }
+  }
+
+  Vector same_;
+  const T* table_;
+  const Stored* next_ = nullptr;
+};
 
 // Walks a strip's arrays once, from start to end.
-template <class T, Semiring kSemiring, Coding kCoding, class Index>
+template <class T, class Ring, Coding kCoding, class Index>
 class StripProduct {
  public:
-  static void run(const Strip& strip, const void* values, const void* table, const void* source,
-                  void* results) {
-    StripProduct product(strip, values, static_cast<const T*>(table), static_cast<const T*>(source),
-                         static_cast<T*>(results));
+  static HWY_NOINLINE void run(const Strip& strip, const void* values, const T* table, const T* source,
+                               T* results) {
+    StripProduct product(strip, values, table, source, results);
     if (!strip.first_block_has_all_rows)
-      lanes::clear<kSemiring>(product.results_, strip.end_row - strip.first_row);
-    const Run* run = strip.runs;
-    for (const Block& block : strip.blocks) {
+      lanes::clear<Ring>(product.results_, strip.end_row - strip.first_row);
+    const Run* run = strip.runs.data;
+    for (const Block& block : std::span(strip.blocks.data, strip.blocks.size)) {
       product.enter(block);
       for (const Run* end = run + block.group_runs; run != end; ++run) product.add_groups(*run);
       for (const Run* end = run + block.left_over_runs; run != end; ++run) product.add_left_over(*run);
@@ -40,7 +91,7 @@ class StripProduct {
   using Vector = typename L::Vector;
   static constexpr std::size_t kWidth = L::kCount;
   static constexpr std::size_t kVectors = kLanes / kWidth;
-  static constexpr T kEmpty = simd::empty_sum<T>(kSemiring);
+  static constexpr T kEmpty = Ring::template empty<T>();
 
   // One sum for each lane of a step.
   struct Sums {
@@ -49,10 +100,10 @@ class StripProduct {
 
   HWY_INLINE StripProduct(const Strip& strip, const void* values, const T* table, const T* source, T* results)
       : values_(values, strip.first_slot, table),
-        columns_(static_cast<const Index*>(strip.columns)),
-        rows_(static_cast<const Index*>(strip.rows)),
-        live_lanes_(strip.live_lanes),
-        upcoming_(strip.upcoming),
+        columns_(reinterpret_cast<const Index*>(strip.columns.data)),
+        rows_(reinterpret_cast<const Index*>(strip.rows.data)),
+        live_lanes_(strip.live_lanes.data),
+        upcoming_(strip.upcoming.data, strip.upcoming.size),
         whole_source_(source),
         results_(results) {}
 
@@ -117,8 +168,8 @@ class StripProduct {
       if (run.longest % kLanes != 0) add_padded_step(sums, run.longest % kLanes);
       QUARTET_UNROLL
       for (std::size_t v = 1; v < kVectors; ++v)
-        sums.vector[0] = lanes::add<kSemiring, L>(sums.vector[0], sums.vector[v]);
-      result = lanes::reduce<kSemiring, L>(sums.vector[0]);
+        sums.vector[0] = lanes::add<Ring, L>(sums.vector[0], sums.vector[v]);
+      result = lanes::reduce<Ring, L>(sums.vector[0]);
     }
   }
 
@@ -126,7 +177,7 @@ class StripProduct {
     QUARTET_UNROLL
     for (std::size_t v = 0; v < kVectors; ++v) {
       const Vector source = lanes::gather<L>(source_, columns_ + v * kWidth);
-      sums.vector[v] = values_.template add_terms<kSemiring>(sums.vector[v], v * kWidth, source);
+      sums.vector[v] = values_.template add_terms<Ring>(sums.vector[v], v * kWidth, source);
     }
     if (HWY_UNLIKELY(cold_)) {
       QUARTET_UNROLL
@@ -159,12 +210,68 @@ class StripProduct {
   bool in_first_block_ = true;
 };
 
+// Adds the terms of a strip's quads to the results of its blocks.
+template <class T, class Ring, Coding kCoding>
+class QuadProduct {
+ public:
+  static HWY_NOINLINE void run(const Strip& strip, const void* values, const T* table, const T* source,
+                               T* results) {
+    QuadProduct product(strip, values, table, source);
+    const NarrowIndex* row = strip.quads.rows.data;
+    for (const QuadRun run : strip.quads.runs) {
+      for (const NarrowIndex* const end = row + run.rows; row != end; ++row)
+        results[*row] = Ring::add(results[*row], product.total(run.quads));
+    }
+  }
+
+ private:
+  using L = lanes::Lanes<T, kQuad>;
+  using Vector = typename L::Vector;
+  // Sums that the vectors take turns on, so that each need not wait for the last.
+  static constexpr std::size_t kChains = 2;
+
+  HWY_INLINE QuadProduct(const Strip& strip, const void* values, const T* table, const T* source)
+      : values_(values, strip.first_quad_slot(), table),
+        columns_(strip.quads.columns.data),
+        source_(source) {}
+
+  // Of the next row.
+  HWY_INLINE T total(std::uint32_t quads) {
+    Vector sums[kChains];
+    QUARTET_UNROLL
+    for (Vector& sum : sums) sum = L::broadcast(Ring::template empty<T>());
+    for (std::uint32_t pair = 0; pair < quads / 2; ++pair) add<2>(sums);
+    if (quads % 2 != 0) add<1>(sums);
+    return lanes::reduce<Ring, L>(lanes::add<Ring, L>(sums[0], sums[1]));
+  }
+
+  template <std::size_t kCount>
+  HWY_INLINE void add(Vector* sums) {
+    QUARTET_UNROLL
+    for (std::size_t k = 0; k < kCount * kQuad; k += L::kCount) {
+      Vector& sum = sums[k / L::kCount % kChains];
+      sum = values_.template add_terms<Ring>(sum, k, L::load(source_ + columns_[k / kQuad] + k % kQuad));
+    }
+    columns_ += kCount;
+    values_.template advance<kCount * kQuad>();
+  }
+
+  ValueReader<kCoding, L> values_;
+  const std::uint32_t* columns_;
+  const T* source_;
+};
+
 }  // namespace
 
-template <class T, Semiring kSemiring, Coding kCoding, class Index>
+template <class T, class Ring, Coding kCoding, class Index>
 void multiply_strip(const Strip& strip, const void* values, const void* table, const void* source,
                     void* results) {
-  StripProduct<T, kSemiring, kCoding, Index>::run(strip, values, table, source, results);
+  const auto run = [&](auto product) {
+    product(strip, values, static_cast<const T*>(table), static_cast<const T*>(source),
+            static_cast<T*>(results));
+  };
+  run(StripProduct<T, Ring, kCoding, Index>::run);
+  if (strip.quads.runs.size != 0) run(QuadProduct<T, Ring, kCoding>::run);
 }
 
 }  // namespace quartet::formats::regu2d::HWY_NAMESPACE
@@ -172,28 +279,30 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace quartet::formats::regu2d {
-namespace {
 
-template <class T, Semiring kSemiring>
-Kernel select_for(const KernelKey& key) {
-  if constexpr (kSemiring == Semiring::plus_times && !simd::kIsComplex<T>) {
-    if (!key.narrow_indices) {
-      return key.coding == Coding::same
-                 ? QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::same, WideIndex>)
-                 : QUARTET_DISPATCH(multiply_strip<T, kSemiring, Coding::whole, WideIndex>);
-    }
-  }
-  return visit_coding<T>(key.coding, []<Coding kCoding>(std::integral_constant<Coding, kCoding>) {
-    return QUARTET_DISPATCH(multiply_strip<T, kSemiring, kCoding, NarrowIndex>);
-  });
+template <class T, class Ring, Coding kCoding, class Index = NarrowIndex>
+static Kernel compiled() {
+  return QUARTET_DISPATCH(multiply_strip<T, Ring, kCoding, Index>);
 }
 
-}  // namespace
-
-Kernel select_kernel(const KernelKey& key) {
-  return simd::visit_scalar(key.scalar, [&]<class T>(T) {
-    return simd::visit_semiring<T>(key.semiring,
-                                   [&](auto semiring) { return select_for<T, semiring()>(key); });
+Kernel select_kernel(const MatrixView& matrix, Coding coding, bool narrow_indices) {
+  return simd::visit_kernel(matrix.semiring, matrix.scalar, [&]<class Ring, class T>() -> Kernel {
+    if constexpr (kHasWideKernels<Ring, T>) {
+      if (!narrow_indices)
+        return coding == Coding::same ? compiled<T, Ring, Coding::same, WideIndex>()
+                                      : compiled<T, Ring, Coding::whole, WideIndex>();
+    }
+    // Only the codings that choose_coding() gives for T.
+    if constexpr (simd::kIsComplex<T>) {
+      if (coding == Coding::absent) return compiled<T, Ring, Coding::absent>();
+    } else {
+      if (coding == Coding::same) return compiled<T, Ring, Coding::same>();
+      if (coding == Coding::table) return compiled<T, Ring, Coding::table>();
+    }
+    if constexpr (std::is_same_v<T, double>) {
+      if (coding == Coding::single) return compiled<T, Ring, Coding::single>();
+    }
+    return compiled<T, Ring, Coding::whole>();
   });
 }
 

@@ -1,7 +1,7 @@
-// The product of one strip's blocks.
+// The product of one strip.
 #pragma once
 
-#include "runtime/formats/regu2d/layout.h"
+#include "quartet/layouts/regu2d.h"
 #include "runtime/formats/value_coding.h"
 
 namespace quartet::formats::regu2d {
@@ -10,19 +10,11 @@ namespace quartet::formats::regu2d {
 using Kernel = void (*)(const Strip& strip, const void* values, const void* table, const void* source,
                         void* results);
 
-struct KernelKey {
-  Scalar scalar;
-  Semiring semiring;
-  Coding coding;
-  bool narrow_indices;
-};
-
 // Wide indices serve only the ablation, so their kernels are few: these, with values the same or whole.
-constexpr bool has_wide_kernels(Scalar scalar, Semiring semiring) {
-  return semiring == Semiring::plus_times && (scalar == Scalar::float32 || scalar == Scalar::float64);
-}
+template <class Ring, class T>
+inline constexpr bool kHasWideKernels = std::is_same_v<Ring, PlusTimes> && !simd::kIsComplex<T>;
 
 // Compiled for the active instruction set.
-Kernel select_kernel(const KernelKey& key);
+Kernel select_kernel(const MatrixView& matrix, Coding coding, bool narrow_indices);
 
 }  // namespace quartet::formats::regu2d

@@ -1,13 +1,16 @@
-// Adaptive 2D partitioning: cuts one strip at a time into blocks, and sorts its entries by block.
+// Adaptive 2D partitioning: divides the rows into parts and strips, and one strip at a time into blocks.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "runtime/formats/regu2d/layout.h"
+#include "quartet/layouts/regu2d.h"
 #include "runtime/formats/regu2d/tuning.h"
 
 namespace quartet::formats::regu2d {
+
+// Parts have equal work. A strip has under 2^32 entries. Throws std::bad_alloc if one row alone has more.
+StripPartition balance(std::span<const std::int64_t> offsets, const Tuning& tuning, int parts);
 
 // Holds scratch space for one thread. Its time for a strip grows with the strip's entries, not its width.
 class Partitioner {

@@ -7,7 +7,6 @@
 #include "runtime/formats/new_lines.h"
 #include "runtime/formats/regu2d/arrangement.h"
 #include "runtime/formats/regu2d/interleave.h"
-#include "runtime/formats/regu2d/partition.h"
 #include "runtime/formats/regu2d/quads.h"
 #include "runtime/support/parts.h"
 
@@ -53,7 +52,7 @@ class StripPacker {
   void prefetch_during(Strip& previous, const Strip& strip) {
     const std::size_t limit = (previous.end_row - previous.first_row) / kLanes * kNewLinesPerGroup;
     const auto& columns = new_lines_.find(columns_of(matrix_, strip.first_row, strip.end_row), limit);
-    previous.upcoming = {keep<std::uint32_t>(columns), columns.size()};
+    previous.upcoming = keep<std::uint32_t>(columns);
   }
 
   std::size_t bytes() const { return bytes_; }
@@ -68,11 +67,11 @@ class StripPacker {
       ++runs.back().rows;
     }
     auto* first_column = allocate<std::uint32_t>(quads_.entries().size());
-    const Quads quads = {.runs = {keep<QuadRun>(runs), runs.size()},
+    const Quads quads = {.runs = keep<QuadRun>(runs),
                          .rows = keep_rows<NarrowIndex>(segments),
-                         .columns = first_column,
-                         .entries = {keep<std::uint32_t>(quads_.entries()), quads_.entries().size()},
-                         .starts = keep<std::uint32_t>(segments, &Segment::start)};
+                         .columns = {first_column, quads_.entries().size()},
+                         .entries = keep<std::uint32_t>(quads_.entries()),
+                         .starts = keep<std::uint32_t>(segments, &Segment::start).data};
     for_each_stored_quad(quads, [&](std::uint32_t entry) { *first_column++ = columns[entry]; });
     return quads;
   }
@@ -149,15 +148,19 @@ class StripPacker {
     const Arrangement& arranged = arranger_.arrangement();
     strip.slots = arranged.slots;
     strip.first_block_has_all_rows = rows_in_first_block_ == strip.end_row - strip.first_row;
-    strip.blocks = {keep<Block>(blocks), blocks.size()};
+    strip.blocks = keep<Block>(blocks);
     strip.runs = keep<Run>(arranged.runs);
     strip.live_lanes = keep<std::uint8_t>(arranged.live_lanes);
-    strip.rows = keep_rows<Index>(arranged.segments);
+    strip.rows = as_bytes(keep_rows<Index>(arranged.segments).data, arranged.segments.size());
     auto* columns = allocate<Index>(arranged.slots + kLookAhead);
     std::fill_n(columns + arranged.slots, kLookAhead, 0);
-    strip.columns = columns;
-    strip.starts = keep<std::uint32_t>(arranged.segments, &Segment::start);
+    strip.columns = as_bytes(columns, arranged.slots + kLookAhead);
+    strip.starts = keep<std::uint32_t>(arranged.segments, &Segment::start).data;
     Interleaver<Index>::fill(strip, sorted_columns_.data(), columns);
+  }
+
+  static Array<std::byte> as_bytes(const Index* indices, std::size_t count) {
+    return {reinterpret_cast<const std::byte*>(indices), count * sizeof(Index)};
   }
 
   template <class T>
@@ -167,14 +170,14 @@ class StripPacker {
   }
 
   template <class T, class From, class Projection = std::identity>
-  const T* keep(const std::vector<From>& items, Projection projection = {}) {
+  Array<T> keep(const std::vector<From>& items, Projection projection = {}) {
     T* kept = allocate<T>(items.size());
     std::ranges::transform(items, kept, projection);
-    return kept;
+    return {kept, items.size()};
   }
 
   template <class Row>
-  const Row* keep_rows(const std::vector<Segment>& segments) {
+  Array<Row> keep_rows(const std::vector<Segment>& segments) {
     return keep<Row>(segments, [](const Segment& segment) { return static_cast<Row>(segment.row); });
   }
 
@@ -197,10 +200,11 @@ class StripPacker {
 
 // Returns the bytes that the part's strips take.
 template <class Index>
-std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, std::int64_t part, Pattern& pattern) {
-  const std::vector<std::int64_t>& rows = pattern.cuts.strip_rows;
-  const std::int64_t begin = pattern.cuts.part_strips[part];
-  const std::int64_t end = pattern.cuts.part_strips[part + 1];
+std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, const StripPartition& partition,
+                      std::int64_t part, Pattern& pattern) {
+  const std::vector<std::int64_t>& rows = partition.strip_rows;
+  const std::int64_t begin = partition.part_strips[part];
+  const std::int64_t end = partition.part_strips[part + 1];
   // Enough for most matrices. The arena grows if it is not.
   const std::size_t forecast =
       (matrix.offsets[rows[end]] - matrix.offsets[rows[begin]] + 1) * 2 * sizeof(Index);
@@ -221,7 +225,7 @@ std::size_t pack_part(const MatrixView& matrix, const Tuning& tuning, std::int64
 std::span<const std::uint32_t> block_columns(const MatrixView& matrix, const ColumnOrder& order,
                                              const Strip& strip, simd::Buffer<std::uint32_t>& scratch) {
   const auto columns = columns_of(matrix, strip.first_row, strip.end_row);
-  if (!strip.quads.entries.empty()) {
+  if (strip.quads.entries.size != 0) {
     std::uint32_t* const left = scratch.ensure(columns.size());
     return {left, copy_without_quads(columns, strip.quads.entries, left)};
   }
@@ -231,19 +235,18 @@ std::span<const std::uint32_t> block_columns(const MatrixView& matrix, const Col
   return {scratch.data(), columns.size()};
 }
 
-Pattern pack_pattern(const MatrixView& matrix, const Team& team) {
-  const Tuning tuning = tune(matrix, survey(matrix));
+Pattern pack_pattern(const MatrixView& matrix, const Tuning& tuning, const StripPartition& partition,
+                     const Team& team) {
   Pattern pattern;
   pattern.features = tuning.features;
   if (tuning.try_reordering) pattern.order = hot_columns_first(matrix, team);
-  pattern.cuts = balance(matrix.offsets, tuning, team.threads());
-  pattern.strips.resize(pattern.cuts.part_strips.back());
-  pattern.arenas.resize(pattern.parts());
+  pattern.strips.resize(partition.part_strips.back());
+  pattern.arenas.resize(partition.parts());
 
   const auto pack = tuning.features.compression ? pack_part<NarrowIndex> : pack_part<WideIndex>;
-  std::vector<std::size_t> bytes(pattern.parts());
-  try_each(team, pattern.parts(),
-           [&](std::int64_t part) { bytes[part] = pack(matrix, tuning, part, pattern); });
+  std::vector<std::size_t> bytes(partition.parts());
+  try_each(team, partition.parts(),
+           [&](std::int64_t part) { bytes[part] = pack(matrix, tuning, partition, part, pattern); });
 
   for (Strip& strip : pattern.strips) {
     strip.first_slot = pattern.slots;

@@ -6,25 +6,22 @@
 #include <vector>
 
 #include "runtime/formats/column_order.h"
-#include "runtime/formats/regu2d/balance.h"
-#include "runtime/formats/regu2d/layout.h"
+#include "runtime/formats/regu2d/partition.h"
 
 namespace quartet::formats::regu2d {
 
 struct Pattern {
   Features features;
   ColumnOrder order;
-  Cuts cuts;
   std::vector<Strip> strips;
   std::int64_t slots = 0;
   std::size_t bytes = 0;
   // What the strips point into, one for each part.
   std::vector<std::unique_ptr<std::pmr::monotonic_buffer_resource>> arenas;
-
-  std::int64_t parts() const { return std::ssize(cuts.part_strips) - 1; }
 };
 
-Pattern pack_pattern(const MatrixView& matrix, const Team& team);
+Pattern pack_pattern(const MatrixView& matrix, const Tuning& tuning, const StripPartition& partition,
+                     const Team& team);
 
 // The columns of the strip's entries that are in no quad, or their ranks if the source is reordered.
 std::span<const std::uint32_t> block_columns(const MatrixView& matrix, const ColumnOrder& order,

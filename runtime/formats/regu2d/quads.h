@@ -9,6 +9,17 @@
 
 namespace quartet::formats::regu2d {
 
+// Calls `visit(k)` for each quad that starts at columns[k]. They do not overlap.
+template <class Visit>
+void for_each_quad(std::span<const std::uint32_t> columns, const Visit& visit) {
+  for (std::size_t k = 0; k + kQuad <= columns.size(); ++k) {
+    const std::uint64_t first = columns[k];
+    if (columns[k + 3] != first + 3 || columns[k + 2] != first + 2 || columns[k + 1] != first + 1) continue;
+    visit(k);
+    k += kQuad - 1;
+  }
+}
+
 // Holds scratch space for one thread.
 class QuadFinder {
  public:
@@ -43,7 +54,7 @@ void for_each_stored_quad(const Quads& quads, const Visit& visit) {
   const std::uint32_t* start = quads.starts;
   for (const QuadRun run : quads.runs) {
     for (std::uint32_t row = 0; row < run.rows; ++row)
-      std::ranges::for_each(quads.entries.subspan(*start++, run.quads), visit);
+      std::ranges::for_each(std::span(quads.entries).subspan(*start++, run.quads), visit);
   }
 }
 

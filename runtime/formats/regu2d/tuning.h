@@ -1,11 +1,21 @@
-// Chooses Regu2D's parameters for a matrix.
+// Chooses Regu2D's parameters for a matrix, and forecasts what it will cost.
 #pragma once
 
 #include "runtime/formats/format.h"
-#include "runtime/formats/regu2d/features.h"
-#include "runtime/formats/survey.h"
 
 namespace quartet::formats::regu2d {
+
+// The parts of Regu2D, which QUARTET_REGU2D_OFF turns off to show what each is worth.
+struct Features {
+  bool partitioning = true;
+  bool arrangement = true;
+  bool merging = true;
+  bool balance = true;
+  bool compression = true;  // of indices; needs partitioning
+  bool values = true;       // their coding; needs compression
+  bool reordering = true;   // hot columns first
+  bool quads = true;
+};
 
 struct Tuning {
   Features features;
@@ -24,12 +34,9 @@ struct Tuning {
   bool prefetch_new_lines = false;
 };
 
-// Whether the source outgrows the second-level cache, and is read out of order often enough to matter.
-bool is_scattered(const MatrixView& matrix, const Survey& sample);
+// Reads QUARTET_REGU2D_OFF anew. A name that it does not know stops the program.
+Tuning tune(const MatrixView& matrix);
 
-// The share of entries that will be stored in quads.
-double taken_as_quads(const Survey& sample);
-
-Tuning tune(const MatrixView& matrix, const Survey& sample);
+Cost estimate(const MatrixView& matrix, int threads);
 
 }  // namespace quartet::formats::regu2d

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <iostream>
 
-#include "runtime/formats/dag/dag.h"
 #include "runtime/formats/hicamp/hicamp.h"
 #include "runtime/matrix/product_view.h"
 #include "testsuite/benchmarks/peers/peers.h"
@@ -61,7 +60,7 @@ void tabulate_compaction(const Inputs& inputs) {
     for (const hicamp::Footprint& tree : hicamp::measure_footprints(product.view(), openmp_team())) {
       add(std::string(tree.format) + ", degree " + std::to_string(tree.degree), tree.line_bytes);
     }
-    add("dag", formats::dag::format().pack(product.view(), openmp_team())->bytes());
+    add("dag", formats::dag_format().pack(product.view(), openmp_team())->bytes());
   }
   Table table("Format", {{"Geometric mean"}, {"Best", 0}, {"Worst"}});
   for (const auto& [label, ratios] : rows) {
@@ -113,7 +112,7 @@ void time_dag_packing(const Inputs& inputs) {
   for (const std::string& input : inputs) {
     Product product(load_real(input));
     const matrix::ProductView source(product.a);
-    const auto pack = [&] { return formats::dag::format().pack(source.view(), openmp_team()); };
+    const auto pack = [&] { return formats::dag_format().pack(source.view(), openmp_team()); };
     const auto packed = pack();
     const auto refresh = [&] { packed->refresh(source.view(), openmp_team()); };
     const std::array contenders = {plain_openmp(product.operands()),

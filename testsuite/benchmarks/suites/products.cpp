@@ -30,7 +30,7 @@ constexpr int kBlockWidths[] = {4, 16, 64};
 // All but the HICAMP paper's trees, which have suites of their own.
 std::vector<std::string> fixed_formats() {
   std::vector<std::string> names(std::begin(kFormatNames), std::end(kFormatNames));
-  for (const char* tree : {"rma", "qts", "nzd", "hcsr", "hcoo"}) std::erase(names, tree);
+  for (const char* slow : {"slices", "rma", "qts", "nzd", "hcsr", "hcoo"}) std::erase(names, slow);
   return names;
 }
 

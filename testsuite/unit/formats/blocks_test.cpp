@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "quartet/openmp.h"
-#include "runtime/formats/blocks/layout.h"
+#include "runtime/formats/blocks/nodes.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/generated.h"
 #include "testsuite/unit/formats/problem.h"
@@ -15,11 +15,10 @@ namespace {
 
 namespace blocks = formats::blocks;
 
-// Short strips, so that the carry slides many times.
+// Short strips, so that the partial-sum buffer slides many times.
 std::unique_ptr<formats::Packed> pack_mirrored(const formats::MatrixView& matrix, const Team& team,
                                                std::int64_t reach = 1000) {
-  const bool is_complex = matrix.scalar == Scalar::complex64 || matrix.scalar == Scalar::complex128;
-  return blocks::pack_as({.tallest = blocks::tallest_node(matrix.semiring, is_complex),
+  return blocks::pack_as({.tallest = blocks::tallest_node(matrix),
                           .strip_rows = 200,
                           .reach = reach,
                           .mirrors_rows = true,
@@ -29,20 +28,20 @@ std::unique_ptr<formats::Packed> pack_mirrored(const formats::MatrixView& matrix
 
 // Checks the results too.
 double bytes_per_entry(const Generated& generated) {
-  const auto packed = blocks::format().pack(generated.view(), openmp_team(2));
+  const auto packed = formats::blocks_format().pack(generated.view(), openmp_team(2));
   EXPECT_TRUE(generated.is_solved_by(*packed));
   return generated.bytes_per_entry(*packed);
 }
 
 TEST(Blocks, MirrorsNodesOfEveryHeightInEveryAlgebra) {
   const Pattern pattern = mesh(900, [](std::int64_t node) { return node < 750 ? 1 : node / 25 - 28; }, 6, 4);
-  for (const auto [scalar, semiring] : supported_algebras(blocks::format())) {
+  for (const auto [scalar, semiring] : supported_algebras(formats::blocks_format())) {
     for (const Values values : {Values::symmetric, Values::special}) {
       const auto problem = Problem::make(pattern, scalar, semiring, values);
       for (const simd::Isa isa : simd::supported_isas()) {
         const simd::ScopedIsa scope(isa);
         const auto packed = pack_mirrored(problem->view(), openmp_team(2));
-        // The second product must not see what the first left in the carry.
+        // The second product must not see what the first left in the partial-sum buffer.
         for (int product = 0; product < 2; ++product)
           EXPECT_TRUE(problem->is_solved_by(*packed)) << simd::name(isa);
       }
@@ -78,7 +77,7 @@ TEST(Blocks, MatchesThePlainLoopOnDamagedMeshes) {
   });
 }
 
-TEST(Blocks, KeepsTwinsThatNarrowIndicesCannotReach) {
+TEST(Blocks, KeepsPairsThatNarrowIndicesCannotReach) {
   constexpr std::int64_t kHalf = 65500;
   const Pattern pattern = make_pattern(
       2 * kHalf, 2 * kHalf, [](std::int64_t row) { return row % kHalf < 400 ? 1 : 0; },
@@ -101,7 +100,7 @@ TEST(Blocks, KeepsValuesThatBreakTheSymmetry) {
   EXPECT_LT(nearly.bytes_per_entry(*packed), 5.5);
 }
 
-TEST(Blocks, RefreshesOnlyWhileEveryTwinHolds) {
+TEST(Blocks, RefreshesOnlyWhileEveryPairHolds) {
   for (const char* spec : {"fem:1000", "geometric:5000,degree=8"}) {
     Generated generated(spec);
     Matrix& matrix = generated.matrix;

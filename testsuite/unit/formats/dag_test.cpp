@@ -1,6 +1,4 @@
 // What `dag` makes of regular matrices. formats_test.cpp checks its results on odd ones.
-#include "runtime/formats/dag/dag.h"
-
 #include "quartet/openmp.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/generated.h"
@@ -9,7 +7,7 @@
 namespace quartet::test {
 namespace {
 
-const formats::Format kDag = formats::dag::format();
+const formats::Format kDag = formats::dag_format();
 
 // Checks the results too, under every instruction set.
 double bytes_per_entry(const Generated& generated) {

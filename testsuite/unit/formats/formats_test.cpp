@@ -4,6 +4,7 @@
 
 #include "gtest/gtest.h"
 #include "quartet/openmp.h"
+#include "runtime/formats/cost_model.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/formats/problem.h"
 #include "testsuite/unit/formats/property.h"
@@ -52,6 +53,8 @@ TEST_P(EveryShape, MatchesThePlainLoopInEveryAlgebra) {
         ASSERT_TRUE(solves(format_, *problem, Team(), isa))
             << "scalar " << int(scalar) << ", semiring " << int(semiring) << ", values " << int(values);
       }
+      ASSERT_TRUE(problem->is_solved_by_flat(format_, Team()))
+          << "scalar " << int(scalar) << ", semiring " << int(semiring) << ", values " << int(values);
     }
   }
 }
@@ -60,6 +63,7 @@ TEST_P(EveryShape, MatchesThePlainLoopOnEveryTeam) {
   const auto problem = Problem::make(pattern_, Scalar::float64, Semiring::plus_times, Values::fractions);
   for (const Team& team : {openmp_team(2), openmp_team(3), short_team(7)}) {
     EXPECT_TRUE(solves(format_, *problem, team, simd::active_isa()));
+    EXPECT_TRUE(problem->is_solved_by_flat(format_, team));
   }
 }
 
@@ -96,7 +100,7 @@ TEST_P(EveryFormat, MatchesThePlainLoopOnRandomMatrices) {
     const auto pick = [](const auto& choices) {
       return choices[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, std::size(choices)))];
     };
-    const Algebra algebra = pick(supported_algebras(format_));
+    const Arithmetic algebra = pick(supported_algebras(format_));
     const auto problem = Problem::make(pattern, algebra.scalar, algebra.semiring, pick(kAllValues));
     const auto result =
         solves(format_, *problem, short_team(*rc::gen::inRange(1, 6)), pick(simd::supported_isas()));
@@ -118,17 +122,42 @@ TEST_P(EveryFormat, TakesNewValuesOrAsksToBePackedAgain) {
 }
 
 // Large enough for what a format does only once a matrix outgrows the caches.
-TEST_P(EveryFormat, HandlesALargeGraphInTheBytesItForecasts) {
-  const Pattern pattern = power_law(100000, 200000, 17);
+Pattern large_graph() { return power_law(100000, 200000, 17); }
+
+TEST_P(EveryFormat, HandlesALargeGraph) {
+  const Pattern pattern = large_graph();
+  const auto problem = Problem::make(pattern, Scalar::float64, Semiring::plus_times, Values::few);
+  EXPECT_TRUE(problem->is_solved_by(*format_.pack(problem->view(), openmp_team(2))));
+}
+
+// `auto` budgets memory by these forecasts. That of `mixed` is tested on a matrix with zones.
+TEST(Formats, HandleALargeGraphInTheBytesTheyForecast) {
+  const Pattern pattern = large_graph();
   for (const Values values : {Values::few, Values::fractions}) {
     const auto problem = Problem::make(pattern, Scalar::float64, Semiring::plus_times, values);
-    const formats::Cost cost = format_.estimate(problem->view(), 2);
-    // A format that is this far from being chosen has no need of a close forecast, and may be slow to pack.
-    if (cost.run > 3) GTEST_SKIP() << "forecast to be far slower than CSR";
-    const auto packed = format_.pack(problem->view(), openmp_team(2));
-    EXPECT_TRUE(problem->is_solved_by(*packed));
-    EXPECT_NEAR(static_cast<double>(packed->bytes()) / static_cast<double>(cost.bytes), 1, 0.35);
+    for (const char* name : {"regu2d", "dag", "blocks", "slices"}) {
+      const Format& format = *formats::find_format(name);
+      const auto packed = format.pack(problem->view(), openmp_team(2));
+      EXPECT_TRUE(problem->is_solved_by(*packed)) << name;
+      EXPECT_TRUE(problem->is_solved_by_flat(format, openmp_team(2))) << name;
+      const auto forecast = static_cast<double>(format.estimate(problem->view(), 2).bytes);
+      EXPECT_NEAR(static_cast<double>(packed->bytes()) / forecast, 1, 0.35) << name;
+    }
+    EXPECT_EQ(formats::cheapest_format(problem->view(), 2).format->name, "regu2d");
+    EXPECT_EQ(formats::cheapest_format(problem->view(), 2, Target::device).format->name, "slices");
   }
+}
+
+TEST(Formats, HaveEveryNameAndAllButOneKeepACopy) {
+  for (const std::string_view name : kFormatNames) {
+    const Format* const format = formats::find_format(name);
+    ASSERT_NE(format, nullptr) << name;
+    EXPECT_EQ(format->keeps_copy(), name != "csr");
+    EXPECT_EQ(format->keeps_copy(), keeps_copy(name));
+    EXPECT_EQ(std::ranges::count(formats::packed_formats(), name, &Format::name),
+              format->keeps_copy() ? 1 : 0);
+  }
+  EXPECT_EQ(formats::find_format("auto"), nullptr);
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, EveryFormat,

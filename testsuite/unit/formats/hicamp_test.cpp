@@ -4,9 +4,7 @@
 
 #include <map>
 
-#include "runtime/formats/dag/dag.h"
-#include "runtime/formats/hicamp/builder.h"
-#include "runtime/formats/hicamp/cell_order.h"
+#include "runtime/formats/hicamp/encoding.h"
 #include "runtime/formats/hicamp/iterator.h"
 #include "testsuite/unit/formats/generated.h"
 #include "testsuite/unit/formats/problem.h"
@@ -192,7 +190,7 @@ TEST(Hicamp, AStencilShrinksAHundredfold) {
   for (const Scheme scheme : {Scheme::qts, Scheme::nzd, Scheme::hcsr, Scheme::hcoo}) {
     EXPECT_GT(stencil.csr_bytes() / stored_bytes(scheme, stencil), 100) << format(scheme).name;
   }
-  EXPECT_GT(stencil.csr_bytes() / formats::dag::format().pack(stencil.view(), Team())->bytes(), 100);
+  EXPECT_GT(stencil.csr_bytes() / formats::dag_format().pack(stencil.view(), Team())->bytes(), 100);
 }
 
 TEST(Hicamp, MatricesInOneStoreShareLinesAndKeepTheirOwnValues) {

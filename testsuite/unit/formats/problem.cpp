@@ -8,6 +8,7 @@
 
 #include "runtime/simd/buffer.h"
 #include "runtime/simd/semiring.h"
+#include "testsuite/unit/formats/moved_copy.h"
 
 namespace quartet::test {
 namespace {
@@ -95,7 +96,28 @@ class TypedProblem final : public Problem {
     return testing::AssertionSuccess();
   }
 
+  testing::AssertionResult is_solved_by_flat(const formats::Format& format, const Team& team) const override {
+    const MovedCopy copy(format, view(), team);
+    const auto multiply = [&]<class Ring>(Ring /*ring*/) {
+      return copy.multiply<Ring, T>(UsedSource{*this});
+    };
+    if constexpr (!kIsComplex<T>) {
+      if (semiring_ == Semiring::min_plus) return are_expected(multiply(MinPlus()), 0);
+      if (semiring_ == Semiring::max_times) return are_expected(multiply(MaxTimes()), 0);
+    }
+    return are_expected(multiply(PlusTimes()), 0);
+  }
+
  private:
+  // On a device the source is the user's expression, which must not be evaluated at any other column.
+  struct UsedSource {
+    T operator[](long column) const {
+      EXPECT_TRUE(problem.in_use_.at(column - problem.lowest_)) << "column " << column;
+      return problem.source_[column - problem.lowest_];
+    }
+    const TypedProblem& problem;
+  };
+
   // It holds only the columns from the lowest in use to the highest, so that a sanitizer sees a load outside
   // them. Unused ones between them are NaN, which shows if one has an effect.
   void make_source(Values values) {
@@ -142,7 +164,11 @@ class TypedProblem final : public Problem {
         !std::ranges::all_of(memory.span().last(kGuard), untouched)) {
       return testing::AssertionFailure() << "strip " << strip << " wrote outside its results";
     }
-    for (std::int64_t k = 0; k < rows; ++k) {
+    return are_expected({results, results + rows}, first);
+  }
+
+  testing::AssertionResult are_expected(std::span<const T> results, std::int64_t first) const {
+    for (std::int64_t k = 0; k < std::ssize(results); ++k) {
       if (is_same_result(results[k], expected_[first + k], semiring_)) continue;
       return testing::AssertionFailure()
              << "row " << first + k << " is " << results[k] << ", not " << expected_[first + k];
@@ -163,8 +189,8 @@ class TypedProblem final : public Problem {
 
 }  // namespace
 
-std::vector<Algebra> supported_algebras(const formats::Format& format) {
-  std::vector<Algebra> algebras;
+std::vector<Arithmetic> supported_algebras(const formats::Format& format) {
+  std::vector<Arithmetic> algebras;
   for (const Scalar scalar : {Scalar::float32, Scalar::float64, Scalar::complex64, Scalar::complex128}) {
     for (const Semiring semiring : {Semiring::plus_times, Semiring::min_plus, Semiring::max_times}) {
       if (format.supports(semiring, scalar)) algebras.push_back({scalar, semiring});

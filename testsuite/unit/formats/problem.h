@@ -23,12 +23,12 @@ enum class Values : std::uint8_t {
 inline constexpr Values kAllValues[] = {Values::absent,   Values::same,      Values::few,
                                         Values::integers, Values::fractions, Values::special};
 
-struct Algebra {
+struct Arithmetic {
   Scalar scalar;
   Semiring semiring;
 };
 
-std::vector<Algebra> supported_algebras(const formats::Format& format);
+std::vector<Arithmetic> supported_algebras(const formats::Format& format);
 
 class Problem {
  public:
@@ -40,6 +40,9 @@ class Problem {
   virtual formats::MatrixView view() const = 0;
   // Whether the copy's strips cover the rows, and give the plain loop's results and write nothing else.
   virtual testing::AssertionResult is_solved_by(const formats::Packed& packed) const = 0;
+  // Whether the format's flat copy gives them too.
+  virtual testing::AssertionResult is_solved_by_flat(const formats::Format& format,
+                                                     const Team& team) const = 0;
 };
 
 }  // namespace quartet::test

@@ -6,9 +6,7 @@
 #include "gtest/gtest.h"
 #include "quartet/openmp.h"
 #include "runtime/formats/regu2d/arrangement.h"
-#include "runtime/formats/regu2d/balance.h"
 #include "runtime/formats/regu2d/partition.h"
-#include "runtime/formats/regu2d/regu2d.h"
 #include "testsuite/unit/formats/problem.h"
 
 namespace quartet::formats::regu2d {
@@ -91,7 +89,7 @@ TEST(Regu2dPartition, MergesNoFurtherThanNarrowIndicesReach) {
   EXPECT_EQ(merged(Numbers(kChunksInReach + 3, 1), 1000), (Numbers{kChunksInReach, 3}));
 }
 
-Cuts cut(const Numbers& offsets, std::int64_t row_weight) {
+StripPartition cut(const Numbers& offsets, std::int64_t row_weight) {
   Tuning tuning;
   tuning.strip_rows = 1000;
   tuning.row_weight = row_weight;
@@ -116,7 +114,7 @@ class Regu2dSwitches : public testing::Test {
 
   std::unique_ptr<Packed> pack_without(const char* features) const {
     setenv("QUARTET_REGU2D_OFF", features, 1);
-    return format().pack(problem_->view(), openmp_team(2));
+    return regu2d_format().pack(problem_->view(), openmp_team(2));
   }
 
   const test::Pattern pattern_ = test::power_law(50000, 200000, 13);
@@ -137,9 +135,9 @@ TEST_F(Regu2dSwitches, EachChangesTheLayoutAndNotTheResults) {
 TEST_F(Regu2dSwitches, QuadsChangeTheLayoutAndTakeNewValues) {
   const test::Pattern nodes = test::mesh(300, [](std::int64_t node) { return 3 + node % 4; }, 9, 8);
   const auto whole = Problem::make(nodes, Scalar::float64, Semiring::plus_times, Values::fractions);
-  const auto packed = format().pack(whole->view(), openmp_team(2));
+  const auto packed = regu2d_format().pack(whole->view(), openmp_team(2));
   setenv("QUARTET_REGU2D_OFF", "quads", 1);
-  EXPECT_NE(format().pack(whole->view(), openmp_team(2))->bytes(), packed->bytes());
+  EXPECT_NE(regu2d_format().pack(whole->view(), openmp_team(2))->bytes(), packed->bytes());
   EXPECT_TRUE(whole->is_solved_by(*packed));
   const auto narrow = Problem::make(nodes, Scalar::float64, Semiring::plus_times, Values::integers);
   ASSERT_TRUE(packed->refresh(narrow->view(), Team()));

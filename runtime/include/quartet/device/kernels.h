@@ -12,6 +12,7 @@
 
 #include "quartet/device/product.h"
 #include "quartet/device/totals.h"
+#include "quartet/layouts/traversal.h"
 
 namespace quartet::device {
 
@@ -43,7 +44,7 @@ struct At {
   void* address;
 };
 
-// A strip of one row, with the result of its entries if slices have run them.
+// A strip of one row, with the result of its entries if a packed copy has run them.
 template <class Result>
 class Row : public detail::Strip<false> {
  public:
@@ -85,19 +86,19 @@ template <class Generated>
 struct Plain {
   using Kernel = Generated;
   using Scalar = double;
-  static constexpr bool kRunsInPlace = true, kHasSlices = false, kAlwaysFolds = false;
+  static constexpr bool kRunsInPlace = true, kHasProduct = false, kAlwaysFolds = false;
 };
 
 template <class Generated, class T, Semiring kSemiring, bool kEntriesCanRun>
 struct Gather {
   using Kernel = Generated;
   using Scalar = T;
-  using Product = SliceProduct<T, kSemiring, Kernel>;
-  static constexpr bool kRunsInPlace = kEntriesCanRun, kHasSlices = true;
-  static constexpr bool kAlwaysFolds = kSemiring == Semiring::plus_times && !detail::kIsComplex<T>;
+  using Ring = AlgebraOf<kSemiring>;
+  static constexpr bool kRunsInPlace = kEntriesCanRun, kHasProduct = true;
+  static constexpr bool kAlwaysFolds = !Ring::Op::kOrdered && !detail::kIsComplex<T>;
 
   template <class... Totals>
-  QUARTET_DEVICE_INLINE static void use(Kernel& kernel, const Grid& grid, const SlicedMatrix& /*matrix*/,
+  QUARTET_DEVICE_INLINE static void use(Kernel& kernel, const Grid& grid, const FlatMatrix& /*matrix*/,
                                         long row, const T& result, Totals... totals) {
     kernel(Row<T>(grid, row, &result), totals...);
   }
@@ -105,12 +106,12 @@ struct Gather {
 
 template <class Generated, class T, Semiring kSemiring>
 struct Transposed : Gather<Generated, T, kSemiring, false> {
-  QUARTET_DEVICE_INLINE static void use(Generated& kernel, const Grid& grid, const SlicedMatrix& matrix,
+  QUARTET_DEVICE_INLINE static void use(Generated& kernel, const Grid& grid, const FlatMatrix& matrix,
                                         long row, const T& result) {
     T& target = kernel(matrix.target_base + row);
     T total = target;
-    const bool folds = detail::fold_result<typename Transposed::Product::Op>(total, result);
-    if (matrix.task == SlicedMatrix::Task::run) {
+    const bool folds = detail::fold_result<typename Transposed::Ring::Op>(total, result);
+    if (matrix.task == FlatMatrix::Task::run) {
       target = total;
     } else if (!folds) {
       __atomic_store_n(global<Word>(grid.results), 1, __ATOMIC_RELAXED);
@@ -136,33 +137,37 @@ struct RowWork {
       });
       (totals.absorb_rows(), ...);
     });
-    if constexpr (sizeof...(Totals) > 0) climb_tree(grid, warp, totals...);
+    climb_tree(grid, warp, totals...);
   }
 };
 
-// A slice to each warp. The body runs on a row's result while that is in a register.
-template <class Form>
-struct SliceWork {
+// The work of a product that runs from a packed copy.
+struct PackedWork {
   struct Arguments {
     Grid grid;
-    SlicedMatrix matrix;
+    FlatMatrix matrix;
   };
 
   static Arguments arguments(const Launch& launch) { return {launch.grid, *launch.matrix}; }
   QUARTET_DEVICE_INLINE static const Grid& grid(const Arguments& arguments) { return arguments.grid; }
+};
 
+// A slice to each warp. The body runs on a row's result while that is in a register.
+template <class Form>
+struct SliceWork : PackedWork {
   template <class... Totals>
   QUARTET_DEVICE_INLINE static void run(const Arguments& arguments, typename Form::Kernel& kernel, long warp,
                                         Totals... totals) {
     using T = typename Form::Scalar;
     const Grid& grid = arguments.grid;
-    const SlicedMatrix& matrix = arguments.matrix;
+    const FlatMatrix& matrix = arguments.matrix;
     const Slice* const slices = global<const Slice>(matrix.slices);
-    const bool only_stores = matrix.task == SlicedMatrix::Task::store;
+    const bool only_stores = matrix.task == FlatMatrix::Task::store;
     each_item<(Totals::kKeepsOrder || ...)>(grid, warp, [&](long item, long next) {
       const Slice slice = slices[item];
       prefetch(slices + next);
-      PerLane<T> sums = typename Form::Product(matrix, kernel).multiply(slice);
+      PerLane<T> sums =
+          SliceProduct<T, typename Form::Ring, typename Form::Kernel>(matrix, kernel).multiply(slice);
       each_lane([&](int lane) {
         if ((slice.heads >> lane & 1) == 0) return;
         const long row = long{slice.first_row} + __builtin_popcount(slice.heads & ((1U << lane) - 1));
@@ -174,9 +179,42 @@ struct SliceWork {
       });
       (totals.absorb_rows(), ...);
     });
-    if constexpr (sizeof...(Totals) > 0) {
-      if (!only_stores) climb_tree(grid, warp, totals...);
-    }
+    if (!only_stores) climb_tree(grid, warp, totals...);
+  }
+};
+
+// A strip of any other layout to each warp. Its rows' results are made in memory.
+template <class Form>
+struct StripWork : PackedWork {
+  template <class... Totals>
+  QUARTET_DEVICE_INLINE static void run(const Arguments& arguments, typename Form::Kernel& kernel, long warp,
+                                        Totals... totals) {
+    using T = typename Form::Scalar;
+    const Grid& grid = arguments.grid;
+    const FlatMatrix& matrix = arguments.matrix;
+    const bool only_stores = matrix.task == FlatMatrix::Task::store;
+    each_item<(Totals::kKeepsOrder || ...)>(grid, warp, [&](long item, long /*next*/) {
+      const formats::FlatStrip strip = global<const formats::FlatStrip>(matrix.strips)[item];
+      const auto first = static_cast<long>(strip.first_row), end = first + static_cast<long>(strip.rows);
+      T* const sums = global<T>(matrix.sums);
+      each_lane([&](int lane) {
+        for (long row = first + lane; row < end; row += kLanes) sums[row] = Form::Ring::template empty<T>();
+      });
+      sync_lanes();
+      each_lane([&](int lane) {
+        formats::add_terms<typename Form::Ring>(matrix, strip, static_cast<std::size_t>(lane), kernel,
+                                                sums + first);
+      });
+      sync_lanes();
+      for (long row = first; row < end && !only_stores; row += kLanes) {
+        each_lane([&](int lane) {
+          if (row + lane < end)
+            Form::use(kernel, grid, matrix, row + lane, sums[row + lane], totals.row(lane)...);
+        });
+        (totals.absorb_rows(), ...);
+      }
+    });
+    if (!only_stores) climb_tree(grid, warp, totals...);
   }
 };
 

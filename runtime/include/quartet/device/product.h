@@ -4,28 +4,31 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "quartet/device/layout.h"
 #include "quartet/device/warp.h"
+#include "quartet/layouts/slices.h"
 #include "quartet/semiring.h"
 
 namespace quartet::device {
 
+using formats::Coding;
+using formats::FlatMatrix;
+using formats::slices::Diagonal;
+using formats::slices::Slice;
+static_assert(formats::slices::kLanes == kLanes);
+
 // Its results mean what those of the host's formats do: a NaN among a row's terms gives NaN, and an empty row
 // the neutral value. The source, `kernel[column]`, is evaluated only for columns that have an entry.
-template <class T, Semiring kSemiring, class Kernel>
+template <class T, class Ring, class Kernel>
 class SliceProduct {
  public:
-  using Ring = AlgebraOf<kSemiring>;
-  using Op = typename Ring::Op;
-
-  QUARTET_DEVICE_INLINE SliceProduct(const SlicedMatrix& matrix, Kernel& kernel)
+  QUARTET_DEVICE_INLINE SliceProduct(const FlatMatrix& matrix, Kernel& kernel)
       : matrix_(matrix), kernel_(kernel) {}
 
   // Each row's result is in its first lane.
   QUARTET_DEVICE_INLINE PerLane<T> multiply(const Slice& slice) const {
     PerLane<T> sums;
     each_lane([&](int lane) {
-      T sum = Op::template neutral<T>();
+      T sum = Ring::template empty<T>();
       if ((slice.flags & Slice::kSumsPieces) != 0) {
         add_pieces(slice, lane, sum);
       } else {
@@ -157,7 +160,7 @@ class SliceProduct {
       sum = Ring::add(sum, pieces[piece]);
   }
 
-  const SlicedMatrix& matrix_;
+  const FlatMatrix& matrix_;
   Kernel& kernel_;
 };
 

@@ -1,10 +1,11 @@
-// A forall's device side as plain data: what the templates of quartet/device.h hand to the library.
+// A forall's device side as plain data: what the templates of on_device.h hand to the library.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "quartet/description.h"
+#include "quartet/layouts/flat.h"
 
 namespace quartet::device {
 
@@ -13,7 +14,7 @@ using Word = std::uint64_t;
 
 // A *warp* is kLanes threads that run in step. Warps never wait for one another.
 inline constexpr int kLanes = 32;
-inline constexpr int kWarpsPerBlock = 8;
+inline constexpr int kWarpsPerTeam = 8;
 
 // Something that the body reaches from its variables: a number, or a pointer on the way to one. The library
 // reads each on the host and turns it into a word. Nothing else of the host reaches a kernel, and a pointer
@@ -44,7 +45,7 @@ struct Input {
   constexpr Input end_of(int start) const { return as(Kind::end, static_cast<std::uint64_t>(start)); }
 
   constexpr Input only_written() const { return with(kOnlyWritten); }
-  // Used only by the entry loop that slices stand in for.
+  // Used only by the entry loop that a packed copy stands in for.
   constexpr Input only_in_entries() const { return with(kOnlyInEntries); }
   constexpr Input starts_vector() const { return with(kStartsVector); }
   // The loop may never read it, so it need not exist.
@@ -75,27 +76,13 @@ inline constexpr std::size_t kTotalBytes = 32;
 // What every kernel is told.
 struct Grid {
   long warps;
-  long first_item, items;  // an *item* is a warp's turn of work: kLanes rows, or a slice
+  long first_item, items;  // an *item* is a warp's turn of work: kLanes rows, a slice or a strip
   long rows, first_counter, step;
   Word nodes;     // of the reductions' tree: node_count() for each reduction in turn
   Word arrivals;  // a counter for each inner node, zero between launches
   Word results;   // in the host's pinned memory
 
   constexpr long node_count() const { return warps + warps / (kLanes - 1) + kLanes; }
-};
-
-// The device's addresses of the arrays of quartet/device/layout.h, and what a launch does with them.
-struct SlicedMatrix {
-  enum class Task : Word {
-    run,    // the loop
-    store,  // put each row's result in `sums`
-    trial,  // of a scatter: set the first word of the results if some row's could not be combined
-  };
-
-  Task task;
-  Word slices, columns, values, diagonals, scalars, table, pieces, sums;
-  Word coding;
-  long column_base, target_base;
 };
 
 struct Hardware {
@@ -127,7 +114,7 @@ struct Launch {
   int device;
   int teams, team_threads;
   Grid grid;
-  const SlicedMatrix* matrix;  // null to run the body as it stands
+  const formats::FlatMatrix* matrix;  // null to run the body as it stands
   const Word* inputs;
 };
 
@@ -152,7 +139,7 @@ class DeviceTask {
   int totals = 0;
   std::size_t result_bytes = 0;  // of them all
   bool runs_in_place = false;    // the body can run its own entry loop there
-  bool always_folds = false;     // every result of slices can be used, whatever its value
+  bool always_folds = false;     // every result of a copy can be used, whatever its value
 
  protected:
   DeviceTask() = default;

@@ -169,6 +169,7 @@ using Total = typename WarpTotalFor<Partial>::Row;
 // Called by every warp once it has run all its rows.
 template <class... Totals>
 QUARTET_DEVICE_INLINE void climb_tree(const Grid& grid, long warp, Totals&... totals) {
+  if constexpr (sizeof...(Totals) == 0) return;
   long node = warp, width = grid.warps, level = 0;  // `level` is the number of the level's first node
   for (;;) {
     (totals.fold(), ...);

@@ -2,15 +2,15 @@
 // lane at a time, so the kernels above this layer are the same code on both.
 #pragma once
 
+#ifdef _OPENMP
 #include <omp.h>
+#endif
 
 #include <cstdint>
 #include <type_traits>
 
 #include "quartet/device/task.h"
-
-// Whatever is not inlined would keep a kernel's objects out of registers.
-#define QUARTET_DEVICE_INLINE __attribute__((always_inline)) inline
+#include "quartet/extent.h"
 
 namespace quartet::device {
 
@@ -29,14 +29,14 @@ struct PerLane {
   T own;
 };
 
-// Calls `work(warp)` for this thread's share of the warps. OMP_NUM_TEAMS may leave fewer blocks than were
+// Calls `work(warp)` for this thread's share of the warps. OMP_NUM_TEAMS may leave fewer teams than were
 // asked for.
 template <class Work>
 QUARTET_DEVICE_INLINE void each_warp(long warps, const Work& work) {
-  const long first = long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerBlock +
+  const long first = long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerTeam +
                      static_cast<unsigned>(__nvvm_read_ptx_sreg_tid_x()) / kLanes;
 #pragma nounroll
-  for (long warp = first; warp < warps; warp += long{__nvvm_read_ptx_sreg_nctaid_x()} * kWarpsPerBlock)
+  for (long warp = first; warp < warps; warp += long{__nvvm_read_ptx_sreg_nctaid_x()} * kWarpsPerTeam)
     work(warp);
 }
 
@@ -45,6 +45,9 @@ template <class Work>
 QUARTET_DEVICE_INLINE void each_lane(const Work& work) {
   work(__nvvm_read_ptx_sreg_tid_x() & (kLanes - 1));
 }
+
+// Lets each lane see what the others have written.
+QUARTET_DEVICE_INLINE void sync_lanes() { __nvvm_bar_warp_sync(kWholeWarp); }
 
 // Gives each lane the value of the one `distance` above it, or its own if there is none.
 template <class T>
@@ -120,16 +123,12 @@ struct PerLane {
 };
 
 template <class Work>
-void each_warp(long warps, const Work& work) {
-  const long team = omp_get_team_num(), teams = omp_get_num_teams();
-  for (long warp = warps * team / teams; warp < warps * (team + 1) / teams; ++warp) work(warp);
-}
-
-template <class Work>
 QUARTET_DEVICE_INLINE void each_lane(const Work& work) {
 #pragma clang loop unroll(disable)
   for (int lane = 0; lane < kLanes; ++lane) work(lane);
 }
+
+inline void sync_lanes() {}
 
 template <class T>
 PerLane<T> from_above(const PerLane<T>& values, int distance) {
@@ -158,7 +157,16 @@ T stream(const T* address) {
 
 inline void prefetch(const void* address) { __builtin_prefetch(address); }
 
+// The library plays warps too, and makes no OpenMP call.
+#ifdef _OPENMP
+template <class Work>
+void each_warp(long warps, const Work& work) {
+  const long team = omp_get_team_num(), teams = omp_get_num_teams();
+  for (long warp = warps * team / teams; warp < warps * (team + 1) / teams; ++warp) work(warp);
+}
+
 inline Hardware describe_hardware() { return {false, omp_is_initial_device() != 0, 1}; }
+#endif
 
 #endif
 

@@ -1,18 +1,18 @@
-// A part's carry (see twins.h), as a ring. The totals that a strip has just read, and still has in cache, are
-// the next that its farthest diagonal needs.
+// A part's partial-sum buffer (see symmetry.h), as a ring. The totals that a strip has just read, and still
+// has in cache, are the next that its farthest diagonal needs.
 #pragma once
 
-#include "runtime/formats/dag/layout.h"
+#include "quartet/layouts/dag.h"
 #include "runtime/simd/buffer.h"
 
 namespace quartet::formats::dag {
 
 template <class T>
-class Carry {
+class PartialSums {
  public:
-  // For a part with no twins.
-  Carry() = default;
-  explicit Carry(std::size_t reach)
+  // For a part with no partners.
+  PartialSums() = default;
+  explicit PartialSums(std::size_t reach)
       : rows_((reach + 2 * kStripRows - 1) / kStripRows * kStripRows), totals_(rows_ + kSliceRows) {}
 
   bool is_used() const { return rows_ != 0; }

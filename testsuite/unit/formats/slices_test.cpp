@@ -1,15 +1,16 @@
-// The device's layout and its product, run on the host as the x86-64 device runs them.
+// What a device gets of `slices`. formats_test.cpp checks its results on odd shapes.
 #include <gtest/gtest.h>
 
 #include <random>
 #include <vector>
 
-#include "quartet/device/product.h"
 #include "quartet/matrix.h"
-#include "runtime/device/slice_values.h"
+#include "testsuite/unit/formats/moved_copy.h"
 
-namespace quartet::device {
+namespace quartet::test {
 namespace {
+
+using formats::Coding;
 
 struct Problem {
   std::vector<std::int64_t> offsets = {0};
@@ -35,44 +36,7 @@ struct Source {
   std::vector<double> elements;
 };
 
-struct Packed {
-  explicit Packed(const Problem& problem)
-      : slicing(cut_slices(problem.view(), openmp_team(2))),
-        laid(lay_values(problem.view(), slicing, openmp_team(2))) {}
-
-  std::size_t bytes() const {
-    return std::span(laid.slices).size_bytes() + std::span(slicing.columns).size_bytes() +
-           std::span(slicing.diagonals).size_bytes() + laid.values.size() + laid.scalars.size();
-  }
-
-  std::vector<double> multiply(Source& source, std::int64_t rows) const {
-    std::vector<double> results(rows, NAN), pieces(slicing.pieces, NAN);
-    SlicedMatrix matrix = {};
-    matrix.columns = address_of(slicing.columns.data());
-    matrix.diagonals = address_of(slicing.diagonals.data());
-    matrix.values = address_of(laid.values.data());
-    matrix.scalars = address_of(laid.scalars.data());
-    matrix.table = address_of(laid.table.data());
-    matrix.pieces = address_of(pieces.data());
-    matrix.coding = static_cast<Word>(laid.coding);
-    // Backwards, as the pieces come last.
-    for (std::size_t number = laid.slices.size(); number-- > 0;) {
-      const Slice& slice = laid.slices[number];
-      PerLane<double> sums =
-          SliceProduct<double, Semiring::plus_times, Source>(matrix, source).multiply(slice);
-      std::vector<double>& out = number + slicing.pieces < laid.slices.size() ? results : pieces;
-      std::size_t row = slice.first_row;
-      for (std::uint32_t heads = slice.heads; heads != 0; heads &= heads - 1)
-        out.at(row++) = sums[std::countr_zero(heads)];
-    }
-    return results;
-  }
-
-  Slicing slicing;
-  SliceValues laid;
-};
-
-Packed expect_right_product(const Problem& problem) {
+MovedCopy expect_right_product(const Problem& problem) {
   Source source = {std::vector<double>(problem.columns, NAN)};
   for (const std::uint32_t column : problem.column)
     source.elements[column] = static_cast<int>(column % 13) - 6;
@@ -81,15 +45,15 @@ Packed expect_right_product(const Problem& problem) {
     for (auto entry = problem.offsets[row]; entry < problem.offsets[row + 1]; ++entry)
       wanted[row] += problem.values[entry] * source[problem.column[entry]];
   }
-  Packed packed(problem);
-  EXPECT_TRUE(packed.multiply(source, problem.rows()) == wanted);
+  MovedCopy packed(formats::slices_format(), problem.view(), openmp_team(2));
+  EXPECT_TRUE((packed.multiply<PlusTimes, double>(source) == wanted));
   return packed;
 }
 
 double bytes_per_entry(const char* name, Coding coding) {
   const Problem problem = generated(name);
-  const Packed packed = expect_right_product(problem);
-  EXPECT_EQ(packed.laid.coding, coding) << name;
+  const MovedCopy packed = expect_right_product(problem);
+  EXPECT_EQ(packed.coding(), coding) << name;
   return static_cast<double>(packed.bytes()) / static_cast<double>(problem.column.size());
 }
 
@@ -107,7 +71,7 @@ TEST(Slices, FewValuesGoInATable) {
   Problem problem = generated("random:100000");
   for (std::size_t entry = 0; entry < problem.values.size(); ++entry)
     problem.values[entry] = static_cast<double>(entry % 7);
-  EXPECT_EQ(expect_right_product(problem).laid.coding, Coding::table);
+  EXPECT_EQ(expect_right_product(problem).coding(), Coding::table);
 }
 
 // Lengths lie around each limit of the layout, and columns around that of narrow ones.
@@ -134,4 +98,4 @@ TEST(Slices, RandomRowsOfEveryLength) {
 }
 
 }  // namespace
-}  // namespace quartet::device
+}  // namespace quartet::test

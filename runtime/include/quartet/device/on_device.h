@@ -75,7 +75,9 @@ class OnDevice final : public detail::DeviceTask {
   }
 
   void launch(const device::Launch& launch) override {
-    if constexpr (Form::kHasSlices) {
+    if constexpr (Form::kHasProduct) {
+      if (launch.matrix != nullptr && launch.matrix->strips != 0)
+        return launch_work<device::StripWork<Form>>(launch);
       if (launch.matrix != nullptr) return launch_work<device::SliceWork<Form>>(launch);
     }
     if constexpr (Form::kRunsInPlace) launch_work<device::RowWork<Form>>(launch);

@@ -1,6 +1,6 @@
-// The layout of a matrix on the device. A *slice* is up to kLanes consecutive rows, which one warp
-// multiplies. Each row has as many neighbouring lanes as its length needs, and its entries are dealt to them
-// in turn. The lanes' k-th entries lie side by side in *step* k, so every load is coalesced:
+// The layout of `slices`, which suits a GPU. As in `dag`, a *slice* is up to 32 consecutive rows. One warp
+// multiplies it. Each row has as many neighbouring lanes as its length needs, and its entries are dealt to
+// them in turn. The lanes' k-th entries lie side by side in *step* k, so every load is coalesced:
 //
 //   lane     0  1  2  3  4  5 ...        rows of 2, 7, 0 and 3 entries in 3 steps
 //   heads    1  1  0  0  1  1
@@ -8,7 +8,7 @@
 //   step 1   a1 b3 b4 b5 .  d1
 //   step 2   .  b6 .  .  .  d2
 //
-// A slice with a row to each lane may also have *diagonals*, as in the host's `dag` format. They need no
+// A slice with a row to each lane may also have *diagonals*, as in `dag`. They need no
 // columns, and equal lists of them are stored once. If each has one value throughout, so are the lists of
 // these *scalars*; otherwise their values are steps too, before the others.
 //
@@ -18,9 +18,12 @@
 
 #include <cstdint>
 
-#include "quartet/device/task.h"
+#include "quartet/layouts/dag.h"
 
-namespace quartet::device {
+namespace quartet::formats::slices {
+
+using dag::Diagonal;
+inline constexpr int kLanes = dag::kSliceRows;
 
 struct alignas(16) Slice {
   enum Flag : std::uint8_t {
@@ -40,18 +43,4 @@ struct alignas(16) Slice {
   std::uint8_t flags;
 };
 
-struct alignas(8) Diagonal {
-  std::int32_t offset;  // column - row
-  std::uint32_t live;   // a bit for each lane that has an entry on it
-};
-
-// How the values in steps are stored.
-enum class Coding : std::uint8_t {
-  absent,  // a term is the source alone
-  same,    // all are the table's first
-  table,   // a byte, which indexes the table
-  single,  // a float
-  whole,
-};
-
-}  // namespace quartet::device
+}  // namespace quartet::formats::slices

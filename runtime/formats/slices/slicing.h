@@ -1,4 +1,4 @@
-// Cuts a matrix into the slices of quartet/device/layout.h. This is all the work on its pattern.
+// Divides a matrix into the slices of quartet/layouts/slices.h. This is all the work on its pattern.
 #pragma once
 
 #include <algorithm>
@@ -6,35 +6,34 @@
 #include <bit>
 #include <vector>
 
-#include "quartet/device/layout.h"
+#include "quartet/layouts/slices.h"
 #include "runtime/formats/dag/slicer.h"
 
-namespace quartet::device {
+namespace quartet::formats::slices {
 
 // A warp that has many steps finishes long after the others; one that has few spends its time on the rest.
 inline constexpr int kMostSteps = 32;
 inline constexpr int kMostDiagonals = 128;
 inline constexpr std::int64_t kPieceEntries = std::int64_t{kMostSteps} * kLanes;
 
-// Where a slice's entries are in the matrix.
+// A slice that has no values yet, and where its entries are in the matrix.
 struct Origin {
+  Slice slice;
   std::int64_t row = 0;
   std::int64_t piece_entry = -1;  // the first, if the slice is a piece
   std::size_t placement = 0;      // if it has diagonals
 };
 
 struct Slicing {
-  // The slices of rows come first, in order, and then the pieces. None has its values yet.
-  std::vector<Slice> slices;
-  std::vector<Origin> origins;
-  std::size_t pieces = 0;
-  std::vector<formats::dag::Place> placements;
+  std::vector<Origin> origins;  // those of rows, in order, and then the pieces
+  std::uint32_t pieces = 0;
+  std::vector<dag::Place> placements;
   std::vector<Diagonal> diagonals;
   std::vector<std::uint16_t> columns;
 };
 
-// The matrix must have fewer than 2^32 rows.
-Slicing cut_slices(const formats::MatrixView& matrix, const Team& team);
+// Throws std::bad_alloc if 32 bits cannot number the rows, or the columns of one slice and its padding.
+Slicing find_slices(const MatrixView& matrix, const Team& team);
 
 constexpr std::int64_t lanes_for(std::int64_t entries, int steps) {
   return entries <= steps ? 1 : (entries + steps - 1) / steps;
@@ -42,9 +41,9 @@ constexpr std::int64_t lanes_for(std::int64_t entries, int steps) {
 
 // Calls `on_diagonal(number, lane, entry)` or `on_step(step, lane, entry)` for each of a slice's entries.
 template <class OnDiagonal, class OnStep>
-void for_each_slot(const formats::MatrixView& matrix, const Slice& slice, const Origin& origin,
-                   const std::vector<formats::dag::Place>& placements, const OnDiagonal& on_diagonal,
-                   const OnStep& on_step) {
+void for_each_slot(const MatrixView& matrix, const Origin& origin, const std::vector<dag::Place>& placements,
+                   const OnDiagonal& on_diagonal, const OnStep& on_step) {
+  const Slice& slice = origin.slice;
   const std::int64_t* const offsets = &matrix.offsets[origin.row];
   const auto deal = [&](std::int64_t entry, std::int64_t end, std::size_t first_lane, std::size_t lanes) {
     for (std::size_t step = 0; entry < end; ++step) {
@@ -56,7 +55,7 @@ void for_each_slot(const formats::MatrixView& matrix, const Slice& slice, const 
     deal(origin.piece_entry, std::min(origin.piece_entry + kPieceEntries, offsets[1]), 0, kLanes);
   } else if (slice.diagonals > 0) {
     std::array<std::size_t, kLanes> taken = {};
-    formats::dag::follow(
+    dag::follow(
         &placements[origin.placement], offsets, kLanes,
         [&](std::size_t number, std::size_t lane, std::size_t lanes, std::int64_t entry,
             std::int64_t stride) {
@@ -72,4 +71,4 @@ void for_each_slot(const formats::MatrixView& matrix, const Slice& slice, const 
   }
 }
 
-}  // namespace quartet::device
+}  // namespace quartet::formats::slices

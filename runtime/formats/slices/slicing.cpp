@@ -1,16 +1,14 @@
-#include "runtime/device/slicing.h"
+#include "runtime/formats/slices/slicing.h"
 
-#include <cstring>
 #include <limits>
 
 #include "runtime/formats/dag/pool.h"
 #include "runtime/support/parts.h"
 
-namespace quartet::device {
+namespace quartet::formats::slices {
 namespace {
 
-namespace dag = formats::dag;
-static_assert(dag::kSliceRows == kLanes);
+static_assert(std::endian::native == std::endian::little, "a wide column is stored as two narrow ones");
 
 // Threads slice this many rows at a time. It does not depend on their number, so neither does the layout.
 constexpr std::int64_t kPartRows = std::int64_t{1} << 15;
@@ -21,8 +19,7 @@ constexpr std::int64_t kDiagonalBytes = 8, kStepBytes = 12;
 
 class PartSlicer {
  public:
-  PartSlicer(const formats::MatrixView& matrix, Slicing& rows, Slicing& pieces)
-      : matrix_(matrix), rows_(rows), pieces_(pieces) {}
+  PartSlicer(const MatrixView& matrix, Slicing& part) : matrix_(matrix), part_(part) {}
 
   void run(std::int64_t first, std::int64_t end) {
     std::int64_t unsliced = first;
@@ -56,14 +53,10 @@ class PartSlicer {
   }
 
   void add_diagonals(std::int64_t row, int steps) {
-    std::array<Diagonal, kMostDiagonals> list;
-    const std::size_t count = slicer_.diagonals().size();
-    std::ranges::transform(slicer_.diagonals(), list.begin(),
-                           [](dag::Diagonal found) { return Diagonal{found.offset, found.live}; });
     Slice slice = blank(row, ~0U, steps, 1);
-    slice.diagonals = static_cast<std::uint8_t>(count);
-    slice.first_diagonal = diagonals_.intern(std::span(list).first(count));
-    add(rows_, slice, {.row = row, .placement = placements_.intern(slicer_.placement())});
+    slice.diagonals = static_cast<std::uint8_t>(slicer_.diagonals().size());
+    slice.first_diagonal = diagonals_.intern(slicer_.diagonals());
+    add({.slice = slice, .row = row, .placement = placements_.intern(slicer_.placement())});
   }
 
   void add_irregular(std::int64_t row, std::int64_t end) {
@@ -72,7 +65,7 @@ class PartSlicer {
         add_pieces(row++);
       } else {
         const Slice slice = fullest_slice(row, end);
-        add(rows_, slice, {.row = row});
+        add({slice, row});
         row += std::popcount(slice.heads);
       }
     }
@@ -104,15 +97,14 @@ class PartSlicer {
   void add_pieces(std::int64_t row) {
     Slice whole = blank(row, 1, 0, kLanes);
     whole.flags = Slice::kSumsPieces;
-    whole.first_column = static_cast<std::uint32_t>(pieces_.slices.size());
+    whole.first_column = part_.pieces;
     for (std::int64_t entry = matrix_.offsets[row]; entry < matrix_.offsets[row + 1];
          entry += kPieceEntries) {
       const std::int64_t entries = std::min(kPieceEntries, matrix_.offsets[row + 1] - entry);
-      add(pieces_, blank(std::ssize(pieces_.slices), 1, static_cast<int>(lanes_for(entries, kLanes)), kLanes),
-          {.row = row, .piece_entry = entry});
+      add({blank(part_.pieces++, 1, static_cast<int>(lanes_for(entries, kLanes)), kLanes), row, entry});
       ++whole.first_value;
     }
-    add(rows_, whole, {.row = row});
+    add({whole, row});
   }
 
   static Slice blank(std::int64_t row, std::uint32_t heads, int steps, std::int64_t widest) {
@@ -124,87 +116,77 @@ class PartSlicer {
     return slice;
   }
 
-  void add(Slicing& to, Slice slice, const Origin& origin) {
-    if (slice.steps > 0) add_columns(to.columns, slice, origin);
-    to.slices.push_back(slice);
-    to.origins.push_back(origin);
+  void add(Origin origin) {
+    if (origin.slice.steps > 0) add_columns(origin);
+    part_.origins.push_back(origin);
   }
 
-  void add_columns(std::vector<std::uint16_t>& columns, Slice& slice, const Origin& origin) const {
-    std::array<std::uint32_t, kPieceEntries> storage;
+  // They count from the slice's lowest, so that the highest number is free to mark padding.
+  void add_columns(Origin& origin) const {
+    Slice& slice = origin.slice;
+    std::array<std::int64_t, kPieceEntries> storage;
     const std::span slots = std::span(storage).first(std::size_t{slice.steps} * kLanes);
-    std::ranges::fill(slots, UINT32_MAX);
+    std::ranges::fill(slots, -1);
     detail::Span used;
     for_each_slot(
-        matrix_, slice, origin, rows_.placements, [](auto... /*on_diagonal*/) {},
+        matrix_, origin, part_.placements, [](auto... /*on_diagonal*/) {},
         [&](std::size_t step, std::size_t lane, std::int64_t entry) {
           used.add(slots[step * kLanes + lane] = matrix_.column[entry]);
         });
+    if (used.high - used.low == UINT32_MAX) throw std::bad_array_new_length();
 
-    const std::size_t place = columns.size();
-    slice.first_column = static_cast<std::uint32_t>(place / kLanes);
-    if (used.high - used.low < UINT16_MAX) {
-      slice.flags |= Slice::kNarrow;
-      slice.lowest_column = static_cast<std::uint32_t>(used.low);
-      for (const std::uint32_t column : slots)
-        columns.push_back(
-            static_cast<std::uint16_t>(column == UINT32_MAX ? column : column - slice.lowest_column));
-    } else {
-      columns.resize(place + 2 * slots.size());
-      std::memcpy(&columns[place], slots.data(), slots.size_bytes());
+    const bool is_narrow = used.high - used.low < UINT16_MAX;
+    if (is_narrow) slice.flags |= Slice::kNarrow;
+    slice.first_column = static_cast<std::uint32_t>(part_.columns.size() / kLanes);
+    slice.lowest_column = static_cast<std::uint32_t>(used.low);
+    for (const std::int64_t column : slots) {
+      const std::int64_t stored = column < 0 ? column : column - used.low;
+      part_.columns.push_back(static_cast<std::uint16_t>(stored));
+      if (!is_narrow) part_.columns.push_back(static_cast<std::uint16_t>(stored >> 16));
     }
   }
 
-  const formats::MatrixView& matrix_;
-  Slicing &rows_, &pieces_;
+  const MatrixView& matrix_;
+  Slicing& part_;
   // A dead lane loads nothing, so a diagonal may reach anywhere.
   dag::Slicer slicer_{matrix_, {std::numeric_limits<long>::min(), std::numeric_limits<long>::max()}};
-  dag::Pool<Diagonal> diagonals_{rows_.diagonals, kPartRows / kLanes};
-  dag::Pool<dag::Place> placements_{rows_.placements, kPartRows / kLanes};
+  dag::Pool<Diagonal> diagonals_{part_.diagonals, kPartRows / kLanes};
+  dag::Pool<dag::Place> placements_{part_.placements, kPartRows / kLanes};
 };
 
-// `first_piece` is the number of the part's first piece in the whole matrix.
-void append(Slicing& whole, Slicing& part, std::uint32_t first_piece) {
-  for (std::size_t k = 0; k < part.slices.size(); ++k) {
-    Slice& slice = whole.slices.emplace_back(part.slices[k]);
-    Origin& origin = whole.origins.emplace_back(part.origins[k]);
+void append(Slicing& whole, Slicing part) {
+  for (Origin& origin : part.origins) {
+    Slice& slice = origin.slice;
     const bool sums_pieces = (slice.flags & Slice::kSumsPieces) != 0;
     slice.first_column +=
-        sums_pieces ? first_piece : static_cast<std::uint32_t>(whole.columns.size() / kLanes);
+        sums_pieces ? whole.pieces : static_cast<std::uint32_t>(whole.columns.size() / kLanes);
     slice.first_diagonal += static_cast<std::uint32_t>(whole.diagonals.size());
-    if (origin.piece_entry >= 0) slice.first_row += first_piece;
+    if (origin.piece_entry >= 0) slice.first_row += whole.pieces;
     origin.placement += whole.placements.size();
+    whole.origins.push_back(origin);
   }
+  whole.pieces += part.pieces;
   whole.placements.insert(whole.placements.end(), part.placements.begin(), part.placements.end());
   whole.diagonals.insert(whole.diagonals.end(), part.diagonals.begin(), part.diagonals.end());
   whole.columns.insert(whole.columns.end(), part.columns.begin(), part.columns.end());
-  part = Slicing();
 }
 
 }  // namespace
 
-Slicing cut_slices(const formats::MatrixView& matrix, const Team& team) {
-  const std::int64_t parts = (matrix.rows + kPartRows - 1) / kPartRows;
-  std::vector<Slicing> rows(parts), pieces(parts);
-  try_each(team, parts, [&](std::int64_t part) {
-    PartSlicer(matrix, rows[part], pieces[part])
-        .run(part * kPartRows, std::min(matrix.rows, (part + 1) * kPartRows));
+Slicing find_slices(const MatrixView& matrix, const Team& team) {
+  std::vector<Slicing> parts((matrix.rows + kPartRows - 1) / kPartRows);
+  try_each(team, std::ssize(parts), [&](std::int64_t part) {
+    PartSlicer(matrix, parts[part]).run(part * kPartRows, std::min(matrix.rows, (part + 1) * kPartRows));
   });
 
-  Slicing whole;
-  std::vector<std::uint32_t> first_piece;
   std::size_t columns = 0;
-  for (std::int64_t part = 0; part < parts; ++part) {
-    first_piece.push_back(static_cast<std::uint32_t>(whole.pieces));
-    whole.pieces += pieces[part].slices.size();
-    columns += rows[part].columns.size() + pieces[part].columns.size();
-  }
-  if (columns / kLanes > UINT32_MAX) throw std::bad_array_new_length();
+  for (const Slicing& part : parts) columns += part.columns.size();
+  if (matrix.rows > UINT32_MAX || columns / kLanes > UINT32_MAX) throw std::bad_array_new_length();
+  Slicing whole;
   whole.columns.reserve(columns);
-  for (std::vector<Slicing>* kind : {&rows, &pieces}) {
-    for (std::int64_t part = 0; part < parts; ++part) append(whole, (*kind)[part], first_piece[part]);
-  }
+  for (Slicing& part : parts) append(whole, std::move(part));
+  std::ranges::stable_partition(whole.origins, [](const Origin& origin) { return origin.piece_entry < 0; });
   return whole;
 }
 
-}  // namespace quartet::device
+}  // namespace quartet::formats::slices

@@ -3,12 +3,12 @@
 // A *node* is h consecutive rows with the same columns. Its entries are stored as *pieces* of three kinds,
 // each with one index and no padding:
 //
-//                    mirrored (see twins.h)     block                     single
+//                    mirrored (see symmetry.h)     block                     single
 //   h = 3            0 1 2                      0 3 6                     0
 //                    3 4 5                      1 4 7                     1
 //                    6 7 8                      2 5 8                     2
 //   h = 1            0                          0 1 2 3                   0
-//   the index is     its twin's row             its first column          its column
+//   the index is     its partner's row          its first column          its column
 //
 // The digits give the order of the values. A strip's nodes are sorted by their *shape*, so that those in a
 // *run* take the same branches. Nodes of one row and no blocks are taken kGroup at a time while enough are
@@ -16,29 +16,13 @@
 // The values of each node or group take one turn of the banks (see banks.h).
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/formats/banks.h"
-#include "runtime/simd/semiring.h"
+#include "quartet/layouts/banks.h"
+#include "quartet/layouts/flat.h"
 
 namespace quartet::formats::blocks {
-
-// Each height is a kernel, so only the usual algebras have many. Shells have six unknowns at a node.
-constexpr std::size_t tallest_node(Semiring semiring, bool is_complex) {
-  if (semiring != Semiring::plus_times) return 1;
-  return is_complex ? 3 : 6;
-}
-
-// Calls `visit` with `height`, which is at most kTallest, as a std::integral_constant.
-template <std::size_t kTallest, class Visitor>
-decltype(auto) visit_height(std::size_t height, const Visitor& visit) {
-  if constexpr (kTallest > 1) {
-    if (height < kTallest) return visit_height<kTallest - 1>(height, visit);
-  }
-  return visit(std::integral_constant<std::size_t, kTallest>());
-}
 
 constexpr std::size_t block_width(std::size_t height) { return height == 1 ? 4 : height; }
 
@@ -57,8 +41,6 @@ struct Shape {
   std::uint32_t blocks = 0;
   std::uint32_t singles = 0;
 
-  auto operator<=>(const Shape&) const = default;
-
   std::size_t values() const {
     return height * (std::size_t{mirrored} * height + blocks * block_width(height) + singles);
   }
@@ -76,6 +58,39 @@ struct Start {
   std::int64_t row;
   std::size_t run, narrow, wide, origin, upcoming;
   BankIndices value;
+};
+
+// A part with no mirrored pieces.
+struct Arrays {
+  static constexpr Layout kLayout = Layout::blocks;
+
+  template <class T, class Visit>
+  QUARTET_DEVICE_INLINE void for_each_entry(const FlatStrip& strip, const Visit& visit) const {
+    Start at = starts[strip.number];
+    for (; at.run < starts[strip.number + 1].run; ++at.run) {
+      const Run run = runs[at.run];
+      const std::size_t height = run.shape.height;
+      for (std::size_t node = 0, nodes = 0; node < run.nodes;
+           node += nodes, at.narrow += nodes, at.value.turn()) {
+        nodes = node < std::size_t{run.groups()} * kGroup ? kGroup : 1;
+        for (std::size_t piece = 0; piece < run.shape.blocks + run.shape.singles * nodes;
+             ++piece, ++at.wide) {
+          const std::size_t width = piece < run.shape.blocks ? block_width(height) : 1;
+          for (std::size_t k = 0; k < width * height; ++k, ++at.value.here()) {
+            visit(narrow[at.narrow + piece % nodes] + k % height,
+                  static_cast<long>(wide[at.wide] + k / height),
+                  [&] { return static_cast<const T*>(values)[at.value.here()]; });
+          }
+        }
+      }
+    }
+  }
+
+  const Start* starts;
+  const Run* runs;
+  const NarrowIndex* narrow;
+  const std::uint32_t* wide;
+  const void* values;
 };
 
 }  // namespace quartet::formats::blocks
