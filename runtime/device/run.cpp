@@ -106,6 +106,10 @@ class DeviceRun {
   void run_with(KeptOnDevice& kept) {
     const DeviceCopy* const copy = choose_copy(kept);
     const bool scatters = loop_.product.kind == ProductForm::Kind::scatter;
+    // The check reads the host's vectors. Fetching them later would undo the binding's note of what is
+    // written.
+    if (copy != nullptr && settings().check && Residency::present() != nullptr)
+      Residency::present()->bring_home(kAnywhere);
     Binding binding(job_, run_.dependences.footprint(), run_.site_plan != nullptr ? &kept : nullptr,
                     copy != nullptr && (task_.always_folds || scatters));
     words_ = binding.words();
@@ -161,7 +165,6 @@ class DeviceRun {
 
   // QUARTET_CHECK: the host combines each row's entries too.
   void check(const DeviceCopy& copy) const {
-    if (Residency* const residency = Residency::present()) residency->bring_home(kAnywhere);
     const Checker checker(loop_, job_.partition, run_.team);
     simd::visit_scalar(loop_.product.scalar, [&]<class T>(T /*zero*/) {
       std::vector<T> sums(copy.rows());
