@@ -40,29 +40,50 @@ LocalMatrices::LocalMatrices(Axis rows, Axis columns, Triplet triplet, BlockForm
 }
 
 // Calls `visit(matrix, local row, entry, mesh column of the entry, owns it)` for each own processor that must
-// know of an entry. Each thread takes some of the mesh rows.
+// know of an entry, in this thread's mesh rows.
 template <class Visit>
-void LocalMatrices::for_each_entry(const Entries& entries, const Team& team, const Visit& visit) {
+void LocalMatrices::for_each_entry(const Entries& entries, int thread, int threads, const Visit& visit) {
   const bool has_quartet = form_.descriptor == Descriptor::quartet;
   const int width = columns_.processors();
-  team.run([&](int thread, int threads) {
-    if (thread >= rows_.processors()) return;
-    LocalMatrix* in_row = nullptr;
-    long row = 0;
-    for (std::size_t entry = 0; entry < entries.row.size(); ++entry) {
-      if (entry == 0 || entries.row[entry] != entries.row[entry - 1]) {
-        const long global = rows_.lowest() + entries.row[entry];
-        const int owner = rows_.owner(global);
-        in_row = owner % threads == thread ? &matrices_[static_cast<std::size_t>(owner) * width] : nullptr;
-        if (in_row != nullptr) row = rows_.share(owner).g2l(global);
-      }
-      if (in_row == nullptr) continue;
-      const int owner = columns_.owner(columns_.lowest() + entries.column[entry]);
-      for (int column = has_quartet ? 0 : owner; column < (has_quartet ? width : owner + 1); ++column) {
-        if (!in_row[column].row.empty()) visit(in_row[column], row, entry, owner, column == owner);
-      }
+  LocalMatrix* in_row = nullptr;
+  long row = 0;
+  for (std::size_t entry = 0; entry < entries.row.size() && thread < rows_.processors(); ++entry) {
+    if (entry == 0 || entries.row[entry] != entries.row[entry - 1]) {
+      const long global = rows_.lowest() + entries.row[entry];
+      const int owner = rows_.owner(global);
+      in_row = owner % threads == thread ? &matrices_[static_cast<std::size_t>(owner) * width] : nullptr;
+      if (in_row != nullptr) row = rows_.share(owner).g2l(global);
     }
+    if (in_row == nullptr) continue;
+    const int owner = columns_.owner(columns_.lowest() + entries.column[entry]);
+    for (int column = has_quartet ? 0 : owner; column < (has_quartet ? width : owner + 1); ++column) {
+      if (!in_row[column].row.empty()) visit(in_row[column], row, entry, owner, column == owner);
+    }
+  }
+}
+
+void LocalMatrices::count(const Entries& entries, int thread, int threads) {
+  for_each_entry(entries, thread, threads, [](LocalMatrix& local, long row, std::size_t, int, bool is_own) {
+    if (is_own) ++local.row[row + 1];
+    if (!local.ra.empty()) ++local.ra[row + 1];
   });
+}
+
+void LocalMatrices::place(const Entries& entries, int thread, int threads) {
+  const std::size_t size = form_.datum_bytes;
+  const auto place_one = [&](LocalMatrix& local, long row, std::size_t entry, int owner, bool is_own) {
+    const std::uint32_t column = entries.column[entry];
+    const std::int64_t next = is_own ? local.row[row + 1]++ : 0;
+    if (!local.ra.empty()) {
+      local.cs[local.ra[row + 1]] = static_cast<std::int32_t>(is_own ? next + 1 : -std::int64_t{column} - 1);
+      local.ra[row + 1] += form_.section.stride;
+    }
+    if (!is_own) return;
+    local.column[next] =
+        form_.aligns_columns ? columns_.share(owner).g2l(columns_.lowest() + column) : column;
+    std::copy_n(entries.data.data() + entry * size, size, local.data.data() + next * size);
+  };
+  for_each_entry(entries, thread, threads, place_one);
 }
 
 // Turns the count in row[i + 1] into the place of row i's first entry. Placing moves it on to the row's end.
@@ -90,34 +111,17 @@ void LocalMatrices::fill(const EntryStream& stream, const Team& team) {
     matrices_[processor].ra.resize(has_quartet ? rows_of(processor).count + 1 : 0);
   }
   stream([&](const Entries& entries) {
-    for_each_entry(entries, team, [&](LocalMatrix& local, long row, std::size_t, int, bool is_own) {
-      if (is_own) ++local.row[row + 1];
-      if (has_quartet) ++local.ra[row + 1];
-    });
+    team.run([&](int thread, int threads) { count(entries, thread, threads); });
   });
   try_each(team, std::ssize(own_processors_), [&](long own) { make_room(matrices_[own_processors_[own]]); });
-
-  const std::size_t size = form_.datum_bytes;
-  const long stride = form_.section.stride;
   stream([&](const Entries& entries) {
-    for_each_entry(
-        entries, team, [&](LocalMatrix& local, long row, std::size_t entry, int owner, bool is_own) {
-          const std::uint32_t column = entries.column[entry];
-          const std::int64_t place = is_own ? local.row[row + 1]++ : 0;
-          if (has_quartet) {
-            local.cs[std::exchange(local.ra[row + 1], local.ra[row + 1] + stride)] =
-                static_cast<std::int32_t>(is_own ? place + 1 : -std::int64_t{column} - 1);
-          }
-          if (!is_own) return;
-          local.column[place] =
-              form_.aligns_columns ? columns_.share(owner).g2l(columns_.lowest() + column) : column;
-          std::copy_n(entries.data.data() + entry * size, size, local.data.data() + place * size);
-        });
+    team.run([&](int thread, int threads) { place(entries, thread, threads); });
   });
+  // RA has moved one stride beyond each row's last entry.
   for (const int processor : own_processors_) {
     std::int64_t end = 0;
     for (std::int64_t& next : matrices_[processor].ra)
-      next = end = next < 0 ? end : next - stride + form_.section.roff;
+      next = end = next < 0 ? end : next - form_.section.stride + form_.section.roff;
   }
 }
 

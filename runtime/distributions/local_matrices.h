@@ -70,8 +70,10 @@ class LocalMatrices {
 
  private:
   template <class Visit>
-  void for_each_entry(const Entries& entries, const Team& team, const Visit& visit);
+  void for_each_entry(const Entries& entries, int thread, int threads, const Visit& visit);
+  void count(const Entries& entries, int thread, int threads);
   void make_room(LocalMatrix& local) const;
+  void place(const Entries& entries, int thread, int threads);
 
   Axis rows_, columns_;
   BlockForm form_;
