@@ -13,6 +13,9 @@ enum class Stage : std::uint8_t { none, summary, model, decision, text };
 struct Options {
   Stage dump = Stage::none;  // what to print of each loop, on the standard output
   bool explain = false;
+  // The text goes straight to a compiler. Each generated line then counts as the line of its directive, so
+  // that a breakpoint on a later line stops only in the user's own statement.
+  bool pins_lines = false;
   bool mpi = false;
   bool offload = false;  // `device` is the default target
   // The format of loops with no format clause; empty for `auto`.

@@ -40,7 +40,8 @@ FetchedExtents print_extents(const std::vector<HostNeeds>& instances) {
 }
 
 // A directive becomes a comment, except that `changed` becomes its call.
-Emitter::Emitter(const Unit& unit) : tokens_(unit.tokens), names_(tokens_), common_(tokens_) {
+Emitter::Emitter(const Unit& unit)
+    : tokens_(unit.tokens), names_(tokens_, unit.options.pins_lines), common_(tokens_) {
   for (const Directive& directive : unit.directives) {
     std::string text = tokens_.is_pragma_line(directive.item) ? "// " + tokens_.spelling(directive.item) : "";
     if (directive.kind == Directive::Kind::changed) text = call("quartet::changed", directive.arrays) + ";";
@@ -57,14 +58,14 @@ FileEdits Emitter::write(const Decision& decision) const {
   Edits edits = common_;
   int count = 0;
   for (const auto& [items, follower] : decision.fusion.postponed) {
-    Writer out(names_.indentation(items.first));
+    Writer out = names_.writer_at(items.first);
     out.line("const quartet::Postponed " + names_("postponed_" + std::to_string(++count)) +
              "([&] {  // Quartet: waits for the next forall, to share its pass");
     edits.wrap(items, out.text(), " });");
   }
   for (const auto& [directive, instances] : decision.holds) write_hold(edits, instances);
   for (const ItemRange loop : decision.regions.loops) {
-    Writer out(names_.indentation(loop.first));
+    Writer out = names_.writer_at(loop.first);
     out.open("{  // Quartet: every use of a vector in this loop is visible");
     out.line("const quartet::Resident " + names_.at("region", tokens_.start_of(loop)) + ";");
     edits.wrap(loop, out.text(), " }");

@@ -106,7 +106,7 @@ Frame frame_of(const LoopDecision& decision, const Names& names, const Edits& ed
   const Tokens& tokens = decision.forall->tokens;
   const ItemRange items = decision.forall->placed.items;
   const auto write = [&](const Edits& of_copies) {
-    Writer out(names.indentation(items.first));
+    Writer out = names.writer_at(items.first);
     return FrameWriter({out, decision, names}).run(of_copies);
   };
   Frame as_spelt = write(edits);

@@ -1,7 +1,6 @@
 #include "compiler/emit/names.h"
 
 #include "clang/Basic/SourceManager.h"
-#include "compiler/source/writer.h"
 
 namespace quartet::compiler {
 
@@ -16,6 +15,11 @@ std::string Names::place(clang::SourceLocation location) const {
 
 unsigned Names::indentation(std::size_t item) const {
   return tokens_.sources().getExpansionColumnNumber(tokens_.location(item)) - 1;
+}
+
+Writer Names::writer_at(std::size_t item) const {
+  return Writer(indentation(item),
+                pins_lines_ ? tokens_.sources().getPresumedLineNumber(tokens_.location(item)) : 0);
 }
 
 std::string tag_of(Combine combine) {

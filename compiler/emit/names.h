@@ -6,12 +6,14 @@
 #include "clang/Basic/SourceLocation.h"
 #include "compiler/model/loop_model.h"
 #include "compiler/source/tokens.h"
+#include "compiler/source/writer.h"
 
 namespace quartet::compiler {
 
 class Names {
  public:
-  explicit Names(const Tokens& tokens) : tokens_(tokens), prefix_(tokens.free_prefix()) {}
+  Names(const Tokens& tokens, bool pins_lines)
+      : tokens_(tokens), prefix_(tokens.free_prefix()), pins_lines_(pins_lines) {}
 
   // A name that cannot clash with the user's.
   std::string operator()(const std::string& word) const { return prefix_ + word; }
@@ -21,10 +23,13 @@ class Names {
   std::string place(clang::SourceLocation location) const;
   // Of the line that an item is on.
   unsigned indentation(std::size_t item) const;
+  // For code that goes before the item.
+  Writer writer_at(std::size_t item) const;
 
  private:
   const Tokens& tokens_;
   std::string prefix_;
+  bool pins_lines_;
 };
 
 // As an extent: all memory.

@@ -11,6 +11,7 @@ constexpr unsigned kIndentStep = 2;
 }  // namespace
 
 void Writer::line(std::string_view text) {
+  if (!text_.empty() && pinned_line_ > 0) text_ += "#line " + std::to_string(pinned_line_) + "\n";
   if (!text_.empty()) text_.append(indent_, ' ');
   verbatim(text);
 }

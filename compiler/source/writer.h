@@ -10,7 +10,8 @@ namespace quartet::compiler {
 class Writer {
  public:
   // The first line goes where the text is inserted, which is already `indent` columns in.
-  explicit Writer(unsigned indent) : indent_(indent) {}
+  // Unless `pinned_line` is 0, each line of ours is marked as that line of the source.
+  explicit Writer(unsigned indent, unsigned pinned_line = 0) : indent_(indent), pinned_line_(pinned_line) {}
 
   void line(std::string_view text);
   void lines(const std::vector<std::string>& texts) {
@@ -26,7 +27,7 @@ class Writer {
 
  private:
   std::string text_;
-  unsigned indent_;
+  unsigned indent_, pinned_line_;
 };
 
 std::string string_literal(std::string_view text);

@@ -16,7 +16,8 @@ then runs the host compiler on ARGS, with OpenMP and Quartet's runtime added.)";
 
 int quartet_cxx(const Words& words) {
   const CommandLine line = compiler_options().parse(expand_response_files(words));
-  const Settings settings(line);
+  Settings settings(line);
+  settings.translation.pins_lines = true;
   if (line.wants_help) {
     compiler_options().print_help("quartet-c++ [options] ARGS", kSummary);
     return 0;

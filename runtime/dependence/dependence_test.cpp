@@ -10,10 +10,9 @@ namespace {
 
 // Rows that are sampled before all are inspected.
 constexpr long kProbeRows = 32;
-// Costs, as multiples of running one entry: the two passes of an exact test, for each entry; looking up one
-// run.
-constexpr double kInspectionCost = 0.7;
-constexpr double kLookUpCost = 3;
+// Costs of an exact test, as multiples of running one entry: its two passes, for each entry; looking up one
+// run, which the threads share; and putting a written run in the map, which they do not.
+constexpr double kInspectionCost = 0.7, kLookUpCost = 3, kMappingCost = 30;
 // Solvers rotate a few vectors through one loop; more placements than this are forgotten.
 constexpr std::size_t kKeptVerdicts = 64;
 
@@ -117,11 +116,15 @@ const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition
 
 bool DependenceTest::exact_test_pays(const Hazards& hazards, Partition partition) const {
   const Range probe = probe_rows(partition);
-  double runs = 0;
-  for_each_run(loop_, accesses_of(hazards), probe, [&](int /*access*/, Extent /*run*/) { ++runs; });
-  runs *= static_cast<double>(loop_.rows.count) / static_cast<double>(std::max(probe.size(), 1L));
+  double shared = 0, serial = 0;
+  for_each_run(loop_, accesses_of(hazards), probe, [&](int access, Extent /*run*/) {
+    shared += kLookUpCost;
+    serial += writes(loop_.accesses[access]) ? kMappingCost : 0;
+  });
+  const double scale =
+      static_cast<double>(loop_.rows.count) / static_cast<double>(std::max(probe.size(), 1L));
   const auto work = static_cast<double>(work_);
-  return (1 + kInspectionCost) * work + kLookUpCost * runs < part_count(partition) * work;
+  return ((1 + kInspectionCost) * work + shared * scale) / part_count(partition) + serial * scale < work;
 }
 
 bool DependenceTest::passes_exactly(const Hazards& hazards, Partition partition, bool by_row) const {
@@ -150,11 +153,22 @@ bool DependenceTest::write_conflicts(std::span<const Hazard> of_write, Partition
       of_parts[part].push_back({run, part});
   });
   std::vector<WriteMap::Run> written;
-  for (auto& runs : of_parts) std::ranges::copy(std::exchange(runs, {}), std::back_inserter(written));
+  for (auto& runs : of_parts) {
+    const auto middle = written.insert(written.end(), runs.begin(), runs.end());
+    runs = {};
+    if (!by_row)
+      std::ranges::inplace_merge(written, middle, {}, [](const auto& run) { return run.bytes.begin; });
+  }
   const WriteMap map(std::move(written));
+  // The map alone shows whether the write meets itself.
+  std::vector<Hazard> others;
+  for (const Hazard& hazard : of_write) {
+    if (hazard.other != write || hazard.strict) others.push_back(hazard);
+    if (hazard.other == write && map.is_shared()) return true;
+  }
   std::atomic<bool> found = false;
   team_.for_each(part_count(partition), [&](int part) {
-    if (map.conflicts(loop_, of_write, rows_of(partition, part), by_row ? WriteMap::kEachRow : part))
+    if (map.conflicts(loop_, others, rows_of(partition, part), by_row ? WriteMap::kEachRow : part))
       found = true;
   });
   return found;

@@ -13,7 +13,7 @@ struct Reorderings {
   bool parallel = false;         // parts run at the same time, each in order
   bool reads_ahead = false;      // a kernel reads the matrix and the source before the rows' turn
   bool any_row_order = false;    // with `parallel`: each row counts as a part of its own
-  bool any_entry_order = false;  // of which the translator has cleared each array on its own
+  bool any_entry_order = false;  // within a row; the translator has checked each array on its own
 };
 
 struct Hazard {

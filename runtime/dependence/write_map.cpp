@@ -8,6 +8,7 @@ namespace quartet::detail {
 WriteMap::WriteMap(std::vector<Run> runs) {
   const auto begin_of = [](const Run& run) { return run.bytes.begin; };
   if (!std::ranges::is_sorted(runs, {}, begin_of)) std::ranges::sort(runs, {}, begin_of);
+  runs_.reserve(runs.size());
   for (const Run& run : runs) {
     if (run.bytes.empty()) continue;
     hull_.add(run.bytes);
@@ -15,7 +16,9 @@ WriteMap::WriteMap(std::vector<Run> runs) {
       runs_.push_back(run);
     } else {
       runs_.back().bytes.add(run.bytes);
-      if (runs_.back().owner != run.owner) runs_.back().owner = kSeveral;
+      if (runs_.back().owner == run.owner) continue;
+      runs_.back().owner = kSeveral;
+      is_shared_ = true;
     }
   }
   if (runs_.empty()) return;
@@ -43,6 +46,7 @@ bool WriteMap::conflicts(const Loop& loop, std::span<const Hazard> hazards, Rang
     others |= only(hazard.other);
     strict |= hazard.strict ? only(hazard.other) : 0;
   }
+  if (others == 0) return false;
   bool found = false;
   const long step = owner == kEachRow ? 1 : rows.size();
   for (long row = rows.first; row < rows.end && !found; row += step) {

@@ -18,9 +18,11 @@ class WriteMap {
     long owner;
   };
 
-  // They may overlap, and come in any order.
+  // They may overlap. They are sorted, unless they are in order.
   explicit WriteMap(std::vector<Run> runs);
 
+  // Whether two owners write the same byte.
+  bool is_shared() const { return is_shared_; }
   // Whether these rows touch, through the other access of any of the hazards, what it forbids their owner.
   bool conflicts(const Loop& loop, std::span<const Hazard> hazards, Range rows, long owner) const;
 
@@ -30,6 +32,7 @@ class WriteMap {
   std::vector<Run> runs_;  // disjoint, and in rising order
   // The hull is cut into equal buckets, about one for each run, which spare a look-up most of its search.
   Extent hull_;
+  bool is_shared_ = false;
   int bucket_shift_ = 0;
   std::vector<std::size_t> first_runs_;  // that end beyond the start of each
 };

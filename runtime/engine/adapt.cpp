@@ -1,4 +1,3 @@
-
 #include "runtime/engine/adapt.h"
 
 #include <algorithm>

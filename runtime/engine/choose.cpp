@@ -20,8 +20,16 @@ bool provide_buffers(Run& run, Partition partition) {
   return provide_scatter_buffers(run.loop, run.dependences.footprint(), partition, run.team, run.work);
 }
 
-// Of a strategy that a plan may keep. It must be asked on each run, as the vectors may have moved.
+// Whether its results can be computed in the parts that a mesh makes.
+bool suits_mesh(const Loop& loop) {
+  return loop.is_product() ||
+         (loop.mesh != nullptr ? loop.product.kind == ProductKind::none : loop.takes_any_parts());
+}
+
+// Of a strategy that a plan may keep. It must be asked on each run, as the vectors may have moved, and other
+// loops may have joined this one.
 bool can_run(Run& run, const Strategy& strategy) {
+  if (strategy.schedule == Schedule::mesh && !suits_mesh(run.loop)) return false;
   const bool runs_body_by_parts = strategy.copy != nullptr && run.loop.is_gather();
   return is_permitted(run, strategy) && (!runs_body_by_parts || provide_buffers(run, strategy.partition));
 }
@@ -39,6 +47,7 @@ const formats::Format* pinned_format(Run& run) {
 
 std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
   const Loop& loop = run.loop;
+  if (loop.mesh == nullptr && !run.plan) return std::nullopt;
   Plan* const plan = run.site_plan != nullptr ? run.plan.get() : nullptr;
   const std::optional<MeshChoice> choice = choose_mesh(run.job, run.hints, plan);
   if (!choice) return std::nullopt;
@@ -50,10 +59,7 @@ std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
                        .partition = run.job.partition,
                        .reorderings = reorderings_on_mesh(loop, run.is_parallel()),
                        .distribution = choice->distribution};
-  const bool keeps_results =
-      loop.is_product() ||
-      (loop.mesh != nullptr ? loop.product.kind == ProductKind::none : loop.takes_any_parts());
-  if (!keeps_results || !can_inspect(loop) || !is_permitted(run, strategy)) {
+  if (!suits_mesh(loop) || !can_inspect(loop) || !is_permitted(run, strategy)) {
     return decline(loop.is_product() ? "a row may write what another reads"
                                      : "the order of its rows or entries may matter");
   }

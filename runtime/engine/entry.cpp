@@ -102,6 +102,9 @@ extern "C" void quartet_begin(QuartetRun* run, Site* site, const QuartetRows* ro
 }
 
 extern "C" bool quartet_run(QuartetRun* run, const QuartetLoop* description, const QuartetThreads* threads) {
+  if (description->access_count > kMaxAccesses || description->key.count > kQuartetMaxKeyWords)
+    fatal(location(description->site->file, description->site->line) +
+          ": too many accesses or words in the key");
   RunState& state = state_of(run);
   state.workshare = threads->workshare;
   state.is_reported = threads->workshare == nullptr || threads->thread_number == 0;

@@ -98,11 +98,10 @@ bool Plan::inspection_is_due(const Job& job) const {
 
 bool Plan::repays_checking(const Job& job) const {
   bool spares_dependence_test = false;
-  for (const auto& [site, memory] : sites_) {
-    if (memory.layout ||
-        std::ranges::any_of(memory.sweeps, [](const auto& each) { return each.second.pays(); }))
+  for (const auto& [site, own] : sites_) {
+    if (own.layout || std::ranges::any_of(own.sweeps, [](const auto& each) { return each.second.pays(); }))
       return true;
-    spares_dependence_test |= memory.dependences.measured != 0;
+    spares_dependence_test |= own.dependences.measured != 0;
   }
   return (obstacle_ == nullptr && net_saving(job) > 0) ||
          (spares_dependence_test && check_time(job) < kDependenceTestTime * static_cast<double>(job.work));
@@ -149,11 +148,11 @@ void Plan::forget_pattern() {
 void Plan::forget_values() {
   values_.reset();
   product_is_current_ = false;
-  for (auto& [site, memory] : sites_) {
-    for (auto& [aliasing, sweep] : memory.sweeps) sweep.drop_copy();
-    memory.layout.reset();
-    memory.layout_bytes = 0;
-    memory.strategy.reset();
+  for (auto& [site, own] : sites_) {
+    for (auto& [aliasing, sweep] : own.sweeps) sweep.drop_copy();
+    own.layout.reset();
+    own.layout_bytes = 0;
+    own.strategy.reset();
   }
   obstacle_ = nullptr;
   book_bytes();
@@ -171,9 +170,9 @@ Plan::SitePlan& Plan::of_site(Site& site) { return sites_[number_of(site)]; }
 
 void Plan::keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes) {
   fingerprint_values(job, true);
-  SitePlan& memory = of_site(*job.loop.site);
-  memory.layout = std::move(layout);
-  memory.layout_bytes = bytes;
+  SitePlan& own = of_site(*job.loop.site);
+  own.layout = std::move(layout);
+  own.layout_bytes = bytes;
   book_bytes();
 }
 
@@ -330,9 +329,9 @@ void Plan::book_bytes() {
     bytes += *fingerprint ? (*fingerprint)->bytes() : 0;
   // A copy on the device is about as large as the arrays, and must be freed like any other.
   if (is_on_device_) for_each_cover([&](const Cover& cover) { bytes += cover.size(); });
-  for (const auto& [site, memory] : sites_) {
-    for (const auto& [aliasing, sweep] : memory.sweeps) bytes += sweep.bytes();
-    bytes += sizeof memory + memory.layout_bytes;
+  for (const auto& [site, own] : sites_) {
+    for (const auto& [aliasing, sweep] : own.sweeps) bytes += sweep.bytes();
+    bytes += sizeof own + own.layout_bytes;
   }
   book_plan_bytes(std::exchange(bytes_, bytes), bytes);
 }

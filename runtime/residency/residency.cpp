@@ -1,12 +1,11 @@
 #include "runtime/residency/residency.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <span>
 
 #include "quartet/generated.h"
 #include "runtime/dependence/touches.h"
+#include "runtime/support/pages.h"
 #include "runtime/support/thread_state.h"
 
 namespace quartet {
@@ -16,18 +15,10 @@ namespace {
 // A vector this small may be a variable or a member, whose uses the translator does not guard.
 constexpr std::size_t kLargestScalar = 2 * sizeof(long double);
 
-Extent own_stack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return kAnywhere;
-  void* lowest = nullptr;
-  std::size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
-  pthread_attr_destroy(&attributes);
-  return {address_of(lowest), address_of(lowest) + bytes};
-}
-
 // Under `ulimit -s unlimited` the stack's room reaches down to the heap, so only the part in use counts.
-Extent used_part(Extent stack) { return {address_of(__builtin_frame_address(0)), stack.end}; }
+Extent used_part(Extent stack) {
+  return {address_of(__builtin_frame_address(0)), stack.empty() ? kAnywhere.end : stack.end};
+}
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 // The pages that an extent lies in, and what the system knows of them.
 #pragma once
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,6 +17,18 @@ inline Address page_bytes() {
 }
 
 inline Address page_start(Address address) { return address & -page_bytes(); }
+
+// Of the calling thread. Empty if the system does not say.
+inline Extent own_stack() {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &lowest, &bytes);
+    pthread_attr_destroy(&attributes);
+  }
+  return {address_of(lowest), address_of(lowest) + bytes};
+}
 
 // Those that hold some of the bytes, and those that hold nothing else.
 inline Extent pages_around(Extent bytes) {

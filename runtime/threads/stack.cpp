@@ -45,17 +45,6 @@ class SpareStack {
   Extent mapping_;
 };
 
-Extent own_stack() {
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  std::size_t bytes = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
-  }
-  return {address_of(lowest), address_of(lowest) + bytes};
-}
-
 struct Stacks {
   Extent present = own_stack();
   std::unique_ptr<SpareStack> idle;

@@ -1,12 +1,14 @@
 // A forall as plain data, and the calls that run it. This header is C11 and C++17. quartet/forall.h fills it
-// in for C++ sources. The library never writes to a description, and zero is the default of every field.
+// in for C++ sources. Zero is the default of every field. A run changes nothing in it but the fields that the
+// library gives.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-// QUARTET_ENUM(Use, read) gives quartet::Use::read in C++, and QuartetUse_read in C.
+// QUARTET_ENUM(Use, read) gives quartet::Use::read in C++, and QuartetUse_read in C. It takes two to four
+// names.
 #ifdef __cplusplus
 #define QUARTET_ENUM(Name, ...)              \
   namespace quartet {                        \
@@ -288,7 +290,7 @@ typedef struct QuartetLoop {
   bool has_variable_arrays;  // on the stack
   bool has_opaque_calls;     // with effects that no access lists, so that no row may be run twice
   bool is_ordered;           // rows may depend on earlier ones
-  bool may_fuse;             // it has neither, no scatter, and an access for every element that it reads
+  bool may_fuse;             // it has no opaque call, order or scatter, and lists all that it reads
 
   // Where it is to run. A program links only the executors that its loops name.
   const QUARTET_CLASS(detail::Executor) * executor;  // null for threads

@@ -194,14 +194,14 @@ class Forall {
   template <unsigned kTraits = 0, class Body>
   bool run(const Body& body) {
     if constexpr ((kTraits & kVectorisable) != 0)
-      loop_.vectorised = detail::call_wide_body<Body, detail::Strip<false>>;
+      loop_.vectorised = detail::call_vectorised_body<Body, detail::Strip<false>>;
     return launch<kTraits>(body);
   }
   // The same, where a kernel may stand in for the entry loop of a gather.
   template <unsigned kTraits = 0, class T, class Body>
   bool run(ProductOf<T> /*gather*/, const Body& body) {
     if constexpr ((kTraits & kVectorisable) != 0)
-      loop_.vectorised = detail::call_wide_body<Body, detail::KernelStrip<T, false>>;
+      loop_.vectorised = detail::call_vectorised_body<Body, detail::KernelStrip<T, false>>;
     constexpr bool kListed = (kTraits & kOrdered) != 0;
     QuartetBodyCalls& calls = kListed ? loop_.listed : loop_.consecutive;
     calls.kernel = detail::call_body<Body, detail::KernelStrip<T, kListed>>;

@@ -15,9 +15,9 @@
 
 // Without FMA, so that each row rounds as it does in the user's own build.
 #ifdef __x86_64__
-#define QUARTET_WIDE_TARGET [[gnu::target("avx2")]]
+#define QUARTET_VECTOR_TARGET [[gnu::target("avx2")]]
 #else
-#define QUARTET_WIDE_TARGET
+#define QUARTET_VECTOR_TARGET
 #endif
 
 namespace quartet {
@@ -41,7 +41,7 @@ inline constexpr int kLanes = 32;
 
 // Rows that the runtime has found independent, each of which makes all of the body's stores.
 template <class Base>
-class WideStrip : public Base {
+class VectorStrip : public Base {
  public:
   using Base::Base;
 
@@ -123,8 +123,8 @@ template <class Row, class... AnyLanes>
 }
 
 template <class Body, class StripType>
-QUARTET_WIDE_TARGET [[gnu::flatten]] void call_wide_body(const void* body, const StripData* data) {
-  WideStrip<StripType> strip(*data);
+QUARTET_VECTOR_TARGET [[gnu::flatten]] void call_vectorised_body(const void* body, const StripData* data) {
+  VectorStrip<StripType> strip(*data);
   (*static_cast<const Body*>(body))(strip);
 }
 
@@ -138,7 +138,7 @@ template <class StripType, class Row, class... Op, class... T>
 }
 
 template <class Base, class Row, class... Op, class... T>
-[[gnu::always_inline]] inline void for_each_row(const detail::WideStrip<Base>& strip, const Row& row,
+[[gnu::always_inline]] inline void for_each_row(const detail::VectorStrip<Base>& strip, const Row& row,
                                                 Into<Op, T>... into) {
   detail::run_lanes(strip.size(), row, detail::Lanes<Op, T>(into)...);
 }
