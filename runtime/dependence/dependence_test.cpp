@@ -116,11 +116,14 @@ const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition
 
 bool DependenceTest::exact_test_pays(const Hazards& hazards, Partition partition) const {
   const Range probe = probe_rows(partition);
-  double shared = 0, serial = 0;
-  for_each_run(loop_, accesses_of(hazards), probe, [&](int access, Extent /*run*/) {
+  double shared = 0;
+  std::vector<Extent> written;
+  for_each_run(loop_, accesses_of(hazards), probe, [&](int access, Extent run) {
     shared += kLookUpCost;
-    serial += writes(loop_.accesses[access]) ? kMappingCost : 0;
+    if (writes(loop_.accesses[access])) written.push_back(run);
   });
+  sort_and_join(written);
+  const double serial = kMappingCost * static_cast<double>(written.size());
   const double scale =
       static_cast<double>(loop_.rows.count) / static_cast<double>(std::max(probe.size(), 1L));
   const auto work = static_cast<double>(work_);
