@@ -7,7 +7,6 @@
 namespace quartet::detail {
 namespace {
 
-constexpr std::uint64_t kAll = ~std::uint64_t{0};
 // A map may have this many words, and one more for each unit of work.
 constexpr std::size_t kFreeWords = 1 << 14;
 
@@ -25,16 +24,10 @@ bool AddressMap::affordable(Extent zone, Address alignment, long work) {
 }
 
 void AddressMap::mark(Extent touched) {
-  if (!touched.overlaps(zone_)) return;
-  const std::size_t first = (std::max(touched.begin, zone_.begin) - zone_.begin) >> shift_;
-  const std::size_t last = (std::min(touched.end, zone_.end) - 1 - zone_.begin) >> shift_;
-  for (std::size_t index = first / 64; index <= last / 64; ++index) {
-    std::uint64_t bits = kAll;
-    if (index == first / 64) bits &= kAll << first % 64;
-    if (index == last / 64) bits &= kAll >> (63 - last % 64);
+  for_each_word(touched, [&](std::size_t index, std::uint64_t bits) {
     const std::atomic_ref word(words_[index]);
     if ((word.load(std::memory_order_relaxed) & bits) != bits) word.fetch_or(bits, std::memory_order_relaxed);
-  }
+  });
 }
 
 std::size_t AddressMap::find(std::size_t start, bool marked) const {

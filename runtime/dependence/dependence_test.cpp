@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <atomic>
 
-#include "runtime/dependence/write_map.h"
-
 namespace quartet::detail {
 namespace {
 
 // Rows that are sampled before all are inspected.
 constexpr long kProbeRows = 32;
-// Costs of an exact test, as multiples of running one entry: its two passes, for each entry; looking up one
-// run, which the threads share; and putting a written run in the map, which they do not.
-constexpr double kInspectionCost = 0.7, kLookUpCost = 3, kMappingCost = 30;
+// Costs of an exact test, as multiples of running one entry: its passes, for each entry; marking or looking
+// up one run.
+constexpr double kInspectionCost = 0.7, kRunCost = 3;
 // Solvers rotate a few vectors through one loop; more placements than this are forgotten.
 constexpr std::size_t kKeptVerdicts = 64;
 
@@ -116,18 +114,11 @@ const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition
 
 bool DependenceTest::exact_test_pays(const Hazards& hazards, Partition partition) const {
   const Range probe = probe_rows(partition);
-  double shared = 0;
-  std::vector<Extent> written;
-  for_each_run(loop_, accesses_of(hazards), probe, [&](int access, Extent run) {
-    shared += kLookUpCost;
-    if (writes(loop_.accesses[access])) written.push_back(run);
-  });
-  sort_and_join(written);
-  const double serial = kMappingCost * static_cast<double>(written.size());
-  const double scale =
-      static_cast<double>(loop_.rows.count) / static_cast<double>(std::max(probe.size(), 1L));
+  double runs = 0;
+  for_each_run(loop_, accesses_of(hazards), probe, [&](int /*access*/, Extent /*run*/) { ++runs; });
+  runs *= static_cast<double>(loop_.rows.count) / static_cast<double>(std::max(probe.size(), 1L));
   const auto work = static_cast<double>(work_);
-  return ((1 + kInspectionCost) * work + shared * scale) / part_count(partition) + serial * scale < work;
+  return (1 + kInspectionCost) * work + kRunCost * runs < part_count(partition) * work;
 }
 
 bool DependenceTest::passes_exactly(const Hazards& hazards, Partition partition, bool by_row) const {
@@ -141,37 +132,45 @@ bool DependenceTest::passes_exactly(const Hazards& hazards, Partition partition,
   });
 }
 
+std::optional<WriteMap> DependenceTest::map_writes(int write, Partition partition, bool by_row) const {
+  const Access& access = loop_.accesses[write];
+  const Extent zone = footprint_.whole(write);
+  const Address stride = access.kind == Access::Kind::strided ? stride_of(loop_, access) : 0;
+  const Address alignment = access.width | stride | zone.bytes();
+  if (!by_row && AddressMap::affordable(zone, alignment, work_)) {
+    std::vector marks(part_count(partition), AddressMap(zone, alignment));
+    team_.for_each(part_count(partition), [&](int part) {
+      for_each_run(loop_, only(write), rows_of(partition, part),
+                   [&](int /*access*/, Extent run) { marks[part].mark(run); });
+    });
+    return WriteMap(std::move(marks));
+  }
+  // Sorting is dear, so it is left to plans, and to loops for which a mesh or a device was asked.
+  if (!by_row && known_ == nullptr) return std::nullopt;
+  std::vector<WriteMap::Run> runs;
+  for (int part = 0; part < part_count(partition); ++part) {
+    for (long row = partition[part]; row < partition[part + 1]; ++row) {
+      for_each_run(loop_, only(write), {row, row + 1},
+                   [&](int /*access*/, Extent run) { runs.push_back({run, by_row ? row : part}); });
+    }
+  }
+  return WriteMap(std::move(runs));
+}
+
 bool DependenceTest::write_conflicts(std::span<const Hazard> of_write, Partition partition,
                                      bool by_row) const {
   const int write = of_write.front().write;
-  std::vector<std::vector<WriteMap::Run>> of_parts(part_count(partition));
-  try_each(team_, part_count(partition), [&](int part) {
-    const Range rows = rows_of(partition, part);
-    for (long row = rows.first; by_row && row < rows.end; ++row) {
-      for_each_run(loop_, only(write), {row, row + 1},
-                   [&](int /*access*/, Extent run) { of_parts[part].push_back({run, row}); });
-    }
-    if (by_row) return;
-    for (const Extent run : touched_runs(loop_, write, rows, footprint_.part(write, partition, part), work_))
-      of_parts[part].push_back({run, part});
-  });
-  std::vector<WriteMap::Run> written;
-  for (auto& runs : of_parts) {
-    const auto middle = written.insert(written.end(), runs.begin(), runs.end());
-    runs = {};
-    if (!by_row)
-      std::ranges::inplace_merge(written, middle, {}, [](const auto& run) { return run.bytes.begin; });
-  }
-  const WriteMap map(std::move(written));
+  const std::optional<WriteMap> map = map_writes(write, partition, by_row);
+  if (!map) return true;
   // The map alone shows whether the write meets itself.
   std::vector<Hazard> others;
   for (const Hazard& hazard : of_write) {
     if (hazard.other != write || hazard.strict) others.push_back(hazard);
-    if (hazard.other == write && map.is_shared()) return true;
+    if (hazard.other == write && map->is_shared()) return true;
   }
   std::atomic<bool> found = false;
   team_.for_each(part_count(partition), [&](int part) {
-    if (map.conflicts(loop_, others, rows_of(partition, part), by_row ? WriteMap::kEachRow : part))
+    if (map->conflicts(loop_, others, rows_of(partition, part), by_row ? WriteMap::kEachRow : part))
       found = true;
   });
   return found;

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "runtime/dependence/footprint.h"
-#include "runtime/dependence/hazards.h"
+#include "runtime/dependence/write_map.h"
 
 namespace quartet::detail {
 
@@ -43,6 +44,7 @@ class DependenceTest {
   const Hazard* evident_conflict(const Hazards& hazards, Partition partition) const;
   bool exact_test_pays(const Hazards& hazards, Partition partition) const;
   bool passes_exactly(const Hazards& hazards, Partition partition, bool by_row) const;
+  std::optional<WriteMap> map_writes(int write, Partition partition, bool by_row) const;
   bool write_conflicts(std::span<const Hazard> of_write, Partition partition, bool by_row) const;
 
   const Loop& loop_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/dependence/address_map.h"
 #include "runtime/formats/csr/kernels.h"
 #include "runtime/formats/survey.h"
 
@@ -85,21 +84,6 @@ bool find_plain_runs(const Loop& loop, Range rows, Extent* runs) {
 bool has_plain_rows(const Loop& loop) {
   std::array<Extent, kMaxAccesses> runs;
   return find_plain_runs(loop, {0, loop.rows.count}, runs.data());
-}
-
-std::vector<Extent> touched_runs(const Loop& loop, int access, Range rows, Extent hull, long work) {
-  const Access& touched = loop.accesses[access];
-  const Address alignment = touched.width | hull.bytes();
-  std::vector<Extent> runs;
-  if (needs_inspector(loop, touched) && !hull.empty() && AddressMap::affordable(hull, alignment, work)) {
-    AddressMap marks(hull, alignment);
-    for_each_run(loop, only(access), rows, [&](int /*access*/, Extent run) { marks.mark(run); });
-    marks.for_each_run([&](Extent run) { runs.push_back(run); });
-  } else {
-    for_each_run(loop, only(access), rows, [&](int /*access*/, Extent run) { add_run(runs, run, 1); });
-    sort_and_join(runs);
-  }
-  return runs;
 }
 
 HullFinder::HullFinder(const Loop& loop, AccessSet wanted) : loop_(loop) {

@@ -91,9 +91,6 @@ class HullFinder {
   bool scans_ = false;
 };
 
-// All that these rows touch through an access, as a joined list. `hull` must hold it; `work` is in entries.
-std::vector<Extent> touched_runs(const Loop& loop, int access, Range rows, Extent hull, long work);
-
 // Calls `receive(access, run)` for runs of addresses that together are what these rows touch through the
 // wanted accesses. Runs may repeat and overlap.
 template <class Receiver>

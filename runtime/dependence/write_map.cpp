@@ -28,7 +28,26 @@ WriteMap::WriteMap(std::vector<Run> runs) {
   first_runs_.push_back(runs_.size() - 1);
 }
 
+WriteMap::WriteMap(std::vector<AddressMap> of_owners)
+    : marks_(std::move(of_owners)), any_(marks_.front().words().size()), several_(any_.size()) {
+  for (const AddressMap& own : marks_) {
+    for (std::size_t word = 0; word < any_.size(); ++word) {
+      several_[word] |= any_[word] & own.words()[word];
+      any_[word] |= own.words()[word];
+    }
+  }
+  is_shared_ = std::ranges::any_of(several_, std::identity());
+}
+
 bool WriteMap::is_written(Extent touched, long except_by) const {
+  if (!marks_.empty()) {
+    std::uint64_t found = 0;
+    marks_.front().for_each_word(touched, [&](std::size_t word, std::uint64_t bits) {
+      found |=
+          bits & (several_[word] | (any_[word] & ~(except_by >= 0 ? marks_[except_by].words()[word] : 0)));
+    });
+    return found != 0;
+  }
   if (!touched.overlaps(hull_)) return false;
   const std::size_t bucket = (std::max(touched.begin, hull_.begin) - hull_.begin) >> bucket_shift_;
   auto run =

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/dependence/address_map.h"
 #include "runtime/dependence/hazards.h"
 
 namespace quartet::detail {
@@ -18,8 +19,10 @@ class WriteMap {
     long owner;
   };
 
-  // They may overlap. They are sorted, unless they are in order.
+  // They may overlap, and come in any order.
   explicit WriteMap(std::vector<Run> runs);
+  // For a few owners, whose scattered writes would take long to sort. Their maps must be of one zone.
+  explicit WriteMap(std::vector<AddressMap> of_owners);
 
   // Whether two owners write the same byte.
   bool is_shared() const { return is_shared_; }
@@ -28,6 +31,9 @@ class WriteMap {
 
  private:
   bool is_written(Extent touched, long except_by) const;
+
+  std::vector<AddressMap> marks_;
+  std::vector<std::uint64_t> any_, several_;  // the granules that so many of those have
 
   std::vector<Run> runs_;  // disjoint, and in rising order
   // The hull is cut into equal buckets, about one for each run, which spare a look-up most of its search.
