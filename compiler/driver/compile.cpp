@@ -131,6 +131,10 @@ class Compilation {
     // The host compiler would notice this too, if it saw more than the copy.
     for (const std::string& output : arguments_.values(Role::output)) require_different(source.value, output);
     const Copies copies = translation.as_copies();
+    // The host compiler must be chosen before the source is parsed.
+    if (copies.has_kernels && architecture_.empty())
+      throw Failure("a macro in '" + source.value +
+                    "' stands for a whole 'target' clause; write target(MACRO), or pass --offload");
     if (settings_.translation.dump == compiler::Stage::text)
       for (const std::string& copy : copies.files) write_file("-", read_file(copy));
     source.words = source.language_flag + Words{copies.files.front()};

@@ -18,6 +18,7 @@ struct Copies {
   Words flags;  // make __FILE__ and debug information name the originals
   // The source includes what -include did, because one of those headers was rewritten.
   bool replaces_forced_includes = false;
+  bool has_kernels = false;
 };
 
 // Each rewritten file becomes a temporary file.

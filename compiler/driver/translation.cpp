@@ -76,7 +76,10 @@ std::string Translation::preprocess(const Words& more_flags) const {
 
 Copies Translation::as_copies() {
   Copies copies;
-  translate([&](const Unit& unit) { copies = rewrite_as_copies(unit, scan_->file_names); });
+  translate([&](const Unit& unit) {
+    copies = rewrite_as_copies(unit, scan_->file_names);
+    copies.has_kernels = unit.translated.has_kernels;
+  });
   copies.flags += raised_standard_;
   if (dialect_.clang_version >= kFirstClangToTidyPaths) copies.flags.emplace_back("-fno-file-reproducible");
   Arguments arguments = arguments_;

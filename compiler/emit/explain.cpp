@@ -59,7 +59,8 @@ std::string on_device(const Offload& offload, const LoopDescription& model, cons
                          ? "In a hold that prefers the device it runs there"
                          : "Runs on the device";
   const bool packs = !format.empty() && keeps_copy(format);
-  if (!model.product || model.is_ordered || (!format.empty() && !packs && offload.inputs.runs_in_place))
+  if (!model.product || model.is_ordered ||
+      (!format.empty() && !packs && offload.inputs.runs_in_place && !model.product->target))
     return text + ", a row to each lane";
   if (packs) return text + ", from a copy in " + format;
   if (model.product->target) return text + ", from slices of the transposed matrix";

@@ -86,11 +86,16 @@ class NestFinder : Analysis {
           condition = is_entered(around, terms);
       if (!condition->is(1)) nest_.guard.push_back(condition);
     }
+    // A product with dense matrices of no width reads no column, and does nothing for any entry.
+    if (model.dense_product && !speculation.is_safe(nest_.column, body_guard(loop_)))
+      extend(nest_.guard, model.csr->premise);
     return std::ranges::all_of(nest_.guard, [&](Term term) { return needs_only_row_and_entry(term); });
   }
 
   bool is_known() const {
-    return speculation.follows_exactly(nest_.loop) && speculation.is_safe(nest_.column, body_guard(loop_)) &&
+    Guard listed = body_guard(loop_);
+    for (Term condition : nest_.guard) extend(listed, condition);
+    return speculation.follows_exactly(nest_.loop) && speculation.is_safe(nest_.column, listed) &&
            std::ranges::all_of(std::vector{loop_.start, loop_.step, loop_.condition, nest_.column},
                                [&](Term term) { return needs_only_row_and_entry(term); });
   }

@@ -46,6 +46,8 @@ class DeviceRun {
       throw Unserved{std::string("one row may write an element of '") +
                      loop_.accesses[run_.dependences.culprit().write].name + "' that another uses"};
     }
+    if (run_.hints.wants_mesh)
+      run_.record.explain("one device has no mesh, so the distribution is left on auto");
     KeptOnDevice unplanned;
     KeptOnDevice& kept = run_.site_plan != nullptr ? planned() : unplanned;
     kept.begin_run(run_.site_plan != nullptr ? run_.plan->version() : 0);

@@ -185,7 +185,11 @@ Slicing find_slices(const MatrixView& matrix, const Team& team) {
   Slicing whole;
   whole.columns.reserve(columns);
   for (Slicing& part : parts) append(whole, std::move(part));
-  std::ranges::stable_partition(whole.origins, [](const Origin& origin) { return origin.piece_entry < 0; });
+  const auto is_piece = [](const Origin& origin) { return origin.piece_entry >= 0; };
+  std::vector<Origin> pieces;
+  std::ranges::copy_if(whole.origins, std::back_inserter(pieces), is_piece);
+  std::erase_if(whole.origins, is_piece);
+  whole.origins.insert(whole.origins.end(), pieces.begin(), pieces.end());
   return whole;
 }
 

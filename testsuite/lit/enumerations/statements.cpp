@@ -29,6 +29,13 @@ static void times_dense(const Csr& a, int width, const double* x, double* y) {
     }
   // CHECK:      for (int k = 0; k < width; ++k) {
   // CHECK-NEXT:   for (long q_io = 0;
+
+  // With a width of 0, this reads no column.
+  // WHY: Runs as BRS(cyclic(5), cyclic(2))
+#pragma sparse forall distribute(cyclic(5), cyclic(2)) onto(2, 2)
+  for (int i = 0; i < a.rows; ++i)
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j)
+      for (int k = 0; k < width; ++k) y[i * width + k] += a.val[j] * x[a.col[j] * width + k];
 }
 
 static void scatter(const Csr& a, const Vec& x, Vec& y) {
@@ -53,7 +60,8 @@ static void needs_iterations(Csr& a, const Vec& x, Vec& y) {
 #pragma sparse forall distribute(*, cyclic(4))
   for (int i = 0; i < a.rows; ++i) {
     const double first = x[i];
-    for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i] += std::fabs((first > 0 ? a.val[j] : other[j]) - x[a.col[j]]);
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j)
+      y[i] += std::fabs((first > 0 ? a.val[j] : other[j]) - x[a.col[j]]);
   }
 }
 

@@ -61,12 +61,14 @@ int main(int, char** argv) {
 #pragma sparse forall distribute(cyclic(k), cyclic(k))
     for (int i = 0; i < n; ++i)
       for (int c = 0; c < kWidth; ++c)
-        for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i * kWidth + c] += a.val[j] * x[a.col[j] * kWidth + c];
+        for (int j = a.row[i]; j < a.row[i + 1]; ++j)
+          y[i * kWidth + c] += a.val[j] * x[a.col[j] * kWidth + c];
   } else {
 #pragma sparse forall distribute(cyclic(k), cyclic(k))
     for (int i = 0; i < n; ++i)
       for (int p = a.row[i]; p < a.row[i + 1]; ++p)
-        for (int q = b.row[a.col[p]]; q < b.row[a.col[p] + 1]; ++q) y[i * kWidth + b.col[q]] += a.val[p] * b.val[q];
+        for (int q = b.row[a.col[p]]; q < b.row[a.col[p] + 1]; ++q)
+          y[i * kWidth + b.col[q]] += a.val[p] * b.val[q];
   }
 
   double sum = 0;

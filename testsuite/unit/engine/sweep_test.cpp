@@ -1,6 +1,5 @@
 // Sweeps run by dependence levels give exactly what the loop gives in its own order.
 #include "runtime/plans/sweep.h"
-#include "runtime/engine/adapt.h"
 
 #include "runtime/engine/adapt.h"
 #include "runtime/simd/isa.h"

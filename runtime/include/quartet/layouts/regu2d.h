@@ -131,19 +131,34 @@ struct Arrays {
         for (std::uint32_t k = 0; k < run->count; ++k, segment += is_group ? kLanes : 1) {
           // A left-over segment is read as one long step.
           for (std::size_t step = 0; step < steps; ++step) {
-            const std::uint32_t live = !is_group              ? run->longest
-                                       : step < run->shortest ? kLanes
-                                                              : *live_lanes++;
-            for (std::size_t lane = 0; lane < live; ++lane) {
-              visit(index(strip.rows, is_group ? segment + lane : segment),
-                    long{block.first_column} + index(strip.columns, slot + lane),
-                    [&] { return value<T>(slot + lane); });
-            }
+            const std::uint32_t live = live_in(*run, is_group, step, live_lanes);
+            visit_step<T>(block, segment, is_group, slot, live, visit);
             slot += std::size_t{live} + padding_after(live);
           }
         }
       }
     }
+    visit_quads<T>(slot, visit);
+  }
+
+  QUARTET_DEVICE_INLINE static std::uint32_t live_in(const Run& run, bool is_group, std::size_t step,
+                                                     const std::uint8_t*& live_lanes) {
+    if (!is_group) return run.longest;
+    return step < run.shortest ? kLanes : *live_lanes++;
+  }
+
+  template <class T, class Visit>
+  QUARTET_DEVICE_INLINE void visit_step(const Block& block, std::size_t segment, bool is_group,
+                                        std::size_t slot, std::uint32_t live, const Visit& visit) const {
+    for (std::size_t lane = 0; lane < live; ++lane) {
+      visit(index(strip.rows, is_group ? segment + lane : segment),
+            long{block.first_column} + index(strip.columns, slot + lane),
+            [&] { return value<T>(slot + lane); });
+    }
+  }
+
+  template <class T, class Visit>
+  QUARTET_DEVICE_INLINE void visit_quads(std::size_t slot, const Visit& visit) const {
     const NarrowIndex* row = strip.quads.rows.data;
     const std::uint32_t* column = strip.quads.columns.data;
     for (const QuadRun quads : strip.quads.runs) {
