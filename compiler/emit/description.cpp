@@ -73,7 +73,7 @@ class DescriptionWriter : LoopWriter {
     } else {
       arguments.push_back(array.address ? printer_.pointer(array.address) : "nullptr");
     }
-    std::string text = call("quartet::" + kind, arguments);
+    std::string text = call(names_("loop") + ".access", {call("quartet::" + kind, arguments)});
     if (array.role != Role::none) text += std::string(".") + kRoles[static_cast<int>(array.role)] + "()";
     if (is_plain_csr() && &array == &model_.arrays[*model_.csr->plain_bounds]) text += ".row_bounds()";
     if (array.is_unaliased) text += ".unaliased()";
@@ -121,10 +121,7 @@ class DescriptionWriter : LoopWriter {
   }
 
   void write_arrays() {
-    const std::string start = names_("loop") + ".accesses({";
-    for (const Array& array : model_.arrays)
-      out_.line((&array == &model_.arrays.front() ? start : std::string(start.size(), ' ')) + access(array) +
-                (&array == &model_.arrays.back() ? "});" : ","));
+    for (const Array& array : model_.arrays) out_.line(access(array) + ";");
   }
 
   void write_product(const Product& product) {

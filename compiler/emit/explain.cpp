@@ -87,7 +87,7 @@ std::string on_ranks(const LoopDescription& model) {
   return text;
 }
 
-std::string overlap_test(const LoopDescription& model) {
+std::string dependence_test(const LoopDescription& model) {
   const std::string written =
       arrays_where(model, [](const Array& array) { return array.use != quartet::Use::read; });
   const std::string read = arrays_where(
@@ -100,7 +100,7 @@ std::string remark_on(const LoopDecision& decision) {
   std::string text = model.as_written ? "runs as written: " + model.as_written.reason
                                       : describe(model) + ". " + describe_strategy(decision);
   if (decision.offload) return text;
-  if (!model.as_written) text += overlap_test(model);
+  if (!model.as_written) text += dependence_test(model);
   text += cannot_serve(". Left on auto: --" + decision.option.name, decision.option.why);
   if (decision.forall->unit.options.mpi) text += on_ranks(model);
   return text + because(". Stays on the host, ", decision.no_device);
@@ -152,8 +152,9 @@ void explain(const Fusion& fusion, const Tokens& tokens, Diagnostics& diagnostic
                        "not fused with the loop at " + line(previous) + ", because " + lead + why.reason);
   }
   for (const auto& [items, follower] : fusion.postponed)
-    diagnostics.remark(tokens.start_of(items), "fused with the loop at " + line(follower) +
-                                                   ", if they have as many rows and pass the overlap test");
+    diagnostics.remark(tokens.start_of(items),
+                       "fused with the loop at " + line(follower) +
+                           ", if they have as many rows and pass the dependence test");
 }
 
 void explain(const Regions& regions, const Tokens& tokens, Diagnostics& diagnostics) {

@@ -32,7 +32,7 @@ bool is_described(const Summary& summary, Term value) {
 }
 
 // A number that only the rows of a dense loop read, as `options.dt`. Like an element, it is listed for the
-// overlap test.
+// dependence test.
 bool is_coefficient(const Step& step, const Access& access) {
   return is_in_forall(step, access) && may_be_element(access) && !is_described(step.summary, access.value);
 }

@@ -34,7 +34,7 @@ struct FusionScope {
 Step read_step(const clang::Stmt& statement, const clang::FunctionDecl& function, const FusionScope& scope);
 
 // Why a step that runs a forall cannot be postponed past a later one. Conflicts between the elements that two
-// foralls' rows touch are left to the runtime's overlap test, unless they are evident.
+// foralls' rows touch are left to the runtime's dependence test, unless they are evident.
 Refusal find_conflict(const Step& earlier, const Step& later, bool strict_aliasing);
 
 }  // namespace quartet::compiler

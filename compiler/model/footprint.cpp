@@ -172,7 +172,7 @@ class FootprintTracer : Analysis {
     return is_added;
   }
 
-  // What was listed for the overlap test alone, and has since been listed again with its role.
+  // What was listed for the dependence test alone, and has since been listed again with its role.
   void drop_repeats(std::size_t first_with_role) {
     std::vector<Touch>& touches = model.inspector.touches;
     const auto has_role = [&](const Touch& touch) {

@@ -1,5 +1,5 @@
-// The parts of tracing a footprint, which is the memory that the overlap test and the fingerprint must know
-// of.
+// The parts of tracing a footprint, which is the memory that the dependence test and the fingerprint must
+// know of.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace quartet::compiler {
 
 // arrays.cpp
 
-// Whether the overlap test must know of it.
+// Whether the dependence test must know of it.
 bool is_tested(const Analysis& analysis, const Access& access);
 
 // Whether it is a read by the source of the loop's product.

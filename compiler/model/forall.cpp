@@ -47,9 +47,10 @@ LoopDescription build_description(const Forall& forall, const Purpose& purpose) 
 
   invariant(!model.product || model.inspector.has_key, "a product's plan has a key");
   for (const Touch& touch : model.inspector.touches)
-    invariant(touch.array < std::ssize(model.arrays), "what is touched is listed for the overlap test");
+    invariant(touch.array < std::ssize(model.arrays), "what is touched is listed for the dependence test");
   for (const Scatter& scatter : model.scatters)
-    invariant(scatter.array < std::ssize(model.arrays), "a scatter's target is listed for the overlap test");
+    invariant(scatter.array < std::ssize(model.arrays),
+              "a scatter's target is listed for the dependence test");
   return model;
 }
 

@@ -151,7 +151,7 @@ struct ArrayOnRanks {
   Term condition = nullptr;  // on the counter alone: rows that fail it skip such an access. May be null
 };
 
-// Memory that the overlap test or the fingerprint must know of.
+// Memory that the dependence test or the fingerprint must know of.
 struct Array {
   quartet::Access::Kind kind = quartet::Access::Kind::indirect;
   quartet::Use use = quartet::Use::read;

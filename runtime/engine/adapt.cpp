@@ -79,10 +79,9 @@ void vectorise(Loop& loop) {
 }  // namespace
 
 Loop adapt_to_caller(const QuartetLoop& description, const QuartetThreads& threads) {
-  Loop loop = {description,
-               {Team(std::max(threads.count, 1), threads.launch), threads.barrier,
-                simd::FloatModes::current(), stack_needed(description), threads.is_in_team,
-                threads.workshare == nullptr ? threads.thread_number : 0}};
+  Loop loop(description, {Team(std::max(threads.count, 1), threads.launch), threads.barrier,
+                          simd::FloatModes::current(), stack_needed(description), threads.is_in_team,
+                          threads.workshare == nullptr ? threads.thread_number : 0});
   adapt_to_modes(loop, loop.caller.modes);
   vectorise(loop);
   return loop;

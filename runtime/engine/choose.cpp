@@ -57,8 +57,7 @@ std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
   };
   Strategy strategy = {.schedule = Schedule::mesh,
                        .partition = run.job.partition,
-                       .reorderings = reorderings_on_mesh(loop, run.is_parallel()),
-                       .distribution = choice->distribution};
+                       .reorderings = reorderings_on_mesh(loop, run.is_parallel())};
   if (!suits_mesh(loop) || !can_inspect(loop) || !is_permitted(run, strategy)) {
     return decline(loop.is_product() ? "a row may write what another reads"
                                      : "the order of its rows or entries may matter");
@@ -131,17 +130,25 @@ bool is_settled(const Run& run, const Strategy& strategy) {
          (strategy.layout != nullptr || (!run.hints.wants_mesh && !has_few_long_rows(run.job)));
 }
 
-Strategy if_permitted(Run& run, const Strategy& strategy) {
-  if (is_permitted(run, strategy)) return strategy;
+// Otherwise the loop runs as written.
+bool require_permission(Run& run, Strategy& strategy) {
+  if (is_permitted(run, strategy)) return true;
   explain_conflict(run.loop, run.dependences.culprit(), run.record);
-  return {};
+  strategy.schedule = Schedule::as_written;
+  return false;
+}
+
+Strategy in_order(Run& run) {
+  Strategy strategy = {Schedule::in_order, run.job.partition};
+  require_permission(run, strategy);
+  return strategy;
 }
 
 }  // namespace
 
 Strategy choose(Run& run) {
-  const Strategy in_order = {Schedule::in_order, run.job.partition};
-  if (LoopTeam::is_working()) return if_permitted(run, in_order);
+  if (LoopTeam::is_working()) return in_order(run);
+  if (!run.plan && run.hints.format == nullptr && !run.hints.wants_mesh) return choose_in_place(run);
 
   if (run.site_plan != nullptr && run.site_plan->strategy) {
     const auto& [kept, reason] = *run.site_plan->strategy;
@@ -163,25 +170,27 @@ Strategy choose(Run& run) {
 
 Strategy choose_in_place(Run& run) {
   const Loop& loop = run.loop;
-  const Strategy in_order = {Schedule::in_order, run.job.partition};
-  Strategy strategy = {
-      Schedule::parts, run.job.partition, {.parallel = run.is_parallel(), .reads_ahead = true}};
-  if (has_dense_kernel(loop, run.work) && is_permitted(run, strategy)) {
+  const bool multiplies_dense =
+      has_dense_kernel(loop, run.work) &&
+      run.dependences.permits({.parallel = run.is_parallel(), .reads_ahead = true}, run.job.partition);
+  if (multiplies_dense) {
     run.record.explain("a kernel multiplies by the dense block");
-    strategy.has_dense_kernel = true;
-    return strategy;
+    return {.schedule = Schedule::parts, .partition = run.job.partition, .has_dense_kernel = true};
   }
-  strategy.kernel = choose_in_place_kernel(loop, run.work);
-  strategy.reorderings.reads_ahead = static_cast<bool>(strategy.kernel);
-  if (!run.is_parallel() && !strategy.kernel) return if_permitted(run, in_order);
+  const formats::csr::Kernel kernel = choose_in_place_kernel(loop, run.work);
+  if (!run.is_parallel() && !kernel) return in_order(run);
+  Strategy strategy = {
+      .schedule = Schedule::parts,
+      .partition = run.job.partition,
+      .reorderings = {.parallel = run.is_parallel(), .reads_ahead = static_cast<bool>(kernel)},
+      .kernel = kernel};
   if (run.site_plan == nullptr && can_speculate(loop, strategy.reorderings.reads_ahead, run.arena())) {
     strategy.schedule = Schedule::speculative;
     return strategy;
   }
-  strategy = if_permitted(run, strategy);
-  if (strategy.schedule == Schedule::as_written || provide_buffers(run, strategy.partition)) return strategy;
+  if (!require_permission(run, strategy) || provide_buffers(run, strategy.partition)) return strategy;
   run.record.explain("private buffers would cost more than threads gain");
-  return if_permitted(run, in_order);
+  return in_order(run);
 }
 
 void explain_conflict(const Loop& loop, const Hazard& hazard, RunRecord& record) {

@@ -68,7 +68,7 @@ bool execute(Run& run, const Strategy& strategy) {
       } else if (!execute_from_copy(run, *strategy.copy)) {
         return false;
       }
-      record_mesh(run.record, run.loop, strategy.distribution, *strategy.layout);
+      record_mesh(run.record, run.loop, *strategy.layout);
   }
   return true;
 }

@@ -24,6 +24,9 @@ struct Caller {
 };
 
 struct Loop : QuartetLoop {
+  explicit Loop(const QuartetLoop& description = {}, const Caller& reached_by = {})
+      : QuartetLoop(description), caller(reached_by) {}
+
   Caller caller;
   long first_ordinal = 0;  // how many rows of the user's loop come before these
   // In a fused group whose later loops' accesses may meet the first one's: where they start. Otherwise 0.

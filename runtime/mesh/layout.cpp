@@ -254,7 +254,8 @@ void Census::add(const Census& other) {
   budget = std::max(budget, budget + other.budget);  // which may wrap around
 }
 
-Layout::Layout(const Job& job, const Distribution& distribution, std::size_t budget, Dealer& dealer) {
+Layout::Layout(const Job& job, const Distribution& resolved, std::size_t budget, Dealer& dealer)
+    : distribution(resolved) {
   if (distribution.mesh.rows > distributions::kMostProcessors / distribution.mesh.columns) {
     obstacle = "the mesh has more than 65536 processors";
     return;

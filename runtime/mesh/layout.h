@@ -43,13 +43,14 @@ class Dealer {
 
 class Layout {
  public:
-  // `distribution` is resolved. May throw std::bad_alloc.
-  Layout(const Job& job, const Distribution& distribution, std::size_t budget, Dealer& dealer);
+  // `resolved` leaves nothing on auto. May throw std::bad_alloc.
+  Layout(const Job& job, const Distribution& resolved, std::size_t budget, Dealer& dealer);
   Layout(const Layout&) = delete;
   Layout& operator=(const Layout&) = delete;
 
   std::size_t bytes() const { return (matrices ? matrices->bytes() : 0) + (product ? product->bytes() : 0); }
 
+  const Distribution distribution;
   // Why the matrix could not be dealt out, or null. If there is a reason, nothing else is valid.
   const char* obstacle = nullptr;
   bool has_entries = false;  // otherwise only rows are dealt out

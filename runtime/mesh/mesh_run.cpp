@@ -167,14 +167,13 @@ void explain_mesh(RunRecord& record, const Loop& loop, const MeshChoice& choice)
                  std::to_string(mesh.columns), " mesh: ", choice.reason);
 }
 
-void record_mesh(RunRecord& record, const Loop& loop, const Distribution& distribution,
-                 const Layout& layout) {
+void record_mesh(RunRecord& record, const Loop& loop, const Layout& layout) {
   if (!reporting()) return;
   record.format = layout.product                     ? layout.product->format_name()
                   : loop.site->shape == Shape::dense ? "dense"
                                                      : "csr";
   record.enumeration = kEnumerationNames[static_cast<int>(method_used(loop, layout))];
-  record.distribution = distributions::name_of(as_dealt(loop, distribution));
+  record.distribution = distributions::name_of(as_dealt(loop, layout.distribution));
   record.bytes = std::max(record.bytes, layout.bytes());
 }
 

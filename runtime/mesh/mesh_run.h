@@ -20,6 +20,6 @@ int run_statements(const Job& job, const LoopTeam& team, const Layout& layout, F
 
 // These say in the record why and how a loop was dealt out.
 void explain_mesh(RunRecord& record, const Loop& loop, const MeshChoice& choice);
-void record_mesh(RunRecord& record, const Loop& loop, const Distribution& distribution, const Layout& layout);
+void record_mesh(RunRecord& record, const Loop& loop, const Layout& layout);
 
 }  // namespace quartet::detail

@@ -1,10 +1,8 @@
-// How one run of a loop is carried out on threads. Its parts are chosen apart, and know nothing of each
-// other.
+// How one run of a loop is carried out on threads.
 #pragma once
 
 #include <string>
 
-#include "quartet/distribution.h"
 #include "runtime/dependence/hazards.h"
 #include "runtime/formats/csr/kernels.h"
 
@@ -21,14 +19,13 @@ struct Strategy {
     parts,        // each thread has consecutive rows
     speculative,  // the same, with the dependence test made along the way
     levels,       // by the levels of `sweep`
-    mesh,         // each processor has what `distribution` deals to it
+    mesh,         // each processor has what `layout` has dealt to it
   };
   Schedule schedule = Schedule::as_written;
 
   // Who owns which rows, and what the dependence test must permit of them.
   Partition partition = {};
   Reorderings reorderings = {};
-  Distribution distribution = {};
 
   // What the owners store, unless it is the user's arrays, and in which format.
   const StoredProduct* copy = nullptr;  // packed whole, or the layout's

@@ -57,7 +57,7 @@ void spread(std::vector<T> own, Partition made, Partition balanced, const std::v
 }
 
 std::vector<long> balanced_rows(std::span<const int> offsets) {
-  Loop loop = {};
+  Loop loop;
   loop.rows = {0, 1, std::ssize(offsets) - 1};
   loop.offsets = {offsets.data(),
                   [](const void* data, long row) -> long { return static_cast<const int*>(data)[row]; }};

@@ -282,7 +282,7 @@ bool MeshExchange::run(const Loop& loop, const Schedule& schedule, Halos& halos,
   record.packs += std::exchange(is_new_, false) ? 1 : 0;
   record.threads = team.threads();
   explain_mesh(record, loop, choice_);
-  record_mesh(record, loop, choice_.distribution, *layout_);
+  record_mesh(record, loop, *layout_);
   return true;
 }
 

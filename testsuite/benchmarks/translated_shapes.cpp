@@ -34,7 +34,7 @@ struct Vectors {
   }
 };
 
-// The same arrays, with no extents for the overlap test to go by.
+// The same arrays, with no extents for the dependence test to go by.
 struct Pointers {
   int n;
   const int *row, *col, *row_of, *list;

@@ -1,7 +1,7 @@
 // All that generated C++ calls. docs/architecture.md shows how the pieces fit together.
 #pragma once
 
-#include <initializer_list>
+#include <new>
 
 #include "quartet/access.h"
 #include "quartet/generated.h"
@@ -68,6 +68,11 @@ class Forall {
  public:
   // With no rows, it brackets a loop that the translator left as written.
   explicit Forall(Site& site, const QuartetRows& rows = {}) {
+    // Told the size, GCC would clear it with a string instruction that takes longer to start than a small
+    // loop.
+    std::size_t bytes = sizeof loop_;
+    __asm__("" : "+r"(bytes));
+    __builtin_memset(&loop_, 0, bytes);
     loop_.site = &site;
     loop_.rows = rows;
     loop_.accesses = accesses_;
@@ -102,9 +107,11 @@ class Forall {
   void has_variable_arrays() { loop_.has_variable_arrays = true; }
   void may_fuse() { loop_.may_fuse = true; }
 
-  // The inspector names an access by its position in the list.
-  void accesses(std::initializer_list<Access> list) {
-    for (const Access& access : list) append(accesses_, loop_.access_count, access);
+  // The inspector names accesses by their order. Marks go on the result, as copying a marked one would stall.
+  AccessBuilder& access(const Access& unmarked) {
+    is_too_large_ |= loop_.access_count == kMaxAccesses;
+    return *new (&accesses_[is_too_large_ ? 0 : loop_.access_count++]) AccessBuilder(
+        unmarked.name, unmarked.use, unmarked.kind, unmarked.base, unmarked.last, unmarked.width);
   }
   void add(QuartetPartial& partial) { append(partials_, loop_.partial_count, &partial); }
   void add(QuartetScatter& scatter) { append(scatters_, loop_.scatter_count, &scatter); }
@@ -252,7 +259,7 @@ class Forall {
     return has_run_ = quartet_run(&run_, &loop_, &threads);
   }
 
-  QuartetLoop loop_ = {};
+  QuartetLoop loop_;
   int requested_threads_ = 0;
   bool is_serial_ = false, is_shared_ = false, is_too_large_ = false, has_run_ = false;
   // These cost nothing until they are filled.

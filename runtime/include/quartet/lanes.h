@@ -146,7 +146,10 @@ template <class Base, class Row, class... Op, class... T>
 // A body that does nothing for a strip but call `row(strip, k)` for each of its rows.
 template <class Row>
 auto each_row(Row row) {
-  return [row](auto& strip) { quartet::for_each_row(strip, [&](int k) { row(strip, k); }); };
+  return [row](auto& strip) {
+    const Row local = row;  // so that what it has captured is loaded once, and not in each row
+    quartet::for_each_row(strip, [&](int k) { local(strip, k); });
+  };
 }
 
 }  // namespace quartet

@@ -50,7 +50,7 @@ Solve run_solver(const std::string& launcher, const char* name, const std::strin
 
 // As a plan partitions them.
 std::vector<long> row_cuts(const Matrix& matrix, int ranks) {
-  detail::Loop loop = {};
+  detail::Loop loop;
   loop.rows = {0, 1, matrix.rows};
   loop.offsets = {matrix.row.data(),
                   [](const void* row, long i) -> long { return static_cast<const int*>(row)[i]; }};

@@ -9,13 +9,17 @@ namespace quartet::test {
 // The accesses are the output, the input vector, and then these three.
 enum : int { kOutput, kInput, kRow, kCol, kVal, kExtra };
 
-inline Access row_access(const Csr& a) {
+inline void add_accesses(Forall& loop, std::initializer_list<AccessBuilder> accesses) {
+  for (const AccessBuilder& access : accesses) loop.access(access) = access;
+}
+
+inline AccessBuilder row_access(const Csr& a) {
   return indirect("row", Use::read, at(a.row, 0)).pattern().read_ahead();
 }
-inline Access col_access(const Csr& a) {
+inline AccessBuilder col_access(const Csr& a) {
   return indirect("col", Use::read, at(a.col, 0)).pattern().at_entry().read_ahead();
 }
-inline Access val_access(const Csr& a) {
+inline AccessBuilder val_access(const Csr& a) {
   return indirect("val", Use::read, at(a.val, 0)).values().at_entry();
 }
 
@@ -39,11 +43,11 @@ void inspect_row(const Csr& a, const double* x, long i, Visitor& q) {
 class Nest {
  public:
   Nest(Site& site, const Rows& rows, const Csr& a, const double* x, const double* y,
-       Access extra = within("nothing", Use::read, Extent()).uninspected())
+       const AccessBuilder& extra = within("nothing", Use::read, Extent()).uninspected())
       : inspect_{a, x}, offsets_{a}, loop_(site, rows) {
-    loop_.accesses({strided("y", Use::write, at(y, loop_.first()), at(y, loop_.last())).in_every_row(),
-                    indirect("x", Use::read, x).in_source(), row_access(a), col_access(a), val_access(a),
-                    extra});
+    add_accesses(
+        loop_, {strided("y", Use::write, at(y, loop_.first()), at(y, loop_.last())).in_every_row(),
+                indirect("x", Use::read, x).in_source(), row_access(a), col_access(a), val_access(a), extra});
     loop_.inspector(inspect_);
     loop_.key(1, at(a.row, 0), at(a.col, 0), at(a.val, 0));
     loop_.offsets(offsets_);

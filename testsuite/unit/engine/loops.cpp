@@ -49,9 +49,9 @@ bool product(const Csr& a, const double* x, double* y, const ProductOptions& opt
 bool add_listed_rows(const Csr& a, const std::vector<int>& rows, const Vec& x, Vec& y) {
   static Site site = {"listed.cpp", 10, Shape::sparse, nullptr, "listed rows", 0};
   Forall loop(site, Rows::below(0, std::ssize(rows), 1));
-  loop.accesses({within("y", Use::write, extent(y)), within("x", Use::read, extent(x)).in_source(),
-                 row_access(a), col_access(a), val_access(a),
-                 indirect("rows", Use::read, at(rows, 0)).selection().read_ahead()});
+  add_accesses(loop, {within("y", Use::write, extent(y)), within("x", Use::read, extent(x)).in_source(),
+                      row_access(a), col_access(a), val_access(a),
+                      indirect("rows", Use::read, at(rows, 0)).selection().read_ahead()});
   const auto inspect = [&](long k, auto& q) {
     q.touch(kExtra, at(rows, k));
     q.touch(kOutput, at(y, rows[k]));
@@ -79,8 +79,9 @@ bool add_listed_rows(const Csr& a, const std::vector<int>& rows, const Vec& x, V
 bool add_transposed(const Csr& a, const double* x, double* y) {
   static Site site = {"scatter.cpp", 10, Shape::sparse, nullptr, "a scatter", 0};
   Forall loop(site, Rows::below(0, a.rows, 1));
-  loop.accesses({indirect("y", Use::scatter, y), strided("x", Use::read, x, at(x, loop.last())).in_source(),
-                 row_access(a), col_access(a), val_access(a)});
+  add_accesses(loop,
+               {indirect("y", Use::scatter, y), strided("x", Use::read, x, at(x, loop.last())).in_source(),
+                row_access(a), col_access(a), val_access(a)});
   const auto inspect = [&](long i, auto& q) {
     touch_row(a, i, q);
     for (long j = a.row[i]; j < a.row[i + 1]; ++j) {
@@ -111,8 +112,8 @@ bool scale(int n, int stride, double a, const double* x, double* y) {
   Forall loop(site, Rows::below(0, n, 1));
   const auto run_row = [&](long i) { y[i * stride] = a * x[i * stride] + 1; };
   if (loop.has_rows()) {
-    loop.accesses({strided("y", Use::write, y, at(y, loop.last() * stride)),
-                   strided("x", Use::read, x, at(x, loop.last() * stride))});
+    add_accesses(loop, {strided("y", Use::write, y, at(y, loop.last() * stride)),
+                        strided("x", Use::read, x, at(x, loop.last() * stride))});
     loop.run([&](auto& strip) {
       for (int k = 0; k < strip.size(); ++k) run_row(strip.template counter<int>(k, 1));
     });

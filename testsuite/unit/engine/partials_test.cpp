@@ -3,7 +3,7 @@
 #include <complex>
 
 #include "quartet/forall.h"
-#include "testsuite/unit/engine/fixture.h"
+#include "testsuite/unit/engine/described.h"
 
 namespace quartet::test {
 namespace {
@@ -92,7 +92,7 @@ TEST_F(PartialsTest, AScatterIntoAContainerNeedsNoInspector) {
   std::vector<int> lowest(100, kRows / 2), expected = lowest;
   for (int i = 0; i < kRows; ++i) expected[place(i)] = std::min(expected[place(i)], kRows - i);
   Forall loop(own_site, Rows::below(0, kRows, 1));
-  loop.accesses({within("lowest", Use::scatter, extent(lowest))});
+  add_accesses(loop, {within("lowest", Use::scatter, extent(lowest))});
   Scatter scatter(loop, Min{}, 0, at(lowest, 0));
   std::atomic<bool> used_a_buffer = false;
   ASSERT_TRUE(loop.run([&](auto& strip) {

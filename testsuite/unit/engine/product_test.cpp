@@ -164,7 +164,7 @@ void expect_doubled_columns(const ColumnOf& column_of) {
   static Site site = {"columns.cpp", 1, Shape::sparse, "regu2d", "", 0};
   std::vector<Complex> y(100);
   Forall loop(site, Rows::below(0, std::ssize(y), 1));
-  loop.accesses({strided("y", Use::write, at(y, 0), at(y, loop.last()))});
+  add_accesses(loop, {strided("y", Use::write, at(y, 0), at(y, loop.last()))});
   const auto inspect = [&](long i, auto& q) { q.entry(column_of(i), 2); };
   const auto source = [&](long column) {
     EXPECT_EQ((column - column_of(0)) % 3, 0) << "a column that is not in use was evaluated";

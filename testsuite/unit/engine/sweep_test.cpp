@@ -25,8 +25,9 @@ void plain_sweep(const Csr& a, int step, Vec& x) {
 template <class Otherwise>
 void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
   Forall loop(own_site, step > 0 ? Rows::below(0, a.rows, 1) : Rows::down_to(a.rows - 1, 0, -1));
-  loop.accesses({strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
-                 within("x", Use::read, extent(x)).in_source(), row_access(a), col_access(a), val_access(a)});
+  add_accesses(loop,
+               {strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
+                within("x", Use::read, extent(x)).in_source(), row_access(a), col_access(a), val_access(a)});
   const auto inspect = [&](long i, auto& q) { inspect_row(a, x.data(), i, q); };
   const auto offsets = [&](long i) { return a.row[i]; };
   const auto body = [&](auto& strip) {

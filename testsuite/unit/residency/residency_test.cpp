@@ -109,7 +109,7 @@ TEST(Residency, ALoopOnTheHostFetchesWhatItTouches) {
   for (std::vector<double>* vector : {&read, &written, &other}) fill_away(*vector, 1);
   const Access accesses[] = {strided("read", Use::read, &read[3], read.data()),
                              within("written", Use::write, extent(written))};
-  Loop loop = {};
+  Loop loop;
   loop.rows = {0, 1, 4};
   loop.executor = &kDevice;
   loop.accesses = accesses;
