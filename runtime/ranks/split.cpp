@@ -135,14 +135,15 @@ bool try_to_split(const Loop& loop, RunRecord& record) {
   return true;
 }
 
-bool run_on_every_rank(const Loop& loop, RunRecord& record) {
+// The loop as every rank is to run it whole.
+Loop prepare_to_repeat(const Loop& loop) {
   KeptSchedule::distrust_all();
   OnHost().writes(kAnywhere);
   rendezvous();
   // Only equal teams give equal bits.
   Loop alike = loop;
   alike.caller.team = loop.caller.team.at_most(std::ranges::min(all_gather(loop.caller.team.threads())));
-  return run_on_host(LoopTeam(alike), record);
+  return alike;
 }
 
 bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
@@ -154,15 +155,18 @@ bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
     record.explain("it is reached on one of the program's own threads");
     return run_on_host(team, record);
   }
+  std::optional<Loop> repeated;
   try {
     const Charge charge(&account_of(*loop.site, plan_of(loop)));
     rendezvous();
     if (chapter_is_long()) on_any_rank(0);
     note_description(loop);
-    return try_to_split(loop, record) || run_on_every_rank(loop, record);
+    if (try_to_split(loop, record)) return true;
+    repeated = prepare_to_repeat(loop);
   } catch (const std::bad_alloc&) {
     end_job("rank " + std::to_string(world.rank) + " has run out of memory");
   }
+  return run_on_host(LoopTeam(*repeated), record);
 }
 
 }  // namespace
