@@ -73,4 +73,4 @@ cmake_path(GET openmp_library PARENT_PATH openmp_folder)
 set_target_properties(quartet_bench PROPERTIES SKIP_BUILD_RPATH ON)
 target_link_options(quartet_bench BEFORE PRIVATE LINKER:-rpath,${openmp_folder})
 # GCC finds an uninitialised vector in its own AVX-512 header.
-set_property(SOURCE peers/eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-maybe-uninitialized -Wno-uninitialized)
+set_property(SOURCE peers/eigen.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-uninitialized)
