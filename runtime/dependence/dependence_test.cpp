@@ -32,8 +32,16 @@ bool remembered_verdict(KnownDependences* known, const Loop& loop, std::span<con
     words[0] = hash_bytes(parts.data(), sizeof parts, words[0]);
   }
   std::size_t count = 1;
-  for (const Access& access : loop.all_accesses())
-    for (const Address word : {access.base, access.last, access.width}) words[count++] = word;
+  // Only distances matter, unless rows have pointers of their own.
+  const AccessSet doubted = accesses_of(hazards);
+  const bool is_absolute =
+      (doubted & accesses_where(loop, [](const Access& each) { return each.base == 0; })) != 0;
+  const Address origin = is_absolute ? 0 : loop.accesses[hazards.front().write].base;
+  for_each_access(doubted, [&](int id) {
+    const Access& access = loop.accesses[id];
+    const Address length = access.kind == Access::Kind::indirect ? 0 : access.last - access.base;
+    for (const Address word : {access.base - origin, length, access.width}) words[count++] = word;
+  });
   const Digest question = digest_of({words.data(), count});
   for (const auto& [asked, verdict] : known->verdicts)
     if (asked == question) return verdict;

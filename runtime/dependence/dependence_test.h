@@ -11,7 +11,7 @@
 namespace quartet::detail {
 
 // The verdict of an exact test, which is made only if `known`, which may be null, has none for these hazards
-// and owners with the loop's arrays where they now lie.
+// and owners with their arrays as far apart as they now are.
 bool remembered_verdict(KnownDependences* known, const Loop& loop, std::span<const Hazard> hazards,
                         Partition owners, const std::function<bool()>& judge);
 

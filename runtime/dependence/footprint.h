@@ -21,7 +21,7 @@ struct KnownDependences {
   AccessSet measured = 0;
   std::vector<long> partition;
   std::vector<Hull> hulls;                        // by part, then access
-  std::vector<std::pair<Digest, bool>> verdicts;  // of exact tests, by the placement of the arrays
+  std::vector<std::pair<Digest, bool>> verdicts;  // of exact tests, by what was asked
 };
 
 class Footprint {

@@ -134,7 +134,7 @@ bool rows_are_independent(const Loop& loop) {
   return independent;
 }
 
-AccessSet accesses_of(const Hazards& hazards) {
+AccessSet accesses_of(std::span<const Hazard> hazards) {
   AccessSet set = 0;
   for (const Hazard& hazard : hazards) set |= only(hazard.write) | only(hazard.other);
   return set;

@@ -34,7 +34,7 @@ void add_hazards_across(const Loop& loop, int boundary, Hazards& hazards);
 // another writes, so that they may run as the lanes of a vector.
 bool rows_are_independent(const Loop& loop);
 
-AccessSet accesses_of(const Hazards& hazards);
+AccessSet accesses_of(std::span<const Hazard> hazards);
 
 // Whether both accesses are strided alike, so that no closer look will tell more than their descriptions.
 bool is_certain(const Loop& loop, const Hazard& hazard);
