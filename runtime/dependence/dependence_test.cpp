@@ -109,13 +109,15 @@ bool DependenceTest::hulls_conflict(const Hazard& hazard, Partition partition) c
 // Spares a sweep such as Gauss-Seidel an inspection of all its rows.
 const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition partition) const {
   const HullFinder finder(loop_, accesses_of(hazards));
-  std::array<Extent, kMaxAccesses> probed;
+  std::array<Extent, kMaxAccesses> probed, before;
   const Range probe = probe_rows(partition);
   finder.measure(probe, probed.data());
+  finder.measure({std::max(probe.first - kProbeRows, 0L), probe.first}, before.data());
   const auto found = std::ranges::find_if(hazards, [&](const Hazard& hazard) {
     const Access& write = loop_.accesses[hazard.write];
-    return write.kind == Access::Kind::strided && (finder.measured() & only(hazard.other)) != 0 &&
-           probed[hazard.other].overlaps(described_extent(loop_, write, {0, probe.first}));
+    const bool is_strided = write.kind == Access::Kind::strided;
+    return probed[hazard.other].overlaps(is_strided ? described_extent(loop_, write, {0, probe.first})
+                                                    : before[hazard.write]);
   });
   return found != hazards.end() ? &*found : nullptr;
 }
