@@ -112,7 +112,8 @@ const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition
   std::array<Extent, kMaxAccesses> probed, before;
   const Range probe = probe_rows(partition);
   finder.measure(probe, probed.data());
-  finder.measure({std::max(probe.first - kProbeRows, 0L), probe.first}, before.data());
+  if ((finder.measured() & accesses_where(loop_, writes)) != 0)
+    finder.measure({std::max(probe.first - kProbeRows, 0L), probe.first}, before.data());
   const auto found = std::ranges::find_if(hazards, [&](const Hazard& hazard) {
     const Access& write = loop_.accesses[hazard.write];
     const bool is_strided = write.kind == Access::Kind::strided;

@@ -83,7 +83,7 @@ bool find_plain_runs(const Loop& loop, Range rows, Extent* runs) {
 
 bool has_plain_rows(const Loop& loop) {
   std::array<Extent, kMaxAccesses> runs;
-  return find_plain_runs(loop, {0, loop.rows.count}, runs.data());
+  return find_plain_runs(loop, loop.all_rows(), runs.data());
 }
 
 HullFinder::HullFinder(const Loop& loop, AccessSet wanted) : loop_(loop) {

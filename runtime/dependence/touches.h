@@ -59,7 +59,7 @@ inline void add_run(std::vector<Extent>& runs, Extent run, std::size_t spare) {
 // What these rows may touch, going by the description alone. For an indirect access that is all of memory.
 Extent described_extent(const Loop& loop, const Access& access, Range rows);
 inline Extent described_extent(const Loop& loop, const Access& access) {
-  return described_extent(loop, access, {0, loop.rows.count});
+  return described_extent(loop, access, loop.all_rows());
 }
 
 // The inspected accesses that are the reads of a gather's source vector, and what those columns of it occupy.

@@ -30,9 +30,10 @@ Run::Run(const LoopTeam& available, RunRecord& run_record, Plans plans)
 // Also partitions the rows. That reads their bounds here and there, so a plan remembers the result.
 Plan::SitePlan* Run::begin_plan(bool on_device) {
   const auto has_fingerprint = [&] { return plan && plan->has_fingerprint(); };
-  if (on_device) bring_matrix_home(has_fingerprint());
+  const bool had_fingerprint = has_fingerprint();
+  if (on_device) bring_matrix_home(had_fingerprint);
   if (plan) plan->begin_run(job, hints);
-  if (on_device && !has_fingerprint()) bring_matrix_home(false);
+  if (on_device && had_fingerprint && !has_fingerprint()) bring_matrix_home(false);
 
   const bool is_known = has_fingerprint() && !plan->of_site(*loop.site).partition.empty();
   if (!is_known && is_parallel())

@@ -56,7 +56,7 @@ void KeptSchedule::keep(const Loop& loop, std::shared_ptr<Schedule> schedule, bo
   drop();
   schedule_ = std::move(schedule);
   const bool has_row_pointers = accesses_where(loop, is_baseless) != 0;
-  const Range rows = is_whole && !has_row_pointers ? Range{0, loop.rows.count} : schedule_->own_rows();
+  const Range rows = is_whole && !has_row_pointers ? loop.all_rows() : schedule_->own_rows();
   const std::array partition = {rows.first, rows.end};
   const MatrixCovers covers(loop, partition, Team(), estimate_work(loop));
   pattern_.emplace(covers.pattern, loop.caller.team, true);

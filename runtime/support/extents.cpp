@@ -36,7 +36,7 @@ std::vector<Extent> intersection(std::span<const Extent> one, std::span<const Ex
   for (const Extent& extent : one) {
     for (const Extent& next : from(other, extent.begin)) {
       if (next.begin >= extent.end) break;
-      common.emplace_back(std::max(extent.begin, next.begin), std::min(extent.end, next.end));
+      common.push_back(common_part(extent, next));
     }
   }
   return common;

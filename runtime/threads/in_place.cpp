@@ -33,7 +33,7 @@ InPlaceStrips::InPlaceStrips(const Loop& loop, long work, const formats::csr::Ke
       checker_(checker),
       rows_per_strip_(std::clamp(kStripWork / (work / loop.rows.count + 1), 1L, kMostRows)),
       reads_ahead_(work >= kLeastReadAheadWork && formats::csr::has_wide_indices(loop.csr)) {
-  const std::span accesses(loop.accesses, loop.access_count);
+  const std::span accesses = loop.all_accesses();
   const auto written = std::ranges::find_if(accesses, [](const Access& access) {
     return access.use == Use::write && access.kind == Access::Kind::strided;
   });
