@@ -21,7 +21,8 @@ if(MPI_FOUND)
   add_dependencies(quartet-c++ quartet_ranks)
 endif()
 
-install(TARGETS quartet quartet-c++ quartet_matrix quartet_runtime quartet_shared
+add_dependencies(quartet-c++ quartet_cuda)
+install(TARGETS quartet quartet-c++ quartet_cuda quartet_matrix quartet_runtime quartet_shared
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/quartet DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/quartet)

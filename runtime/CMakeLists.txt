@@ -21,6 +21,7 @@ add_subdirectory(fusion)
 add_subdirectory(mesh)
 add_subdirectory(engine)
 add_subdirectory(device)
+add_subdirectory(cuda)
 add_subdirectory(matrix)
 add_subdirectory(ranks)
 

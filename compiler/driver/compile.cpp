@@ -84,8 +84,9 @@ class Compilation {
   Words user_words() const {
     const bool makes_code = !arguments_.has(Role::no_compile) && !arguments_.has(Role::header) &&
                             !llvm::is_contained(arguments_.only({Role::no_link}), "-E");
-    return architecture_.empty() || !makes_code ? arguments_.all()
-                                                : with_offloading(arguments_, architecture_);
+    if (architecture_.empty() || !makes_code) return arguments_.all();
+    require_toolkit(arguments_, architecture_);
+    return with_offloading(arguments_, architecture_);
   }
 
   void translate_sources() {

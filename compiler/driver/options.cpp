@@ -53,8 +53,8 @@ Settings::Settings(const CommandLine& line)
     if (id == OPT_enumerate) enumeration = parse_enumeration(value);
     if (id == OPT_distribute) translation.mapping.distribute.arguments = parse_distribution(value);
     if (id == OPT_onto) translation.mapping.onto.arguments = parse_mesh(value);
-    if (id == OPT_offload || id == OPT_offload_to) architecture = value;
-    if (id == OPT_offload_to) check_architecture(value);
+    if (id == OPT_offload) architecture.clear();
+    if (id == OPT_offload_to) architecture = checked_architecture(value);
     if (id == OPT_o) output = value;
   }
   if (!enumeration.empty()) translation.mapping.enumerate.arguments = {enumeration};

@@ -186,6 +186,7 @@ class BodyMaker : LoopWriter, BodyParts {
                      ";");
     in_strip.push_back("const auto " + own + " = " + call(whole + ".start", {strip_}) + ";");
     for (const clang::SourceRange& lvalue : scatter.lvalues) edits.wrap(items(lvalue), own + "(", ")");
+    scatters.push_back(whole);
   }
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.

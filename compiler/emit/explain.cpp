@@ -58,6 +58,7 @@ std::string on_device(const Offload& offload, const LoopDescription& model, cons
   std::string text = offload.request == device::Request::hold
                          ? "In a hold that prefers the device it runs there"
                          : "Runs on the device";
+  if (is_coloured(model)) return text + ", by colours of rows that update no common element";
   const bool packs = !format.empty() && keeps_copy(format);
   if (!model.product || model.is_ordered ||
       (!format.empty() && !packs && offload.inputs.runs_in_place && !model.product->target))

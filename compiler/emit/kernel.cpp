@@ -170,6 +170,8 @@ class KernelWriter : LoopWriter {
     write_variables(nullptr);
     out_.open("{");
     out_.lines(body.set_up);
+    for (const std::string& scatter : body.scatters)
+      out_.line("const quartet::device::InPlace " + scatter + "{};");
     out_.open("{");
     out_.lines(body.in_strip);
     const std::string index = names_("index");
@@ -210,6 +212,7 @@ class KernelWriter : LoopWriter {
   }
 
   std::string form() const {
+    if (is_coloured(model_)) return "quartet::device::Coloured<" + kernel_ + ">{}";
     if (!product_) return "quartet::device::Plain<" + kernel_ + ">{}";
     std::vector<std::string> arguments{kernel_, names_("scalar"), tag_of(product_->semiring)};
     if (product_->target) return "quartet::device::Transposed<" + join(arguments) + ">{}";

@@ -37,9 +37,9 @@ class LoopWriter {
 struct BodyParts {
   Edits edits;  // of those statements
   std::vector<std::string> before = {}, in_strip = {}, in_row = {}, end_of_strip = {}, after = {};
-  // For a loop that runs elsewhere: the declarations in `before` that the rest use, and the Reductions and
-  // Lasts.
-  std::vector<std::string> set_up = {}, totals = {};
+  // For a loop that runs elsewhere: the declarations in `before` that the rest use, the Reductions and
+  // Lasts, and the Scatters.
+  std::vector<std::string> set_up = {}, totals = {}, scatters = {};
   std::vector<std::string> lane_parameters = {}, lane_arguments = {};  // one of each for a reduction
 };
 

@@ -129,7 +129,7 @@ class FootprintTracer : Analysis {
     if (matrix.is_pattern(load)) return Role::pattern;
     if (!matrix.is_at_entry(load)) return Role::selection;
     // Values that decide which entries count are part of the pattern.
-    bool is_value = model.product || (model.nest && model.nest->value == load);
+    bool is_value = model.product || purpose.for_device || (model.nest && model.nest->value == load);
     for (Term term : inspector_terms(*this, false)) is_value = is_value && !contains(term, load);
     return is_value ? Role::values : Role::pattern;
   }

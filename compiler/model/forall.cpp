@@ -25,18 +25,21 @@ LoopModel build_model(const Forall& forall) {
   return std::move(static_cast<LoopModel&>(model));
 }
 
-// A mesh and a device each need the entry loop's own text.
-void drop_product_in_helper(const Summary& summary, LoopModel& model) {
-  if (!model.product || model.product->target || !summary.loops[model.product->loop].is_in_helper) return;
-  model.drop_product("its entry loop is in another function");
-  model.speculation = Speculation(summary);
+// A mesh and a device each need the entry loop's own text, and colours take rows out of a copy's order.
+void drop_unfit_product(const Summary& summary, const Purpose& purpose, LoopModel& model) {
+  if (!model.has_gather()) return;
+  if ((purpose.wants_nest || purpose.for_device) && summary.loops[model.product->loop].is_in_helper)
+    model.drop_product("its entry loop is in another function");
+  else if (purpose.for_device && !model.scatters.empty())
+    model.drop_product("it also scatters");
+  if (!model.product) model.speculation = Speculation(summary);
 }
 
 LoopDescription build_description(const Forall& forall, const Purpose& purpose) {
   LoopDescription model{forall.model};
   if (model.as_written) return model;
   const Analysis analysis{forall, model, purpose};
-  if (purpose.wants_nest || purpose.for_device) drop_product_in_helper(forall.summary, model);
+  drop_unfit_product(forall.summary, purpose, model);
   if (purpose.wants_nest) find_nest(analysis);
   model.as_written = trace_footprint(analysis);
   if (model.as_written) return model;

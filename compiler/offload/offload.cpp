@@ -25,14 +25,33 @@ bool has_listed_rows(const Summary& summary) {
   });
 }
 
+bool needs_order(Combine combine, const Type* type) {
+  return combine != Combine::sum && combine != Combine::product && (!type || !type->is_integer());
+}
+
+// Colours change the order of the rows, and are found by the inspector.
+Refusal obstacle_to_colouring(const LoopDescription& model) {
+  for (const Scatter& scatter : model.scatters) {
+    const Array& target = model.arrays[scatter.array];
+    if (!model.inspector.has_key || (!target.is_inspected && target.kind != quartet::Access::Kind::strided))
+      return Refusal{"no matrix says which elements of " + quoted(scatter.base) + " it updates"};
+    if (needs_order(scatter.combine, scatter.base->type->element))
+      return Refusal{"the order of its updates to " + quoted(scatter.base) + " may show"};
+  }
+  const auto is_ordered = [](const Reduction& each) {
+    return needs_order(each.combine, each.address->type->element);
+  };
+  if (std::ranges::any_of(model.reductions, is_ordered) || model.keeps_last_values())
+    return Refusal{"it scatters, and also has a result that needs its rows in order"};
+  return {};
+}
+
 Refusal obstacle_in(const Summary& summary, const LoopDescription& model) {
   if (model.as_written) return model.as_written;
   if (!summary.obstacles.empty()) return Refusal{summary.obstacles[0].reason, summary.obstacles[0].where};
   if (model.is_ordered && !has_listed_rows(summary))
     return Refusal{"a row may read what an earlier one writes"};
-  if (!model.scatters.empty() && !(model.product && model.product->target))
-    return Refusal{"it scatters into " + quoted(model.scatters[0].base) +
-                   " in a way that is not a transposed product"};
+  if (const Refusal why = is_coloured(model) ? obstacle_to_colouring(model) : Refusal()) return why;
   if (std::ranges::any_of(summary.terms->variables(), &Variable::is_in_pack))
     return Refusal{"it uses a parameter pack"};
   for (const Advancing& advancing : model.advancing)
@@ -45,6 +64,10 @@ Refusal obstacle_in(const Summary& summary, const LoopDescription& model) {
 }
 
 }  // namespace
+
+bool is_coloured(const LoopModel& model) {
+  return !model.scatters.empty() && !(model.product && model.product->target);
+}
 
 std::optional<device::Request> device_request(const Directive& forall, const Unit& unit) {
   if (forall.target == Target::device) return device::Request::clause;

@@ -15,6 +15,9 @@ struct Offload {
   DeviceInputs inputs;
 };
 
+// Whether it scatters in any way but as a transposed product, so that its rows run by colours.
+bool is_coloured(const LoopModel& model);
+
 // What asks for the device, if anything. A clause that only the host can serve beats the option and a hold.
 std::optional<device::Request> device_request(const Directive& forall, const Unit& unit);
 

@@ -95,6 +95,7 @@ void Binding::find_arrays(KeptOnDevice* kept, bool skips_entries) {
     if (kept != nullptr && (inputs_[id].operand & ~matrix) == 0) {
       shifts_[id] = kept->array(hull, job_).address() - hull.begin;
       device_bytes_ += hull.bytes();
+      kept_arrays_.push_back({id, hull});
     } else {
       arrays_.push_back({id, hull});
     }
@@ -188,9 +189,17 @@ void Binding::send_tables() {
   device_bytes_ += bytes;
 }
 
+Address Binding::locate(Address byte) const {
+  for (const Array& array : kept_arrays_)
+    if (array.hull.overlaps({byte, byte + 1})) return byte + shifts_[array.input];
+  return 0;
+}
+
 void Binding::finish() {
   for (const Array& array : arrays_) {
     for_each_access(inputs_[array.input].operand, [&](int access) {
+      if (residency_ != nullptr && writes(job_.loop.accesses[access]))
+        residency_->forget(extent_of(array.input, access));
       if (fills(access)) array.mirror->has_written(extent_of(array.input, access), account_);
     });
   }

@@ -19,6 +19,8 @@ class Binding {
 
   const device::Word* words() const { return words_.data(); }
   std::size_t device_bytes() const { return device_bytes_; }
+  // Where the device has a byte of the matrix that a plan keeps there, or 0.
+  Address locate(Address byte) const;
 
   // After the kernel. Outside a region it brings the results home.
   void finish();
@@ -50,7 +52,7 @@ class Binding {
 
   // By input: its value on the host, what is added to that if it is a pointer, and the result.
   std::array<device::Word, device::kMaxInputs> values_, shifts_, words_;
-  std::vector<Array> arrays_;
+  std::vector<Array> arrays_, kept_arrays_;
   std::vector<std::unique_ptr<Mirror>> unplaced_;  // outside a region
   std::size_t device_bytes_ = 0;
 };

@@ -3,9 +3,8 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
-#include <cstring>
-#include <vector>
 
 #include "runtime/support/fatal.h"
 #include "runtime/support/report.h"
@@ -17,11 +16,18 @@ namespace {
 // sectors.
 constexpr std::size_t kAlignment = 16;
 constexpr std::size_t kGranule = 256;
+constexpr std::size_t kLeastResultBytes = std::size_t{1} << 18;
+// A launch has this many times the teams that the device holds at once, which evens out their load. One with
+// reductions has no more than fit, as the host adds up a result for each.
+constexpr long kWaves = 4;
 // Freed allocations are kept up to this much, as allocating one takes longer than most kernels.
 constexpr std::size_t kMostIdleBytes = std::size_t{1} << 30;
-// A multiple of what a multiprocessor holds at once, for any usual number of registers. More warps even out
-// the load better, and each adds a node to the reductions' tree.
-constexpr long kWarpsPerMultiprocessor = 192;
+// A kernel's failure comes to light only when something waits for it.
+void require_success(const char* error, const Site& site) {
+  if (error == nullptr) return;
+  fatal("the device failed, in the loop at " + location(site.file, site.line) +
+        " or one before it: " + error);
+}
 
 }  // namespace
 
@@ -49,79 +55,82 @@ Address DeviceMemory::ensure(std::size_t wanted) {
   return address();
 }
 
-Device::Device(const device::Driver& driver, int number) : driver_(driver), number_(number) {
-  // A reduction needs an input, so there are no more of them than that.
-  results_ =
-      static_cast<std::byte*>(driver.allocate_pinned(device::kMaxInputs * device::kTotalBytes, number));
-  if (results_ == nullptr) return;
-  driver.probe(address_of(results_), number);
-  std::memcpy(&hardware_, results_, sizeof hardware_);
+const char* Device::open(const DeviceTask& task) {
+  if (offload_policy_is("disabled")) return "OMP_TARGET_OFFLOAD disables the device";
+  if (instance_ != nullptr && instance_->driver_.is_gpu != task.driver->is_gpu)
+    return "the process already uses another kind of device";
+  device::Driver& driver = instance_ != nullptr ? instance_->driver_ : *task.driver;
+  device::Hardware hardware = {};
+  if (const char* const lack = driver.open(task.device_number, hardware)) return lack;
+  // The device is never destroyed, because the destructors of users' static objects may run foralls.
+  if (instance_ == nullptr) instance_ = new Device(driver, hardware);
+  return nullptr;
 }
 
-Device* Device::open(const device::Driver& driver, std::string& why_not) {
-  // The device is never destroyed, because the destructors of users' static objects may run foralls.
-  static const char* const lack = [&]() -> const char* {
-    if (offload_policy_is("disabled")) return "OMP_TARGET_OFFLOAD disables the device";
-    const int number = driver.default_device();
-    if (number < 0) return "there is no device of the kind that the program was built for";
-    instance_ = new Device(driver, number);
-    if (instance_->results_ == nullptr) return "the device gives no pinned memory";
-    return instance_->hardware_.is_host ? "OpenMP runs target regions on the host" : nullptr;
-  }();
-  if (lack == nullptr) return instance_;
-  why_not = lack;
-  return nullptr;
+std::mutex& Device::turn() {
+  static std::mutex& mutex = *new std::mutex;
+  return mutex;
 }
 
 void Device::upload(Address to, const void* from, std::size_t bytes, Account account) const {
   const TransferTimer timer(*account.site, account.plan, bytes);
-  if (!driver_.upload(pointer_to<void>(to), from, bytes, number_))
-    fatal("a transfer to the device failed, for the loop at " +
-          location(account.site->file, account.site->line));
+  require_success(driver_.upload(pointer_to<void>(to), from, bytes), *account.site);
 }
 
 void Device::download(void* to, Address from, std::size_t bytes, Account account) const {
   const TransferTimer timer(*account.site, account.plan, bytes);
-  if (!driver_.download(to, pointer_to<void>(from), bytes, number_))
-    fatal("a transfer from the device failed, for the loop at " +
-          location(account.site->file, account.site->line));
+  require_success(driver_.download(to, pointer_to<void>(from), bytes), *account.site);
 }
 
-device::Launch Device::plan_launch(const DeviceTask& task, long items, int host_threads) {
-  device::Grid grid = {};
-  grid.warps = kWarpsPerMultiprocessor * hardware_.multiprocessors;
-  if (task.totals > 0) {
-    grid.nodes = nodes_.ensure(task.totals * grid.node_count() * device::kTotalBytes);
-    if (arrivals_.bytes() == 0) {
-      std::vector<unsigned> zeros(grid.node_count() - grid.warps);
-      const std::size_t bytes = zeros.size() * sizeof(unsigned);
-      if (!driver_.upload(pointer_to<void>(arrivals_.ensure(bytes)), zeros.data(), bytes, number_))
-        fatal("a transfer to the device failed");
-    }
-    grid.arrivals = arrivals_.address();
-  }
-  grid.warps = std::min(grid.warps, items);
-  grid.items = items;
-  grid.results = address_of(results_);
-  const long teams = hardware_.is_gpu ? (grid.warps + device::kWarpsPerTeam - 1) / device::kWarpsPerTeam
-                                      : std::min(host_threads, driver_.processors());
-  const int team_threads = hardware_.is_gpu ? device::kWarpsPerTeam * device::kLanes : 1;
-  return {number_, static_cast<int>(teams), team_threads, grid, nullptr, nullptr};
+void Device::launch(DeviceTask& task, device::Launch& launch, int host_threads) {
+  const auto attempt = [&](long teams) {
+    launch.teams = static_cast<int>(teams);
+    task.launch(launch);
+    if (const char* const refusal = driver_.refusal()) throw Unserved{refusal, Unserved::Lack::device};
+  };
+  if (launch.grid.continues) return attempt(launch.teams);
+  launch.device = hardware_.number;
+  launch.team_threads = driver_.is_gpu ? device::kWarpsPerTeam * device::kLanes : 1;
+  attempt(0);
+
+  device::Grid& grid = launch.grid;
+  const long waves = task.totals > 0 ? 1 : kWaves;
+  const long teams = std::min(waves * driver_.resident_teams(),
+                              (grid.items + device::kWarpsPerTeam - 1) / device::kWarpsPerTeam);
+  grid.warps = teams * device::kWarpsPerTeam;
+  grid.results = address_of(results(task.totals * teams * device::kTotalBytes));
+  // A loop that starts where the last one ended finds that part of its vectors in the cache. One with
+  // reductions always goes the same way, so that its bits do not depend on what ran before.
+  went_backward_ = task.totals == 0 ? !went_backward_ : !task.keeps_order && launch.matrix == nullptr;
+  grid.is_backward = went_backward_;
+  attempt(driver_.is_gpu ? teams : std::min(host_threads, hardware_.processors));
 }
+
+std::byte* Device::results(std::size_t bytes) {
+  if (results_.empty() || bytes > results_.size()) {
+    const std::size_t room = std::bit_ceil(std::max(bytes, kLeastResultBytes));
+    void* const memory = driver_.allocate_pinned(room);
+    if (memory == nullptr) throw Unserved{"the device gives no pinned memory", Unserved::Lack::memory};
+    results_ = {static_cast<std::byte*>(memory), room};
+  }
+  return results_.data();
+}
+
+void Device::wait(const Site& site) const { require_success(driver_.wait(), site); }
 
 int Device::threads_of(const device::Launch& launch) const {
-  return hardware_.is_gpu ? static_cast<int>(launch.grid.warps * device::kLanes) : launch.teams;
+  return driver_.is_gpu ? static_cast<int>(launch.grid.warps * device::kLanes) : launch.teams;
 }
 
 void* Device::allocate(std::size_t bytes) {
   if (allocated_bytes_ + bytes > settings().device_bytes) return nullptr;
-  void* const allocation = driver_.allocate(bytes, number_);
+  void* const allocation = driver_.allocate(bytes);
   if (allocation != nullptr) allocated_bytes_ += bytes;
   return allocation;
 }
 
 void Device::release(void* allocation, std::size_t bytes) {
-  driver_.release(allocation, number_);
+  driver_.release(allocation);
   allocated_bytes_ -= bytes;
 }
 
@@ -151,7 +160,7 @@ void* Device::take(std::size_t& bytes) {
   if (allocation != nullptr) return allocation;
   throw Unserved{"the device has too little memory for " + std::to_string(bytes) + " bytes beside the " +
                      std::to_string(allocated_bytes_) + " in use",
-                 true};
+                 Unserved::Lack::memory};
 }
 
 void Device::give_back(void* allocation, std::size_t bytes) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "quartet/device/task.h"
@@ -14,7 +15,7 @@ namespace quartet::detail {
 // Thrown where a run cannot go on, and the host must take it over.
 struct Unserved {
   std::string reason;
-  bool lacks_memory = false;
+  enum class Lack : std::uint8_t { none, memory, device } lack = Lack::none;
 };
 
 // The line of the report that a transfer is booked on.
@@ -48,27 +49,29 @@ class DeviceMemory {
 
 class Device {
  public:
-  // Null, with the reason in `why_not`, if there is none.
-  static Device* open(const device::Driver& driver, std::string& why_not);
+  // Returns why the task's device cannot be used, or null.
+  static const char* open(const DeviceTask& task);
   // Once open() has succeeded.
   static Device& get() { return *instance_; }
 
   // Held for a whole run, as its scratch memory is shared.
-  std::mutex& turn() { return turn_; }
+  static std::mutex& turn();
 
   void upload(Address to, const void* from, std::size_t bytes, Account account) const;
   void download(void* to, Address from, std::size_t bytes, Account account) const;
 
-  // A launch of `items` items, with room for the task's reductions. Throws Unserved.
-  device::Launch plan_launch(const DeviceTask& task, long items, int host_threads);
+  // Chooses the warps for `launch.grid.items`, and queues the kernel. Throws Unserved, with nothing queued.
+  void launch(DeviceTask& task, device::Launch& launch, int host_threads);
+  void wait(const Site& site) const;
   int threads_of(const device::Launch& launch) const;
-  std::byte* results() const { return results_; }
+  // Pinned memory, which is never given back. Throws Unserved.
+  std::byte* results(std::size_t bytes);
   DeviceMemory& tables() { return tables_; }
 
  private:
   friend class DeviceMemory;
 
-  Device(const device::Driver& driver, int number);
+  Device(device::Driver& driver, device::Hardware hardware) : driver_(driver), hardware_(hardware) {}
   // Updates `bytes` to the size of the allocation.
   void* take(std::size_t& bytes);
   void give_back(void* allocation, std::size_t bytes);
@@ -78,12 +81,11 @@ class Device {
 
   static inline Device* instance_ = nullptr;
 
-  device::Driver driver_;
-  int number_;
-  device::Hardware hardware_ = {};
-  std::mutex turn_;
-  std::byte* results_ = nullptr;
-  DeviceMemory nodes_, arrivals_, tables_;
+  device::Driver& driver_;
+  device::Hardware hardware_;
+  std::span<std::byte> results_;
+  DeviceMemory tables_;
+  bool went_backward_ = false;
 
   std::mutex pool_mutex_;
   std::multimap<std::size_t, void*> idle_;  // by size

@@ -72,13 +72,15 @@ const char* DeviceCopy::update(const Job& job, const formats::Format* asked) {
   arrays_.resize(moved);
   formats::FlatMatrix& matrix = flat_->matrix;
   matrix.sums = matrix.pieces = sums_.ensure(flat_->sums * formats::scalar_bytes(view.scalar));
+  if (flat_->sources > 0)
+    matrix.sources = sources_.ensure(flat_->sources * formats::scalar_bytes(view.scalar));
   matrix.column_base = inspected.column_base();
   matrix.target_base = inspected.target_base();
   return nullptr;
 }
 
 std::size_t DeviceCopy::bytes() const {
-  std::size_t bytes = sums_.bytes();
+  std::size_t bytes = sums_.bytes() + sources_.bytes();
   for (const KeptArray& array : arrays_) bytes += array.memory().bytes();
   return bytes;
 }

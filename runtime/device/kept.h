@@ -44,7 +44,7 @@ class DeviceCopy {
   std::unique_ptr<formats::Packed> packed_;
   std::optional<formats::FlatCopy> flat_;
   std::vector<KeptArray> arrays_;
-  DeviceMemory sums_;
+  DeviceMemory sums_, sources_;
 };
 
 class KeptOnDevice {

@@ -1,39 +1,23 @@
-// Decides whether a run of a forall goes to the device, and carries it out.
-#include <array>
+#include "runtime/device/run.h"
+
 #include <cstring>
-#include <new>
 
 #include "quartet/generated.h"
 #include "runtime/device/binding.h"
-#include "runtime/engine/executor.h"
+#include "runtime/device/colouring.h"
+#include "runtime/device/compressed_rows.h"
 #include "runtime/engine/run.h"
-#include "runtime/support/fatal.h"
 
 namespace quartet::detail {
 namespace {
 
+using Lack = Unserved::Lack;
 using Task = formats::FlatMatrix::Task;
 
 // A matrix that changes more often than this is better sent as it is than packed again.
 constexpr long kRunsWorthACopy = 4;
 
-bool is_asked_for(const DeviceTask& task) {
-  if (task.request == device::Request::clause) return true;
-  const Target preferred = preferred_target();
-  return preferred == Target::automatic ? task.request == device::Request::option
-                                        : preferred == Target::device;
-}
-
-// Weighing the rows reads their bounds and lists, before any plan can tell where those lie.
-void bring_row_arrays_home(const Loop& loop, Residency& residency) {
-  for_each_access(accesses_where(loop, is_read_ahead), [&](int id) {
-    const Access& access = loop.accesses[id];
-    if (access.kind != Access::Kind::indirect) return residency.bring_home(described_extent(loop, access));
-    if (access.role == Role::values || access.is_at_entry) return;
-    const auto last = static_cast<Address>(std::max({loop.rows.first, loop.rows.last(), 0L}));
-    residency.bring_home({access.base, access.base + (last + 1) * access.width});
-  });
-}
+long items_for(long rows) { return (rows + device::kLanes - 1) / device::kLanes; }
 
 class DeviceRun {
  public:
@@ -55,8 +39,8 @@ class DeviceRun {
       try {
         return run_with(kept);
       } catch (const Unserved& failure) {
-        if (failure.lacks_memory && release_device_copies()) continue;
-        if (failure.lacks_memory) kept.give_up(failure);
+        if (failure.lack == Lack::memory && release_device_copies()) continue;
+        if (failure.lack != Lack::none) kept.give_up(failure);
         throw;
       }
     }
@@ -107,6 +91,7 @@ class DeviceRun {
 
   void run_with(KeptOnDevice& kept) {
     const DeviceCopy* const copy = choose_copy(kept);
+    const Colouring* const colouring = task_.is_coloured ? &find_colouring() : nullptr;
     const bool scatters = loop_.product.kind == ProductForm::Kind::scatter;
     // The check reads the host's vectors. Fetching them later would undo the binding's note of what is
     // written.
@@ -116,33 +101,52 @@ class DeviceRun {
                     copy != nullptr && (task_.always_folds || scatters));
     words_ = binding.words();
     if (copy != nullptr) {
+      if (copy->flat().sources > 0) fetch_sources(copy->flat());
       if (copy->flat().pieces > 0)
         launch(copy->flat().items, copy->flat().pieces, copy->flat().matrix, Task::store);
       if (settings().check) check(*copy);
       if (scatters && !task_.always_folds) require_foldable(*copy);
     }
 
-    const long items =
-        copy != nullptr ? copy->flat().items : (loop_.rows.count + device::kLanes - 1) / device::kLanes;
-    device::Launch last = plan_launch(0, items);
-    last.matrix = copy != nullptr ? &copy->flat().matrix : nullptr;
-    task_.launch(last);
+    device::Launch last = describe(0, items_for(loop_.rows.count));
+    if (copy != nullptr) {
+      last = launch(0, copy->flat().items, copy->flat().matrix, Task::run);
+    } else if (colouring != nullptr) {
+      launch_colours(*colouring, last);
+    } else {
+      launch_in_place(binding, last);
+    }
+    // Otherwise the host goes on to the next loop meanwhile. A report has the kernel's own time.
+    if (task_.totals > 0 || reporting()) Device::get().wait(*loop_.site);
     if (task_.totals > 0) {
-      const TransferTimer timer(*loop_.site, job_.record.plan, task_.result_bytes);
-      task_.collect(Device::get().results());
+      const TransferTimer timer(*loop_.site, job_.record.plan, task_.result_bytes * last.grid.teams());
+      task_.collect(last.grid);
     }
     binding.finish();
 
     RunRecord& record = job_.record;
     record.on_device = true;
     record.threads = Device::get().threads_of(last);
-    record.bytes = binding.device_bytes() + (copy != nullptr ? copy->bytes() : 0);
+    record.bytes = binding.device_bytes() + (copy != nullptr ? copy->bytes() : 0) +
+                   (colouring != nullptr ? colouring->bytes() : 0);
     if (copy != nullptr) record.format = copy->format().name;
   }
 
-  device::Launch plan_launch(long first_item, long items) const {
-    device::Launch launch = Device::get().plan_launch(task_, items, run_.team.threads());
+  const Colouring& find_colouring() {
+    if (run_.site_plan == nullptr) throw Unserved{"no plan keeps the order of its updates"};
+    Colouring::require_apart(job_, run_.dependences.footprint());
+    std::shared_ptr<const Colouring>& kept = run_.site_plan->colouring;
+    if (!kept && run_.plan->version() > 1 && run_.plan->runs_of_pattern() < kRunsWorthACopy)
+      throw Unserved{"its pattern changes too often to repay colouring its rows"};
+    if (!kept) kept = std::make_shared<Colouring>(job_, run_.dependences.footprint());
+    if (kept->colours().empty()) throw Unserved{"too many of its rows update the same elements"};
+    return *kept;
+  }
+
+  device::Launch describe(long first_item, long items) const {
+    device::Launch launch = {};
     launch.grid.first_item = first_item;
+    launch.grid.items = items;
     launch.grid.rows = loop_.rows.count;
     launch.grid.first_counter = loop_.rows.first;
     launch.grid.step = loop_.rows.step;
@@ -150,18 +154,59 @@ class DeviceRun {
     return launch;
   }
 
-  void launch(long first_item, long items, formats::FlatMatrix matrix, Task task) const {
-    device::Launch planned = plan_launch(first_item, items);
+  void queue(device::Launch& launch) const { Device::get().launch(task_, launch, run_.team.threads()); }
+
+  device::Launch launch(long first_item, long items, formats::FlatMatrix matrix, Task task) const {
+    device::Launch launch = describe(first_item, items);
     matrix.task = task;
-    planned.matrix = &matrix;
-    task_.launch(planned);
+    launch.matrix = &matrix;
+    queue(launch);
+    launch.matrix = nullptr;
+    return launch;
+  }
+
+  void fetch_sources(const formats::FlatCopy& flat) const {
+    job_.record.explain("its hot columns come first");
+    formats::FlatMatrix matrix = flat.matrix;
+    matrix.task = Task::fetch;
+    device::Launch launch = describe(0, items_for(flat.sources));
+    launch.grid.rows = flat.sources;
+    launch.matrix = &matrix;
+    queue(launch);
+  }
+
+  void launch_colours(const Colouring& colouring, device::Launch& launch) const {
+    const device::Colours on_device = colouring.on_device();
+    const std::vector<long>& starts = colouring.colours();
+    launch.colours = &on_device;
+    for (std::size_t colour = 0; colour + 1 < starts.size(); ++colour) {
+      launch.grid.first_item = starts[colour];
+      launch.grid.items = starts[colour + 1] - starts[colour];
+      launch.grid.continues = colour > 0;
+      queue(launch);
+    }
+    launch.colours = nullptr;
+    if (reporting()) job_.record.explain("its rows run in ", std::to_string(starts.size() - 1), " colours");
+  }
+
+  void launch_in_place(const Binding& binding, device::Launch& launch) const {
+    const std::optional<device::CompressedRows> rows = compressed_rows(job_, binding);
+    if (rows) {
+      launch.rows = &*rows;
+      launch.grid.items = items_for(loop_.rows.count << rows->lane_bits);
+      if (reporting()) job_.record.explain("each row has ", std::to_string(1 << rows->lane_bits), " lanes");
+    }
+    queue(launch);
+    launch.rows = nullptr;
   }
 
   void require_foldable(const DeviceCopy& copy) const {
     device::Word failed = 0;
-    std::memcpy(Device::get().results(), &failed, sizeof failed);
+    std::byte* const verdict = Device::get().results(sizeof failed);
+    std::memcpy(verdict, &failed, sizeof failed);
     launch(0, copy.flat().items, copy.flat().matrix, Task::trial);
-    std::memcpy(&failed, Device::get().results(), sizeof failed);
+    Device::get().wait(*loop_.site);
+    std::memcpy(&failed, verdict, sizeof failed);
     if (failed != 0) throw Unserved{"a NaN or a zero makes the order of terms matter"};
   }
 
@@ -187,45 +232,8 @@ class DeviceRun {
   const device::Word* words_ = nullptr;
 };
 
-// Only what the device lacks is an error under OMP_TARGET_OFFLOAD=mandatory. The rest lies with the loop's
-// data.
-bool leave_to_host(const LoopTeam& team, RunRecord& record, const std::string& reason, bool is_lacking) {
-  const Loop& loop = team.loop();
-  if (is_lacking && offload_policy_is("mandatory")) {
-    fatal("OMP_TARGET_OFFLOAD is mandatory, but the loop at " + location(loop.site->file, loop.site->line) +
-          " cannot run on the device: " + reason);
-  }
-  record.reason.clear();
-  record.explain("on the host, because ", reason);
-  return run_on_host(team, record);
-}
-
-bool run_on_device(const LoopTeam& team, RunRecord& record) {
-  const Loop& loop = team.loop();
-  const DeviceTask& task = *loop.device;
-  if (!is_asked_for(task)) return run_on_host(team, record);
-  if (!team.members().empty() || LoopTeam::is_working())
-    return leave_to_host(team, record, "a team of its threads runs the loop", false);
-  if (loop.caller.modes != simd::FloatModes())
-    return leave_to_host(team, record, "a device has only the default floating-point modes", false);
-  std::string why_not;
-  Device* const device = Device::open(*task.driver, why_not);
-  if (device == nullptr) return leave_to_host(team, record, why_not, !offload_policy_is("disabled"));
-
-  try {
-    const std::scoped_lock turn(device->turn());
-    if (Residency* const residency = Residency::present()) bring_row_arrays_home(loop, *residency);
-    DeviceRun(team, record).execute();
-    return true;
-  } catch (const Unserved& failure) {
-    return leave_to_host(team, record, failure.reason, failure.lacks_memory);
-  } catch (const std::bad_alloc&) {
-    return leave_to_host(team, record, "the host has too little memory to prepare the transfers", true);
-  }
-}
-
 }  // namespace
 
-const Executor kDevice = {run_on_device};
+void run_on_open_device(const LoopTeam& team, RunRecord& record) { DeviceRun(team, record).execute(); }
 
 }  // namespace quartet::detail

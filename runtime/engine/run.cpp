@@ -13,6 +13,20 @@ std::pmr::vector<long> all_in_first_part(const Loop& loop, int parts, std::pmr::
   return partition;
 }
 
+// Asking the kernel about a large matrix's pages takes longer than a GPU's product. A region sees every write
+// to an array, so it can vouch for the matrix as it does for the vectors.
+bool is_untouched(const Plan& plan) {
+  Residency* const residency = Residency::present();
+  if (residency == nullptr || settings().check) return false;
+  bool is_vouched_for = true;
+  plan.for_each_cover([&](const Cover& cover) {
+    if (cover.size() == 0) return;
+    is_vouched_for &= cover.size() == cover.hull().bytes();
+    residency->remembered(cover.hull(), address_of(&plan), [&] { return is_vouched_for = false; });
+  });
+  return is_vouched_for;
+}
+
 }  // namespace
 
 Run::Run(const LoopTeam& available, RunRecord& run_record, Plans plans)
@@ -32,7 +46,7 @@ Plan::SitePlan* Run::begin_plan(bool on_device) {
   const auto has_fingerprint = [&] { return plan && plan->has_fingerprint(); };
   const bool had_fingerprint = has_fingerprint();
   if (on_device) bring_matrix_home(had_fingerprint);
-  if (plan) plan->begin_run(job, hints);
+  if (plan) plan->begin_run(job, hints, on_device && had_fingerprint && is_untouched(*plan));
   if (on_device && had_fingerprint && !has_fingerprint()) bring_matrix_home(false);
 
   const bool is_known = has_fingerprint() && !plan->of_site(*loop.site).partition.empty();

@@ -19,6 +19,8 @@ class FlatCopy {
       : move_(std::move(move)), rows_(packed.strip_rows()) {
     matrix.coding = static_cast<std::uint64_t>(has_values ? Coding::whole : Coding::absent);
     packed.flatten(*this);
+    sources = std::ssize(packed.column_order());
+    if (sources > 0) matrix.order = address_of(add(packed.column_order()));
     if (strips_.empty()) return;
     matrix.strips = address_of(add(strips_));
     items = std::ssize(strips_);
@@ -42,9 +44,10 @@ class FlatCopy {
   }
 
   FlatMatrix matrix = {};
-  long items = 0;   // the strips or slices that give the rows' results
-  long pieces = 0;  // the slices after those, whose sums must be stored first
-  long sums = 0;    // how many results a run needs room for, at matrix.sums and matrix.pieces
+  long items = 0;    // the strips or slices that give the rows' results
+  long pieces = 0;   // the slices after those, whose sums must be stored first
+  long sums = 0;     // how many results a run needs room for, at matrix.sums and matrix.pieces
+  long sources = 0;  // and how many elements of the source, at matrix.sources
 
  private:
   Move move_;

@@ -29,7 +29,8 @@ struct MatrixView {
   double share = 1;
   // The values are a copy made only to be packed, which Format::pack may destroy: see release_values().
   bool has_spare_values = false;
-  // The copy will be flattened. It then has no column_order(), and no strip leaves terms for another.
+  // The copy will be flattened. Only that of `slices` may then have a column_order(), and no strip leaves
+  // terms for another.
   bool is_for_flattening = false;
 };
 

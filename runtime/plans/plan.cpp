@@ -29,7 +29,7 @@ constexpr const char* kOverBudget = "a packed copy would exceed QUARTET_PLAN_BYT
 
 Plan::~Plan() { book_plan_bytes(bytes_, 0); }
 
-void Plan::begin_run(const Job& job, const Hints& hints) {
+void Plan::begin_run(const Job& job, const Hints& hints, bool is_untouched) {
   hints_ = hints;
   if (pattern_ && !was_asked_for_ && !repays_checking(job)) {
     product_.reset();
@@ -37,7 +37,7 @@ void Plan::begin_run(const Job& job, const Hints& hints) {
     pattern_history_.rest();
     awaits_lasting_values_ = expected_runs() < kRunsWorthAFingerprint;
   }
-  take_up_changes(job);
+  if (!is_untouched || !values_) take_up_changes(job);
   history_.count_run();
   pattern_history_.count_run();
   if (values_ && history_.is_at_usual_end()) values_->expect_change();

@@ -24,6 +24,7 @@
 
 namespace quartet::detail {
 
+class Colouring;
 class KeptOnDevice;
 
 class Plan {
@@ -36,6 +37,7 @@ class Plan {
     std::shared_ptr<Layout> layout;
     std::size_t layout_bytes = 0;
     std::optional<KeptStrategy> strategy;
+    std::shared_ptr<const Colouring> colouring;
   };
 
   Plan() = default;
@@ -43,8 +45,8 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   ~Plan();
 
-  // Takes up changes and counts the run.
-  void begin_run(const Job& job, const Hints& hints);
+  // Takes up changes and counts the run. `is_untouched`: nothing has written its covers since the last call.
+  void begin_run(const Job& job, const Hints& hints, bool is_untouched = false);
   // Inspects the matrix if that is due. Null unless it is inspected.
   SitePlan* for_site(const Job& job, bool on_device = false);
 
@@ -59,6 +61,9 @@ class Plan {
   }
   // Since the last change, and still expected.
   long runs_in_all() const { return history_.runs() - 1 + expected_runs(); }
+  long runs_of_pattern() const {
+    return pattern_history_.runs() - 1 + pattern_history_.expected_runs(hints_.foreseen_runs);
+  }
 
   // The rest of these are for an inspected plan.
   SitePlan& of_site(Site& site);

@@ -60,6 +60,11 @@ class Residency {
     return memos_.emplace_back(Memo{bytes, key, compute()}).value;
   }
 
+  // A loop writes these bytes where they are placed.
+  void forget(Extent bytes) {
+    std::erase_if(memos_, [&](const Memo& memo) { return memo.bytes.overlaps(bytes); });
+  }
+
   // For a loop that the host is about to run.
   void fetch_for(const Loop& loop);
   // After a forall: gives the host back what it must have between foralls.

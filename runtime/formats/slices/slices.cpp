@@ -5,6 +5,7 @@
 #include "runtime/formats/cost_model.h"
 #include "runtime/formats/dag/pool.h"
 #include "runtime/formats/flat_copy.h"
+#include "runtime/formats/slices/ranking.h"
 #include "runtime/formats/slices/slicing.h"
 #include "runtime/simd/buffer.h"
 #include "runtime/support/parts.h"
@@ -26,12 +27,15 @@ std::size_t diagonal_steps(const Slice& slice) {
 class PackedMatrix final : public Packed {
  public:
   PackedMatrix(const MatrixView& matrix, const Team& team)
-      : slicing_(find_slices(matrix, team)),
-        piece_sums_(slicing_.pieces * scalar_bytes(matrix.scalar)),
+      : ranking_(matrix, team),
         multiply_(simd::visit_kernel(matrix.semiring, matrix.scalar, []<class Ring, class T>() {
           return &PackedMatrix::multiply_as<Ring, T>;
         })) {
-    take_values(matrix, team);
+    simd::Buffer<std::byte> moved;
+    const MatrixView ranked = ranking_.apply(matrix, team, moved);
+    slicing_ = find_slices(ranked, team, ranking_.order().empty());
+    piece_sums_ = simd::Buffer<std::byte>(slicing_.pieces * scalar_bytes(matrix.scalar));
+    store_values(ranked, team);
     for (std::size_t part = 1, next = 0; std::cmp_less_equal(part, team.threads());
          ++part, partition_.end_part()) {
       const std::int64_t end =
@@ -47,6 +51,8 @@ class PackedMatrix final : public Packed {
     (this->*multiply_)(strip, source, results);
   }
 
+  std::span<const std::uint32_t> column_order() const override { return ranking_.order(); }
+
   void flatten(FlatCopy& flat) const override {
     flat.matrix = describe([&](const auto& array) { return address_of(flat.add(array)); });
     flat.items = static_cast<long>(row_slices());
@@ -56,7 +62,7 @@ class PackedMatrix final : public Packed {
   std::size_t bytes() const override {
     return bytes_of(slices_, slicing_.origins, slicing_.placements, slicing_.columns, slicing_.diagonals,
                     values_, scalars_, coding_.table) +
-           piece_sums_.bytes() + partition_.bytes();
+           piece_sums_.bytes() + partition_.bytes() + ranking_.bytes();
   }
 
  private:
@@ -75,6 +81,8 @@ class PackedMatrix final : public Packed {
             address_of(piece_sums_.data()),
             0,
             static_cast<std::uint64_t>(coding_.coding),
+            0,
+            0,
             0,
             0};
   }
@@ -98,6 +106,12 @@ class PackedMatrix final : public Packed {
   }
 
   bool take_values(const MatrixView& matrix, const Team& team) override {
+    simd::Buffer<std::byte> moved;
+    store_values(ranking_.apply(matrix, team, moved), team);
+    return true;
+  }
+
+  void store_values(const MatrixView& matrix, const Team& team) {
     coding_ = choose_coding(matrix, team);
     slices_.resize(slicing_.origins.size());
     std::ranges::transform(slicing_.origins, slices_.begin(), &Origin::slice);
@@ -107,7 +121,6 @@ class PackedMatrix final : public Packed {
       visit_encoder<T>(coding_,
                        [&](const auto& encode) { fill<T>(matrix, team, place<T>(matrix, team), encode); });
     });
-    return true;
   }
 
   std::int64_t batches() const {
@@ -185,6 +198,7 @@ class PackedMatrix final : public Packed {
     });
   }
 
+  Ranking ranking_;
   Slicing slicing_;
   simd::Buffer<std::byte> piece_sums_;
   void (PackedMatrix::*multiply_)(std::size_t strip, const void* source, void* results) const;

@@ -21,9 +21,9 @@ class PartSlicer {
  public:
   PartSlicer(const MatrixView& matrix, Slicing& part) : matrix_(matrix), part_(part) {}
 
-  void run(std::int64_t first, std::int64_t end) {
+  void run(std::int64_t first, std::int64_t end, bool seeks_diagonals) {
     std::int64_t unsliced = first;
-    for (std::int64_t row = first; row + kLanes <= end; row += kLanes) {
+    for (std::int64_t row = first; seeks_diagonals && row + kLanes <= end; row += kLanes) {
       const int loose_steps = find_diagonals(row);
       if (loose_steps < 0) continue;
       add_irregular(unsliced, row);
@@ -173,10 +173,11 @@ void append(Slicing& whole, Slicing part) {
 
 }  // namespace
 
-Slicing find_slices(const MatrixView& matrix, const Team& team) {
+Slicing find_slices(const MatrixView& matrix, const Team& team, bool seeks_diagonals) {
   std::vector<Slicing> parts((matrix.rows + kPartRows - 1) / kPartRows);
   try_each(team, std::ssize(parts), [&](std::int64_t part) {
-    PartSlicer(matrix, parts[part]).run(part * kPartRows, std::min(matrix.rows, (part + 1) * kPartRows));
+    PartSlicer(matrix, parts[part])
+        .run(part * kPartRows, std::min(matrix.rows, (part + 1) * kPartRows), seeks_diagonals);
   });
 
   std::size_t columns = 0;

@@ -33,7 +33,7 @@ struct Slicing {
 };
 
 // Throws std::bad_alloc if 32 bits cannot number the rows, or the columns of one slice and its padding.
-Slicing find_slices(const MatrixView& matrix, const Team& team);
+Slicing find_slices(const MatrixView& matrix, const Team& team, bool seeks_diagonals);
 
 constexpr std::int64_t lanes_for(std::int64_t entries, int steps) {
   return entries <= steps ? 1 : (entries + steps - 1) / steps;

@@ -20,7 +20,11 @@ struct DeviceJob {
 Contender translated_products(DeviceJob& job);
 Contender translated_cg(DeviceJob& job);
 
-// One for each of cuSPARSE's algorithms for CSR. They throw std::runtime_error if a CUDA call fails.
+// A run ends only when the GPU has done all that it queued.
+void wait_for_gpu();
+
+// One for each of cuSPARSE's algorithms for CSR and sliced ELLPACK. They throw std::runtime_error if a CUDA
+// call fails.
 std::vector<Contender> cusparse_products(DeviceJob& job);
 std::vector<Contender> cusparse_cg(DeviceJob& job);
 

@@ -2,6 +2,8 @@
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
 
+#include <algorithm>
+#include <climits>
 #include <memory>
 #include <source_location>
 #include <stdexcept>
@@ -38,7 +40,6 @@ DeviceArray<T> upload(const std::vector<T>& host) {
   return array;
 }
 
-// A run ends when the GPU has done all that it queued.
 void take_part(const Use& use, DeviceJob& job, const double* output, const Run& queue) {
   const auto collect = [&] {
     check(cudaMemcpy(job.output.data(), output, job.output.size() * sizeof(double), cudaMemcpyDeviceToHost));
@@ -46,19 +47,31 @@ void take_part(const Use& use, DeviceJob& job, const double* output, const Run& 
   use(
       [&] {
         queue();
-        check(cudaDeviceSynchronize());
+        wait_for_gpu();
       },
       collect);
+}
+
+// cuSPARSE's sliced ELLPACK: slices of rows, each padded to its longest and stored by columns.
+constexpr int kSliceRows = 32;
+
+std::vector<long> slice_offsets(const Matrix& a) {
+  std::vector<long> offsets = {0};
+  for (int first = 0; first < a.rows; first += kSliceRows) {
+    long longest = 0;
+    for (int i = first; i < std::min(a.rows, first + kSliceRows); ++i)
+      longest = std::max<long>(longest, a.row[i + 1] - a.row[i]);
+    offsets.push_back(offsets.back() + longest * kSliceRows);
+  }
+  return offsets;
 }
 
 // y = A x, with the analysis done beforehand.
 class Product {
  public:
-  Product(const Matrix& a, double* x, double* y, cusparseSpMVAlg_t algorithm)
-      : row_(upload(a.row)), col_(upload(a.col)), val_(upload(a.val)), algorithm_(algorithm) {
+  Product(const Matrix& a, double* x, double* y, cusparseSpMVAlg_t algorithm) : algorithm_(algorithm) {
     check(cusparseCreate(&handle_));
-    check(cusparseCreateCsr(&a_, a.rows, a.columns, a.entries(), row_.get(), col_.get(), val_.get(),
-                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    algorithm == CUSPARSE_SPMV_SELL_ALG1 ? send_slices(a) : send_rows(a);
     check(cusparseCreateDnVec(&x_, a.columns, x, CUDA_R_64F));
     check(cusparseCreateDnVec(&y_, a.rows, y, CUDA_R_64F));
     std::size_t bytes = 0;
@@ -78,14 +91,37 @@ class Product {
   void run() const { call(cusparseSpMV, buffer_.get()); }
 
  private:
+  void send_rows(const Matrix& a) {
+    row_ = upload(a.row), col_ = upload(a.col), val_ = upload(a.val);
+    check(cusparseCreateCsr(&a_, a.rows, a.columns, a.entries(), row_.get(), col_.get(), val_.get(),
+                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+  }
+
+  void send_slices(const Matrix& a) {
+    const std::vector<long> offsets = slice_offsets(a);
+    std::vector<int> columns(offsets.back(), -1);
+    std::vector<double> values(offsets.back());
+#pragma omp parallel for
+    for (int i = 0; i < a.rows; ++i) {
+      long slot = offsets[i / kSliceRows] + i % kSliceRows;
+      for (int j = a.row[i]; j < a.row[i + 1]; ++j, slot += kSliceRows)
+        columns[slot] = a.col[j], values[slot] = a.val[j];
+    }
+    row_ = upload(std::vector<int>(offsets.begin(), offsets.end())), col_ = upload(columns),
+    val_ = upload(values);
+    check(cusparseCreateSlicedEll(&a_, a.rows, a.columns, a.entries(), offsets.back(), kSliceRows, row_.get(),
+                                  col_.get(), val_.get(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                  CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+  }
+
   template <class Function, class Last>
   void call(Function function, Last last) const {
     check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &kOne, a_, x_, &kZero, y_, CUDA_R_64F,
                    algorithm_, last));
   }
 
-  DeviceArray<int> row_, col_;
-  DeviceArray<double> val_;
+  DeviceArray<int> row_ = {nullptr, cudaFree}, col_ = {nullptr, cudaFree};
+  DeviceArray<double> val_ = {nullptr, cudaFree};
   DeviceArray<char> buffer_ = {nullptr, cudaFree};
   cusparseSpMVAlg_t algorithm_;
   cusparseHandle_t handle_ = nullptr;
@@ -135,11 +171,21 @@ void enter_cg(DeviceJob& job, cusparseSpMVAlg_t algorithm, const Use& use) {
 
 std::vector<Contender> with_each_algorithm(DeviceJob& job,
                                            void (*enter)(DeviceJob&, cusparseSpMVAlg_t, const Use&)) {
-  return {{"cuSPARSE CSR_ALG1", [&job, enter](const Use& use) { enter(job, CUSPARSE_SPMV_CSR_ALG1, use); }},
-          {"cuSPARSE CSR_ALG2", [&job, enter](const Use& use) { enter(job, CUSPARSE_SPMV_CSR_ALG2, use); }}};
+  std::vector<Contender> contenders;
+  const auto add = [&](const char* name, cusparseSpMVAlg_t algorithm) {
+    contenders.push_back({name, [&job, enter, algorithm](const Use& use) { enter(job, algorithm, use); }});
+  };
+  add("CSR_ALG1", CUSPARSE_SPMV_CSR_ALG1);
+  add("CSR_ALG2", CUSPARSE_SPMV_CSR_ALG2);
+  // With more padding it could not win, and might not fit.
+  if (slice_offsets(job.a).back() <= std::min<long>(3L * job.a.entries(), INT_MAX))
+    add("SELL_ALG1", CUSPARSE_SPMV_SELL_ALG1);
+  return contenders;
 }
 
 }  // namespace
+
+void wait_for_gpu() { check(cudaDeviceSynchronize()); }
 
 std::vector<Contender> cusparse_products(DeviceJob& job) { return with_each_algorithm(job, enter_products); }
 std::vector<Contender> cusparse_cg(DeviceJob& job) { return with_each_algorithm(job, enter_cg); }

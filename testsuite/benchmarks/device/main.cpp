@@ -69,11 +69,16 @@ void add_row(Table& table, const Suite& suite, const std::string& input) {
   const std::vector<Timing> timings = benchmark(contenders, {spoil, is_right});
 
   const Timing& own = timings.back();
-  const double peer =
-      std::ranges::min(std::span(timings).first(timings.size() - 1), {}, &Timing::run_seconds).run_seconds;
-  const double to_microseconds = 1e6 / suite.repeats;
-  table.add_row(input, {a.entries() / 1e6, peer * to_microseconds, own.run_seconds * to_microseconds,
-                        peer / own.run_seconds, own.set_up_seconds});
+  const auto fastest = [&](const char* prefix) {
+    double least = NAN;
+    for (const Timing& timing : timings)
+      if (timing.name.starts_with(prefix)) least = std::fmin(least, timing.run_seconds);
+    return least;
+  };
+  const double rows = fastest("CSR"), slices = fastest("SELL"), to_microseconds = 1e6 / suite.repeats;
+  table.add_row(input, {a.entries() / 1e6, rows * to_microseconds, slices * to_microseconds,
+                        own.run_seconds * to_microseconds, std::fmin(rows, slices) / own.run_seconds,
+                        own.set_up_seconds});
 }
 
 int run(const Inputs& arguments) {
@@ -97,7 +102,8 @@ int run(const Inputs& arguments) {
   for (const Suite& suite : suites) {
     if (!arguments.empty() && arguments[0] != suite.name) continue;
     Table table(suite.name, {{"M entries", 1, false},
-                             {"cuSPARSE (us)", 1, false},
+                             {"CSR (us)", 1, false},
+                             {"SELL (us)", 1, false},
                              {"Quartet (us)", 1, false},
                              {"speed-up"},
                              {"packing and sending (s)", 2, false}});

@@ -35,7 +35,12 @@ void solve(const Matrix& a, const Vector& b, Vector& x, Vector& r, Vector& p, Ve
 void stay_on_device(DeviceJob& job, const Use& use, const Run& run) {
   const Hold hold;
   const Resident region;
-  use(run, [&] { OnHost().writes(job.output); });
+  use(
+      [&] {
+        run();
+        wait_for_gpu();
+      },
+      [&] { OnHost().writes(job.output); });
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ class MovedCopy {
         }) {}
 
   std::size_t bytes() const { return bytes_; }
+  bool is_ranked() const { return flat_.sources > 0; }
   formats::Coding coding() const { return static_cast<formats::Coding>(flat_.matrix.coding); }
 
   template <class Ring, class T, class Source>
@@ -27,6 +28,9 @@ class MovedCopy {
     std::vector<T> results(rows_, T(77)), pieces(flat_.pieces, T(77));
     formats::FlatMatrix matrix = flat_.matrix;
     matrix.pieces = address_of(pieces.data());
+    std::vector<T> sources(flat_.sources);
+    for (long rank = 0; rank < flat_.sources; ++rank)
+      sources[rank] = source[detail::pointer_to<const std::uint32_t>(matrix.order)[rank]];
     // Backwards, as the pieces come last, and as no strip may need an earlier one.
     for (long item = flat_.items + flat_.pieces; item-- > 0;) {
       if (matrix.strips != 0) {
@@ -36,7 +40,9 @@ class MovedCopy {
           formats::add_terms<Ring>(matrix, strip, lane, source, &results[strip.first_row]);
       } else {
         const auto& slice = detail::pointer_to<const device::Slice>(matrix.slices)[item];
-        device::PerLane<T> sums = device::SliceProduct<T, Ring, Source>(matrix, source).multiply(slice);
+        device::PerLane<T> sums =
+            is_ranked() ? device::SliceProduct<T, Ring, std::vector<T>, true>(matrix, sources).multiply(slice)
+                        : device::SliceProduct<T, Ring, Source>(matrix, source).multiply(slice);
         std::size_t row = slice.first_row;
         for (std::uint32_t heads = slice.heads; heads != 0; heads &= heads - 1)
           (item < flat_.items ? results : pieces).at(row++) = sums[std::countr_zero(heads)];

@@ -67,6 +67,12 @@ TEST(Slices, IrregularRowsTakeLessThanCompressedRows) {
   EXPECT_LT(bytes_per_entry("rmat:13", Coding::same), 3.5);
 }
 
+TEST(Slices, OnlyALargePowerLawGraphHasItsHotColumnsFirst) {
+  EXPECT_TRUE(expect_right_product(generated("rmat:17,degree=10,weighted")).is_ranked());
+  EXPECT_FALSE(expect_right_product(generated("rmat:13")).is_ranked());
+  EXPECT_FALSE(expect_right_product(generated("random:70000")).is_ranked());
+}
+
 TEST(Slices, FewValuesGoInATable) {
   Problem problem = generated("random:100000");
   for (std::size_t entry = 0; entry < problem.values.size(); ++entry)

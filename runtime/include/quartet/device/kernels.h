@@ -1,4 +1,5 @@
-// What a warp does for each form of loop. `Kernel` is the generated class that holds the user's statements:
+// The forms of loop that generated code names. `Kernel` is the generated class that holds the user's
+// statements:
 //
 //   explicit Kernel(const Word* inputs)       rebuilds the user's variables
 //   void operator()(Row<T>, Total<...>...)    runs the body for one row
@@ -10,9 +11,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "quartet/device/product.h"
 #include "quartet/device/totals.h"
-#include "quartet/layouts/traversal.h"
+#include "quartet/semiring.h"
 
 namespace quartet::device {
 
@@ -69,24 +69,29 @@ class Row : public detail::Strip<false> {
   const Result* result_;
 };
 
-// Calls `work(item, next)` for each of the warp's items. Dealing them in turn keeps all warps in one stretch
-// of memory, and evens out their work.
-template <bool kKeepsOrder, class Work>
-QUARTET_DEVICE_INLINE void each_item(const Grid& grid, long warp, const Work& work) {
-  const long first = kKeepsOrder ? grid.items * warp / grid.warps : warp;
-  const long end = kKeepsOrder ? grid.items * (warp + 1) / grid.warps : grid.items;
-  const long stride = kKeepsOrder ? 1 : grid.warps;
-#pragma nounroll
-  for (long item = first; item < end; item += stride)
-    work(grid.first_item + item, grid.first_item + (item + stride < end ? item + stride : item));
-}
-
-// The forms of loop that generated code names.
 template <class Generated>
 struct Plain {
   using Kernel = Generated;
   using Scalar = double;
-  static constexpr bool kRunsInPlace = true, kHasProduct = false, kAlwaysFolds = false;
+  static constexpr bool kRunsInPlace = true, kHasProduct = false, kAlwaysFolds = false, kIsColoured = false;
+};
+
+// Any scatter that is not a transposed product.
+template <class Generated>
+struct Coloured : Plain<Generated> {
+  static constexpr bool kIsColoured = true;
+};
+
+// Stands in for its quartet::Scatter. No other lane is at the same element, so the body updates that itself.
+struct InPlace {
+  template <class Strip>
+  QUARTET_DEVICE_INLINE InPlace start(const Strip& /*strip*/) const {
+    return {};
+  }
+  template <class Value>
+  QUARTET_DEVICE_INLINE Value& operator()(Value& element) const {
+    return element;
+  }
 };
 
 template <class Generated, class T, Semiring kSemiring, bool kEntriesCanRun>
@@ -94,127 +99,29 @@ struct Gather {
   using Kernel = Generated;
   using Scalar = T;
   using Ring = AlgebraOf<kSemiring>;
-  static constexpr bool kRunsInPlace = kEntriesCanRun, kHasProduct = true;
+  static constexpr bool kRunsInPlace = kEntriesCanRun, kHasProduct = true, kIsColoured = false;
   static constexpr bool kAlwaysFolds = !Ring::Op::kOrdered && !detail::kIsComplex<T>;
 
   template <class... Totals>
-  QUARTET_DEVICE_INLINE static void use(Kernel& kernel, const Grid& grid, const FlatMatrix& /*matrix*/,
-                                        long row, const T& result, Totals... totals) {
+  QUARTET_DEVICE_INLINE static void use(Kernel& kernel, const Grid& grid,
+                                        const formats::FlatMatrix& /*matrix*/, long row, const T& result,
+                                        Totals... totals) {
     kernel(Row<T>(grid, row, &result), totals...);
   }
 };
 
 template <class Generated, class T, Semiring kSemiring>
 struct Transposed : Gather<Generated, T, kSemiring, false> {
-  QUARTET_DEVICE_INLINE static void use(Generated& kernel, const Grid& grid, const FlatMatrix& matrix,
-                                        long row, const T& result) {
+  QUARTET_DEVICE_INLINE static void use(Generated& kernel, const Grid& grid,
+                                        const formats::FlatMatrix& matrix, long row, const T& result) {
     T& target = kernel(matrix.target_base + row);
     T total = target;
     const bool folds = detail::fold_result<typename Transposed::Ring::Op>(total, result);
-    if (matrix.task == FlatMatrix::Task::run) {
+    if (matrix.task == formats::FlatMatrix::Task::run) {
       target = total;
     } else if (!folds) {
       __atomic_store_n(global<Word>(grid.results), 1, __ATOMIC_RELAXED);
     }
-  }
-};
-
-// A row to each lane, with the user's own entry loops.
-template <class Form>
-struct RowWork {
-  using Arguments = Grid;
-
-  static Arguments arguments(const Launch& launch) { return launch.grid; }
-  QUARTET_DEVICE_INLINE static const Grid& grid(const Arguments& arguments) { return arguments; }
-
-  template <class... Totals>
-  QUARTET_DEVICE_INLINE static void run(const Grid& grid, typename Form::Kernel& kernel, long warp,
-                                        Totals... totals) {
-    each_item<(Totals::kKeepsOrder || ...)>(grid, warp, [&](long item, long /*next*/) {
-      each_lane([&](int lane) {
-        const long row = item * kLanes + lane;
-        if (row < grid.rows) kernel(Row<typename Form::Scalar>(grid, row, nullptr), totals.row(lane)...);
-      });
-      (totals.absorb_rows(), ...);
-    });
-    climb_tree(grid, warp, totals...);
-  }
-};
-
-// The work of a product that runs from a packed copy.
-struct PackedWork {
-  struct Arguments {
-    Grid grid;
-    FlatMatrix matrix;
-  };
-
-  static Arguments arguments(const Launch& launch) { return {launch.grid, *launch.matrix}; }
-  QUARTET_DEVICE_INLINE static const Grid& grid(const Arguments& arguments) { return arguments.grid; }
-};
-
-// A slice to each warp. The body runs on a row's result while that is in a register.
-template <class Form>
-struct SliceWork : PackedWork {
-  template <class... Totals>
-  QUARTET_DEVICE_INLINE static void run(const Arguments& arguments, typename Form::Kernel& kernel, long warp,
-                                        Totals... totals) {
-    using T = typename Form::Scalar;
-    const Grid& grid = arguments.grid;
-    const FlatMatrix& matrix = arguments.matrix;
-    const Slice* const slices = global<const Slice>(matrix.slices);
-    const bool only_stores = matrix.task == FlatMatrix::Task::store;
-    each_item<(Totals::kKeepsOrder || ...)>(grid, warp, [&](long item, long next) {
-      const Slice slice = slices[item];
-      prefetch(slices + next);
-      PerLane<T> sums =
-          SliceProduct<T, typename Form::Ring, typename Form::Kernel>(matrix, kernel).multiply(slice);
-      each_lane([&](int lane) {
-        if ((slice.heads >> lane & 1) == 0) return;
-        const long row = long{slice.first_row} + __builtin_popcount(slice.heads & ((1U << lane) - 1));
-        if (only_stores) {
-          global<T>(matrix.sums)[row] = sums[lane];
-        } else {
-          Form::use(kernel, grid, matrix, row, sums[lane], totals.row(lane)...);
-        }
-      });
-      (totals.absorb_rows(), ...);
-    });
-    if (!only_stores) climb_tree(grid, warp, totals...);
-  }
-};
-
-// A strip of any other layout to each warp. Its rows' results are made in memory.
-template <class Form>
-struct StripWork : PackedWork {
-  template <class... Totals>
-  QUARTET_DEVICE_INLINE static void run(const Arguments& arguments, typename Form::Kernel& kernel, long warp,
-                                        Totals... totals) {
-    using T = typename Form::Scalar;
-    const Grid& grid = arguments.grid;
-    const FlatMatrix& matrix = arguments.matrix;
-    const bool only_stores = matrix.task == FlatMatrix::Task::store;
-    each_item<(Totals::kKeepsOrder || ...)>(grid, warp, [&](long item, long /*next*/) {
-      const formats::FlatStrip strip = global<const formats::FlatStrip>(matrix.strips)[item];
-      const auto first = static_cast<long>(strip.first_row), end = first + static_cast<long>(strip.rows);
-      T* const sums = global<T>(matrix.sums);
-      each_lane([&](int lane) {
-        for (long row = first + lane; row < end; row += kLanes) sums[row] = Form::Ring::template empty<T>();
-      });
-      sync_lanes();
-      each_lane([&](int lane) {
-        formats::add_terms<typename Form::Ring>(matrix, strip, static_cast<std::size_t>(lane), kernel,
-                                                sums + first);
-      });
-      sync_lanes();
-      for (long row = first; row < end && !only_stores; row += kLanes) {
-        each_lane([&](int lane) {
-          if (row + lane < end)
-            Form::use(kernel, grid, matrix, row + lane, sums[row + lane], totals.row(lane)...);
-        });
-        (totals.absorb_rows(), ...);
-      }
-    });
-    if (!only_stores) climb_tree(grid, warp, totals...);
   }
 };
 

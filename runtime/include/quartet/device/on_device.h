@@ -8,10 +8,10 @@
 #include <tuple>
 #include <utility>
 
-#include "quartet/device/kernels.h"
-
-// LLVM's pinned memory, which a kernel can write without a transfer after it.
-extern "C" void* llvm_omp_target_alloc_host(std::size_t bytes, int device);
+#include "quartet/device/work.h"
+#ifndef _QUARTET_CUDA
+#include "quartet/device/openmp_driver.h"
+#endif
 
 namespace quartet {
 namespace device {
@@ -25,31 +25,10 @@ void launch_words(int device, int teams, int threads, Words... words) {
 
 template <class Code, std::size_t... kWord>
 void launch_array(const Launch& launch, const Word* words, std::index_sequence<kWord...> /*numbers*/) {
+#ifndef _QUARTET_CUDA
+  if (launch.teams == 0) return;
+#endif
   launch_words<Code>(launch.device, launch.teams, launch.team_threads, words[kWord]...);
-}
-
-struct Probe {
-  static void enter(Word result) {
-    each_warp(1, [&](long /*warp*/) { *global<Hardware>(result) = describe_hardware(); });
-  }
-};
-
-inline const Driver& openmp_driver() {
-  static constexpr Driver kDriver = {
-      [] { return omp_get_default_device() < omp_get_num_devices() ? omp_get_default_device() : -1; },
-      omp_target_alloc,
-      llvm_omp_target_alloc_host,
-      omp_target_free,
-      [](void* to, const void* from, std::size_t bytes, int device) {
-        return omp_target_memcpy(to, from, bytes, 0, 0, device, omp_get_initial_device()) == 0;
-      },
-      [](void* to, const void* from, std::size_t bytes, int device) {
-        return omp_target_memcpy(to, from, bytes, 0, 0, omp_get_initial_device(), device) == 0;
-      },
-      [](Word hardware, int device) { launch_words<Probe>(device, 1, 1, hardware); },
-      omp_get_num_procs,
-  };
-  return kDriver;
 }
 
 }  // namespace device
@@ -61,14 +40,21 @@ class OnDevice final : public detail::DeviceTask {
   OnDevice(QuartetLoop& loop, device::Request asked_by, Form /*form*/, const device::Input (&table)[kInputs],
            const device::Word* given_values, Partials&... partials)
       : partials_(partials...) {
+#ifdef _QUARTET_CUDA
+    driver = &device::cuda_driver();
+#else
     driver = &device::openmp_driver();
+#endif
+    device_number = omp_get_default_device();
     request = asked_by;
     inputs = table;
     input_count = kInputs;
     given = given_values;
     totals = sizeof...(Partials);
+    keeps_order = (device::WarpTotalFor<Partials>::kKeepsOrder || ...);
     result_bytes = (sizeof(typename device::WarpTotalFor<Partials>::Result) + ... + 0);
     runs_in_place = Form::kRunsInPlace;
+    is_coloured = Form::kIsColoured;
     always_folds = Form::kAlwaysFolds;
     loop.device = this;
     loop.executor = &detail::kDevice;
@@ -78,18 +64,24 @@ class OnDevice final : public detail::DeviceTask {
     if constexpr (Form::kHasProduct) {
       if (launch.matrix != nullptr && launch.matrix->strips != 0)
         return launch_work<device::StripWork<Form>>(launch);
-      if (launch.matrix != nullptr) return launch_work<device::SliceWork<Form>>(launch);
+      if (launch.matrix != nullptr && launch.matrix->order != 0)
+        return launch_work<device::SliceWork<Form, true>>(launch);
+      if (launch.matrix != nullptr) return launch_work<device::SliceWork<Form, false>>(launch);
     }
-    if constexpr (Form::kRunsInPlace) launch_work<device::RowWork<Form>>(launch);
+    if constexpr (Form::kHasProduct && Form::kRunsInPlace) {
+      if (launch.rows != nullptr) return launch_work<device::CsrWork<Form>>(launch);
+    }
+    if constexpr (Form::kIsColoured) {
+      launch_work<device::ColourWork<Form>>(launch);
+    } else if constexpr (Form::kRunsInPlace) {
+      launch_work<device::RowWork<Form>>(launch);
+    }
   }
 
-  void collect([[maybe_unused]] const std::byte* results) override {
+  void collect([[maybe_unused]] const device::Grid& grid) override {
+    [[maybe_unused]] std::size_t number = 0;
     std::apply(
-        [&](Partials&... partials) {
-          (device::WarpTotalFor<Partials>::end(partials,
-                                               std::exchange(results, results + device::kTotalBytes)),
-           ...);
-        },
+        [&](Partials&... partials) { (device::WarpTotalFor<Partials>::end(partials, grid, number++), ...); },
         partials_);
   }
 

@@ -18,7 +18,8 @@ static_assert(formats::slices::kLanes == kLanes);
 
 // Its results mean what those of the host's formats do: a NaN among a row's terms gives NaN, and an empty row
 // the neutral value. The source, `kernel[column]`, is evaluated only for columns that have an entry.
-template <class T, class Ring, class Kernel>
+// If the columns are ranked, it is an array of the source's elements by rank, and there are no diagonals.
+template <class T, class Ring, class Kernel, bool kIsRanked = false>
 class SliceProduct {
  public:
   QUARTET_DEVICE_INLINE SliceProduct(const FlatMatrix& matrix, Kernel& kernel)
@@ -31,6 +32,8 @@ class SliceProduct {
       T sum = Ring::template empty<T>();
       if ((slice.flags & Slice::kSumsPieces) != 0) {
         add_pieces(slice, lane, sum);
+      } else if constexpr (kIsRanked) {
+        add_steps(slice, slice.first_value, lane, sum);
       } else {
         const bool has_scalars = (slice.flags & Slice::kScalars) != 0;
         has_scalars ? add_diagonals<true>(slice, lane, sum) : add_diagonals<false>(slice, lane, sum);
@@ -150,7 +153,8 @@ class SliceProduct {
         is_live[k] = first + k < count && columns[k] != padding;
       });
       const auto value = [&](int k, int /*step*/) { return values[k]; };
-      add_batch(matrix_.column_base + slice.lowest_column, columns, is_live, first, count, value, sum);
+      add_batch((kIsRanked ? 0 : matrix_.column_base) + slice.lowest_column, columns, is_live, first, count,
+                value, sum);
     }
   }
 

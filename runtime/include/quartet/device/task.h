@@ -12,7 +12,7 @@ namespace quartet::device {
 // A kernel's arguments are words, which travel with its launch and need no transfer of their own.
 using Word = std::uint64_t;
 
-// A *warp* is kLanes threads that run in step. Warps never wait for one another.
+// A *warp* is kLanes threads that run in step. The warps of a *team* meet only to combine their reductions.
 inline constexpr int kLanes = 32;
 inline constexpr int kWarpsPerTeam = 8;
 
@@ -75,33 +75,53 @@ inline constexpr std::size_t kTotalBytes = 32;
 
 // What every kernel is told.
 struct Grid {
-  long warps;
+  long warps;              // of whole teams
   long first_item, items;  // an *item* is a warp's turn of work: kLanes rows, a slice or a strip
+  bool is_backward;        // the last item comes first
+  bool continues;          // its reductions go on from those of the last launch, which had the same warps
   long rows, first_counter, step;
-  Word nodes;     // of the reductions' tree: node_count() for each reduction in turn
-  Word arrivals;  // a counter for each inner node, zero between launches
-  Word results;   // in the host's pinned memory
+  Word results;  // in the host's pinned memory: for each reduction in turn, that of each team
 
-  constexpr long node_count() const { return warps + warps / (kLanes - 1) + kLanes; }
+  constexpr long teams() const { return warps / kWarpsPerTeam; }
+  constexpr Word results_of(std::size_t total) const {
+    return results + total * static_cast<Word>(teams()) * kTotalBytes;
+  }
 };
 
 struct Hardware {
-  bool is_gpu;
-  bool is_host;  // OpenMP has fallen back to it
-  int multiprocessors;
+  int number;  // for a target region's `device` clause
+  int processors;
 };
 
-// The OpenMP calls that the library needs, compiled as part of the user's program.
-struct Driver {
-  int (*default_device)();  // negative if there is none
-  void* (*allocate)(std::size_t bytes, int device);
-  void* (*allocate_pinned)(std::size_t bytes, int device);
-  void (*release)(void* memory, int device);
-  bool (*upload)(void* to, const void* from, std::size_t bytes, int device);
-  bool (*download)(void* to, const void* from, std::size_t bytes, int device);
-  void (*probe)(Word hardware, int device);
-  int (*processors)();
+// What the library needs of a kind of device. Its work is done in the order in which it is asked for. Those
+// that return text give the reason for a failure, or null.
+class Driver {
+ public:
+  // Called before each run. The first call picks the device.
+  virtual const char* open(int number, Hardware& hardware) = 0;
+  virtual void* allocate(std::size_t bytes) = 0;
+  // On the host, where a kernel can write with no transfer after it.
+  virtual void* allocate_pinned(std::size_t bytes) = 0;
+  virtual void release(void* memory) = 0;
+  virtual const char* upload(void* to, const void* from, std::size_t bytes) = 0;
+  virtual const char* download(void* to, const void* from, std::size_t bytes) = 0;
+  // A launch may return before its kernel has run.
+  virtual const char* wait() = 0;
+  // Why the last launch could not be made.
+  virtual const char* refusal() = 0;
+  // How many teams of the last launch's kernel the device holds at once. A launch of no teams finds only
+  // this.
+  virtual int resident_teams() const = 0;
+
+  const bool is_gpu;
+
+ protected:
+  constexpr explicit Driver(bool drives_gpu) : is_gpu(drives_gpu) {}
+  ~Driver() = default;
 };
+
+// For a program linked with libquartet_cuda.a.
+Driver& cuda_driver();
 
 // What asks for the device.
 enum class Request : std::uint8_t {
@@ -110,11 +130,30 @@ enum class Request : std::uint8_t {
   hold,    // if one prefers the device
 };
 
+// The user's arrays of a product. Their indices are signed, and an entry's is that of the row bounds.
+struct CompressedRows {
+  Word bounds, columns, values;
+  int lane_bits;  // a row has 2 to this power of lanes
+  bool has_wide_bounds, has_wide_columns, has_values;
+};
+
+// See runtime/device/colouring.h.
+struct ColouredItem {
+  std::uint32_t number, phases;
+};
+struct Colours {
+  Word items;   // by colour
+  Word phases;  // a byte for each row
+};
+
 struct Launch {
   int device;
   int teams, team_threads;
   Grid grid;
-  const formats::FlatMatrix* matrix;  // null to run the body as it stands
+  // With none of these, each lane runs the body as it stands.
+  const formats::FlatMatrix* matrix;
+  const CompressedRows* rows;
+  const Colours* colours;
   const Word* inputs;
 };
 
@@ -129,17 +168,20 @@ class DeviceTask {
 
   virtual void launch(const device::Launch& launch) = 0;
   // Hands the results of the last launch to the loop's reductions.
-  virtual void collect(const std::byte* results) = 0;
+  virtual void collect(const device::Grid& grid) = 0;
 
-  const device::Driver* driver = nullptr;
+  device::Driver* driver = nullptr;
+  int device_number = 0;
   device::Request request = device::Request::clause;
   const device::Input* inputs = nullptr;
   int input_count = 0;
   const device::Word* given = nullptr;
   int totals = 0;
-  std::size_t result_bytes = 0;  // of them all
+  bool keeps_order = false;      // some of them need the rows' order
+  std::size_t result_bytes = 0;  // of them all, for one team
   bool runs_in_place = false;    // the body can run its own entry loop there
-  bool always_folds = false;     // every result of a copy can be used, whatever its value
+  bool is_coloured = false;
+  bool always_folds = false;  // every result of a copy can be used, whatever its value
 
  protected:
   DeviceTask() = default;

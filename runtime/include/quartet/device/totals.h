@@ -1,6 +1,5 @@
-// Reductions and last values on the device. Lanes, then warps, are combined in a tree whose shape depends
-// only on their number, so the result has the same bits on every run. It needs no second launch: of the warps
-// below a node, whichever finishes last combines them all.
+// Reductions and last values on the device. Each team combines its lanes and warps, and the host combines the
+// teams. The order depends only on their number, so the result has the same bits on every run.
 #pragma once
 
 #include <cstdint>
@@ -20,9 +19,9 @@ struct Replace : detail::Combination {
   }
 };
 
-// What some consecutive rows make of a variable.
+// What some consecutive rows make of a variable. Its alignment lets it cross to the host in one write.
 template <class Op, class T>
-struct Running {
+struct alignas(16) Running {
   enum State : std::uint32_t { kNothing, kCombines, kOverrides };
 
   QUARTET_DEVICE_INLINE void then(const Running& later) {
@@ -78,8 +77,7 @@ class WarpTotal {
   static constexpr bool kKeepsOrder = std::is_same_v<Op, Replace> || (Op::kOrdered && detail::is_real<T>());
 
   QUARTET_DEVICE_INLINE WarpTotal(const Grid& grid, std::size_t number, Word start)
-      : nodes_(grid.nodes + number * static_cast<Word>(grid.node_count()) * kTotalBytes),
-        result_(grid.results + number * kTotalBytes) {
+      : results_(grid.results_of(number)), continues_(grid.continues) {
     if constexpr (Op::kIdempotent) {
       __builtin_memcpy(&start_, &start, sizeof(T));
     } else if constexpr (!std::is_same_v<Op, Replace>) {
@@ -98,13 +96,10 @@ class WarpTotal {
     });
   }
 
-  QUARTET_DEVICE_INLINE void fold() { fold_into_first(totals_); }
-  QUARTET_DEVICE_INLINE void store_node(long node) { store(global<Result>(nodes_) + node); }
-  QUARTET_DEVICE_INLINE void store_result() { store(global<Result>(result_)); }
-  QUARTET_DEVICE_INLINE void load_nodes(long first, long count) {
-    each_lane([&](int lane) {
-      totals_[lane] = lane < count ? fresh(global<const Result>(nodes_) + first + lane) : Result();
-    });
+  // Every warp calls it, once it has run all its rows.
+  QUARTET_DEVICE_INLINE void hand_in(long warp) {
+    fold_into_first(totals_);
+    combine_team(warp, continues_, totals_[0], global<Result>(results_) + warp / kWarpsPerTeam);
   }
 
   // The host's side.
@@ -119,9 +114,10 @@ class WarpTotal {
     return start;
   }
   template <class Partial>
-  static void end(Partial& partial, const std::byte* bytes) {
+  static void end(Partial& partial, const Grid& grid, std::size_t number) {
+    const auto* const teams = detail::pointer_to<const Result>(grid.results_of(number));
     Result result;
-    __builtin_memcpy(static_cast<void*>(&result), bytes, sizeof result);
+    for (long team = 0; team < grid.teams(); ++team) result.then(teams[team]);
     if (result.state == Result::kNothing) return;
     if constexpr (Op::kResets)
       partial.note(only_strip(),
@@ -143,13 +139,8 @@ class WarpTotal {
     }
   }
 
-  QUARTET_DEVICE_INLINE void store(Result* address) {
-    each_lane([&](int lane) {
-      if (lane == 0) *address = totals_[lane];
-    });
-  }
-
-  Word nodes_, result_;
+  Word results_;
+  bool continues_;
   T start_ = {};
   PerLane<Result> rows_, totals_;
 };
@@ -165,25 +156,5 @@ using WarpTotalFor = decltype(warp_total_for(std::declval<Partial&>()));
 // What the body's copy of a Reduction or a Last is declared as.
 template <class Partial>
 using Total = typename WarpTotalFor<Partial>::Row;
-
-// Called by every warp once it has run all its rows.
-template <class... Totals>
-QUARTET_DEVICE_INLINE void climb_tree(const Grid& grid, long warp, Totals&... totals) {
-  if constexpr (sizeof...(Totals) == 0) return;
-  long node = warp, width = grid.warps, level = 0;  // `level` is the number of the level's first node
-  for (;;) {
-    (totals.fold(), ...);
-    if (width == 1) return (totals.store_result(), ...);
-    (totals.store_node(level + node), ...);
-    const long parent = node / kLanes, eldest = parent * kLanes;
-    const long siblings = width - eldest < kLanes ? width - eldest : kLanes;
-    unsigned* const arrivals = global<unsigned>(grid.arrivals) + (level + width + parent - grid.warps);
-    if (!arrives_last(arrivals, static_cast<unsigned>(siblings))) return;
-    (totals.load_nodes(level + eldest, siblings), ...);
-    level += width;
-    width = (width + kLanes - 1) / kLanes;
-    node = parent;
-  }
-}
 
 }  // namespace quartet::device

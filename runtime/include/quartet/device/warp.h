@@ -29,15 +29,11 @@ struct PerLane {
   T own;
 };
 
-// Calls `work(warp)` for this thread's share of the warps. OMP_NUM_TEAMS may leave fewer teams than were
-// asked for.
+// Calls `work(warp)` for this thread's share of the warps.
 template <class Work>
-QUARTET_DEVICE_INLINE void each_warp(long warps, const Work& work) {
-  const long first = long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerTeam +
-                     static_cast<unsigned>(__nvvm_read_ptx_sreg_tid_x()) / kLanes;
-#pragma nounroll
-  for (long warp = first; warp < warps; warp += long{__nvvm_read_ptx_sreg_nctaid_x()} * kWarpsPerTeam)
-    work(warp);
+QUARTET_DEVICE_INLINE void each_warp(long /*warps*/, const Work& work) {
+  work(long{__nvvm_read_ptx_sreg_ctaid_x()} * kWarpsPerTeam +
+       static_cast<unsigned>(__nvvm_read_ptx_sreg_tid_x()) / kLanes);
 }
 
 // Calls `work(lane)` for each lane. No lane may use what another writes meanwhile.
@@ -61,19 +57,26 @@ QUARTET_DEVICE_INLINE PerLane<T> from_above(const PerLane<T>& values, int distan
   return moved;
 }
 
-// Whether this warp is the last of `members` to arrive. It then sees what the first lanes of the others wrote
-// before they arrived, and the counter is zero again.
-QUARTET_DEVICE_INLINE bool arrives_last(unsigned* counter, unsigned members) {
-  int earlier = 0;
-  each_lane([&](int lane) {
-    if (lane != 0) return;
-    __nvvm_membar_gl();
-    earlier = static_cast<int>(__nvvm_atom_inc_gen_ui(counter, members - 1));
-  });
-  const bool is_last =
-      static_cast<unsigned>(__nvvm_shfl_sync_idx_i32(kWholeWarp, earlier, 0, kLanes - 1)) == members - 1;
-  if (is_last) __nvvm_membar_gl();
-  return is_last;
+using TeamScratch __attribute__((aligned(16))) = unsigned char[kWarpsPerTeam * kTotalBytes];
+#pragma omp begin declare target device_type(nohost)
+[[clang::loader_uninitialized]] static __attribute__((address_space(3))) TeamScratch team_scratch;
+#pragma omp end declare target
+
+// Stores what the first lanes of a team's warps have, joined in their order by `then`, after what is there if
+// the launch continues another.
+template <class Result>
+QUARTET_DEVICE_INLINE void combine_team(long warp, bool continues, const Result& own, Result* whole) {
+  Result* const parts = (Result*)team_scratch;
+  const int thread = __nvvm_read_ptx_sreg_tid_x();
+  if (thread % kLanes == 0) parts[warp % kWarpsPerTeam] = own;
+  __syncthreads();
+  if (thread == 0) {
+    Result total = continues ? *whole : Result();
+#pragma unroll
+    for (int part = 0; part < kWarpsPerTeam; ++part) total.then(parts[part]);
+    *whole = total;
+  }
+  __syncthreads();
 }
 
 // Knowing that a pointer is to global memory makes its loads cheaper.
@@ -107,12 +110,6 @@ QUARTET_DEVICE_INLINE void prefetch(const void* address) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
 }
 
-inline Hardware describe_hardware() {
-  int multiprocessors = 0;
-  asm volatile("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
-  return {true, false, multiprocessors};
-}
-
 #else
 
 template <class T>
@@ -139,10 +136,10 @@ PerLane<T> from_above(const PerLane<T>& values, int distance) {
   return moved;
 }
 
-inline bool arrives_last(unsigned* counter, unsigned members) {
-  if (__atomic_add_fetch(counter, 1, __ATOMIC_ACQ_REL) < members) return false;
-  *counter = 0;
-  return true;
+template <class Result>
+void combine_team(long warp, bool continues, const Result& own, Result* whole) {
+  if (warp % kWarpsPerTeam == 0 && !continues) *whole = Result();
+  whole->then(own);
 }
 
 template <class T>
@@ -161,27 +158,14 @@ inline void prefetch(const void* address) { __builtin_prefetch(address); }
 #ifdef _OPENMP
 template <class Work>
 void each_warp(long warps, const Work& work) {
-  const long team = omp_get_team_num(), teams = omp_get_num_teams();
-  for (long warp = warps * team / teams; warp < warps * (team + 1) / teams; ++warp) work(warp);
+  const auto start = [&](long thread) {
+    return warps / kWarpsPerTeam * thread / omp_get_num_teams() * kWarpsPerTeam;
+  };
+  for (long warp = start(omp_get_team_num()), end = start(omp_get_team_num() + 1); warp < end; ++warp)
+    work(warp);
 }
-
-inline Hardware describe_hardware() { return {false, omp_is_initial_device() != 0, 1}; }
 #endif
 
 #endif
-
-// Loads what another warp of this launch has written, past any cache that may be stale.
-template <class T>
-QUARTET_DEVICE_INLINE T fresh(const T* address) {
-  using Piece = unsigned __attribute__((may_alias));
-  unsigned pieces[sizeof(T) / sizeof(Piece)];
-  static_assert(sizeof pieces == sizeof(T));
-#pragma unroll
-  for (std::size_t k = 0; k < sizeof(T) / sizeof(Piece); ++k)
-    pieces[k] = reinterpret_cast<const volatile Piece*>(address)[k];
-  T value;
-  __builtin_memcpy(static_cast<void*>(&value), pieces, sizeof(T));
-  return value;
-}
 
 }  // namespace quartet::device

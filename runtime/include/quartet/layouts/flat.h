@@ -32,6 +32,7 @@ struct FlatStrip {
 struct FlatMatrix {
   enum class Task : std::uint64_t {
     run,    // the loop
+    fetch,  // fill `sources`, with a row of the grid for each
     store,  // put each row's result in `sums`
     trial,  // of a scatter: set the first word of the results if some row's could not be combined
   };
@@ -42,6 +43,7 @@ struct FlatMatrix {
   std::uint64_t sums;
   std::uint64_t coding;
   long column_base, target_base;
+  std::uint64_t order, sources;  // unless 0, column k stands for order[k], whose element is sources[k]
 };
 
 }  // namespace quartet::formats

@@ -1,0 +1,1 @@
+quartet_unit_test(colouring_test SOURCES colouring_test.cpp LIBRARIES quartet_runtime)
