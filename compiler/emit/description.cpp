@@ -86,6 +86,8 @@ class DescriptionWriter : LoopWriter {
     if (array.is_in_source) text += ".in_source()";
     if (array.kind == quartet::Access::Kind::within && !array.is_inspected) text += ".uninspected()";
     if (array.is_in_every_row) text += ".in_every_row()";
+    if (array.on_ranks.element_bytes > 0 && array.use == quartet::Use::write && !array.is_in_every_row)
+      text += call(".may_skip", {std::to_string(array.on_ranks.element_bytes)});
     return text + rank_flags(array.on_ranks);
   }
 

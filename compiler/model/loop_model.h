@@ -147,6 +147,7 @@ struct Nest {
 struct ArrayOnRanks {
   bool is_unsure = false, is_exact = false, is_floating = false, is_source_element = false;
   bool is_uncompared = false;
+  std::int64_t element_bytes = 0;
   Term container = nullptr;  // of a strided access
   Term condition = nullptr;  // on the counter alone: rows that fail it skip such an access. May be null
 };

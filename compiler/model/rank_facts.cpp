@@ -127,6 +127,7 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   const Type* type = access.address->type->element;
   ArrayOnRanks facts;
   facts.is_floating = type && type->is_floating();
+  facts.element_bytes = holds_numbers(access) ? type->bytes : 1;
   facts.is_uncompared = (type && type->kind == Type::Kind::pointer) || is_overwritten(analysis, access);
   if (array.kind == quartet::Access::Kind::strided) {
     facts.is_exact = access.context.guard == analysis.in_row();

@@ -23,7 +23,7 @@ void fetch_matrix(const Loop& loop, const Schedule& schedule, long group) {
         for (int rank = 0; rank < world.size; ++rank) needs[rank] = needs[rank / group * group];
         for (const Shards* const shards : placed_shards()) {
           const Address origin = shards->bytes().begin;
-          Transfer::of_known_needs(shards->owners(), needs, origin).run(origin);
+          Transfer::of_known_needs(shards->owners(), needs, origin).run(origin, shards->grain());
         }
       });
 }

@@ -51,7 +51,7 @@ void Halos::start(int user, RankExtents hulls, Address origin,
             pending_, [&](const Pending& each) { return each.shards == shards || each.origin == origin; }))
       finish();
     Transfer& halo = schedule_.halo(user, owners, hulls, origin, [&] { return find_needs(owners); });
-    halo.start(exchange_, origin);
+    halo.start(exchange_, origin, shards->grain());
     pending_.push_back({shards, &halo, origin});
   }
 }

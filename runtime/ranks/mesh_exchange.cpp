@@ -243,7 +243,7 @@ bool MeshExchange::use_results(const Loop& loop, Range own_rows) const {
         extents_at(home_rows_, loop.product.target, size, static_cast<long>(size));
     Extent all;
     for (const Extent extent : targets) all.add(extent);
-    place(all).take_over(targets, true);
+    place(all).take_over(targets, true, size);
     return run_scatter(LoopTeam(loop).at_most(parts), product, nullptr);
   }
   if (own_rows.size() == 0) return true;

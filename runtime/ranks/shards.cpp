@@ -1,5 +1,7 @@
 #include "runtime/ranks/shards.h"
 
+#include <numeric>
+
 #include "runtime/simd/hash.h"
 
 namespace quartet::detail::ranks {
@@ -9,7 +11,8 @@ constexpr std::size_t kKeptDeliveries = 16;
 
 }  // namespace
 
-void Shards::give(RankExtents written, bool is_floating) {
+void Shards::give(RankExtents written, bool is_floating, std::size_t grain) {
+  grain_ = std::gcd(grain, is_whole() ? 0 : grain_);
   is_floating_ = is_floating && (is_floating_ || is_whole());
   owners_.give(written);
   last_write_ = ++writes_;
@@ -27,12 +30,12 @@ void Shards::fetch(std::span<const Runs> needs) {
       key = hash_bytes(&offsets, sizeof offsets, key);
     }
   }
-  if (is_due(key)) Transfer::of_known_needs(owners_, needs, bytes_.begin).run(bytes_.begin);
+  if (is_due(key)) Transfer::of_known_needs(owners_, needs, bytes_.begin).run(bytes_.begin, grain_);
 }
 
-void Shards::take_over(RankExtents extents, bool is_floating) {
+void Shards::take_over(RankExtents extents, bool is_floating, std::size_t grain) {
   acquire(extents);
-  give(extents, is_floating);
+  give(extents, is_floating, grain);
 }
 
 void Shards::acquire(RankExtents extents) {
@@ -46,7 +49,8 @@ void Shards::make_whole(Address distance) {
   if (is_whole()) return;
   const Charge to_writer(account_);
   const std::vector<Extent> everything(world.size, bytes_);
-  Transfer::of_known_needs(owners_, everything, bytes_.begin).run(bytes_.begin + distance);
+  Transfer::of_known_needs(owners_, everything, bytes_.begin)
+      .run(bytes_.begin + distance, distance == 0 ? grain_ : 0);
   owners_.clear();
   row_partition.clear();
 }
@@ -59,6 +63,7 @@ void Shards::copy_owners(const Shards& other) {
     owners_.give(extents);
   });
   is_floating_ = other.is_floating_;
+  grain_ = 0;
   row_partition = other.row_partition;
   delivered_.clear();
 }

@@ -18,16 +18,19 @@ class Shards {
   bool is_whole() const { return owners_.empty(); }
   // Unless it is known to hold floating-point numbers, it may hold indices.
   bool is_floating() const { return is_floating_; }
+  // As for Transfer::start().
+  std::size_t grain() const { return grain_; }
   // Names its contents in the same way on all ranks.
   long last_write() const { return last_write_; }
 
-  // Each rank has written its extent. What making it whole costs is booked on the present account.
-  void give(RankExtents written, bool is_floating);
+  // Each rank has written its extent, or with a grain some elements of it. What making it whole costs is
+  // booked on the present account.
+  void give(RankExtents written, bool is_floating, std::size_t grain = 0);
   // Brings each rank its extents.
   void fetch(std::span<const Runs> needs);
   // Each rank gets the present values of the extent that it is about to write; and then owns it.
   void acquire(RankExtents extents);
-  void take_over(RankExtents extents, bool is_floating);
+  void take_over(RankExtents extents, bool is_floating, std::size_t grain);
   // Brings each rank all of it. The bytes may have been moved by `distance` for the purpose.
   void make_whole(Address distance = 0);
   // Takes the owners of others that are as large.
@@ -45,6 +48,7 @@ class Shards {
   Extent bytes_;
   Ownership owners_;
   bool is_floating_ = true;
+  std::size_t grain_ = 0;
   long last_write_ = 0;
   std::vector<std::uint64_t> delivered_;
   Account* account_ = nullptr;

@@ -84,7 +84,7 @@ class SplitRun {
 
   void run_own_rows() {
     const bool is_kept = inspection_.is_kept;
-    inspection_.writes.begin(is_kept);
+    const Loop loop = inspection_.writes.begin(is_kept);
     halos_.start(read_accesses(), is_kept);
     // The pieces do not depend on whether anything is on its way, as each has a packed copy.
     const Range own = schedule_.own_rows();
@@ -93,17 +93,17 @@ class SplitRun {
                           loop_.mesh == nullptr;
     const Range interior = overlaps ? schedule_.interior() : own;
     if (!overlaps || !halos_.interior_may_run()) halos_.finish();
-    run_piece(1, interior);
+    run_piece(loop, 1, interior);
     halos_.finish();
-    run_piece(0, {own.first, interior.first});
-    run_piece(2, {interior.end, own.end});
+    run_piece(loop, 0, {own.first, interior.first});
+    run_piece(loop, 2, {interior.end, own.end});
     if (interior.size() < own.size()) record_.explain("the interior runs while the halo is on its way");
   }
 
-  void run_piece(int piece, Range rows) {
+  void run_piece(const Loop& loop, int piece, Range rows) {
     if (rows.size() == 0) return;
-    Charge::present()->work += work_of(loop_, rows);
-    run_subloop(Subloop(loop_, rows), record_, piece == 1);
+    Charge::present()->work += work_of(loop, rows);
+    run_subloop(Subloop(loop, rows), record_, piece == 1);
     results_.take(piece);
   }
 

@@ -13,6 +13,19 @@ void copy_run(void* to, const void* from, std::size_t bytes) {
   bytes == sizeof(double) ? std::memcpy(to, from, sizeof(double)) : std::memcpy(to, from, bytes);
 }
 
+template <std::size_t kGrain>
+void store_changes(std::byte* to, const std::byte* from, std::size_t bytes) {
+  for (std::size_t k = 0; k < bytes; k += kGrain) {
+    if (std::memcmp(to + k, from + k, kGrain) != 0) std::memcpy(to + k, from + k, kGrain);
+  }
+}
+
+void store_run(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t grain) {
+  if (grain == 0) return copy_run(to, from, bytes);
+  if ((grain | bytes) % sizeof(double) == 0) return store_changes<sizeof(double)>(to, from, bytes);
+  ((grain | bytes) % sizeof(float) == 0 ? store_changes<sizeof(float)> : store_changes<1>)(to, from, bytes);
+}
+
 }  // namespace
 
 bool Transfer::Link::is_direct() const { return runs.size() == 1 || bytes >= runs.size() * kLongRun; }
@@ -24,10 +37,11 @@ void Transfer::Link::pack(Address origin) {
     copy_run(std::exchange(next, next + run.bytes), pointer_to<void>(origin + run.offset), run.bytes);
 }
 
-void Transfer::Link::unpack(Address origin) const {
+void Transfer::Link::unpack(Address origin, std::size_t grain) const {
   const std::byte* next = buffer.data();
   for (const Run& run : runs)
-    copy_run(pointer_to<void>(origin + run.offset), std::exchange(next, next + run.bytes), run.bytes);
+    store_run(pointer_to<std::byte>(origin + run.offset), std::exchange(next, next + run.bytes), run.bytes,
+              grain);
 }
 
 void Transfer::Link::combine(Address origin, Combiner combiner, std::size_t element_bytes) const {
@@ -111,14 +125,20 @@ Transfer Transfer::of_writes(std::span<const Runs> written, Address origin) {
   return transfer;
 }
 
-void Transfer::start(Exchange& exchange, Address origin) {
+void Transfer::start(Exchange& exchange, Address origin, std::size_t grain) {
+  grain_ = grain;
   for (Link& link : incoming_) {
-    if (link.is_direct()) {
-      for (const Run& run : link.runs)
-        exchange.receive(link.rank, pointer_to<void>(origin + run.offset), run.bytes);
-    } else {
-      link.buffer.resize(link.bytes);
+    if (grain != 0 || !link.is_direct()) link.buffer.resize(link.bytes);
+    if (!link.is_direct()) {
       exchange.receive(link.rank, link.buffer.data(), link.bytes);
+      continue;
+    }
+    std::byte* next = link.buffer.data();
+    for (const Run& run : link.runs) {
+      exchange.receive(
+          link.rank,
+          grain != 0 ? std::exchange(next, next + run.bytes) : pointer_to<void>(origin + run.offset),
+          run.bytes);
     }
   }
   for (Link& link : outgoing_) {
@@ -134,13 +154,13 @@ void Transfer::start(Exchange& exchange, Address origin) {
 
 void Transfer::finish(Address origin) const {
   for (const Link& link : incoming_) {
-    if (!link.is_direct()) link.unpack(origin);
+    if (grain_ != 0 || !link.is_direct()) link.unpack(origin, grain_);
   }
 }
 
-void Transfer::run(Address origin) {
+void Transfer::run(Address origin, std::size_t grain) {
   Exchange exchange;
-  start(exchange, origin);
+  start(exchange, origin, grain);
   exchange.wait();
   finish(origin);
 }

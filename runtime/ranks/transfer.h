@@ -28,16 +28,19 @@ class Transfer {
   // Each rank sends all others what it has written.
   static Transfer of_writes(std::span<const Runs> written, Address origin);
 
-  void start(Exchange& exchange, Address origin);
+  // Unless `grain` is 0, the runs may hold elements of that size which the program has not written, and which
+  // may be read-only. Then only those that differ are stored.
+  void start(Exchange& exchange, Address origin, std::size_t grain);
   // After the exchange is over.
   void finish(Address origin) const;
-  void run(Address origin);
+  void run(Address origin, std::size_t grain = 0);
 
-  // The other way: what would be received is sent, and its owner combines it, in the order of the ranks.
-  // `own_turn` is called between the lower ranks and the higher.
+  // The other way: what would be received is sent, from `terms`, and its owner combines it, in the order of
+  // the ranks. `own_turn` is called between the lower ranks and the higher.
   template <class OwnTurn>
-  void fold(Address origin, Combiner combine, std::size_t element_bytes, const OwnTurn& own_turn) {
-    send_back(origin);
+  void fold(Address origin, Address terms, Combiner combine, std::size_t element_bytes,
+            const OwnTurn& own_turn) {
+    send_back(terms);
     const auto higher = std::ranges::upper_bound(outgoing_, world.rank, {}, &Link::rank);
     for (const Link& link : std::span(outgoing_.begin(), higher))
       link.combine(origin, combine, element_bytes);
@@ -72,7 +75,7 @@ class Transfer {
     // Then its runs travel as they lie, in a message each.
     bool is_direct() const;
     void pack(Address origin);
-    void unpack(Address origin) const;
+    void unpack(Address origin, std::size_t grain) const;
     void combine(Address origin, Combiner combiner, std::size_t element_bytes) const;
   };
 
@@ -81,6 +84,7 @@ class Transfer {
   void send_back(Address origin);
 
   std::vector<Link> incoming_, outgoing_;  // by rising rank
+  std::size_t grain_ = 0;
 };
 
 }  // namespace quartet::detail::ranks

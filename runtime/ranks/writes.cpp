@@ -1,17 +1,24 @@
 #include "runtime/ranks/writes.h"
 
 #include <cstdlib>
-#include <cstring>
+#include <numeric>
 
 #include "runtime/dependence/write_map.h"
 #include "runtime/ranks/partition.h"
 #include "runtime/ranks/placements.h"
+#include "runtime/simd/buffer.h"
 
 namespace quartet::detail::ranks {
 namespace {
 
 void clear(const QuartetScatter& scatter, Extent elements) {
-  scatter.clear(pointer_to<void>(elements.begin), elements.bytes() / scatter.element_size);
+  scatter.clear(pointer_to<void>(elements.begin + scatter.shift), elements.bytes() / scatter.element_size);
+}
+
+// Kept from run to run, and touched only where there are terms.
+std::byte* room_for_terms(std::size_t bytes) {
+  static auto* const room = new simd::Buffer<std::byte>;
+  return room->ensure(bytes);
 }
 
 }  // namespace
@@ -33,7 +40,7 @@ Writes::Writes(const Loop& loop, Schedule& schedule) : loop_(&loop), schedule_(&
 void Writes::find_scatters() {
   AccessSet unexplained =
       accesses_where(*loop_, [](const Access& access) { return access.use == Use::scatter; });
-  for (const QuartetScatter* scatter : loop_->all_scatters()) {
+  for (QuartetScatter* scatter : loop_->all_scatters()) {
     const Extent all = schedule_->hull(*loop_, scatter->access);
     const auto meets_it = [&](const Scattered& other) { return other.all.overlaps(all); };
     if (scatter->combine != nullptr && std::ranges::none_of(scatters_, meets_it))
@@ -46,7 +53,8 @@ void Writes::find_scatters() {
 // One run for each rank, as of y[i * width + k], can stay where it is written.
 void Writes::add_inspected(int access) {
   std::vector<Runs> runs = schedule_->all_runs(*loop_, access);
-  Stretch stretch = {only(access), {}, {}, loop_->accesses[access].is_floating};
+  Stretch stretch = {
+      only(access), {}, {}, loop_->accesses[access].is_floating, loop_->accesses[access].skipped_size};
   for (const Runs& of_rank : runs) stretch.all.add(stretch.of_ranks.emplace_back(hull_of(of_rank)));
   if (stretch.is_floating && std::ranges::all_of(runs, [](const Runs& each) { return each.size() == 1; }))
     return stretches_.push_back(std::move(stretch));
@@ -69,6 +77,7 @@ void Writes::add_strided(int first, AccessSet& left) {
         return;
       row.add({other.base, other.base + other.width});
       members |= only(id);
+      joined.skipped_size = std::gcd(joined.skipped_size, other.skipped_size);
     });
   }
   if (row.bytes() != pitch) members = only(first);
@@ -78,8 +87,8 @@ void Writes::add_strided(int first, AccessSet& left) {
 
   joined.last += row.begin - std::exchange(joined.base, row.begin);
   joined.width = pitch;
-  Stretch& stretch =
-      stretches_.emplace_back(Stretch{members, {}, described_extent(loop, joined), joined.is_floating});
+  Stretch& stretch = stretches_.emplace_back(
+      Stretch{members, {}, described_extent(loop, joined), joined.is_floating, joined.skipped_size});
   for (int rank = 0; rank < world.size; ++rank)
     stretch.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->partition(), rank)));
 }
@@ -105,8 +114,26 @@ void Writes::place() const {
   for (const Scattered& scatter : scatters_) ranks::place(scatter.all);
 }
 
-void Writes::begin(bool is_kept) {
-  for (Scattered& scatter : scatters_) begin_scatter(scatter, is_kept);
+Loop Writes::begin(bool is_kept) {
+  Loop loop = *loop_;
+  if (scatters_.empty()) return loop;
+  const auto reach = [&](const Scattered& scatter) {
+    return schedule_->extents(loop, scatter.partial->access)[world.rank];
+  };
+  std::size_t bytes = 0;
+  for (const Scattered& scatter : scatters_)
+    bytes += simd::in_whole_lines(reach(scatter).bytes() + simd::kCacheLine);
+  Address next = address_of(room_for_terms(bytes));
+  for (Scattered& scatter : scatters_) {
+    const Extent touched = reach(scatter);
+    scatter.partial->shift = next + touched.begin % simd::kCacheLine - touched.begin;
+    next += simd::in_whole_lines(touched.bytes() + simd::kCacheLine);
+    begin_scatter(scatter, is_kept);
+  }
+  // A product has one scatter. The dense kernel would write to the array itself.
+  loop.product.target += scatters_.front().partial->shift;
+  loop.dense = {};
+  return loop;
 }
 
 void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
@@ -117,7 +144,7 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
   const std::vector<Extent> parts = extents_of(
       partition_for({index(scatter.all.begin), index(scatter.all.end)}), partial.base, partial.element_size);
   Shards& shards = ranks::place(scatter.all);
-  shards.take_over(parts, loop_->accesses[partial.access].is_floating);
+  shards.take_over(parts, loop_->accesses[partial.access].is_floating, partial.element_size);
 
   const Ownership& owners = shards.owners();
   const std::vector<Extent> hulls = schedule_->extents(*loop_, partial.access);
@@ -130,29 +157,26 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
     scatter.unkept_halo = Transfer::of_known_needs(owners, hulls, partial.base);
   }
   scatter.halo().for_each_received(partial.base, [&](Extent run) { clear(partial, run); });
-  if (!partial.has_tie_rule) return;
-  scatter.own = parts[world.rank];
-  scatter.earlier.assign(pointer_to<std::byte>(scatter.own.begin), pointer_to<std::byte>(scatter.own.end));
+  scatter.own = common_part(parts[world.rank], hulls[world.rank]);
   clear(partial, scatter.own);
 }
 
 void Writes::end_scatter(Scattered& scatter) const {
-  const QuartetScatter& partial = *scatter.partial;
-  auto* const own = pointer_to<std::byte>(scatter.own.begin);
-  // From here on `earlier` has what this rank's own rows have accumulated.
-  std::swap_ranges(scatter.earlier.begin(), scatter.earlier.end(), own);
-  scatter.halo().fold(partial.base, partial.combine, partial.element_size, [&] {
-    partial.combine(own, scatter.earlier.data(), scatter.earlier.size() / partial.element_size);
+  QuartetScatter& partial = *scatter.partial;
+  const Address shift = std::exchange(partial.shift, 0);
+  scatter.halo().fold(partial.base, partial.base + shift, partial.combine, partial.element_size, [&] {
+    partial.combine(pointer_to<void>(scatter.own.begin), pointer_to<void>(scatter.own.begin + shift),
+                    scatter.own.bytes() / partial.element_size);
   });
 }
 
 void Writes::end() {
   for (Scattered& scatter : scatters_) end_scatter(scatter);
   for (const Stretch& stretch : stretches_)
-    ranks::place(stretch.all).give(stretch.of_ranks, stretch.is_floating);
+    ranks::place(stretch.all).give(stretch.of_ranks, stretch.is_floating, stretch.grain);
   for (const Pieces& pieces : pieces_) {
     const Address base = loop_->accesses[pieces.access].base;
-    Transfer::of_writes(pieces.of_ranks, base).run(base);
+    Transfer::of_writes(pieces.of_ranks, base).run(base, loop_->accesses[pieces.access].skipped_size);
   }
 }
 

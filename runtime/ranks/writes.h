@@ -23,7 +23,8 @@ class Writes {
 
   // On all ranks together: before any halo is fetched, just before the rows run, and after them.
   void place() const;
-  void begin(bool is_kept);
+  // Returns the loop that this rank's rows are to run.
+  Loop begin(bool is_kept);
   void end();
 
  private:
@@ -33,21 +34,21 @@ class Writes {
     std::vector<Extent> of_ranks;
     Extent all;
     bool is_floating;
+    std::size_t grain;
   };
   // Anything else is sent to all ranks at once.
   struct Pieces {
     int access;
     std::vector<Runs> of_ranks;
   };
-  // A rank combines into its own copy of the elements that others own, and sends them what it has
-  // accumulated.
+  // A rank accumulates its terms apart from the array, and the owners then combine those that are not
+  // neutral.
   struct Scattered {
-    const QuartetScatter* partial;
+    QuartetScatter* partial;
     Extent all;
     Transfer* kept_halo = nullptr;
     Transfer unkept_halo = {};
-    Extent own = {};
-    std::vector<std::byte> earlier = {};  // its own elements as they were, if the order of ranks matters
+    Extent own = {};  // what its rows may touch of its own elements
 
     Transfer& halo() { return kept_halo != nullptr ? *kept_halo : unkept_halo; }
   };

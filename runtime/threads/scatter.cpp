@@ -53,7 +53,7 @@ void lay_out(std::span<QuartetScatter* const> scatters, int parts, const Reach& 
   }
   std::byte* const memory = scratch_memory(bytes);
   for (std::size_t k = 0; k < buffers.size(); ++k) {
-    if (k % parts != 0) buffers[k].shift += address_of(memory);
+    buffers[k].shift += k % parts != 0 ? address_of(memory) : scatters[k / parts]->shift;
   }
   auto* const table = reinterpret_cast<Buffer*>(memory);
   std::uninitialized_copy(buffers.begin(), buffers.end(), table);
@@ -92,7 +92,7 @@ void merge(const Loop& loop, const QuartetScatter& scatter) {
       const Extent common =
           common_part({begin, end}, {all.begin + own.first * size, all.begin + own.end * size});
       if (common.empty()) continue;
-      scatter.combine(pointer_to<void>(common.begin), pointer_to<void>(common.begin + shift),
+      scatter.combine(pointer_to<void>(common.begin + scatter.shift), pointer_to<void>(common.begin + shift),
                       common.bytes() / size);
     }
   });

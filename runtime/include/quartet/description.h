@@ -96,6 +96,7 @@ typedef struct QuartetAccess {
   bool is_floating : 1;        // no access to integers can meet it
   bool is_source_element : 1;  // the source reads nothing of it but base[column]
   bool is_uncompared : 1;      // it finds addresses, or numbers that are overwritten unread
+  uint8_t skipped_size;        // of its elements, if it names some that it may not write; else 0
   long skipping_rows;          // so many at the end of the loop do not make this `strided` access
 #ifdef __cplusplus
   using Kind = QuartetAccessKind;
@@ -249,7 +250,8 @@ typedef struct QuartetScatter {
   // Both are null if the combination cannot be made in private buffers.
   void (*clear)(void* buffer, size_t elements);
   void (*combine)(void* target, const void* buffer, size_t elements);
-  bool has_tie_rule;  // of equal terms, their order picks the winner
+  // Given by the library: how far from the array lies the copy that takes its place. Mostly 0.
+  uintptr_t shift;
   // Given by the library, for each part. Null if all write directly.
   const QuartetScatterBuffer* buffers;
   int parts;

@@ -270,7 +270,6 @@ class Scatter final : public QuartetScatter {
     access = access_id;
     base = address_of(array);
     element_size = sizeof(Element);
-    has_tie_rule = Op::kOrdered && detail::is_real<T>();
     // A buffer must show which of its elements were touched, by their no longer being neutral.
     if constexpr (Op::template kHasNeutral<T> && !Op::kResets && (!Op::kLogical || std::is_same_v<T, bool>)) {
       clear = clear_elements;
@@ -280,7 +279,7 @@ class Scatter final : public QuartetScatter {
 
   template <class StripType>
   Part start(const StripType& strip) const {
-    return Part(buffers != nullptr ? buffers[strip.part()].shift : 0);
+    return Part(buffers != nullptr ? buffers[strip.part()].shift : shift);
   }
 
  private:
