@@ -33,14 +33,11 @@ endif()
 # What the static libraries need in users' programs. One that does not use a library does not depend on it.
 set(QUARTET_SYSTEM_LIBRARIES "-Wl,--push-state,--as-needed,-larchive,-lz,--pop-state")
 
-# What --mpi adds to that; empty without MPI. runtime/ranks/lifetime.cpp and wrapped_io.cpp explain the symbols.
+# What --mpi adds to that; empty without MPI.
 find_package(MPI 3.0 COMPONENTS C)
 if(MPI_FOUND)
-  set(wrapped fread fwrite read write pread pwrite pread64 pwrite64 _ZNSi4readEPcl _ZNSo5writeEPKcl)
-  list(JOIN wrapped ",--wrap=" wrapped)
   list(JOIN MPI_C_LIBRARIES " " mpi_libraries)
-  string(STRIP "-Wl,-u,quartet_start_ranks,-u,__wrap_write,--wrap=${wrapped} ${mpi_libraries} ${MPI_C_LINK_FLAGS}"
-         QUARTET_MPI_LIBRARIES)
+  string(STRIP "-Wl,-u,quartet_start_ranks ${mpi_libraries} ${MPI_C_LINK_FLAGS}" QUARTET_MPI_LIBRARIES)
 endif()
 
 add_subdirectory(runtime)

@@ -17,8 +17,8 @@ write_basic_package_version_file(lib/cmake/Quartet/QuartetConfigVersion.cmake CO
 configure_file(cmake/quartet.pc.in lib/pkgconfig/quartet.pc @ONLY)
 if(MPI_FOUND)
   configure_file(cmake/quartet-mpi.pc.in lib/pkgconfig/quartet-mpi.pc @ONLY)
-  install(TARGETS quartet_ranks ARCHIVE DESTINATION lib)
-  add_dependencies(quartet-c++ quartet_ranks)
+  install(TARGETS quartet_ranks quartet_mpi quartet_mpi_shared ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
+  add_dependencies(quartet-c++ quartet_ranks quartet_mpi_shared)
 endif()
 
 add_dependencies(quartet-c++ quartet_cuda)

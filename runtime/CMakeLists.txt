@@ -23,15 +23,19 @@ add_subdirectory(engine)
 add_subdirectory(device)
 add_subdirectory(cuda)
 add_subdirectory(matrix)
-add_subdirectory(ranks)
+
+# What users' programs link, so that a process has one runtime however many of its libraries have foralls. It stays
+# loaded, with its plans and its report, when they are closed.
+function(add_shared_runtime target archive name)
+  set(exports ${PROJECT_SOURCE_DIR}/runtime/exports.map)
+  add_library(${target} SHARED $<TARGET_OBJECTS:${archive}>)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete,-z,defs,-Bsymbolic-functions,--version-script=${exports})
+endfunction()
 
 if(QUARTET_BUILD_COMPILER)
-  # What users' programs link, so that a process has one runtime however many of its libraries have foralls. It
-  # stays loaded, with its plans and its report, when they are closed.
-  add_library(quartet_shared SHARED $<TARGET_OBJECTS:quartet_runtime>)
-  set_target_properties(quartet_shared PROPERTIES
-    OUTPUT_NAME quartet SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    LINKER_LANGUAGE CXX LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  target_link_options(quartet_shared PRIVATE
-    LINKER:-z,nodelete,-z,defs,-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  add_shared_runtime(quartet_shared quartet_runtime quartet)
 endif()
+add_subdirectory(ranks)

@@ -39,15 +39,17 @@ Words link_flags(const Words& user_flags, bool is_self_contained) {
                                           "-rpath",
                                           "-Xlinker",
                                           folder};
-  return Words{"-x", "none", folder + "/libquartet_matrix.a"} + runtime +
+  Words ranks;
+  if (llvm::is_contained(user_flags, "-D_QUARTET_MPI"))
+    ranks = Words{folder + (is_static ? "/libquartet_mpi.a" : "/libquartet_mpi.so")} +
+            split_words(QUARTET_MPI_LIBRARIES);
+  return Words{"-x", "none", folder + "/libquartet_matrix.a"} + ranks + runtime +
          split_words(QUARTET_SYSTEM_LIBRARIES);
 }
 
 bool has_mpi() { return !split_words(QUARTET_MPI_LIBRARIES).empty(); }
 
-Words mpi_link_flags() {
-  return Words{"-x", "none", library_folder() + "/libquartet_ranks.a"} + split_words(QUARTET_MPI_LIBRARIES);
-}
+Words mpi_link_flags() { return {"-x", "none", library_folder() + "/libquartet_ranks.a"}; }
 
 std::string clang_path() { return QUARTET_CLANG_PATH; }
 

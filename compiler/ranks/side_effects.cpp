@@ -104,6 +104,19 @@ bool writes_file(const FunctionDecl& callee, llvm::ArrayRef<const Expr*> argumen
   return is_named(callee, {"creat", "remove", "rename", "truncate", "unlink"});
 }
 
+// Whether it has found a call to refuse.
+bool refuse_start_of_mpi(const Stmt& statement, Diagnostics& diagnostics) {
+  const FunctionDecl* callee = call_at(statement).callee;
+  if (callee && callee->isExternC() && is_named(*callee, {"MPI_Init", "MPI_Init_thread"})) {
+    diagnostics.error(statement.getSourceRange(),
+                      "under --mpi the runtime starts MPI, so the program must not",
+                      "drop --mpi, which a program with its own MPI does not need");
+    return true;
+  }
+  return llvm::any_of(children_of(statement),
+                      [&](const Stmt* child) { return refuse_start_of_mpi(*child, diagnostics); });
+}
+
 class Checker {
  public:
   Checker(const CallGraph& calls, Diagnostics& diagnostics) : calls_(calls), diagnostics_(diagnostics) {}
@@ -148,6 +161,11 @@ class Checker {
 
 void check_side_effects(const Unit& unit, Diagnostics& diagnostics) {
   Checker checker(unit.calls, diagnostics);
+  const auto starts_mpi = [&](const FunctionDecl* function) {
+    return refuse_start_of_mpi(*function->getBody(), diagnostics);
+  };
+  // The other errors would not apply to such a program.
+  if (llvm::any_of(unit.functions, starts_mpi)) return;
   for (const FunctionDecl* function : unit.functions) {
     if (function->isMain()) checker.check(*function);
   }

@@ -1,12 +1,17 @@
-// Starts MPI before the program's own static objects are made, and finishes it after they are gone.
+#include "runtime/ranks/lifetime.h"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <ranges>
 #include <sstream>
+#include <utility>
 
-#include "quartet/ranks.h"
 #include "runtime/ranks/account.h"
 #include "runtime/ranks/exchange.h"
 #include "runtime/ranks/journal.h"
@@ -18,7 +23,17 @@
 namespace quartet::detail::ranks {
 namespace {
 
-pid_t own_process = 0;
+std::vector<void*>& libraries() {
+  static auto* const handles = new std::vector<void*>;
+  return *handles;
+}
+
+bool is_in_program(void* handle) {
+  Dl_info symbol;
+  link_map* module = nullptr;
+  return dladdr1(handle, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0 ||
+         module->l_prev == nullptr;
+}
 
 // Rank 0's status is the job's. An error that it has not had must not go unseen.
 void compare_statuses(int status) {
@@ -33,7 +48,9 @@ void compare_statuses(int status) {
 }
 
 void finish(int status, void* /*context*/) {
-  if (getpid() != own_process) return;
+  if (getpid() != world.process) return;
+  // The loader would destroy their static objects only together with MPI's own, too late to finish it.
+  for (void* const handle : libraries() | std::views::reverse) abi::__cxa_finalize(handle);
   const bool is_root = world.rank == 0;
   if (world.size > 1) {
     std::fflush(stdout);
@@ -77,7 +94,12 @@ void take_settings_of_root() {
 }
 
 void start() {
-  int support = MPI_THREAD_SINGLE, has_bound = 0;
+  int support = MPI_THREAD_SINGLE, has_bound = 0, has_started = 0;
+  MPI_Initialized(&has_started);
+  if (has_started != 0)
+    fatal(
+        "--mpi must start MPI itself, but other code has: drop --mpi if the program has its own MPI, or "
+        "--static-runtime if more than one of its parts is linked with it");
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &support);
   if (support < MPI_THREAD_MULTIPLE) fatal("--mpi needs an MPI library that supports MPI_THREAD_MULTIPLE");
   MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
@@ -87,9 +109,7 @@ void start() {
   int* largest_tag = nullptr;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&largest_tag), &has_bound);
   world.largest_tag = *largest_tag;
-  own_rank = world.rank;
-  own_process = getpid();
-  on_exit(finish, nullptr);
+  world.process = getpid();
   if (world.size == 1) return;
   take_settings_of_root();
   fatal_handler = end_job;
@@ -97,7 +117,16 @@ void start() {
 }
 
 }  // namespace
-}  // namespace quartet::detail::ranks
 
-// The link flags of --mpi name it, so that it is part of every program.
-extern "C" [[gnu::constructor(101)]] void quartet_start_ranks() { quartet::detail::ranks::start(); }
+int join_job(void* handle, bool uses_is_root) {
+  static bool has_started = false;
+  const bool is_first = !std::exchange(has_started, true), is_program = is_in_program(handle);
+  if (is_first) start();
+  // What a library registers before the program has started runs after the loader's own handler.
+  if (is_first || is_program) on_exit(finish, nullptr);
+  if (!is_program) libraries().push_back(handle);
+  world.root_may_differ |= uses_is_root;
+  return world.rank;
+}
+
+}  // namespace quartet::detail::ranks

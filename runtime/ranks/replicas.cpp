@@ -17,10 +17,6 @@
 #include "runtime/tracking/pagemap.h"
 
 namespace quartet::detail {
-
-// Defined by <quartet/ranks.h>, where is_root() is used.
-[[gnu::weak]] extern int root_rank;
-
 namespace ranks {
 
 // The fingerprints tell how long it stands. A schedule that serves one run takes none.
@@ -244,7 +240,7 @@ void require_arrays(const Loop& loop) {
 
 }  // namespace ranks
 
-bool root_may_differ() { return &root_rank != nullptr && ranks::world.size > 1; }
+bool root_may_differ() { return ranks::world.root_may_differ && ranks::world.size > 1; }
 
 }  // namespace quartet::detail
 

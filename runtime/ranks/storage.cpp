@@ -1,16 +1,19 @@
 #include "runtime/ranks/storage.h"
 
+#include <sys/syscall.h>
+
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <new>
 
 #include "quartet/vector.h"
+#include "runtime/ranks/faults.h"
 #include "runtime/ranks/journal.h"
 #include "runtime/ranks/partition.h"
 #include "runtime/ranks/replicas.h"
+#include "runtime/support/fatal.h"
 #include "runtime/support/pages.h"
 
 namespace quartet::detail {
@@ -24,8 +27,6 @@ struct Registry {
   std::recursive_mutex mutex;
   std::map<long, Storage*> sealed_and_spread;
   long numbers_given = 0;
-  struct sigaction earlier_handler = {};
-  bool has_handler = false;
 };
 
 Registry& registry() {
@@ -41,23 +42,20 @@ void require(bool has_succeeded) {
     end_job(std::string("cannot manage the pages of a quartet::Vector: ") + std::strerror(errno));
 }
 
-// The fault is that of an instruction of the user's, so what a handler may call is not limited.
-void on_fault(int signal, siginfo_t* fault, void* /*context*/) {
-  const int error = errno;
-  if (const std::shared_ptr<Storage> storage = Storage::at(address_of(fault->si_addr))) {
-    storage->unseal();
-  } else {
-    sigaction(signal, &registry().earlier_handler, nullptr);
-  }
-  errno = error;
+void allow(Extent pages, int access) {
+  require(pages.empty() || mprotect(pointer_to<void>(pages.begin), pages.bytes(), access) == 0);
 }
 
-void catch_faults() {
-  if (std::exchange(registry().has_handler, true)) return;
-  struct sigaction action = {};
-  action.sa_sigaction = on_fault;
-  action.sa_flags = SA_SIGINFO;
-  require(sigaction(SIGSEGV, &action, &registry().earlier_handler) == 0);
+void* map_pages(std::size_t bytes) {
+  return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+// In one step. MPI libraries hook the C library's calls, to forget memory that they have registered with a
+// network card, and the hook of UCX 1.13 drops the destination. So the hooks are shown only a call that does
+// nothing.
+void move_pages(void* from, Extent to) {
+  require(mremap(from, to.bytes(), to.bytes(), 0) == from &&
+          syscall(SYS_mremap, from, to.bytes(), to.bytes(), MREMAP_MAYMOVE | MREMAP_FIXED, to.begin) != -1);
 }
 
 }  // namespace
@@ -78,11 +76,10 @@ std::vector<std::shared_ptr<Storage>> Storage::sealed_and_spread() {
   return found;
 }
 
-void Storage::protect(bool seals) {
-  if (seals) catch_faults();
-  const Extent pages = shards_.bytes();
-  require(mprotect(pointer_to<void>(pages.begin), pages.bytes(),
-                   seals ? PROT_NONE : PROT_READ | PROT_WRITE) == 0);
+void Storage::put_seal() {
+  catch_faults();
+  is_sealed_ = true;
+  allow(shards_.bytes(), PROT_NONE);
 }
 
 void Storage::fill(Extent bytes, Address distance) const {
@@ -95,7 +92,7 @@ void Storage::fill(Extent bytes, Address distance) const {
 
 bool Storage::lift_seal() {
   if (!std::exchange(is_sealed_, false)) return false;
-  protect(false);
+  allow(shards_.bytes(), PROT_READ | PROT_WRITE);
   registry().sealed_and_spread.erase(number_);
   return true;
 }
@@ -120,20 +117,51 @@ void Storage::open() {
 void Storage::seal() {
   const std::scoped_lock lock(registry().mutex);
   if (is_sealed_ || shards_.is_whole()) return;
-  protect(is_sealed_ = true);
+  edges_.clear();
+  for (const Extent part : valid_parts()) {
+    const Extent pages = pages_within(part);
+    for (const Extent edge : difference({&part, 1}, {&pages, pages.empty() ? 0U : 1U}))
+      edges_.push_back({edge.begin, {pointer_to<std::byte>(edge.begin), pointer_to<std::byte>(edge.end)}});
+  }
+  put_seal();
   if (number_ == 0) number_ = ++registry().numbers_given;
   registry().sealed_and_spread[number_] = this;
 }
 
-// The pages are moved aside for `work(distance)`, so that other threads fault until it is done.
+// What has no owner is valid here too.
+std::vector<Extent> Storage::valid_parts() const {
+  const Extent all = shards_.bytes();
+  std::vector<Extent> stale;
+  shards_.owners().for_each_in(all, [&](Extent part, int owner) {
+    if (owner != world.rank) stale.push_back(part);
+  });
+  sort_and_join(stale);
+  return difference({&all, 1}, stale);
+}
+
+void Storage::copy_valid(Extent wanted, Address distance) const {
+  const auto copy = [&](Address first, const std::byte* from, std::size_t bytes) {
+    if (const Extent part = common_part({first, first + bytes}, wanted); !part.empty())
+      std::memcpy(pointer_to<void>(part.begin + distance), from + (part.begin - first), part.bytes());
+  };
+  for (const Extent part : valid_parts()) {
+    const Extent pages = pages_within(part);
+    if (pages.empty()) continue;
+    allow(pages, PROT_READ);
+    copy(pages.begin, pointer_to<std::byte>(pages.begin), pages.bytes());
+    allow(pages, PROT_NONE);
+  }
+  for (const Edge& edge : edges_) copy(edge.first, edge.bytes.data(), edge.bytes.size());
+}
+
+// `work(distance)` fills new pages, which then take the place of these. Until then other threads fault.
 template <class Work>
 void Storage::unseal_after(const Work& work) {
-  void* const home = pointer_to<void>(shards_.bytes().begin);
-  const std::size_t bytes = shards_.bytes().bytes();
-  void* const aside = mremap(home, bytes, bytes, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, nullptr);
-  require(aside != MAP_FAILED && mprotect(aside, bytes, PROT_READ | PROT_WRITE) == 0);
-  work(address_of(aside) - address_of(home));
-  require(mremap(aside, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, home) == home);
+  const Extent home = shards_.bytes();
+  void* const aside = map_pages(home.bytes());
+  require(aside != MAP_FAILED);
+  work(address_of(aside) - home.begin);
+  move_pages(aside, home);
   is_sealed_ = false;
   registry().sealed_and_spread.erase(number_);
 }
@@ -152,7 +180,11 @@ bool Storage::serve(Request own) {
   if (found == registry().sealed_and_spread.end())
     end_job("the ranks have diverged: they do not have the same quartet::Vectors");
   Storage& storage = *found->second;
-  storage.unseal_after([&](Address distance) { storage.shards_.make_whole(distance); });
+  storage.unseal_after([&](Address distance) {
+    storage.copy_valid(storage.shards_.bytes(), distance);
+    require(advise(storage.shards_.bytes(), MADV_DONTNEED));
+    storage.shards_.make_whole(distance);
+  });
   return true;
 }
 
@@ -170,6 +202,12 @@ void rendezvous() {
 void Storage::unseal() {
   const std::scoped_lock lock(registry().mutex);
   if (!is_sealed_) return;
+  if (filled_count_ == 0 && getpid() != world.process) {
+    fatal_handler = nullptr;
+    fatal(
+        "a forked process has touched a quartet::Vector that is spread over the ranks: touch it before the "
+        "fork");
+  }
   if (filled_count_ == 0) return meet_while_sealed({.wanted = number_});
   const Address first = shards_.bytes().begin;
   unseal_after(
@@ -182,7 +220,7 @@ void Storage::fill_lazily(long count, std::span<const std::byte> value) {
   const Address first = shards_.bytes().begin;
   if (world.size == 1) return fill({first, first + count * value.size()}, 0);
   filled_count_ = count;
-  protect(is_sealed_ = true);
+  put_seal();
 }
 
 bool Storage::copy_own_part(Storage& from, std::size_t bytes) {
@@ -196,23 +234,12 @@ bool Storage::copy_own_part(Storage& from, std::size_t bytes) {
   filled_count_ = from.filled_count_;
   filled_value_ = from.filled_value_;
   if (is_lazy) {
-    if (from.is_sealed_) protect(is_sealed_ = true);
+    if (from.is_sealed_) put_seal();
     return from.is_sealed_;
   }
 
-  // What has no owner is valid here too.
-  const Address first = from.shards_.bytes().begin, distance = shards_.bytes().begin - first;
-  const auto copy = [&](Extent part) {
-    if (!part.empty())
-      std::memcpy(pointer_to<void>(part.begin + distance), pointer_to<void>(part.begin), part.bytes());
-  };
-  from.protect(false);
-  Address reached = first;
-  from.shards_.owners().for_each_in({first, first + bytes}, [&](Extent part, int owner) {
-    copy({std::exchange(reached, part.end), owner == world.rank ? part.end : part.begin});
-  });
-  copy({reached, first + bytes});
-  from.protect(true);
+  const Address first = from.shards_.bytes().begin;
+  from.copy_valid({first, first + bytes}, shards_.bytes().begin - first);
   seal();
   return true;
 }
@@ -243,8 +270,7 @@ using ranks::Storage;
 
 void* reserve_pages(std::size_t bytes) {
   const std::size_t page = page_bytes(), rounded = page_start(bytes + page - 1);
-  void* const mapped = mmap(nullptr, rounded + 2 * page, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const mapped = ranks::map_pages(rounded + 2 * page);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   const Address first = address_of(mapped) + page;
   const std::scoped_lock lock(ranks::registry().address_mutex);

@@ -2,8 +2,8 @@
 // own part and halo.
 //
 // While some of them are out of date, and code outside foralls may run, they are *sealed*: any touch faults.
-// The handler makes the vector whole and lets the instruction run again, so that code sees the right values,
-// in whatever file and through whatever pointer.
+// The vector is then made whole (see faults.h) and the instruction runs again, so that code sees the right
+// values, in whatever file and through whatever pointer.
 #pragma once
 
 #include <memory>
@@ -50,17 +50,28 @@ class Storage {
     long wanted = 0, in_part = 0;
   };
 
+  // Valid bytes that share a page with stale ones. No thread may be let read that page, so they are kept
+  // here.
+  struct Edge {
+    Address first;
+    std::vector<std::byte> bytes;
+  };
+
   // One round of a rendezvous. False if no rank needed anything.
   static bool serve(Request own);
   void meet_while_sealed(Request own) const;
-  void protect(bool seals);
+  void put_seal();
   // Whether there was one.
   bool lift_seal();
   void fill(Extent bytes, Address distance) const;
+  std::vector<Extent> valid_parts() const;
+  // While it is sealed and spread.
+  void copy_valid(Extent wanted, Address distance) const;
   template <class Work>
   void unseal_after(const Work& work);
 
   Shards shards_;
+  std::vector<Edge> edges_;
   long number_ = 0;  // what all ranks call it, once it has been spread
   bool is_sealed_ = false;
   long filled_count_ = 0;  // of a lazy fill that no forall has yet seen

@@ -18,6 +18,8 @@ constexpr std::chrono::seconds kPatienceWithRoot(20);
 
 }  // namespace
 
+constinit World world;
+
 void end_job(const std::string& message) {
   static std::atomic<bool> is_ending = false;
   if (is_ending.exchange(true)) {
@@ -28,8 +30,9 @@ void end_job(const std::string& message) {
     std::this_thread::sleep_for(kPatienceWithRoot);
     restore_errors();
   }
-  std::fflush(stdout);
-  std::fprintf(stderr, "quartet: error: %s\n", message.c_str());
+  // A thread that waits for a vector may hold either stream's lock.
+  if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+  dprintf(STDERR_FILENO, "quartet: error: %s\n", message.c_str());
   MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   std::_Exit(EXIT_FAILURE);
 }

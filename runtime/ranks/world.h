@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <sys/types.h>
 
 #include <string>
 
@@ -12,12 +13,14 @@ struct World {
   MPI_Comm data = {};     // whose tags are stamps: see journal.h
   MPI_Comm control = {};  // whose tags are below
   int largest_tag = 0;
+  pid_t process = 0;             // a forked child is no rank
+  bool root_may_differ = false;  // see replicas.h
 };
 
 enum ControlTag : int { kErrorTag, kInputTag, kReceiptTag, kProbeTag };
 
 // Before MPI starts and after it has finished, there is one rank.
-inline constinit World world;
+extern constinit World world;
 
 // Ends every rank with a non-zero status. However many call it, rank 0 prints one message.
 [[noreturn]] void end_job(const std::string& message);

@@ -4,7 +4,7 @@
 namespace quartet {
 namespace detail {
 
-inline int own_rank = 0;
+[[gnu::visibility("default")]] inline int own_rank = 0;
 // It is linked only into a program that calls is_root(), which the runtime tells by that.
 [[gnu::visibility("default")]] inline int root_rank = 0;
 

@@ -5,7 +5,7 @@ function(add_solver name)
     OUTPUT ${program}
     COMMAND ${CMAKE_COMMAND} -E env QUARTET_CXX=${CMAKE_CXX_COMPILER} $<TARGET_FILE:quartet-c++> ${ARGN} -std=c++20 -O3
             -I${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/translated_cg.cpp -o ${program}
-    DEPENDS translated_cg.cpp solve.h ../joined_cg.h quartet-c++ quartet_ranks quartet_runtime quartet_matrix
+    DEPENDS translated_cg.cpp solve.h ../joined_cg.h quartet-c++ quartet_ranks quartet_mpi quartet_runtime quartet_matrix
     VERBATIM)
   add_custom_target(make-${name} DEPENDS ${program})
   add_dependencies(quartet_bench make-${name})
