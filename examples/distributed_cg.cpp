@@ -1,6 +1,6 @@
 // Conjugate gradients in which no rank holds the whole problem:
 //
-//   quartet-c++ --mpi -O3 distributed_cg.cpp -o cg && mpirun -n 4 ./cg [MATRIX]
+//   quartet-c++ --mpi -O3 distributed_cg.cpp -o cg && OMP_NUM_THREADS=1 mpirun ./cg [MATRIX]
 //
 // Only foralls touch the elements of the matrix and the vectors, so each rank keeps just its own rows.
 // Without --mpi the same source runs on threads.

@@ -1,7 +1,10 @@
 // The executor of --mpi: one run of a forall on all ranks.
+#include <sched.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstdio>
+#include <limits>
 #include <optional>
 
 #include "quartet/generated.h"
@@ -146,12 +149,37 @@ Loop prepare_to_repeat(const Loop& loop) {
   return alike;
 }
 
+// Launchers bind a rank to one core unless told otherwise. OpenMP may have bound each thread in turn, so all
+// are asked.
+void warn_if_crowded(const Team& team) {
+  static int most_threads = 1;
+  if (world.rank != 0 || team.threads() <= most_threads) return;
+  most_threads = team.threads();
+  std::vector<cpu_set_t> of_threads(team.threads());
+  team.run(
+      [&](int thread, int /*threads*/) { sched_getaffinity(0, sizeof(cpu_set_t), &of_threads[thread]); });
+  cpu_set_t all = {};
+  for (const cpu_set_t& each : of_threads) CPU_OR(&all, &all, &each);
+  const int processors = CPU_COUNT(&all);
+  if (processors == 0 || processors >= team.threads()) return;
+  most_threads = std::numeric_limits<int>::max();
+  std::fprintf(stderr,
+               "quartet: warning: rank 0 has %d threads, but may run on only %d processor%s. Set "
+               "OMP_NUM_THREADS=%d, or "
+               "give each rank more: 'mpirun --map-by slot:PE=%d' with Open MPI, 'mpiexec -bind-to core:%d' "
+               "with MPICH\n",
+               team.threads(), processors, processors == 1 ? "" : "s", processors, team.threads(),
+               team.threads());
+}
+
 bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
   const Loop& loop = team.loop();
+  thread_local const bool is_main_thread = gettid() == getpid();
+  const bool is_outermost = is_main_thread && !loop.caller.is_in_team && !LoopTeam::is_working();
+  if (is_outermost) warn_if_crowded(loop.caller.team);
   if (world.size == 1) return run_on_host(team, record);
   record.on_every_rank = true;
-  thread_local const bool is_main_thread = gettid() == getpid();
-  if (loop.caller.is_in_team || !is_main_thread || LoopTeam::is_working()) {
+  if (!is_outermost) {
     record.explain("it is reached on one of the program's own threads");
     return run_on_host(team, record);
   }

@@ -23,7 +23,7 @@ def follow_tutorial(page: Path, sections: set[str]) -> None:
             continue
         sections.remove(section.split("\n")[0])
         for commands in re.findall(r"^```sh\n(.*?)^```$", section, re.MULTILINE | re.DOTALL):
-            script = commands.replace("mpirun -n", os.environ["MPIRUN"])
+            script = commands.replace("mpirun", os.environ["MPIRUN"] + " 2")
             printed = subprocess.run(["bash", "-euxc", script], stdout=subprocess.PIPE, text=True, check=True).stdout
             if "./cg" in commands and printed != shown:
                 sys.exit(f"the page shows\n{shown}but this printed\n{printed}")
