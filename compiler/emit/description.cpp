@@ -101,6 +101,7 @@ class DescriptionWriter : LoopWriter {
                                printer_.value(facts.condition) + "; }";
       text += call(".skipped_by_last", {call("quartet::last_rows_failing", {names_("loop"), test})});
     }
+    if (facts.is_also_strided) text += ".also_strided()";
     if (facts.is_exact) text += ".exact()";
     if (facts.is_floating) text += ".floating()";
     if (facts.is_source_element) text += ".source_element()";

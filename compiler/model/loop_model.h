@@ -146,7 +146,7 @@ struct Nest {
 // Only under --mpi. quartet/description.h says what the flags mean.
 struct ArrayOnRanks {
   bool is_unsure = false, is_exact = false, is_floating = false, is_source_element = false;
-  bool is_uncompared = false;
+  bool is_uncompared = false, is_also_strided = false;
   std::int64_t element_bytes = 0;
   Term container = nullptr;  // of a strided access
   Term condition = nullptr;  // on the counter alone: rows that fail it skip such an access. May be null

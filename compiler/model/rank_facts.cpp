@@ -143,6 +143,9 @@ ArrayOnRanks describe_for_ranks(const Analysis& analysis, const Access& access, 
   }
   facts.is_exact = facts.is_exact && array.use == quartet::Use::read && holds_numbers(access) &&
                    has_comparable_bytes(*type);
+  // A role keeps an access from being strided, so the remote reads list it again.
+  facts.is_also_strided = array.role != Role::none && !array.is_in_source && may_be_remote(access) &&
+                          is_strided(analysis, access) && exists_in_every_row(analysis, access);
   facts.is_source_element = array.is_in_source && base_at_column(analysis, access);
   return facts;
 }
@@ -154,6 +157,7 @@ void add_to(Array& array, const ArrayOnRanks& more, Terms& terms) {
   facts.is_unsure = is_same ? facts.is_unsure && more.is_unsure : facts.is_unsure || more.is_unsure;
   facts.is_exact = is_same ? facts.is_exact || more.is_exact : facts.is_exact && more.is_exact;
   facts.is_source_element = facts.is_source_element && more.is_source_element;
+  facts.is_also_strided = facts.is_also_strided && more.is_also_strided;
   facts.is_uncompared = facts.is_uncompared && more.is_uncompared;
   if (facts.condition != more.condition)
     facts.condition =

@@ -24,10 +24,12 @@ constexpr std::size_t kPopulateBytes = std::size_t{1} << 20;
 
 using BandOffsets = std::array<std::int64_t, kBands + 1>;
 
+// The rows that `use` is given count from the first of these.
 template <class Use>
 void for_each_entry(const Piece& piece, Mirror mirror, detail::Range rows, const Use& use) {
   const auto use_own = [&](const Entry& entry) {
-    if (reaches(entry, rows, false)) use(entry);
+    if (reaches(entry, rows, false))
+      use(Entry{static_cast<int>(entry.row - rows.first), entry.column, entry.value});
   };
   for (const Entry& entry : piece) {
     use_own(entry);
@@ -124,7 +126,7 @@ void sort_by_keys(std::span<int> columns, std::span<double> values) {
 Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror, const Team& team,
              const Destination& into) {
   const detail::Range own = into.window.of(rows);
-  const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(rows) >> kBandBits));
+  const int shift = static_cast<int>(std::bit_width(static_cast<unsigned>(own.size()) >> kBandBits));
   std::vector<BandOffsets> cursors(pieces.size());
   try_each(team, std::ssize(pieces), [&](std::int64_t piece) {
     for_each_entry(pieces[piece], mirror, own,
@@ -144,7 +146,7 @@ Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror
     });
   });
 
-  const auto first_row = [&](std::int64_t band) { return std::min<std::int64_t>(rows, band << shift); };
+  const auto first_row = [&](std::int64_t band) { return std::min<std::int64_t>(own.size(), band << shift); };
   try_each(team, kBands, [&](std::int64_t band) {
     order_band(matrix, first_row(band), first_row(band + 1), static_cast<int>(starts[band]),
                {row_of.get() + starts[band], row_of.get() + starts[band + 1]});
@@ -155,7 +157,7 @@ Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror
 Csr allocate_rows(int rows, int columns, const Destination& into) {
   *into.matrix.rows = rows;
   *into.matrix.columns = columns;
-  return {resize(into.matrix.row, std::size_t{1} + rows), {}, {}};
+  return {resize(into.matrix.row, into.window.of(rows).size() + 1), {}, {}};
 }
 
 void allocate_entries(Csr& matrix, const Team& team, const Destination& into) {
@@ -176,12 +178,11 @@ void assemble_rows(int rows, int columns, detail::RowSource source, const Destin
   if (rows < 0 || columns < 0) throw Error("assemble_matrix: the size is negative");
   const std::span offsets = allocate_rows(rows, columns, into).row;
   const detail::Range own = into.window.of(rows);
-  for (int row = 0; row < rows; ++row) {
-    const bool is_own = row >= own.first && row < own.end;
-    const auto [entries, count] = is_own ? source.make(source.object, row) : detail::ArrayView<RowEntry>();
-    const std::size_t end = offsets[row] + count;
+  for (auto row = static_cast<int>(own.first); row < own.end; ++row) {
+    const auto [entries, count] = source.make(source.object, row);
+    const std::size_t end = offsets[row - own.first] + count;
     if (end > kMaxCount) throw Error("assemble_matrix: too many entries");
-    offsets[row + 1] = static_cast<int>(end);
+    offsets[row - own.first + 1] = static_cast<int>(end);
     const std::span col = resize(into.matrix.col, end).last(count);
     const std::span val = resize(into.matrix.val, end).last(count);
     for (std::size_t k = 0; k < count; ++k) {

@@ -42,7 +42,7 @@ Csr assemble(int rows, int columns, std::span<const Piece> pieces, Mirror mirror
 // As assemble_matrix(), but it throws an Error, whose text is the whole message.
 void assemble_rows(int rows, int columns, detail::RowSource source, const Destination& into);
 
-// Sets the sizes, and makes room for the offsets, which are 0.
+// Sets the sizes, and makes room for the window's offsets, which are 0.
 Csr allocate_rows(int rows, int columns, const Destination& into);
 // Turns the length in row[i + 1] into the offset, for every i, and makes room for the entries.
 void allocate_entries(Csr& matrix, const Team& team, const Destination& into);
@@ -66,16 +66,17 @@ Csr build_rows(int rows, int columns, const Destination& into, const Team& team,
   for_each_row([&](int row) {
     int length = 0;
     visit(row, [&](int, double) { ++length; });
-    matrix.row[row + 1] = length;
+    matrix.row[row - own.first + 1] = length;
   });
   allocate_entries(matrix, team, into);
   for_each_row([&](int row) {
-    int next = matrix.row[row];
+    const int begin = matrix.row[row - own.first];
+    int next = begin;
     visit(row, [&](int column, double value) {
       matrix.col[next] = column;
       matrix.val[next++] = value;
     });
-    sort_row(matrix, matrix.row[row], next);
+    sort_row(matrix, begin, next);
   });
   return matrix;
 }

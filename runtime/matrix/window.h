@@ -11,7 +11,8 @@
 
 namespace quartet::matrix {
 
-// One of several equal, consecutive shares of the rows. The other rows are left empty.
+// One of several equal, consecutive shares of the rows. A matrix has the offsets of these alone, from the
+// first.
 struct Window {
   int share = 0, shares = 1;
 

@@ -117,11 +117,21 @@ bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<S
   const Span columns =
       known_columns ? *known_columns : formats::span_of(csr.columns, {first, first + entries}, team);
   if (!place_columns(loop, columns, entries)) return true;
-  if (column_base_ != 0) return false;
+  if (columns.low < 0) return false;
 
-  borrowed_columns_ = columns;
   view_.column = {static_cast<const std::uint32_t*>(csr.columns.data) + first,
                   static_cast<std::size_t>(entries)};
+  if (column_base_ == 0) {
+    borrowed_columns_ = columns;
+  } else {
+    // Rows far down a matrix, such as most ranks have, need new columns but no copy of the values.
+    columns_ = simd::Buffer<std::uint32_t>(entries);
+    for_each_share(team, entries, [&](Range own) {
+      for (long k = own.first; k < own.end; ++k)
+        columns_[k] = view_.column[k] - static_cast<std::uint32_t>(column_base_);
+    });
+    view_.column = columns_.span();
+  }
   if (csr.value_size != 0)
     view_.values = at(static_cast<const std::byte*>(csr.values), first * csr.value_size);
   return true;

@@ -87,17 +87,19 @@ std::optional<MeshChoice> RankDealer::choose(const Loop& loop, const Schedule& s
 MeshChoice RankDealer::take_square_mesh(const Loop& loop, Partition partition, int threads) {
   const Mesh mesh = square_mesh(world.size);
   for (int first = 0; first < world.size; first += static_cast<int>(mesh.columns)) {
-    const Range rows = rows_of_mesh_row(partition, mesh, first);
-    std::pmr::vector<long> parts(threads + 1);
-    if (rows.size() > 0)
-      parts = partition_rows(Subloop(loop, rows), threads, std::pmr::new_delete_resource());
-    for (int thread = 0; thread < threads; ++thread) {
-      row_partition.push_back(loop.rows.counter(rows.first + parts[thread]));
-      for (int column = 0; column < mesh.columns; ++column) rank_of_.push_back(first + column);
-    }
+    for (long processor = 0; processor < threads * mesh.columns; ++processor)
+      rank_of_.push_back(first + static_cast<int>(processor % mesh.columns));
   }
+  // A rank has the offsets of its own mesh row only.
+  const Range rows = rows_of_mesh_row(partition, mesh, world.rank);
+  std::pmr::vector<long> parts(threads + 1);
+  if (rows.size() > 0) parts = partition_rows(Subloop(loop, rows), threads, std::pmr::new_delete_resource());
+  for (long& row : parts) row = loop.rows.counter(rows.first + row);
+  const std::vector<long> all = all_gather_arrays<long>(std::span(parts).first(threads));
+  for (long first = 0; first < world.size; first += mesh.columns)
+    row_partition.insert(row_partition.end(), all.begin() + first * threads,
+                         all.begin() + (first + 1) * threads);
   row_partition.push_back(loop.rows.end());
-  row_partition = all_gather_lists(row_partition).front();
   for (long column = 0; column <= mesh.columns; ++column)
     column_partition.push_back(loop.rows.counter(partition[column * mesh.rows]));
   return {{Spread::balanced(), Spread::balanced(), Mesh::of(mesh.rows * threads, mesh.columns)},

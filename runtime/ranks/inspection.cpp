@@ -92,23 +92,50 @@ class Inspector {
 
   bool is_confirmed() const { return kept_ != nullptr && kept_->is_confirmed(); }
 
-  // The entries of a quartet::Matrix are already with the rows that they belong to.
+  bool may_hold(const Shards& shards, const Access& access) const {
+    const bool has_extent = access.kind != Access::Kind::indirect && !access.is_unsure;
+    if (has_extent) return shards.bytes().overlaps(described_extent(loop_, access));
+    return !access.is_unsure && Storage::at(shards.bytes().begin)
+               ? shards.bytes().overlaps({access.base, access.base + 1})
+               : !is_confirmed() && shards.is_floating() == access.is_floating;
+  }
+
+  // The arrays of a quartet::Matrix are already with the rows that they belong to.
   void fetch_inspected() {
     for (const Access& access : loop_.all_accesses()) {
-      const bool has_extent = access.kind != Access::Kind::indirect && !access.is_unsure;
-      const Extent known =
-          has_extent ? described_extent(loop_, access) : Extent(access.base, access.base + 1);
       for (Shards* const shards : placed_shards()) {
-        const bool is_vector = Storage::at(shards->bytes().begin) != nullptr;
-        const bool may_hold_it = has_extent || (is_vector && !access.is_unsure)
-                                     ? shards->bytes().overlaps(known)
-                                     : !is_confirmed() && shards->is_floating() == access.is_floating;
-        if (may_hold_it && !shards->row_partition.empty()) {
-          row_partition_ = shards->row_partition;
-        } else if (may_hold_it && is_inspected_first(access)) {
+        if (shards->is_whole() || !may_hold(*shards, access)) continue;
+        if (!shards->dealt.row_partition.empty()) {
+          row_partition_ = shards->dealt.row_partition;
+        } else if (is_inspected_first(access)) {
           shards->make_whole();
         }
       }
+    }
+    if (!row_partition_.empty()) fetch_dealt();
+  }
+
+  // The inspector may try entries that turn out to be another rank's, as they read as zeros. But a wrong
+  // offset could lead it anywhere, and it does not report what it reads by the counter.
+  void fetch_dealt() const {
+    std::optional<Schedule> planned;
+    if (!row_partition_.empty() && counts_up_by_one(loop_))
+      planned.emplace(partition_loop(loop_, row_partition_));
+    for (Shards* const shards : placed_shards()) {
+      if (shards->dealt.row_partition.empty()) continue;
+      const AccessSet held =
+          accesses_where(loop_, [&](const Access& access) { return may_hold(*shards, access); });
+      const AccessSet steering = held & accesses_where(loop_, is_inspected_first);
+      bool is_served = true;
+      for_each_access(steering != 0 && shards->dealt.are_offsets ? held : steering, [&](int id) {
+        const Access& access = loop_.accesses[id];
+        if (access.kind == Access::Kind::strided) {
+          is_served &= planned && !access.is_unsure && shards->owners().serves(planned->extents(loop_, id));
+        } else {
+          is_served &= !shards->dealt.are_offsets || access.is_also_strided;
+        }
+      });
+      if (!is_served) shards->make_whole();
     }
   }
 
@@ -173,8 +200,10 @@ class Inspector {
         has_strayed = true;
       }
     });
-    if (has_strayed) row_partition_.clear();
-    return has_strayed;
+    if (!has_strayed) return false;
+    row_partition_.clear();
+    fetch_dealt();
+    return true;
   }
 
   bool matrix_is_whole() const {

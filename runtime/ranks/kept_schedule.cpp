@@ -4,7 +4,6 @@
 #include <array>
 #include <unordered_map>
 
-#include "runtime/loop/work.h"
 #include "runtime/plans/plan_table.h"
 
 namespace quartet::detail::ranks {
@@ -57,8 +56,8 @@ void KeptSchedule::keep(const Loop& loop, std::shared_ptr<Schedule> schedule, bo
   schedule_ = std::move(schedule);
   const bool has_row_pointers = accesses_where(loop, is_baseless) != 0;
   const Range rows = is_whole && !has_row_pointers ? loop.all_rows() : schedule_->own_rows();
-  const std::array partition = {rows.first, rows.end};
-  const MatrixCovers covers(loop, partition, Team(), estimate_work(loop));
+  const std::array partition = {0L, rows.size()};
+  const MatrixCovers covers(Subloop(loop, rows), partition, Team(), work_of(loop, rows));
   pattern_.emplace(covers.pattern, loop.caller.team, true);
   if (schedule_->mesh) values_.emplace(covers.values, loop.caller.team, true);
   history_.note_fingerprint();

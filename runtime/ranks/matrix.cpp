@@ -1,8 +1,10 @@
 // quartet::Matrix under --mpi. Each rank makes an equal share of the rows, and entries then move to where the
-// work is balanced. The row offsets are whole on every rank.
+// work is balanced. A rank has the offsets of its own rows, and those at which ranks meet.
 #include <limits>
+#include <ranges>
 
 #include "quartet/vector.h"
+#include "runtime/loop/work.h"
 #include "runtime/matrix/assemble.h"
 #include "runtime/matrix/error.h"
 #include "runtime/matrix/io/load.h"
@@ -17,7 +19,7 @@ namespace detail::ranks {
 namespace {
 
 // What is copied before its source is given back to the system.
-constexpr std::size_t kMovedAtOnce = std::size_t{1} << 20;
+constexpr std::size_t kMovedAtOnce = std::size_t{1} << 16;
 
 void release(Extent bytes) { advise(pages_within(bytes), MADV_DONTNEED); }
 
@@ -36,32 +38,53 @@ void make_whole(RankExtents parts) {
   shards.make_whole();
 }
 
-// `made` and `balanced` are in entries.
+// This rank has made its part of `made`, and comes to own its part of `kept`. Both are in elements. If there
+// are `offsets`, the elements that `kept` names get those values on every rank, and no owner.
 template <class T>
-void spread(std::vector<T> own, Partition made, Partition balanced, const std::vector<long>& row_partition,
-            const VectorRef<T>& into) {
+void spread(std::vector<T> own, Partition made, Partition kept, const std::vector<long>& row_partition,
+            const VectorRef<T>& into, Partition offsets = {}) {
   const std::span all = matrix::resize(into, made.back());
   move_into(all.data() + made[world.rank], std::move(own));
   const Address first = address_of(all.data());
-  const std::vector<Extent> before = extents_of(made, first, sizeof(T)),
-                            after = extents_of(balanced, first, sizeof(T));
+  const std::vector<Extent> before = extents_of(made, first, sizeof(T));
   if (!is_paged<T>(all.size())) return make_whole(before);
-  Storage& storage = *Storage::at(first);
-  storage.shards().give(before, std::is_floating_point_v<T>);
-  Transfer::of_known_needs(storage.shards().owners(), after, first).run(first);
-  storage.shards().give(after, std::is_floating_point_v<T>);
-  storage.shards().row_partition = row_partition;
+  std::vector<Extent> after = extents_of(kept, first, sizeof(T));
+  Ownership makers;
+  makers.give(before);
+  Transfer::of_known_needs(makers, after, first).run(first);
   release({first, after[world.rank].begin});
-  release({after[world.rank].end, after.back().end});
-  if (world.size > 1) storage.seal();
+  release({after[world.rank].end, before.back().end});
+  for (std::size_t rank = 0; rank < offsets.size(); ++rank) {
+    all[kept[rank]] = static_cast<T>(offsets[rank]);
+    if (rank < after.size()) after[rank].begin += sizeof(T);
+  }
+  if (world.size == 1) return;
+  Storage& storage = *Storage::at(first);
+  storage.shards().give(after, std::is_floating_point_v<T>);
+  storage.shards().dealt = {row_partition, !offsets.empty()};
+  storage.seal();
 }
 
-std::vector<long> balanced_rows(std::span<const int> offsets) {
-  Loop loop;
-  loop.rows = {0, 1, std::ssize(offsets) - 1};
-  loop.offsets = {offsets.data(),
-                  [](const void* data, long row) -> long { return static_cast<const int*>(data)[row]; }};
-  return loop.rows.count > 0 ? partition_loop(loop, {}) : std::vector<long>(world.size + 1);
+std::vector<long> joined(const std::vector<long>& own) {
+  std::vector<long> all;
+  for (const std::vector<long>& each : all_gather_lists(own)) all.insert(all.end(), each.begin(), each.end());
+  return all;
+}
+
+// The first row of each rank, then their number. `offsets` are those of the rows from `first` on, with their
+// end.
+std::vector<long> balanced_rows(std::span<const int> offsets, long first, long rows, long entries) {
+  const auto work_before = [&](long row) { return offsets[row - first] + kRowWork * row; };
+  const long end = first + std::ssize(offsets) - 1;
+  std::vector<long> cuts;
+  for (int rank = 0; rank < world.size; ++rank) {
+    const long wanted = share_of(entries + kRowWork * rows, rank, world.size).first;
+    if (work_before(first) <= wanted && wanted < work_before(end))
+      cuts.push_back(*std::ranges::lower_bound(std::views::iota(first, end + 1), wanted, {}, work_before));
+  }
+  cuts = joined(cuts);
+  cuts.resize(world.size + 1, rows);
+  return settle_partition(std::move(cuts));
 }
 
 // A fault that only some ranks have met is thrown on all.
@@ -103,16 +126,20 @@ void join(matrix::Arrays own, const MatrixRef& all) {
 
   *all.rows = own.rows;
   *all.columns = own.columns;
-  const std::span offsets = matrix::resize(all.row, own.row.size());
-  for (long row = made_rows[world.rank]; row < made_rows[world.rank + 1]; ++row)
-    offsets[row + 1] = static_cast<int>(made[world.rank] + own.row[row + 1]);
-  own.row = std::vector<int>();
-  const Address ends = address_of(offsets.data() + 1);
-  make_whole(extents_of(made_rows, ends, sizeof(int)));
-
-  const std::vector<long> row_partition = balanced_rows(offsets);
+  const Range rows = rows_of(made_rows, world.rank);
+  for (int& offset : own.row) offset += static_cast<int>(made[world.rank]);
+  const std::vector<long> row_partition = balanced_rows(own.row, rows.first, own.rows, made.back());
   std::vector<long> balanced;
-  for (const long row : row_partition) balanced.push_back(offsets[row]);
+  for (const long row : row_partition) {
+    if (rows.first <= row && row < rows.end) balanced.push_back(own.row[row - rows.first]);
+  }
+  balanced = joined(balanced);
+  balanced.resize(world.size + 1, made.back());
+
+  // The end of the last row is the last rank's.
+  if (world.rank + 1 < world.size) own.row.pop_back();
+  ++made_rows.back();
+  spread(std::move(own.row), made_rows, row_partition, row_partition, all.row, balanced);
   const bool is_complex = on_any_rank(own.imag.empty() ? 0 : 1) != 0;
   spread(std::move(own.col), made, balanced, row_partition, all.col);
   spread(std::move(own.val), made, balanced, row_partition, all.val);

@@ -118,8 +118,8 @@ std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Sched
   if (!choice) return nullptr;
   auto made = std::make_shared<MeshExchange>();
   made->choice_ = *choice;
-  const Team team =
-      loop.caller.team.at_most(useful_threads(estimate_work(loop) / world.size, loop.caller.team.threads()));
+  const Team team = loop.caller.team.at_most(
+      useful_threads(work_of(loop, schedule.own_rows()), loop.caller.team.threads()));
   Layout& layout = made->layout_.emplace(Job{loop, schedule.partition(), team, 0, record},
                                          choice->distribution, settings().plan_bytes, dealer);
   if (layout.obstacle != nullptr ||

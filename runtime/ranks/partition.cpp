@@ -34,6 +34,13 @@ std::vector<long> shifted(std::vector<long> partition, long distance) {
   return partition;
 }
 
+void remember_partition(std::vector<long> partition) {
+  std::erase_if(kept_partitions(),
+                [&](Partition known) { return spans_about(known, {partition.front(), partition.back()}); });
+  if (kept_partitions().size() == kKeptPartitions) kept_partitions().erase(kept_partitions().begin());
+  kept_partitions().push_back(std::move(partition));
+}
+
 }  // namespace
 
 std::vector<long> partition_for(Range indices) {
@@ -45,11 +52,13 @@ std::vector<long> partition_for(Range indices) {
   return partition;
 }
 
-void remember_partition(std::vector<long> partition) {
-  std::erase_if(kept_partitions(),
-                [&](Partition known) { return spans_about(known, {partition.front(), partition.back()}); });
-  if (kept_partitions().size() == kKeptPartitions) kept_partitions().erase(kept_partitions().begin());
-  kept_partitions().push_back(std::move(partition));
+std::vector<long> settle_partition(std::vector<long> best) {
+  const Range indices = {best.front(), best.back()};
+  const auto is_close = [&](long one, long other) { return is_near(one, other, indices.size()); };
+  if (std::vector<long> known = partition_for(indices); std::ranges::equal(known, best, is_close))
+    return known;
+  remember_partition(best);
+  return best;
 }
 
 std::vector<long> partition_loop(const Loop& loop, Partition by_index) {
@@ -58,15 +67,13 @@ std::vector<long> partition_loop(const Loop& loop, Partition by_index) {
         partition_rows(loop, world.size, std::pmr::new_delete_resource());
     return std::vector<long>(partition.begin(), partition.end());
   };
+  if (!counts_up_by_one(loop)) return by_work();
   const Range indices = {loop.rows.first, loop.rows.end()};
-  if (loop.rows.step != 1 || indices.first > indices.end) return by_work();
-  std::vector<long> partition = by_index.empty() ? partition_for(indices) : fitted(by_index, indices);
-  if (by_index.empty() && (loop.offsets.call != nullptr || loop.lengths.call != nullptr)) {
-    const std::vector<long> best = shifted(by_work(), indices.first);
-    const auto is_close = [&](long one, long other) { return is_near(one, other, indices.size()); };
-    if (!std::ranges::equal(partition, best, is_close)) remember_partition(partition = best);
-  }
-  return shifted(std::move(partition), -indices.first);
+  const bool has_weights = loop.offsets.call != nullptr || loop.lengths.call != nullptr;
+  return shifted(!by_index.empty() ? fitted(by_index, indices)
+                 : has_weights     ? settle_partition(shifted(by_work(), indices.first))
+                                   : partition_for(indices),
+                 -indices.first);
 }
 
 std::vector<Extent> extents_of(Partition partition, Address array, std::size_t element_bytes) {

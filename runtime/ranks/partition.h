@@ -11,9 +11,15 @@ namespace quartet::detail::ranks {
 
 // The first index of each rank, then the end: those of the latest range like this one, or else equal shares.
 std::vector<long> partition_for(Range indices);
-void remember_partition(std::vector<long> partition);
+// That of these indices so far, if it is close to the best. Otherwise the best, which then takes its place.
+std::vector<long> settle_partition(std::vector<long> best);
 
-// The first row of each rank, then the number of rows. `by_index`, unless empty, says where they must lie.
+inline bool counts_up_by_one(const Loop& loop) {
+  return loop.rows.step == 1 && loop.rows.first <= loop.rows.end();
+}
+
+// The first row of each rank, then the number of rows. If the loop counts up by one, `by_index`, unless
+// empty, says where they must lie, and no array is read.
 std::vector<long> partition_loop(const Loop& loop, Partition by_index);
 
 // Each rank's elements of an array.

@@ -38,6 +38,12 @@ void move_all(std::vector<Runs>& lists, Address distance) {
 
 }  // namespace
 
+// The length of a loop's last row is not on offer, so one more row is counted in.
+long work_of(const Loop& loop, Range rows) {
+  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count) : rows.end;
+  return rows.size() > 0 ? estimate_work(Subloop(loop, {rows.first, end})) : 0;
+}
+
 Range Schedule::rows_of_stretch(long stretch) const {
   const Range rows = share_of(own_rows().size(), stretch, kStretches);
   return {own_rows().first + rows.first, own_rows().first + rows.end};
@@ -48,7 +54,7 @@ void Schedule::measure(const Loop& loop) {
   access_count_ = std::bit_width(measured_);
   of_stretches_.assign(kStretches * access_count_, Extent());
   const HullFinder finder(loop, measured_);
-  const long work = estimate_work(loop) / world.size;
+  const long work = work_of(loop, own_rows());
   loop.caller.team.at_most(useful_threads(work, loop.caller.team.threads()))
       .for_each(kStretches, [&](std::int64_t stretch) {
         std::array<Extent, kMaxAccesses> hulls;

@@ -22,6 +22,9 @@ inline bool is_baseless(const Access& access) {
   return access.kind == Access::Kind::indirect && access.base == 0;
 }
 
+// Of some rows, whose offsets may be all that this rank has.
+long work_of(const Loop& loop, Range rows);
+
 // What it knows counts from the bases of its accesses, so it serves whichever vectors come next.
 class Schedule {
  public:

@@ -17,7 +17,7 @@ void Shards::give(RankExtents written, bool is_floating, std::size_t grain) {
   owners_.give(written);
   last_write_ = ++writes_;
   delivered_.clear();
-  row_partition.clear();
+  dealt = {};
   account_ = Charge::present();
 }
 
@@ -52,7 +52,7 @@ void Shards::make_whole(Address distance) {
   Transfer::of_known_needs(owners_, everything, bytes_.begin)
       .run(bytes_.begin + distance, distance == 0 ? grain_ : 0);
   owners_.clear();
-  row_partition.clear();
+  dealt = {};
 }
 
 void Shards::copy_owners(const Shards& other) {
@@ -64,7 +64,7 @@ void Shards::copy_owners(const Shards& other) {
   });
   is_floating_ = other.is_floating_;
   grain_ = 0;
-  row_partition = other.row_partition;
+  dealt = other.dealt;
   delivered_.clear();
 }
 

@@ -39,8 +39,12 @@ class Shards {
   // True the first time that it is asked about this key since the last write. It spares fetching twice.
   bool is_due(std::uint64_t key);
 
-  // If it holds the entries of a quartet::Matrix as they were dealt out: the first row of each rank.
-  std::vector<long> row_partition;
+  // If it holds an array of a quartet::Matrix as that was dealt out.
+  struct Dealt {
+    std::vector<long> row_partition;  // the first row of each rank; otherwise empty
+    bool are_offsets = false;
+  };
+  Dealt dealt;
 
  private:
   static inline long writes_ = 0;

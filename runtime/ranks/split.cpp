@@ -10,7 +10,6 @@
 #include "quartet/generated.h"
 #include "quartet/on_ranks.h"
 #include "runtime/engine/executor.h"
-#include "runtime/loop/work.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/halos.h"
 #include "runtime/ranks/inspection.h"
@@ -45,12 +44,6 @@ std::uint64_t plan_of(const Loop& loop) {
   if (loop.key.count == 0 || !reporting()) return 1;
   const std::array words = {loop.rows.first, loop.rows.step, loop.rows.count};
   return hash_bytes(words.data(), sizeof words);
-}
-
-// The length of a loop's last row is not on offer, so one more row is counted in.
-long work_of(const Loop& loop, Range rows) {
-  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count) : rows.end;
-  return estimate_work(Subloop(loop, {rows.first, end}));
 }
 
 class SplitRun {

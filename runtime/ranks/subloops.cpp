@@ -1,5 +1,7 @@
 #include "runtime/ranks/subloops.h"
 
+#include <malloc.h>
+
 #include "runtime/engine/executor.h"
 #include "runtime/ranks/exchange.h"
 #include "runtime/threads/scatter.h"
@@ -12,6 +14,8 @@ void run_subloop(const Loop& subloop, RunRecord& record, bool is_widest) {
   // Otherwise only this rank's own rows meet.
   if (!run_on_threads(team, own)) team.run_in_order(0);
   merge_scatters(subloop);
+  // The allocator seldom reuses what packing has freed, so that would add up from piece to piece.
+  if (own.packs > 0) malloc_trim(0);
   own.as_written = false;
   own.packs += record.packs;
   own.refreshes += record.refreshes;

@@ -45,6 +45,7 @@ class AccessBuilder : public Access {
   AccessBuilder& floating() { return is_floating = true, *this; }
   AccessBuilder& source_element() { return is_source_element = true, *this; }
   AccessBuilder& uncompared() { return is_uncompared = true, *this; }
+  AccessBuilder& also_strided() { return is_also_strided = true, *this; }
   AccessBuilder& may_skip(std::uint8_t element_size) { return skipped_size = element_size, *this; }
   AccessBuilder& skipped_by_last(long rows) { return skipping_rows = rows, *this; }
 };

@@ -96,6 +96,7 @@ typedef struct QuartetAccess {
   bool is_floating : 1;        // no access to integers can meet it
   bool is_source_element : 1;  // the source reads nothing of it but base[column]
   bool is_uncompared : 1;      // it finds addresses, or numbers that are overwritten unread
+  bool is_also_strided : 1;    // `strided` accesses name all that it does
   uint8_t skipped_size;        // of its elements, if it names some that it may not write; else 0
   long skipping_rows;          // so many at the end of the loop do not make this `strided` access
 #ifdef __cplusplus

@@ -73,10 +73,12 @@ void rmat(const Spec& spec, const Team& team) {
   Arrays drawn;
   assemble(vertices, vertices, rmat_edges(spec, edges, random, team), symmetric ? Mirror::same : Mirror::none,
            team, Destination(drawn, spec.destination().window));
+  const long first_row = spec.destination().window.of(vertices).first;
   build_rows(vertices, vertices, spec.destination(), team, [&](int row, const auto& emit) {
-    for (int j = drawn.row[row]; j < drawn.row[row + 1]; ++j) {
+    const int begin = drawn.row[row - first_row];
+    for (int j = begin; j < drawn.row[row - first_row + 1]; ++j) {
       const int column = drawn.col[j];
-      const bool repeated = j > drawn.row[row] && column == drawn.col[j - 1];
+      const bool repeated = j > begin && column == drawn.col[j - 1];
       if (!repeated) emit(column, weighted ? random.weight(row, column, symmetric) : 1);
     }
   });

@@ -18,7 +18,7 @@ Mat assemble(const char* spec, quartet::matrix::Window window) {
   const quartet::detail::Range rows = window.of(own.rows);
   const auto count = static_cast<PetscInt>(rows.size());
   Mat matrix = nullptr;
-  check(MatCreateMPIAIJWithArrays(PETSC_COMM_WORLD, count, count, own.rows, own.columns, &own.row[rows.first],
+  check(MatCreateMPIAIJWithArrays(PETSC_COMM_WORLD, count, count, own.rows, own.columns, own.row.data(),
                                   own.col.data(), own.val.data(), &matrix));
   return matrix;
 }
