@@ -2,8 +2,11 @@
 // has all of it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "quartet/matrix_calls.h"
@@ -11,10 +14,15 @@
 
 namespace quartet::matrix {
 
+using Parcel = std::vector<std::byte>;
+
 // One of several equal, consecutive shares of the rows. A matrix has the offsets of these alone, from the
 // first.
 struct Window {
   int share = 0, shares = 1;
+  // If it is set, all shares are made at once, and can divide the parsing of a file. Each gives a parcel for
+  // every share, and gets those for itself, joined in the order of their senders.
+  std::function<Parcel(const std::vector<Parcel>&)> swap = nullptr;
 
   detail::Range of(std::int64_t rows) const { return detail::share_of(rows, share, shares); }
 };
@@ -29,8 +37,9 @@ struct Arrays {
 };
 
 struct Destination {
-  explicit Destination(const detail::MatrixRef& into, Window own = {}) : matrix(into), window(own) {}
-  explicit Destination(Arrays& into, Window own = {}) : Destination(detail::refer_to(into), own) {}
+  explicit Destination(const detail::MatrixRef& into, Window own = {})
+      : matrix(into), window(std::move(own)) {}
+  explicit Destination(Arrays& into, Window own = {}) : Destination(detail::refer_to(into), std::move(own)) {}
 
   detail::MatrixRef matrix;
   Window window;

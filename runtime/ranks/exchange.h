@@ -59,17 +59,13 @@ std::vector<List> all_gather_lists(const List& own) {
   return all;
 }
 
-// Sends each rank the items that are picked for it, each of `width` elements. Returns what comes, by rank.
+// Sends each rank its list. Returns what comes, by rank.
 template <class T>
-std::vector<T> all_to_all(const std::vector<T>& items, std::size_t width,
-                          const std::vector<std::vector<std::uint32_t>>& picks) {
-  std::vector<std::vector<T>> sent(world.size);
+std::vector<T> all_to_all(const std::vector<std::vector<T>>& sent) {
   std::vector<std::size_t> sent_sizes(world.size), sizes(world.size);
   Exchange exchange;
   for (int rank = 0; rank < world.size; ++rank) {
-    sent[rank].resize(sent_sizes[rank] = picks[rank].size() * width);
-    T* next = sent[rank].data();
-    for (const std::uint32_t item : picks[rank]) next = std::copy_n(items.data() + item * width, width, next);
+    sent_sizes[rank] = sent[rank].size();
     exchange.receive(rank, &sizes[rank], sizeof sizes[rank]);
     exchange.send(rank, &sent_sizes[rank], sizeof sent_sizes[rank]);
   }
@@ -81,6 +77,19 @@ std::vector<T> all_to_all(const std::vector<T>& items, std::size_t width,
   }
   exchange.wait();
   return received;
+}
+
+// Likewise with the items that are picked for each, each of `width` elements.
+template <class T>
+std::vector<T> all_to_all(const std::vector<T>& items, std::size_t width,
+                          const std::vector<std::vector<std::uint32_t>>& picks) {
+  std::vector<std::vector<T>> sent(world.size);
+  for (int rank = 0; rank < world.size; ++rank) {
+    sent[rank].resize(picks[rank].size() * width);
+    T* next = sent[rank].data();
+    for (const std::uint32_t item : picks[rank]) next = std::copy_n(items.data() + item * width, width, next);
+  }
+  return all_to_all(sent);
 }
 
 // The bits that are set on some rank.

@@ -87,13 +87,31 @@ std::vector<long> balanced_rows(std::span<const int> offsets, long first, long r
   return settle_partition(std::move(cuts));
 }
 
+// Lets ranks swap parcels for as long as all of them go on. One that has met a fault leaves early.
+class Post {
+ public:
+  struct Closed {};
+
+  matrix::Parcel swap(const std::vector<matrix::Parcel>& parcels) {
+    is_closed_ = on_any_rank(0) != 0;
+    if (is_closed_) throw Closed();
+    return all_to_all(parcels);
+  }
+  void leave() const {
+    if (!is_closed_) on_any_rank(1);
+  }
+
+ private:
+  bool is_closed_ = false;
+};
+
 // A fault that only some ranks have met is thrown on all.
 template <class Make>
 matrix::Arrays make_together(const Make& make) {
   matrix::Arrays own;
   std::string fault;
   try {
-    make(matrix::Destination(own, {world.rank, world.size}));
+    make(own);
   } catch (const matrix::Error& error) {
     fault = error.what();
   }
@@ -155,18 +173,32 @@ const char* detail::read_matrix_on_ranks(const char* spec, const Team& team, con
   rendezvous();
   note(nullptr, "the loading of a quartet::Matrix");
   on_any_rank(0);
-  const auto load = [&](const matrix::Destination& own) { matrix::load(spec, team, own); };
+  const auto load = [&](matrix::Arrays& own) {
+    Post post;
+    matrix::Window window = {world.rank, world.size};
+    if (world.size > 1) window.swap = std::bind_front(&Post::swap, &post);
+    try {
+      matrix::load(spec, team, matrix::Destination(own, window));
+    } catch (const Post::Closed&) {
+      // Unless another rank has a fault to tell, the sizes now differ, and that ends the job.
+      own = {};
+    } catch (const matrix::Error&) {
+      post.leave();
+      throw;
+    }
+    post.leave();
+  };
   return matrix::error_of([&] { join(make_together(load), into); });
 }
 
 const char* detail::make_matrix_on_ranks(int rows, int columns, RowSource source, const MatrixRef& into) {
   using namespace ranks;
-  const auto assemble = [&](const matrix::Destination& own) {
-    matrix::assemble_rows(rows, columns, source, own);
+  const auto assemble = [&](matrix::Arrays& share, int rank = world.rank) {
+    matrix::assemble_rows(rows, columns, source, matrix::Destination(share, {rank, world.size}));
   };
   const auto hash_of_share = [&](int rank) {
     matrix::Arrays share;
-    assemble(matrix::Destination(share, {rank, world.size}));
+    assemble(share, rank);
     return hash_of(share);
   };
   return matrix::error_of([&] {

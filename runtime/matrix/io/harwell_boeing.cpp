@@ -207,7 +207,7 @@ void read_pattern(TextFile& file, const FortranFormat& format, const std::vector
     if (piece.empty()) piece.reserve(kPieceEntries);
     piece.push_back({parse_index(section.next(), header.rows, "row"), column, 1});
     if (std::ssize(piece) == kPieceEntries || k + 1 == header.entries)
-      listing.add(std::exchange(piece, {}), {});
+      listing.add(std::exchange(piece, {}), {}, k - k % kPieceEntries);
   }
 }
 
@@ -215,26 +215,26 @@ void read_values(TextFile& file, const FortranFormat& format, Listing& listing) 
   const int numbers = listing.header.field == Field::complex ? 2 : 1;
   Section section(file, format, listing.header.entries * numbers, "values");
   const auto next = [&] { return parse_real(section.next(), "value", format.implied); };
-  std::int64_t listed = 0;
-  const auto skip_dropped = [&] {
-    for (; listed < std::ssize(listing.is_kept) && !listing.is_kept[listed]; ++listed) {
+  std::int64_t listed = 0, kept = 0;
+  const auto skip_to = [&](std::int64_t wanted) {
+    for (; listed < wanted; ++listed) {
       for (int number = 0; number < numbers; ++number) next();
     }
   };
   for (std::size_t piece = 0; piece < listing.real.size(); ++piece) {
     for (Entry& entry : listing.real[piece]) {
-      skip_dropped();
+      skip_to(listing.number_of_kept(kept++));
       ++listed;
       entry.value = next();
       if (numbers == 2) listing.imaginary[piece].push_back({entry.row, entry.column, next()});
     }
   }
-  skip_dropped();
+  skip_to(listing.header.entries);
 }
 
 }  // namespace
 
-Listing read_harwell_boeing(TextFile& file, Window window) {
+Listing read_harwell_boeing(TextFile& file, const Window& window) {
   const auto next_line = [&] { return file.next_line().value_or(""); };
   next_line();  // the title
   const std::string line_counts(next_line());

@@ -12,6 +12,8 @@ namespace {
 
 // Empty rows take memory but no room in the file. This keeps a few bytes from claiming gigabytes.
 constexpr std::int64_t kMaxExcessOverEntries = 100'000'000;
+// Smaller pieces share out better among threads, but each has its own counters.
+constexpr std::size_t kKeptPieceEntries = 1 << 14;
 
 std::string position(int row, int column) {
   return "(" + std::to_string(row + 1) + ", " + std::to_string(column + 1) + ")";
@@ -60,27 +62,23 @@ void check_zero_diagonal(const Listing& listing, const std::vector<Piece>& piece
 
 }  // namespace
 
-void Listing::add(Piece next_real, Piece next_imaginary) {
-  if (window.shares > 1) {
-    const detail::Range own = window.of(header.rows);
-    const auto is_dropped = [&](const Entry& entry) {
-      return !reaches(entry, own, header.symmetry != Symmetry::general);
-    };
-    for (const Entry& entry : next_real) is_kept.push_back(!is_dropped(entry));
-    for (Piece* piece : {&next_real, &next_imaginary}) {
-      std::erase_if(*piece, is_dropped);
-      piece->shrink_to_fit();
-    }
+void Listing::add(Piece next_real, Piece next_imaginary, std::int64_t first, std::span<const int> places) {
+  if (window.shares == 1) {
+    real.push_back(std::move(next_real));
+    imaginary.push_back(std::move(next_imaginary));
+    return;
   }
-  real.push_back(std::move(next_real));
-  imaginary.push_back(std::move(next_imaginary));
-}
-
-std::int64_t Listing::line_of_kept(std::int64_t entry) const {
-  std::int64_t listed = 0;
-  for (; listed < std::ssize(is_kept) && (entry > 0 || !is_kept[listed]); ++listed)
-    entry -= is_kept[listed] ? 1 : 0;
-  return line_of(listed + entry);
+  const detail::Range own = window.of(header.rows);
+  for (int k = 0; k < std::ssize(next_real); ++k) {
+    if (!reaches(next_real[k], own, header.symmetry != Symmetry::general)) continue;
+    if (kept.size() % kKeptPieceEntries == 0) {
+      real.emplace_back().reserve(kKeptPieceEntries);
+      imaginary.emplace_back();
+    }
+    kept.push_back(static_cast<int>(first + (places.empty() ? k : places[k])));
+    real.back().push_back(next_real[k]);
+    if (!next_imaginary.empty()) imaginary.back().push_back(next_imaginary[k]);
+  }
 }
 
 void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into) {

@@ -36,18 +36,20 @@ struct Listing {
   Window window = {};
   std::vector<Piece> real = {};
   std::vector<Piece> imaginary = {};  // the same positions again, if the field is complex
-  std::vector<bool> is_kept = {};     // for each listed entry; empty if all are
+  std::vector<int> kept = {};         // their numbers among the listed; empty without a window
   // The line of the k-th listed entry.
   std::function<std::int64_t(std::int64_t)> line_of = [](std::int64_t) { return 0; };
 
-  // Takes the next listed entries. `imaginary` may be empty.
-  void add(Piece next_real, Piece next_imaginary);
-  std::int64_t line_of_kept(std::int64_t entry) const;
+  // Takes the listed entries from number `first` on, or if there are `places`, those that lie so far after
+  // it. `next_imaginary` may be empty.
+  void add(Piece next_real, Piece next_imaginary, std::int64_t first = 0, std::span<const int> places = {});
+  std::int64_t number_of_kept(std::int64_t entry) const { return kept.empty() ? entry : kept[entry]; }
+  std::int64_t line_of_kept(std::int64_t entry) const { return line_of(number_of_kept(entry)); }
 };
 
 // The readers allocate for what they have read, never for what the header promises.
-Listing read_matrix_market(TextFile& file, const Team& team, Window window = {});
-Listing read_harwell_boeing(TextFile& file, Window window = {});
+Listing read_matrix_market(TextFile& file, const Team& team, const Window& window = {});
+Listing read_harwell_boeing(TextFile& file, const Window& window = {});
 
 // Expands a symmetric form, after checking that the entries do not contradict it.
 void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into);

@@ -12,7 +12,7 @@ namespace quartet {
 namespace matrix {
 namespace {
 
-Listing parse(TextFile& file, Window window, const Team& team) {
+Listing parse(TextFile& file, const Window& window, const Team& team) {
   const std::string_view head = file.peek();
   if (head.empty()) throw Error("the file is empty");
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF"))
@@ -22,7 +22,7 @@ Listing parse(TextFile& file, Window window, const Team& team) {
   return has_banner ? read_matrix_market(file, team, window) : read_harwell_boeing(file, window);
 }
 
-Listing read_listing(TextFile& file, Window window, const Team& team) {
+Listing read_listing(TextFile& file, const Window& window, const Team& team) {
   Listing listing;
   try {
     listing = parse(file, window, team);

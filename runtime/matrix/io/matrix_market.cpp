@@ -2,6 +2,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <charconv>
 #include <cmath>
@@ -132,7 +133,8 @@ struct Block {
   Piece real;
   Piece imaginary;
   std::vector<LineMark> marks;
-  std::int64_t lines = 0;
+  std::int64_t entries = 0, lines = 0;
+  std::vector<int> places;     // of its entries among all that were parsed, if it has only those of one share
   std::optional<Error> error;  // on the line after those counted
 };
 
@@ -150,13 +152,14 @@ void parse_entry(Scanner& scanner, const Header& header, Block& block) {
   if (!scanner.at_line_end())
     throw Error("unexpected " + quote(scanner.word()) + " after the entry: does the banner fit the data?");
   block.real.push_back(entry);
+  ++block.entries;
 }
 
 void parse_block(std::string_view text, const Header& header, Block& block) {
   bool consecutive = false;
   for (Scanner scanner(text); !scanner.done(); scanner.skip_line(), ++block.lines) {
     const bool has_entry = !scanner.at_line_end();
-    if (has_entry && !consecutive) block.marks.push_back({std::ssize(block.real), block.lines});
+    if (has_entry && !consecutive) block.marks.push_back({block.entries, block.lines});
     if (has_entry) parse_entry(scanner, header, block);
     consecutive = has_entry;
   }
@@ -171,12 +174,12 @@ std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
 // Takes the blocks in order, so that the error reported is the first in the file.
 class Joiner {
  public:
-  Joiner(const Header& header, Window window, std::int64_t first_line)
+  Joiner(const Header& header, const Window& window, std::int64_t first_line)
       : listing_{header, window}, line_(first_line), next_row_(header.first_listed_row(0)) {}
 
   void add(Block block) {
     for (const LineMark& mark : block.marks) marks_.push_back({entries_ + mark.entry, line_ + mark.line});
-    entries_ += std::ssize(block.real);
+    entries_ += block.entries;
     line_ += block.lines;
     if (entries_ > header_.entries) {
       throw Error("more entries than the " + std::to_string(header_.entries) + " " + expected(),
@@ -184,7 +187,7 @@ class Joiner {
     }
     if (block.error) throw Error(block.error->what(), line_);
     if (header_.layout == Layout::array) place_array_entries(block);
-    listing_.add(std::move(block.real), std::move(block.imaginary));
+    listing_.add(std::move(block.real), std::move(block.imaginary), entries_ - block.entries, block.places);
   }
 
   Listing finish() && {
@@ -267,6 +270,98 @@ void parse_blocks(TextFile& file, const Header& header, const Team& team, Joiner
   if (first_error) throw Error(*first_error);
 }
 
+template <class List>
+void put(Parcel& parcel, const List& list) {
+  const auto append = [&](std::span<const std::byte> bytes) {
+    parcel.insert(parcel.end(), bytes.begin(), bytes.end());
+  };
+  const std::array size = {std::size(list)};
+  append(std::as_bytes(std::span(size)));
+  append(std::as_bytes(std::span(list)));
+}
+
+template <class List>
+void take(std::span<const std::byte>& parcel, List& list) {
+  const auto fill = [&](std::span<std::byte> bytes) {
+    std::ranges::copy(parcel.first(bytes.size()), bytes.begin());
+    parcel = parcel.subspan(bytes.size());
+  };
+  std::size_t size = 0;
+  fill(std::as_writable_bytes(std::span(&size, 1)));
+  list.resize(size);
+  fill(std::as_writable_bytes(std::span(list)));
+}
+
+// Each share gets the entries that reach its rows, and all else that a Joiner needs to find the same error.
+void deal(const Block& block, const Header& header, std::vector<Parcel>& parcels) {
+  const std::vector<long> partition =
+      detail::equal_partition({0, header.rows}, static_cast<int>(parcels.size()));
+  const auto owner = [&](int row) {
+    return std::ranges::upper_bound(partition, row) - partition.begin() - 1;
+  };
+  std::vector<Block> parts(parcels.size());
+  for (int k = 0; k < std::ssize(block.real); ++k) {
+    const auto add_to = [&](Block& part) {
+      if (!part.places.empty() && part.places.back() == k) return;
+      part.places.push_back(k);
+      part.real.push_back(block.real[k]);
+      if (!block.imaginary.empty()) part.imaginary.push_back(block.imaginary[k]);
+    };
+    add_to(parts[owner(block.real[k].row)]);
+    if (header.symmetry != Symmetry::general) add_to(parts[owner(block.real[k].column)]);
+  }
+  for (std::size_t share = 0; share < parcels.size(); ++share) {
+    const auto put_all = [&](const auto&... lists) { (put(parcels[share], lists), ...); };
+    put_all(std::array{block.entries, block.lines}, parts[share].real, parts[share].imaginary,
+            parts[share].places, block.marks, std::string_view(block.error ? block.error->what() : ""));
+  }
+}
+
+Block take_block(std::span<const std::byte>& parcel) {
+  Block block;
+  std::vector<std::int64_t> counts;
+  std::string error;
+  const auto take_all = [&](auto&... lists) { (take(parcel, lists), ...); };
+  take_all(counts, block.real, block.imaginary, block.places, block.marks, error);
+  block.entries = counts[0];
+  block.lines = counts[1];
+  if (!error.empty()) block.error.emplace(error);
+  return block;
+}
+
+// In each round, every share parses a few blocks, and all then join what they were dealt. A round that lacks
+// a block is the last.
+void parse_in_turns(TextFile& file, const Header& header, const Team& team, const Window& window,
+                    Joiner& joiner) {
+  // More keep more threads busy and need fewer messages, but take memory.
+  constexpr std::int64_t kBlocksInTurn = 4;
+  std::array<std::string, kBlocksInTurn> texts;
+  for (std::int64_t skipped = window.share * kBlocksInTurn;; skipped = (window.shares - 1) * kBlocksInTurn) {
+    std::vector<Block> blocks;
+    try {
+      while (blocks.size() < kBlocksInTurn &&
+             file.block_after(std::exchange(skipped, 0), texts[blocks.size()]))
+        blocks.emplace_back();
+    } catch (const Error& error) {
+      texts[blocks.size()].clear();
+      blocks.emplace_back().error = error;
+    }
+    try_each(team, std::ssize(blocks), [&](std::int64_t k) {
+      try {
+        parse_block(texts[k], header, blocks[k]);
+      } catch (const Error& error) {
+        blocks[k].error = error;
+      }
+    });
+    std::vector<Parcel> parcels(window.shares);
+    for (Block& block : blocks) deal(std::exchange(block, {}), header, parcels);
+    const Parcel dealt = window.swap(parcels);
+    std::int64_t joined = 0;
+    for (std::span rest(dealt); !rest.empty(); ++joined) joiner.add(take_block(rest));
+    if (joined < window.shares * kBlocksInTurn) return;
+  }
+}
+
 }  // namespace
 
 Header parse_form(std::span<const std::string_view, 3> words) {
@@ -290,11 +385,16 @@ Header parse_form(std::span<const std::string_view, 3> words) {
   return header;
 }
 
-Listing read_matrix_market(TextFile& file, const Team& team, Window window) {
+Listing read_matrix_market(TextFile& file, const Team& team, const Window& window) {
   Header header = read_banner(file);
   read_sizes(file, header);
   Joiner joiner(header, window, file.line() + 1);
-  parse_blocks(file, header, team, joiner);
+  // Where an array's entry lies depends on all blocks before it.
+  if (window.swap && header.layout == Layout::coordinate) {
+    parse_in_turns(file, header, team, window, joiner);
+  } else {
+    parse_blocks(file, header, team, joiner);
+  }
   return std::move(joiner).finish();
 }
 

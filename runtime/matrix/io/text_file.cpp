@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "runtime/matrix/error.h"
 #include "runtime/matrix/text.h"
@@ -22,9 +23,14 @@ bool is_named_after_folder(const std::filesystem::path& member) {
   return member.stem() == member.parent_path().filename() && (extension == ".mtx" || extension == ".rb");
 }
 
+void check_line_length(std::size_t bytes) {
+  if (bytes > kLongestLine)
+    throw Error("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
+}
+
 }  // namespace
 
-TextFile::TextFile(const std::string& path) : archive_(nullptr, archive_read_free) {
+TextFile::TextFile(const std::string& path) : path_(path), archive_(nullptr, archive_read_free) {
   find_matrix(path);
   if (peek().starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
 }
@@ -91,6 +97,7 @@ std::string_view TextFile::read_member() {
   const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
   if (status != ARCHIVE_OK && status != ARCHIVE_EOF) fail();
   is_in_member_ = status == ARCHIVE_OK;
+  bytes_read_ += static_cast<std::int64_t>(size);
   return is_in_member_ ? std::string_view(static_cast<const char*>(data), size) : std::string_view();
 }
 
@@ -118,8 +125,7 @@ std::size_t TextFile::read_lines(std::string& text) {
     // A final CR waits, in case its LF follows.
     const auto last = std::find_if(text.rbegin() + text.ends_with('\r'), text.rend(), is_line_end);
     if (last != text.rend()) return text.rend() - last;
-    if (text.size() > kLongestLine)
-      throw Error("a line is longer than " + std::to_string(kLongestLine >> 20) + " MiB");
+    check_line_length(text.size());
   }
   return text.size();
 }
@@ -149,6 +155,43 @@ bool TextFile::next_block(std::string& block) {
   position_ = lines_end_ = 0;
   block.resize(end);
   return !block.empty();
+}
+
+// The lines that start in the kBlockBytes from `offset` on. The byte before tells whether one starts there.
+bool TextFile::read_block_at(std::int64_t offset, std::string& block) const {
+  std::ifstream file(path_, std::ios::binary);
+  if (!file.seekg(offset - 1)) throw Error("cannot read the file");
+  block.clear();
+  const auto line_after = [&](std::size_t from) {
+    for (;;) {
+      const std::size_t end = block.find_first_of("\r\n", from), size = block.size();
+      if (end != std::string::npos && end + 1 < size)
+        return end + (block.compare(end, 2, "\r\n") == 0 ? 2 : 1);
+      if (file.eof()) return size;
+      check_line_length(size - std::min(from, size));
+      block.resize(size + kBlockBytes / 16);
+      if (file.read(&block[size], kBlockBytes / 16).bad()) throw Error("cannot read the file");
+      block.resize(size + file.gcount());
+    }
+  };
+  const std::size_t begin = line_after(0);
+  if (block.size() <= 1) return false;
+  block.resize(line_after(kBlockBytes));
+  block.erase(0, begin);
+  if (!block.empty() && !is_line_end(block.back())) block += '\n';
+  return true;
+}
+
+bool TextFile::block_after(std::int64_t skipped, std::string& block) {
+  if (is_in_member_ && member_.empty() && !source_->is_compressed() &&
+      std::filesystem::is_regular_file(path_)) {
+    const std::int64_t first = bytes_read_ - static_cast<std::int64_t>(text_.size() - position_);
+    blocks_passed_ += skipped + 1;
+    return read_block_at(first + (blocks_passed_ - 1) * static_cast<std::int64_t>(kBlockBytes), block);
+  }
+  while (skipped-- > 0 && next_block(block)) {
+  }
+  return next_block(block);
 }
 
 }  // namespace quartet::matrix

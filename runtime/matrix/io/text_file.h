@@ -29,6 +29,9 @@ class TextFile {
 
   // Replaces `block` by many whole lines, each with its line end. False if none is left.
   bool next_block(std::string& block);
+  // Instead, for readers who divide the blocks among them: passes over some first. Of a plain file those are
+  // not read, and a block may be empty.
+  bool block_after(std::int64_t skipped, std::string& block);
   // A checksum comes last, so what is not needed must still be passed over. No text is left afterwards.
   void verify();
 
@@ -38,8 +41,10 @@ class TextFile {
   void find_matrix(const std::string& path);
   std::size_t read_lines(std::string& text);
   std::string_view read_member();
+  bool read_block_at(std::int64_t offset, std::string& block) const;
   [[noreturn]] void fail();
 
+  std::string path_;
   std::optional<ByteSource> source_;
   ArchiveReader archive_;
   std::string member_;
@@ -50,6 +55,7 @@ class TextFile {
   bool is_in_member_ = false;
   bool has_failed_ = false;
   std::int64_t line_ = 0;
+  std::int64_t bytes_read_ = 0, blocks_passed_ = 0;
 };
 
 }  // namespace quartet::matrix
