@@ -1,5 +1,7 @@
 #include "runtime/matrix/io/listing.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -81,7 +83,7 @@ void Listing::add(Piece next_real, Piece next_imaginary, std::int64_t first, std
   }
 }
 
-void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into) {
+void to_matrix(Listing listing, const Team& team, const detail::MatrixRef& into) {
   const Symmetry symmetry = listing.header.symmetry;
   Mirror mirror = Mirror::none;
   if (symmetry != Symmetry::general) {
@@ -93,6 +95,9 @@ void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef
     check_zero_diagonal(listing, listing.imaginary);
     mirror = Mirror::negated;
   }
+  // What follows needs the most memory, and the parcels have left holes between the pieces.
+  listing.kept = std::vector<int>();
+  if (listing.window.swap) malloc_trim(0);
   const auto rows = static_cast<int>(listing.header.rows);
   const auto columns = static_cast<int>(listing.header.columns);
   assemble(rows, columns, listing.real, mirror, team, Destination(into, listing.window));

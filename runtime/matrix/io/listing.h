@@ -52,7 +52,7 @@ Listing read_matrix_market(TextFile& file, const Team& team, const Window& windo
 Listing read_harwell_boeing(TextFile& file, const Window& window = {});
 
 // Expands a symmetric form, after checking that the entries do not contradict it.
-void to_matrix(const Listing& listing, const Team& team, const detail::MatrixRef& into);
+void to_matrix(Listing listing, const Team& team, const detail::MatrixRef& into);
 
 // These throw an Error with no line.
 std::int64_t parse_count(std::string_view word, const std::string& things);

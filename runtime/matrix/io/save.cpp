@@ -61,7 +61,7 @@ Arrays read_back(const Header& header, bool keeps_zeros, const List& list) {
   Listing listing{header};
   listing.add(std::move(reals), std::move(imaginaries));
   Arrays matrix;
-  to_matrix(listing, Team(), detail::refer_to(matrix));
+  to_matrix(std::move(listing), Team(), detail::refer_to(matrix));
   return matrix;
 }
 
