@@ -13,6 +13,9 @@
 namespace quartet::detail::ranks {
 namespace {
 
+// The rank that is waited for may need this processor, and MPICH never lets go of it. Sooner would delay
+// short waits.
+constexpr double kSecondsBeforeYielding = 50e-6;
 // MPI counts in ints.
 constexpr std::size_t kLargestMessage = std::size_t{1} << 30;
 // How long a rank waits before it probes, and between its looks at others' probes. No result depends on it.
@@ -58,7 +61,9 @@ void Exchange::wait() {
   double last_look = start;
   for (bool has_probed = false; !is_done();) {
     if (has_probed) std::this_thread::sleep_for(kNap);
-    if (MPI_Wtime() - last_look < kSecondsBetweenLooks) continue;
+    const double waited = MPI_Wtime() - last_look;
+    if (waited > kSecondsBeforeYielding) std::this_thread::yield();
+    if (waited < kSecondsBetweenLooks) continue;
     if (!std::exchange(has_probed, true)) send_probes();
     answer_probes();
     last_look = MPI_Wtime();

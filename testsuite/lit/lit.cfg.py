@@ -9,6 +9,7 @@
 import platform
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -38,12 +39,18 @@ if Path("/usr/include/eigen3").is_dir():
 if shutil.which("clang-tidy-19"):
     config.available_features.add("clang-tidy")
 
+# A hang is a failure too.
+mpirun = ["timeout", "300", "mpirun"]
 if (build / "lib" / "libquartet_ranks.a").exists() and shutil.which("mpirun"):
     config.available_features.add("mpi")
-# A hang is a failure too.
-mpirun = ["timeout", "300", "mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-          "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
-          "--mca", "mpi_yield_when_idle", "1", "--mca", "odls_base_sigkill_timeout", "0", "-n"]
+    if "HYDRA" in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout:
+        config.available_features.add("mpich")
+        mpirun += ["-launcher", "fork", "-iface", "lo", "-genv", "UCX_TLS", "self,sm"]
+    else:
+        mpirun += ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+                   "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
+                   "--mca", "mpi_yield_when_idle", "1", "--mca", "odls_base_sigkill_timeout", "0"]
+mpirun.append("-n")
 config.environment["MPIRUN"] = shlex.join(mpirun)
 
 driver = build / "bin" / "quartet-c++"

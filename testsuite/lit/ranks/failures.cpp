@@ -24,7 +24,8 @@
 
 int main(int /*argc*/, char** argv) {
   // The translator would allow for what it saw to come from quartet::is_root().
-  const bool is_first = std::getenv("OMPI_COMM_WORLD_RANK") == std::string("0");
+  const char* const rank = std::getenv("OMPI_COMM_WORLD_RANK");
+  const bool is_first = (rank ? rank : std::getenv("PMI_RANK")) == std::string("0");
   const auto strays = [&](const char* how) { return !is_first && argv[1] == std::string(how); };
   Csr a = stencil(30);
   // MATRIX: quartet: error: the ranks have diverged: at the loop at {{.*}}failures.cpp:[[#]], ranks [[#]] and

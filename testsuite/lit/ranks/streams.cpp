@@ -1,6 +1,9 @@
 // The input reaches every rank, and each line of output is shown once.
 // RUN: %qcxx --mpi -O1 %s -o %t
-// RUN: seq 200000 | %mpirun 3 %t %t.txt 2> %t.errors \
+// MPICH's launcher gives up on a long input, whatever the program.
+// RUN: seq 200000 > %t.input
+// RUN: %if mpich %{ %mpirun 3 sh -c 'exec "$@" < %t.input' - %} %else %{ cat %t.input | %mpirun 3 %} \
+// RUN:   %t %t.txt 2> %t.errors \
 // RUN:   | FileCheck %s --check-prefixes=SHOWN,CHECK --implicit-check-not=sum
 // RUN: grep -c reading %t.errors | grep -x 1
 // RUN: FileCheck %s < %t.txt
