@@ -74,8 +74,7 @@ Decision decide(const Unit& unit, const Foralls& foralls,
   }
   for (auto& [directive, instances] : decision.foralls) reconcile(instances, foralls, can_share_text);
 
-  const bool for_device = options.offload || has(unit.directives, Target::device, &Directive::target);
-  if (options.mpi || for_device) decision.regions = find_regions(unit, foralls, for_device);
+  if (options.mpi || unit.has_device()) decision.regions = find_regions(unit, foralls, unit.has_device());
   for (const auto* functions : {&decision.fusion.to_inline, &decision.regions.to_inline})
     for (const clang::FunctionDecl* function : *functions) {
       const std::optional<std::size_t> start = unit.tokens.find(function->getInnerLocStart());

@@ -42,6 +42,8 @@ bool read_clause(const clang::OMPClause& clause, const clang::ASTContext& ast, F
     openmp.condition = text_of(*condition->getCondition(), ast);
   } else if (const auto* threads = dyn_cast<clang::OMPNumThreadsClause>(&clause)) {
     openmp.threads = text_of(*threads->getNumThreads(), ast);
+  } else if (const auto* schedule = dyn_cast<clang::OMPScheduleClause>(&clause)) {
+    openmp.fixes_owners = schedule->getScheduleKind() == clang::OMPC_SCHEDULE_static;
   } else if (isa<clang::OMPPrivateClause, clang::OMPFirstprivateClause, clang::OMPReductionClause>(clause)) {
     for (const clang::Stmt* item : clause.children()) {
       const clang::ValueDecl* variable = variable_of(item);
@@ -56,9 +58,9 @@ bool read_clause(const clang::OMPClause& clause, const clang::ASTContext& ast, F
       }
     }
   } else {
-    return isa<clang::OMPScheduleClause, clang::OMPSharedClause, clang::OMPDefaultClause,
-               clang::OMPNowaitClause, clang::OMPProcBindClause, clang::OMPSafelenClause,
-               clang::OMPSimdlenClause, clang::OMPAlignedClause, clang::OMPCollapseClause>(clause);
+    return isa<clang::OMPSharedClause, clang::OMPDefaultClause, clang::OMPNowaitClause,
+               clang::OMPProcBindClause, clang::OMPSafelenClause, clang::OMPSimdlenClause,
+               clang::OMPAlignedClause, clang::OMPCollapseClause>(clause);
   }
   return true;
 }
@@ -67,6 +69,7 @@ void read_openmp(const Placed& forall, ForallSyntax& syntax) {
   const auto* directive = dyn_cast<clang::OMPLoopDirective>(forall.statement);
   if (!directive) return;
   syntax.openmp.is_present = true;
+  syntax.openmp.has_threads = !isa<clang::OMPSimdDirective>(directive);
   syntax.openmp.is_shared_with_team = isa<clang::OMPForDirective, clang::OMPForSimdDirective>(directive);
   if (!syntax.openmp.is_shared_with_team &&
       !isa<clang::OMPParallelForDirective, clang::OMPParallelForSimdDirective, clang::OMPSimdDirective>(

@@ -15,7 +15,9 @@ namespace quartet::compiler {
 
 struct OpenMpClauses {
   bool is_present = false;
+  bool has_threads = false;          // it is more than `omp simd`
   bool is_shared_with_team = false;  // `omp for`, rather than `omp parallel for`
+  bool fixes_owners = false;         // `schedule(static)` says which thread runs which row
   std::string condition;
   std::string threads;
   std::vector<const clang::ValueDecl*> privates;

@@ -34,11 +34,20 @@ class FrameWriter : LoopWriter {
     const std::string loop = names_("loop");
     out_.open("{ QUARTET_BEGIN_GENERATED  // Quartet: " + describe(model_));
     write_site(model_.is_sparse ? "sparse" : "dense");
-    out_.line("quartet::Forall " + call(loop, {names_("site"), rows_expression()}) + ";");
+    // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
+    std::vector<std::string> bindings;
+    for (const Variable& variable : summary_.terms->variables())
+      if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
+        bindings.push_back(variable.name);
+    std::vector<std::string> arguments{names_("site"), rows_expression()};
+    if (bindings.empty() && may_be_skipped()) arguments.push_back(model_.is_sparse ? offsets() : "nullptr");
+    out_.line("quartet::Forall " + call(loop, arguments) + ";");
     const OpenMpClauses& openmp = syntax_.openmp;
     if (!openmp.threads.empty()) out_.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
     if (!openmp.condition.empty()) out_.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
     if (openmp.is_shared_with_team) out_.line(loop + ".share_with_team();");
+    if (openmp.has_threads && !openmp.fixes_owners && !model_.is_ordered && !forall_.unit.options.mpi)
+      out_.line(loop + ".is_declared_parallel();");
     if (model_.has_opaque_calls) out_.line(loop + ".has_opaque_calls();");
     if (model_.stack_bytes > 0)
       out_.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");
@@ -46,11 +55,6 @@ class FrameWriter : LoopWriter {
     if (model_.may_fuse) out_.line(loop + ".may_fuse();");
     if (decision_.mesh) write_mesh(out_, *decision_.mesh, names_);
     keep_declared_types(copy_edits);
-    // With OpenMP on, Clang lets no lambda capture a structured binding. A reference to one is fine.
-    std::vector<std::string> bindings;
-    for (const Variable& variable : summary_.terms->variables())
-      if (variable.is_binding && variable.is_shadowable && !variable.name.empty())
-        bindings.push_back(variable.name);
     for (const std::string& name : bindings)
       out_.line("auto& " + names_(name + "_bound") + " = " + name + ";");
     out_.open("if (" + loop + ".has_rows()) {");
@@ -65,6 +69,22 @@ class FrameWriter : LoopWriter {
     out_.close("} QUARTET_END_GENERATED");
     out_.line("if (" + loop + ".runs_as_written()) {");
     return {out_.text(), " } }"};
+  }
+
+  // Whether, if it is small, nothing is lost by running it as written without telling the runtime. One thread
+  // beats the team of an OpenMP directive there.
+  bool may_be_skipped() const {
+    const Unit& unit = forall_.unit;
+    const bool has_known_work = model_.is_sparse ? model_.row_offset != nullptr : summary_.loops.size() == 1;
+    return has_known_work && !model_.has_opaque_calls && !model_.dense_product && !model_.may_fuse &&
+           !model_.no_fusion && !syntax_.openmp.has_threads && decision_.format.empty() && !decision_.mesh &&
+           !unit.options.mpi && !unit.has_device();
+  }
+
+  std::string offsets() const {
+    Printer printer;
+    printer.name(row_loop().counter, names_("row"));
+    return "[&](long " + names_("row") + ") { return " + printer.value(model_.row_offset) + "; }";
   }
 
   std::string rows_expression() const {

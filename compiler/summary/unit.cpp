@@ -27,6 +27,10 @@ Unit::Unit(const clang::ASTContext& ast, const Tokens& tokens, const std::vector
   calls = CallGraph(functions, placed);
 }
 
+bool Unit::has_device() const {
+  return options.offload || has(directives, Target::device, &Directive::target);
+}
+
 std::size_t Unit::count_instances(const clang::FunctionDecl& function) const {
   return llvm::count_if(functions, [&](const clang::FunctionDecl* other) {
     return other->getBody()->getBeginLoc() == function.getBody()->getBeginLoc();

@@ -18,6 +18,8 @@ struct Unit {
        const Options& options, Diagnostics& diagnostics);
   Unit(const Unit&) = delete;
 
+  // Whether an option or a directive names the device.
+  bool has_device() const;
   // How many functions share this one's text: more than one if it is an instantiation of a template.
   std::size_t count_instances(const clang::FunctionDecl& function) const;
   // With its directive, if it is a forall. Null if the statement has no text of its own.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 
 namespace quartet::detail {
 namespace {
@@ -18,6 +19,10 @@ constexpr std::size_t kKeptVerdicts = 64;
 Range probe_rows(Partition partition) {
   const Range rows = rows_of(partition, part_count(partition) - 1);
   return {rows.first, std::min(rows.end, rows.first + kProbeRows)};
+}
+
+Address distance_of(const Loop& loop, const Hazard& hazard) {
+  return loop.accesses[hazard.other].base - loop.accesses[hazard.write].base;
 }
 
 }  // namespace
@@ -54,13 +59,32 @@ bool remembered_verdict(KnownDependences* known, const Loop& loop, std::span<con
 bool DependenceTest::permits(Reorderings reorderings, Partition partition) {
   Hazards hazards = find_hazards(loop_, reorderings, memory_);
   if (hazards.empty()) return true;
+  const bool by_row = reorderings.any_row_order;
+  if (last_ == nullptr || by_row) return clears(hazards, partition, by_row);
+
+  // The same refusal is tested again at its 2nd, 4th, 8th... run.
+  const bool repeats = last_->reorderings == reorderings && std::ranges::count(hazards, last_->culprit) > 0 &&
+                       last_->distance == distance_of(loop_, last_->culprit);
+  const unsigned long runs = repeats ? last_->runs + 1 : 1;
+  if (known_ == nullptr && !std::has_single_bit(runs)) {
+    last_->runs = runs;
+    return fail(last_->culprit);
+  }
+  const bool is_clear = clears(hazards, partition, by_row);
+  *last_ = is_clear ? LastConflict()
+                    : LastConflict{reorderings, culprit_, distance_of(loop_, culprit_), runs, is_proven_};
+  return is_clear;
+}
+
+bool DependenceTest::clears(Hazards& hazards, Partition partition, bool by_row) {
   if (!can_inspect(loop_)) return fail(hazards.front());
   // A mesh or a device was asked for, so there the test is made whatever it costs.
-  const bool by_row = reorderings.any_row_order, must_pay = known_ == nullptr && !by_row;
+  const bool must_pay = known_ == nullptr && !by_row;
   if (must_pay && part_count(partition) > 1) {
-    const Hazard* const evident = evident_conflict(hazards, partition);
-    if (evident != nullptr && !exact_test_pays(Hazards({*evident}, memory_), partition))
-      return fail(*evident);
+    if (const Hazard* const evident = evident_conflict(hazards, partition)) {
+      if (last_ != nullptr && probe_proves(*evident, partition)) return fail(*evident, true);
+      if (!exact_test_pays(Hazards({*evident}, memory_), partition)) return fail(*evident);
+    }
   }
   drop_disjoint(hazards, partition);
   if (!hazards.empty() && !by_row) {
@@ -69,9 +93,9 @@ bool DependenceTest::permits(Reorderings reorderings, Partition partition) {
   }
   if (hazards.empty()) return true;
   for (const Hazard& hazard : hazards)
-    if (is_certain(loop_, hazard)) return fail(hazard);
+    if (is_certain(loop_, hazard)) return fail(hazard, true);
   if (must_pay && !exact_test_pays(hazards, partition)) return fail(hazards.front());
-  return passes_exactly(hazards, partition, by_row) || fail(hazards.front());
+  return passes_exactly(hazards, partition, by_row) || fail(hazards.front(), known_ != nullptr);
 }
 
 Hazards DependenceTest::close_hazards(Reorderings reorderings, Partition partition) {
@@ -87,8 +111,9 @@ void DependenceTest::drop_disjoint(Hazards& hazards, Partition partition) {
   });
 }
 
-bool DependenceTest::fail(const Hazard& hazard) {
+bool DependenceTest::fail(const Hazard& hazard, bool is_proven) {
   culprit_ = hazard;
+  is_proven_ = is_proven;
   return false;
 }
 
@@ -123,6 +148,19 @@ const Hazard* DependenceTest::evident_conflict(const Hazards& hazards, Partition
   return found != hazards.end() ? &*found : nullptr;
 }
 
+// Whether the first rows of the last part touch the very elements that earlier rows write.
+bool DependenceTest::probe_proves(const Hazard& hazard, Partition partition) const {
+  const Range probe = probe_rows(partition);
+  const Access& write = loop_.accesses[hazard.write];
+  const bool is_one_run = write.kind == Access::Kind::strided &&
+                          std::cmp_less_equal(std::labs(stride_of(loop_, write)), write.width);
+  std::vector<WriteMap::Run> runs;
+  for_each_run(loop_, only(hazard.write),
+               {is_one_run ? 0 : std::max(probe.first - kProbeRows, 0L), probe.first},
+               [&](int /*access*/, Extent run) { runs.push_back({run, 0}); });
+  return WriteMap(std::move(runs)).conflicts(loop_, {&hazard, 1}, probe, 1);
+}
+
 bool DependenceTest::exact_test_pays(const Hazards& hazards, Partition partition) const {
   const Range probe = probe_rows(partition);
   double runs = 0;
@@ -134,6 +172,8 @@ bool DependenceTest::exact_test_pays(const Hazards& hazards, Partition partition
 
 bool DependenceTest::passes_exactly(const Hazards& hazards, Partition partition, bool by_row) const {
   return remembered_verdict(known_, loop_, hazards, by_row ? Partition() : partition, [&] {
+    const auto is_proven = [&](const Hazard& hazard) { return probe_proves(hazard, partition); };
+    if (part_count(partition) > 1 && std::ranges::any_of(hazards, is_proven)) return false;
     for (auto first = hazards.begin(); first != hazards.end();) {
       const auto end =
           std::find_if(first, hazards.end(), [&](const Hazard& next) { return next.write != first->write; });

@@ -15,15 +15,26 @@ namespace quartet::detail {
 bool remembered_verdict(KnownDependences* known, const Loop& loop, std::span<const Hazard> hazards,
                         Partition owners, const std::function<bool()>& judge);
 
+// What a loop was last refused. Refusing is always safe, so this may be kept with no fingerprint.
+struct LastConflict {
+  Reorderings reorderings;
+  Hazard culprit = {0, 0, false};
+  Address distance = 0;    // between the culprit's arrays
+  unsigned long runs = 0;  // in a row
+  bool is_proven = false;  // otherwise an exact test might clear it
+};
+
 class DependenceTest {
  public:
-  // `work` is in entries. `known` is null unless a plan keeps the results.
-  DependenceTest(const Loop& loop, const Team& team, long work, KnownDependences* known,
+  // `work` is in entries. `known` is null unless a plan keeps the results. Until then `last`, which may be
+  // null too, spares a loop that keeps being refused.
+  DependenceTest(const Loop& loop, const Team& team, long work, KnownDependences* known, LastConflict* last,
                  std::pmr::memory_resource* memory)
       : loop_(loop),
         team_(team),
         work_(work),
         known_(known),
+        last_(last),
         memory_(memory),
         footprint_(loop, known, memory) {}
 
@@ -38,10 +49,12 @@ class DependenceTest {
   Footprint& footprint() { return footprint_; }
 
  private:
-  bool fail(const Hazard& hazard);
+  bool clears(Hazards& hazards, Partition partition, bool by_row);
+  bool fail(const Hazard& hazard, bool is_proven = false);
   void drop_disjoint(Hazards& hazards, Partition partition);
   bool hulls_conflict(const Hazard& hazard, Partition partition) const;
   const Hazard* evident_conflict(const Hazards& hazards, Partition partition) const;
+  bool probe_proves(const Hazard& hazard, Partition partition) const;
   bool exact_test_pays(const Hazards& hazards, Partition partition) const;
   bool passes_exactly(const Hazards& hazards, Partition partition, bool by_row) const;
   std::optional<WriteMap> map_writes(int write, Partition partition, bool by_row) const;
@@ -51,9 +64,11 @@ class DependenceTest {
   const Team& team_;
   long work_;
   KnownDependences* known_;
+  LastConflict* last_;
   std::pmr::memory_resource* memory_;
   Footprint footprint_;
   Hazard culprit_ = {0, 0, false};
+  bool is_proven_ = false;
 };
 
 }  // namespace quartet::detail

@@ -77,6 +77,10 @@ Danger danger_of(const Loop& loop, int write_id, int other_id, Reorderings reord
   if (write.use == Use::scatter) return danger_of_scatter(loop, write_id, other_id, reorderings);
   if (other.use == Use::scatter) return danger_of_scatter(loop, other_id, write_id, reorderings);
   const bool is_kernels = other.is_in_source || (loop.dense.width > 0 && other.use == Use::read);
+  // The program's own directive runs the rows at once too, so it would race. No inspector need repeat that.
+  if (loop.is_declared_parallel && !reorderings.reads_ahead && !reorderings.any_row_order &&
+      other.use == Use::read && other.kind == Access::Kind::indirect)
+    return Danger::none;
   if (feeds_control || other.role != Role::none || (reorderings.reads_ahead && is_kernels))
     return Danger::any_overlap;
   return reorderings.parallel ? Danger::between_parts : Danger::none;

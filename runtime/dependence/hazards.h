@@ -14,11 +14,13 @@ struct Reorderings {
   bool reads_ahead = false;      // a kernel reads the matrix and the source before the rows' turn
   bool any_row_order = false;    // with `parallel`: each row counts as a part of its own
   bool any_entry_order = false;  // within a row; the translator has checked each array on its own
+  bool operator==(const Reorderings&) const = default;
 };
 
 struct Hazard {
   int write, other;
   bool strict;  // any overlap is a conflict; otherwise only one between different parts
+  bool operator==(const Hazard&) const = default;
 };
 
 using Hazards = std::pmr::vector<Hazard>;

@@ -16,9 +16,6 @@ constexpr std::size_t kMostStackBytes = std::size_t{1} << 30;
 // What the library's frames take from the caller's stack before the body starts.
 constexpr std::size_t kLibraryFrameBytes = std::size_t{64} << 10;
 
-// On fewer rows, vectors gain less than the test and the lanes cost.
-constexpr long kLeastVectorisedRows = 128;
-
 #ifdef __x86_64__
 constexpr simd::Isa kVectorisedIsa = simd::Isa::avx2;
 #else
@@ -67,7 +64,7 @@ std::size_t stack_needed(const QuartetLoop& loop) {
 }
 
 void vectorise(Loop& loop) {
-  if (loop.vectorised != nullptr && loop.rows.count >= kLeastVectorisedRows &&
+  if (loop.vectorised != nullptr && loop.rows.count >= kQuartetLeastVectorisedRows &&
       simd::active_isa() >= kVectorisedIsa && rows_are_independent(loop)) {
     (loop.consecutive.kernel != nullptr ? loop.consecutive.kernel : loop.consecutive.in_place) =
         loop.vectorised;

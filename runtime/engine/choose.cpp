@@ -184,13 +184,16 @@ Strategy choose_in_place(Run& run) {
       .partition = run.job.partition,
       .reorderings = {.parallel = run.is_parallel(), .reads_ahead = static_cast<bool>(kernel)},
       .kernel = kernel};
-  if (run.site_plan == nullptr && can_speculate(loop, strategy.reorderings.reads_ahead, run.arena())) {
+  // A sweep would lose the bet.
+  if (run.site_plan == nullptr && !loop.is_ordered &&
+      can_speculate(loop, strategy.reorderings.reads_ahead, run.arena())) {
     strategy.schedule = Schedule::speculative;
     return strategy;
   }
   if (!require_permission(run, strategy) || provide_buffers(run, strategy.partition)) return strategy;
   run.record.explain("private buffers would cost more than threads gain");
-  return in_order(run);
+  // Its own OpenMP directive needs none. It would merge a reduction in any order, though.
+  return loop.is_declared_parallel && loop.partial_count == 0 ? Strategy() : in_order(run);
 }
 
 void explain_conflict(const Loop& loop, const Hazard& hazard, RunRecord& record) {

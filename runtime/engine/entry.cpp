@@ -1,4 +1,5 @@
 // The entry points of quartet/description.h that frame a run.
+#include <atomic>
 #include <new>
 
 #include "quartet/generated.h"
@@ -8,6 +9,7 @@
 #include "runtime/engine/original.h"
 #include "runtime/engine/workshare.h"
 #include "runtime/fusion/group.h"
+#include "runtime/plans/holds.h"
 #include "runtime/residency/residency.h"
 #include "runtime/support/fatal.h"
 #include "runtime/threads/scatter.h"
@@ -18,11 +20,12 @@ namespace {
 // What a QuartetRun holds.
 struct RunState {
   const Site* site;
-  long rows;
+  long rows, entries = 0;
   double start_seconds = 0;
   FusionLink link = {};
   Workshare* workshare = nullptr;
   bool is_reported = true;  // of a workshare, only the primary thread's run is
+  bool is_skipped = false;
   ReportLine* report_line = nullptr;
 };
 static_assert(sizeof(RunState) <= sizeof(QuartetRun));
@@ -78,7 +81,11 @@ void merge_results(const Loop& loop) {
 // For a loop that no executor was handed.
 RunRecord record_of(const RunState& state) {
   RunRecord record;
-  if (const Site* const leader = state.link.leader) {
+  record.rows = state.rows;
+  record.entries = state.entries;
+  if (state.is_skipped) {
+    record.explain("too small to gain, so your own loop runs");
+  } else if (const Site* const leader = state.link.leader) {
     record.fused = true;
     record.threads = state.link.threads;
     record.ranks = state.link.ranks;
@@ -99,6 +106,15 @@ extern "C" void quartet_begin(QuartetRun* run, Site* site, const QuartetRows* ro
   if (settings().original != Original::no) begin_original();
   if (reporting()) state.start_seconds = report_clock();
   if (site->shape == Shape::original || rows->count < 0) bring_everything_home();
+}
+
+extern "C" bool quartet_skip(QuartetRun* run, long entries) {
+  state_of(run).entries = entries;
+  const bool is_asked_for = !settings().format.empty() || settings().original != Original::no;
+  static constinit std::atomic_flag has_read_settings;
+  if (!is_asked_for && !reporting() && !has_read_settings.test_and_set())
+    --std::atomic_ref(quartet_small_loop_watchers);
+  return state_of(run).is_skipped = !is_asked_for && !holds_have_preferences();
 }
 
 extern "C" bool quartet_run(QuartetRun* run, const QuartetLoop* description, const QuartetThreads* threads) {

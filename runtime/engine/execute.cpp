@@ -78,8 +78,10 @@ bool execute(Run& run, const Strategy& strategy) {
 bool run_on_threads(const LoopTeam& team, RunRecord& record) {
   // Inside another loop's body, plans and scratch memory may be in use.
   const bool is_nested = LoopTeam::is_working();
+  const double start = report_clock() - record.pack_seconds;
   Run run(is_nested ? team.at_most(1) : team, record, is_nested ? Run::Plans::none : Run::Plans::on_host);
   const Strategy strategy = choose(run);
+  record.decide_seconds += report_clock() - record.pack_seconds - start;
   return execute(run, strategy) || (strategy.copy != nullptr && execute(run, choose_in_place(run)));
 }
 

@@ -39,7 +39,12 @@ Run::Run(const LoopTeam& available, RunRecord& run_record, Plans plans)
       hints(plans == Plans::none ? Hints() : find_hints(job)),
       plan(plans == Plans::none ? nullptr : borrow_plan(job, hints)),
       site_plan(begin_plan(plans == Plans::on_device)),
-      dependences(loop, team, work, site_plan != nullptr ? &site_plan->dependences : nullptr, &arena_) {}
+      dependences(loop, team, work, site_plan != nullptr ? &site_plan->dependences : nullptr,
+                  plan ? &plan->last_conflict(*loop.site) : nullptr, &arena_) {
+  if (!reporting()) return;
+  record.rows = loop.rows.count;
+  record.entries = estimate_entries(loop);
+}
 
 // Also partitions the rows. That reads their bounds here and there, so a plan remembers the result.
 Plan::SitePlan* Run::begin_plan(bool on_device) {
@@ -50,8 +55,11 @@ Plan::SitePlan* Run::begin_plan(bool on_device) {
   if (on_device && had_fingerprint && !has_fingerprint()) bring_matrix_home(false);
 
   const bool is_known = has_fingerprint() && !plan->of_site(*loop.site).partition.empty();
-  if (!is_known && is_parallel())
-    std::ranges::copy(partition_rows(loop, team.threads(), &arena_), partition_.begin());
+  if (!is_known && is_parallel()) {
+    // A sweep whose rows are known to conflict will not run by parts.
+    const bool is_weighed = !loop.is_ordered || !plan || !plan->last_conflict(*loop.site).is_proven;
+    std::ranges::copy(partition_rows(loop, team.threads(), &arena_, is_weighed), partition_.begin());
+  }
   Plan::SitePlan* const own = plan ? plan->for_site(job, on_device) : nullptr;
   if (is_known) {
     std::ranges::copy(own->partition, partition_.begin());

@@ -53,6 +53,13 @@ long sampled_work(const Loop& loop, long stretch, long stretches) {
   return (std::clamp(length, 0L, kMostWork / loop.rows.count) + kRowWork) * rows.size();
 }
 
+long sampled_work(const Loop& loop) {
+  const long stretches = std::min(loop.rows.count, kSizingSamples);
+  long work = 0;
+  for (long k = 0; k < stretches; ++k) work += sampled_work(loop, k, stretches);
+  return work;
+}
+
 void cut_by_offsets(const Loop& loop, std::span<long> partition) {
   const long last = loop.rows.count - 1, total = work_before(loop, last);
   for (int part = 1; part < part_count(partition); ++part) {
@@ -91,9 +98,7 @@ long estimate_work(const Loop& loop) {
     if (loop.dense.width > kLanesPerEntry)
       work *= std::min(loop.dense.width / kLanesPerEntry, kMostWork / work + 1);
   } else if (loop.lengths.call != nullptr) {
-    const long stretches = std::min(rows, kSizingSamples);
-    work = 0;
-    for (long k = 0; k < stretches; ++k) work += sampled_work(loop, k, stretches);
+    work = sampled_work(loop);
   } else if (loop.site->shape == Shape::sparse) {
     // A scatter with no row lengths is a flat loop over entries.
     work = rows * (loop.scatter_count > 0 ? kFlatRowWork : kSparseRowWork);
@@ -101,17 +106,26 @@ long estimate_work(const Loop& loop) {
   return loop.has_opaque_calls ? std::max(work, rows * kOpaqueRowWork) : work;
 }
 
+long estimate_entries(const Loop& loop) {
+  const long rows = std::min(loop.rows.count, kMostWork);
+  if (formats::csr::has_wide_indices(loop.csr))
+    return formats::csr::bound_of(loop.csr, rows) - formats::csr::bound_of(loop.csr, 0);
+  if (has_offsets(loop)) return work_before(loop, rows - 1) - kRowWork * (rows - 1);
+  return loop.lengths.call != nullptr ? sampled_work(loop) - kRowWork * rows : 0;
+}
+
 int useful_threads(long work, int available) {
   return static_cast<int>(std::clamp<long>(work / kWorkPerThread, 1, available));
 }
 
-std::pmr::vector<long> partition_rows(const Loop& loop, int parts, std::pmr::memory_resource* memory) {
+std::pmr::vector<long> partition_rows(const Loop& loop, int parts, std::pmr::memory_resource* memory,
+                                      bool is_weighed) {
   std::pmr::vector<long> partition(parts + 1, 0, memory);
   partition.back() = loop.rows.count;
   if (parts == 1) return partition;
-  if (has_offsets(loop)) {
+  if (is_weighed && has_offsets(loop)) {
     cut_by_offsets(loop, partition);
-  } else if (loop.lengths.call != nullptr) {
+  } else if (is_weighed && loop.lengths.call != nullptr) {
     cut_by_lengths(loop, partition, memory);
   } else {
     for (int part = 1; part < parts; ++part) partition[part] = share_of(loop.rows.count, part, parts).first;

@@ -9,6 +9,9 @@
 #include "runtime/plans/plan_table.h"
 #include "runtime/support/thread_state.h"
 
+// One for the settings, unless they have been found to ask for nothing, and one for each hold with a clause.
+constinit int quartet_small_loop_watchers = 1;
+
 namespace quartet::detail {
 namespace {
 
@@ -39,6 +42,11 @@ struct OpenHold {
 };
 
 namespace {
+
+bool has_preference(const OpenHold* hold) {
+  const HoldSite& site = hold->site;
+  return site.format != nullptr || site.distribution.is_given() || site.target != Target::automatic;
+}
 
 bool lists(const OpenHold& hold, Extent extent) {
   return std::ranges::any_of(hold.arrays, [&](Extent listed) { return listed.overlaps(extent); });
@@ -93,6 +101,7 @@ OpenHold* open_hold(const HoldSite& site, const Extent* arrays, std::size_t coun
   const std::scoped_lock lock(set->mutex);
   set->holds.push_back(hold.get());
   ++set->open_count;
+  if (has_preference(hold.get())) ++std::atomic_ref(quartet_small_loop_watchers);
   return hold.release();
 }
 
@@ -102,10 +111,18 @@ void close_hold(OpenHold* hold) {
   const std::scoped_lock lock(hold->set->mutex);
   std::erase(hold->set->holds, hold);
   --hold->set->open_count;
+  if (has_preference(hold)) --std::atomic_ref(quartet_small_loop_watchers);
 }
 
 void announce_change(const Extent* arrays, std::size_t count) {
   suspect_watches(count > 0 ? std::span(arrays, count) : std::span(&kAnywhere, 1));
+}
+
+bool holds_have_preferences() {
+  const OwnHolds* const own = ThreadState<OwnHolds>::if_made();
+  if (own == nullptr) return false;
+  const std::scoped_lock lock(own->set->mutex);
+  return std::ranges::any_of(own->set->holds, has_preference);
 }
 
 Target preferred_target() {

@@ -28,6 +28,9 @@ struct Hints {
 
 Hints find_hints(const Job& job);
 
+// Whether any of this thread's holds has a clause.
+bool holds_have_preferences();
+
 // That of the innermost of this thread's holds which has one.
 Target preferred_target();
 

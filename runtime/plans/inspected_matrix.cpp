@@ -100,13 +100,16 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
   return obstacle_ == nullptr;
 }
 
-bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns) {
+bool InspectedMatrix::may_borrow(const Loop& loop) {
   const CsrArrays& csr = loop.csr;
-  if (loop.product.kind != ProductForm::Kind::gather || !formats::csr::has_shared_bounds(csr) ||
-      csr.columns.size != sizeof(std::uint32_t) || csr.starts.size < 4 || csr.options.negated ||
-      !formats::csr::has_values_of(csr, view_.scalar)) {
-    return false;
-  }
+  return loop.product.kind == ProductForm::Kind::gather && formats::csr::has_shared_bounds(csr) &&
+         csr.columns.size == sizeof(std::uint32_t) && csr.starts.size >= 4 && !csr.options.negated &&
+         formats::csr::has_values_of(csr, loop.product.scalar);
+}
+
+bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns) {
+  if (!may_borrow(loop)) return false;
+  const CsrArrays& csr = loop.csr;
   const auto copy_bounds = csr.starts.size == 8   ? copy_offsets<std::int64_t>
                            : csr.starts.is_signed ? copy_offsets<std::int32_t>
                                                   : copy_offsets<std::uint32_t>;

@@ -13,6 +13,9 @@ namespace {
 constexpr double kWorkWorthAnInspection = 1 << 20;
 // Fingerprinting new values and refreshing the copy, in in-place runs.
 constexpr double kRefreshCost = 4;
+// Copying out the entries of a matrix that is not plain CSR, before any format sees them. It too is repaid
+// only by the part of each run that is saved.
+constexpr double kGatherCost = 8, kUsualSaving = 0.5;
 // A plan that only spares the dependence test may take this long to check, in nanoseconds for each unit of
 // work.
 constexpr double kDependenceTestTime = 0.03;
@@ -24,6 +27,13 @@ constexpr std::size_t kMostSweeps = 4;
 
 constexpr const char* kOutOfMemory = "there was no memory for a packed copy";
 constexpr const char* kOverBudget = "a packed copy would exceed QUARTET_PLAN_BYTES";
+
+double gather_cost(const Loop& loop) { return InspectedMatrix::may_borrow(loop) ? 0 : kGatherCost; }
+
+// Whether so many runs repay finding out what a packed copy would save.
+bool repays_survey(const Loop& loop, long runs) {
+  return static_cast<double>(runs) >= kRunsWorthAFingerprint + gather_cost(loop) / kUsualSaving;
+}
 
 }  // namespace
 
@@ -90,10 +100,29 @@ bool Plan::is_asked_for(const Job& job, bool on_device) const {
          (hints_.is_held() || job.loop.site->format != nullptr || is_reused);
 }
 
-bool Plan::inspection_is_due(const Job& job) const {
+// Only for something that a fingerprint could bring: levels, a copy, or the end of a test that inspects.
+bool Plan::inspection_is_due(const Job& job) {
+  const Loop& loop = job.loop;
   const long runs = pattern_history_.expected_runs(hints_.foreseen_runs);
-  return runs >= kRunsWorthAFingerprint &&
-         static_cast<double>(runs) * static_cast<double>(job.work) >= kWorkWorthAnInspection;
+  if (runs < kRunsWorthAFingerprint ||
+      static_cast<double>(runs) * static_cast<double>(job.work) < kWorkWorthAnInspection)
+    return false;
+  if (loop.is_ordered && levels_are_due(job)) return true;
+  // A sweep's first run usually proves a conflict.
+  if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
+  if (loop.is_product() && repays_survey(loop, runs)) return true;
+  if (!std::has_single_bit(static_cast<unsigned long>(pattern_history_.runs()))) return false;
+  const bool is_parallel = job.team.threads() > 1;
+  return (is_parallel && loop.scatter_count > 0) ||
+         !find_hazards(loop, {.parallel = is_parallel, .reads_ahead = loop.dense.width > 0},
+                       std::pmr::get_default_resource())
+              .empty();
+}
+
+// They depend on the pattern alone, but their copy must also last.
+bool Plan::levels_are_due(const Job& job) const {
+  return pattern_history_.expected_runs(hints_.foreseen_runs) >= kRunsWorthLevels && Sweep::may_pay(job) &&
+         (expected_runs() >= kRunsWorthLevelCopy || !LevelCopy::can_serve(job.loop));
 }
 
 bool Plan::repays_checking(const Job& job) const {
@@ -168,6 +197,8 @@ void Plan::release() {
 
 Plan::SitePlan& Plan::of_site(Site& site) { return sites_[number_of(site)]; }
 
+LastConflict& Plan::last_conflict(Site& site) { return conflicts_[number_of(site)]; }
+
 void Plan::keep_layout(const Job& job, std::shared_ptr<Layout> layout, std::size_t bytes) {
   fingerprint_values(job, true);
   SitePlan& own = of_site(*job.loop.site);
@@ -195,11 +226,11 @@ double Plan::net_saving(const Job& job) const {
 bool Plan::copy_pays(const Job& job) const {
   const double saving = net_saving(job);
   if (saving <= 0 || (history_.is_resting() && !values_)) return false;
-  if (static_cast<double>(expected_runs()) * saving >= (product_ ? kRefreshCost : choice_->cost.pack))
-    return true;
+  const double refresh = kRefreshCost + gather_cost(job.loop);
+  if (static_cast<double>(expected_runs()) * saving >= (product_ ? refresh : choice_->cost.pack)) return true;
   if (product_ || history_.previous_runs() == 0) return false;
   // Where only the values change, one packing serves all the stretches between changes.
-  const double after_refreshes = saving - kRefreshCost / static_cast<double>(history_.previous_runs());
+  const double after_refreshes = saving - refresh / static_cast<double>(history_.previous_runs());
   return static_cast<double>(pattern_history_.expected_runs(0)) * after_refreshes >= choice_->cost.pack;
 }
 
@@ -207,9 +238,8 @@ bool Plan::may_pack(const Job& job, const formats::Format* pinned) const {
   if (product_is_current_) return true;
   if (obstacle_ != nullptr) {
     job.record.explain(obstacle_);
-  } else if (pattern_ &&
-             (pinned != nullptr ||
-              (choice_is_current_ ? copy_pays(job) : expected_runs() >= kRunsWorthAFingerprint))) {
+  } else if (pattern_ && (pinned != nullptr ||
+                          (choice_is_current_ ? copy_pays(job) : repays_survey(job.loop, expected_runs())))) {
     return true;
   } else if (choice_ && choice_->format == nullptr) {
     job.record.explain(choice_->reason);
@@ -290,9 +320,8 @@ const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint
   auto known = std::ranges::find(sweeps, aliasing, &std::pair<Digest, Sweep>::first);
   const bool is_new = known == sweeps.end();
   if (is_new || known->second.needs_packing()) {
-    const bool repaid = hurried || expected_runs() >= (is_new ? kRunsWorthLevels : kRunsWorthLevelCopy);
-    if (!repaid || obstacle_ != nullptr || (is_new && sweeps.size() == kMostSweeps) ||
-        !fingerprint_values(job, hurried)) {
+    const bool repaid = hurried || (is_new ? levels_are_due(job) : expected_runs() >= kRunsWorthLevelCopy);
+    if (!repaid || obstacle_ != nullptr || (is_new && sweeps.size() == kMostSweeps)) {
       job.record.explain(obstacle_ == nullptr ? "too few runs so far to repay finding dependence levels"
                                               : obstacle_);
       return nullptr;
@@ -300,7 +329,7 @@ const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint
     const PackTimer timer(job.record);
     try {
       if (is_new) known = sweeps.emplace(known, aliasing, Sweep::plan(job, hazards, footprint));
-      if (known->second.needs_packing()) known->second.pack(job);
+      if (known->second.needs_packing() && fingerprint_values(job, hurried)) known->second.pack(job);
     } catch (const std::bad_alloc&) {
       obstacle_ = kOutOfMemory;
     }
@@ -314,7 +343,8 @@ const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint
   }
   job.record.bytes = bytes_;
   if (!known->second.pays()) job.record.explain("dependence levels would not pay");
-  return known->second.pays() ? &known->second : nullptr;
+  if (known->second.needs_packing()) job.record.explain("the values change too often to repay a copy");
+  return known->second.pays() && !known->second.needs_packing() ? &known->second : nullptr;
 }
 
 void Plan::describe(RunRecord& record) const {

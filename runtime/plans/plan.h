@@ -13,7 +13,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/dependence/footprint.h"
+#include "runtime/dependence/dependence_test.h"
 #include "runtime/plans/choice.h"
 #include "runtime/plans/fingerprint.h"
 #include "runtime/plans/history.h"
@@ -49,6 +49,8 @@ class Plan {
   void begin_run(const Job& job, const Hints& hints, bool is_untouched = false);
   // Inspects the matrix if that is due. Null unless it is inspected.
   SitePlan* for_site(const Job& job, bool on_device = false);
+
+  LastConflict& last_conflict(Site& site);
 
   // Whether what the plan knows is true of the matrix, as of the last begin_run().
   bool has_fingerprint() const { return pattern_.has_value(); }
@@ -91,7 +93,8 @@ class Plan {
  private:
   long expected_runs() const { return history_.expected_runs(hints_.foreseen_runs); }
   bool is_asked_for(const Job& job, bool on_device) const;
-  bool inspection_is_due(const Job& job) const;
+  bool inspection_is_due(const Job& job);
+  bool levels_are_due(const Job& job) const;
   bool repays_checking(const Job& job) const;
   void take_up_changes(const Job& job);
   void inspect(const Job& job);
@@ -121,7 +124,8 @@ class Plan {
   double values_check_time_ = 0;
   const char* blindness_ = nullptr;
 
-  std::map<std::uint64_t, SitePlan> sites_;  // by their numbers; true of the last pattern
+  std::map<std::uint64_t, SitePlan> sites_;          // by their numbers; true of the last pattern
+  std::map<std::uint64_t, LastConflict> conflicts_;  // likewise numbered
 
   std::uint64_t view_hash_ = 0;
   std::optional<Span> borrowed_columns_;  // true of the last pattern

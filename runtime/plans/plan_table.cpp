@@ -14,8 +14,6 @@
 namespace quartet::detail {
 namespace {
 
-// A loop with less work than this, in entries, ends before a plan could tell that its matrix is unchanged.
-constexpr long kLeastWork = 4096;
 // Further loops get no plan until some are forgotten.
 constexpr std::size_t kMostPlans = 1 << 14;
 
@@ -144,7 +142,7 @@ BorrowedPlan borrow_plan(const Job& job, const Hints& hints) {
   const Loop& loop = job.loop;
   if (!can_have_plan(loop)) return nullptr;
   const bool is_asked_for = hints.packed_format() != nullptr || hints.wants_mesh || loop.device != nullptr;
-  if (job.work < kLeastWork && !is_asked_for) {
+  if (job.work < kQuartetLeastWork && !is_asked_for) {
     job.record.explain("too small to gain from a plan");
     return nullptr;
   }

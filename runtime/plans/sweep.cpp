@@ -63,7 +63,19 @@ bool source_is_written_by_name(const Loop& loop, const Hazards& hazards) {
   });
 }
 
+// Threads wait by spinning, so each needs a processor.
+int most_threads(const Job& job) {
+  static const auto processors = static_cast<int>(std::thread::hardware_concurrency());
+  return std::clamp(processors, 1, job.team.threads());
+}
+
+bool may_pay_in_place(const Job& job) { return kListedEntryTime <= kConvincingShare * most_threads(job); }
+
 }  // namespace
+
+bool Sweep::may_pay(const Job& job) {
+  return job.loop.takes_any_parts() && (LevelCopy::can_serve(job.loop) || may_pay_in_place(job));
+}
 
 Digest Sweep::aliasing_of(const Loop& loop, const Hazards& hazards) {
   std::vector<std::uint64_t> words;
@@ -83,9 +95,7 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
   const bool wants_copy = LevelCopy::can_serve(job.loop) && source_is_written_by_name(job.loop, hazards);
   const std::optional<Writers> writers =
       wants_copy && LevelCopy::can_split(job.loop) ? Writers::of(job.loop, hazards) : std::nullopt;
-  // Threads wait by spinning, so each needs a processor.
-  const int most = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, job.team.threads());
-  if (!wants_copy && kListedEntryTime > kConvincingShare * most) return {};
+  if (!wants_copy && !may_pay_in_place(job)) return {};
   std::optional<Levels> levels = find_levels(job.loop, hazards, footprint, job.work);
   if (!levels) return {};
 
@@ -94,6 +104,7 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
                          wants_copy, writers.has_value()};
   double best_time = work + kChainTime * static_cast<double>(levels->chained_rows);
   int best_threads = 0;
+  const int most = most_threads(job);
   for (int doubled = 1; doubled < 2 * most; doubled *= 2) {
     const int threads = std::min(doubled, most);
     const double time = forecast(*levels, threads, manner);

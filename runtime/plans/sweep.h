@@ -14,6 +14,8 @@ class Sweep {
   // The same for runs whose arrays alias alike, and which therefore have the same dependences.
   static Digest aliasing_of(const Loop& loop, const Hazards& hazards);
 
+  // False if no levels could.
+  static bool may_pay(const Job& job);
   // Finds the levels, and forecasts whether they pay. The hazards must all be between parts.
   static Sweep plan(const Job& job, const Hazards& hazards, const Footprint& footprint);
 

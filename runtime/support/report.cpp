@@ -25,10 +25,10 @@ struct ReportLine {
   bool on_device = false;
   long runs = 0, packed_runs = 0, fused_runs = 0, packs = 0, refreshes = 0;
   int threads = 1, ranks = 1;
-  long messages = 0;
+  long rows = 0, entries = 0, messages = 0;
   double most_work = 0, mean_work = 0;
   std::size_t bytes = 0, transfer_bytes = 0;
-  double pack_seconds = 0, transfer_seconds = 0, total_seconds = 0;
+  double pack_seconds = 0, decide_seconds = 0, transfer_seconds = 0, total_seconds = 0;
   ProductCounts counts;
 
   double run_seconds() const { return std::max(0.0, total_seconds - pack_seconds); }
@@ -100,8 +100,11 @@ std::string as_json(const ReportLine& line) {
                                          {"tracking", line.tracking},
                                          {"threads", line.threads},
                                          {"ranks", line.ranks},
+                                         {"rows", line.rows},
+                                         {"entries", line.entries},
                                          {"bytes", line.bytes},
                                          {"pack_seconds", line.pack_seconds},
+                                         {"decide_seconds", line.decide_seconds},
                                          {"transfer_seconds", line.transfer_seconds},
                                          {"transfer_bytes", line.transfer_bytes},
                                          {"messages", line.messages},
@@ -129,14 +132,16 @@ void print_table() {
   for (const ReportLine& line : report().lines) {
     width = std::max(width, static_cast<int>(location(line.file.c_str(), line.line).size()));
   }
-  std::fprintf(stderr, "%-*s %-8s %8s %8s %5s %7s %12s %9s %9s  %s\n", width, "loop", "format", "runs",
-               "packed", "packs", "threads", "bytes", "pack (s)", "run (s)", "reason");
+  std::fprintf(stderr, "%-*s %-8s %8s %8s %5s %9s %7s %9s %10s %11s %9s %9s %10s  %s\n", width, "loop",
+               "format", "runs", "packed", "packs", "refreshes", "threads", "rows", "entries", "bytes",
+               "pack (s)", "run (s)", "decide (s)", "reason");
   for (const ReportLine& line : report().lines) {
     if (line.runs == 0) continue;  // the device gave up after a transfer
-    std::fprintf(stderr, "%-*s %-8s %8ld %8ld %5ld %7d %12zu %9.6f %9.6f  %s\n", width,
+    std::fprintf(stderr, "%-*s %-8s %8ld %8ld %5ld %9ld %7d %9ld %10ld %11zu %9.6f %9.6f %10.6f  %s\n", width,
                  location(line.file.c_str(), line.line).c_str(), line.format.c_str(), line.runs,
-                 line.packed_runs, line.packs, line.threads, line.bytes, line.pack_seconds,
-                 line.run_seconds(), (transfers_of(line) + line.reason).c_str());
+                 line.packed_runs, line.packs, line.refreshes, line.threads, line.rows, line.entries,
+                 line.bytes, line.pack_seconds, line.run_seconds(), line.decide_seconds,
+                 (transfers_of(line) + line.reason).c_str());
   }
 }
 
@@ -183,7 +188,10 @@ ReportLine& report_run(const Site& site, const RunRecord& run) {
   line.packs += run.packs;
   line.refreshes += run.refreshes;
   line.bytes = std::max(line.bytes, run.bytes);
+  line.rows = std::max(line.rows, run.rows);
+  line.entries = std::max(line.entries, run.entries);
   line.pack_seconds += run.pack_seconds;
+  line.decide_seconds += run.decide_seconds;
   line.counts.operations += run.counts.operations;
   line.counts.matrix_bytes += run.counts.matrix_bytes;
   line.counts.vector_bytes += run.counts.vector_bytes;

@@ -37,7 +37,8 @@ struct RunRecord {
   bool on_every_rank = false;  // under --mpi, it was not split
   int packs = 0, refreshes = 0;
   std::size_t bytes = 0;
-  double pack_seconds = 0;
+  long rows = 0, entries = 0;
+  double pack_seconds = 0, decide_seconds = 0;
   std::string reason;
   ProductCounts counts;  // under QUARTET_ORIGINAL=counted
 

@@ -38,6 +38,12 @@ struct Workshare;
 
 QUARTET_ENUM(Shape, sparse, dense, original);
 
+// *Work* is counted in entries. A row costs as much as a few: its bounds, its result, and often a
+// mispredicted branch. A loop with less than the least work gets one thread and no kernel, and ends before a
+// plan could tell that its matrix is unchanged. On fewer than the least rows, vectors gain less than their
+// test costs.
+enum { kQuartetRowWork = 4, kQuartetLeastWork = 4096, kQuartetLeastVectorisedRows = 128 };
+
 // A forall in the user's source.
 typedef struct QuartetSite {
   const char* file;
@@ -289,11 +295,12 @@ typedef struct QuartetLoop {
   QuartetPartial* const* partials;
   QuartetScatter* const* scatters;
   int partial_count, scatter_count;
-  size_t stack_bytes;        // of its large variables
-  bool has_variable_arrays;  // on the stack
-  bool has_opaque_calls;     // with effects that no access lists, so that no row may be run twice
-  bool is_ordered;           // rows may depend on earlier ones
-  bool may_fuse;             // it has no opaque call, order or scatter, and lists all that it reads
+  size_t stack_bytes;         // of its large variables
+  bool has_variable_arrays;   // on the stack
+  bool has_opaque_calls;      // with effects that no access lists, so that no row may be run twice
+  bool is_ordered;            // rows may depend on earlier ones
+  bool is_declared_parallel;  // by an OpenMP directive that lets any thread run any row
+  bool may_fuse;              // it has no opaque call, order or scatter, and lists all that it reads
 
   // Where it is to run. A program links only the executors that its loops name.
   const QUARTET_CLASS(detail::Executor) * executor;  // null for threads
@@ -342,6 +349,10 @@ extern "C" {
 // These two bracket a forall, with the loop as written if that is run.
 void quartet_begin(QuartetRun* run, QuartetSite* site, const QuartetRows* rows);
 void quartet_end(QuartetRun* run);
+// For a loop that is too small to gain: whether it may run as written without being described.
+bool quartet_skip(QuartetRun* run, long entries);
+// While this is 0, the answer would be yes, and such a loop need not even be bracketed. Read it atomically.
+extern int quartet_small_loop_watchers;
 // For a loop that has rows. False, with nothing changed, if it must run as written.
 bool quartet_run(QuartetRun* run, const QuartetLoop* loop, const QuartetThreads* threads);
 

@@ -48,6 +48,21 @@ QuartetRowFunction row_function(const Function& function) {
           }};
 }
 
+// The entries, up to its last row, of a loop that is too small to gain; otherwise negative.
+// `offsets(counter)` is where a row's entries start. It is null for a dense vector loop.
+template <class Offsets>
+[[gnu::always_inline]] inline long entries_if_small(const QuartetRows& rows, const Offsets& offsets) {
+  using Bits = unsigned long;
+  const auto count = static_cast<Bits>(rows.count);
+  if constexpr (std::is_null_pointer_v<Offsets>) {
+    return count < kQuartetLeastVectorisedRows ? 0 : -1;
+  } else {
+    if (count - 1 >= kQuartetLeastWork / kQuartetRowWork - 1) return -1;
+    const Bits entries = static_cast<Bits>(offsets(rows.last())) - static_cast<Bits>(offsets(rows.first));
+    return entries < kQuartetLeastWork - kQuartetRowWork * count ? static_cast<long>(entries) : -1;
+  }
+}
+
 }  // namespace detail
 
 // Stands for the product that a loop has described.
@@ -67,23 +82,24 @@ enum BodyTraits : unsigned {
 class Forall {
  public:
   // With no rows, it brackets a loop that the translator left as written.
-  explicit Forall(Site& site, const QuartetRows& rows = {}) {
-    // Told the size, GCC would clear it with a string instruction that takes longer to start than a small
-    // loop.
-    std::size_t bytes = sizeof loop_;
-    __asm__("" : "+r"(bytes));
-    __builtin_memset(&loop_, 0, bytes);
-    loop_.site = &site;
-    loop_.rows = rows;
-    loop_.accesses = accesses_;
-    loop_.key.words = key_;
-    loop_.partials = partials_;
-    loop_.scatters = scatters_;
-    quartet_begin(&run_, &site, &rows);
+  explicit Forall(Site& site, const QuartetRows& rows = {}) { begin(site, rows); }
+  // A loop that is too small to gain is not described: it has no rows, and runs as written.
+  template <class Offsets>
+  [[gnu::always_inline]] Forall(Site& site, const QuartetRows& rows, const Offsets& offsets) {
+    const long entries = detail::entries_if_small(rows, offsets);
+    if (entries >= 0 && __atomic_load_n(&quartet_small_loop_watchers, __ATOMIC_RELAXED) == 0) {
+      loop_.site = nullptr;
+      loop_.rows.count = 0;
+      return;
+    }
+    begin(site, {rows.first, rows.step, rows.count});
+    if (entries >= 0 && quartet_skip(&run_, entries)) loop_.rows.count = 0;
   }
   Forall(const Forall&) = delete;
   Forall& operator=(const Forall&) = delete;
-  ~Forall() { quartet_end(&run_); }
+  [[gnu::always_inline]] ~Forall() {
+    if (loop_.site != nullptr) quartet_end(&run_);
+  }
 
   // For the headers that add a mesh or an executor.
   operator QuartetLoop&() { return loop_; }
@@ -101,6 +117,7 @@ class Forall {
   }
   void parallel_if(bool condition) { is_serial_ = !condition; }
   void share_with_team() { is_shared_ = true; }
+  void is_declared_parallel() { loop_.is_declared_parallel = true; }
 
   void has_opaque_calls() { loop_.has_opaque_calls = true; }
   void needs_stack(std::size_t bytes) { loop_.stack_bytes += bytes; }
@@ -218,6 +235,21 @@ class Forall {
 
  private:
   static constexpr int kMostPartials = 256;
+
+  void begin(Site& site, const QuartetRows& rows) {
+    // Told the size, GCC would clear it with a string instruction that takes longer to start than a small
+    // loop.
+    std::size_t bytes = sizeof loop_;
+    __asm__("" : "+r"(bytes));
+    __builtin_memset(&loop_, 0, bytes);
+    loop_.site = &site;
+    loop_.rows = rows;
+    loop_.accesses = accesses_;
+    loop_.key.words = key_;
+    loop_.partials = partials_;
+    loop_.scatters = scatters_;
+    quartet_begin(&run_, &site, &rows);
+  }
 
   template <class T, int kSize>
   void append(T (&table)[kSize], int& count, const T& item) {

@@ -1,6 +1,8 @@
 // Sweeps run by dependence levels give exactly what the loop gives in its own order.
 #include "runtime/plans/sweep.h"
 
+#include <atomic>
+
 #include "runtime/engine/adapt.h"
 #include "runtime/simd/isa.h"
 #include "runtime/threads/sweep_run.h"
@@ -12,6 +14,7 @@ namespace {
 using SweepTest = Engine;
 
 Site own_site = {"sweep.cpp", 1, Shape::sparse, nullptr, "a sweep", 0};
+std::atomic<long> inspected_rows;
 
 void plain_sweep(const Csr& a, int step, Vec& x) {
   for (int i = step > 0 ? 0 : a.rows - 1; i >= 0 && i < a.rows; i += step) {
@@ -28,7 +31,10 @@ void sweep(const Csr& a, int step, Vec& x, const Otherwise& otherwise) {
   add_accesses(loop,
                {strided("x", Use::write, at(x, loop.first()), at(x, loop.last())),
                 within("x", Use::read, extent(x)).in_source(), row_access(a), col_access(a), val_access(a)});
-  const auto inspect = [&](long i, auto& q) { inspect_row(a, x.data(), i, q); };
+  const auto inspect = [&](long i, auto& q) {
+    ++inspected_rows;
+    inspect_row(a, x.data(), i, q);
+  };
   const auto offsets = [&](long i) { return a.row[i]; };
   const auto body = [&](auto& strip) {
     for (int k = 0; k < strip.size(); ++k) {
@@ -128,6 +134,19 @@ TEST_F(SweepTest, ALongHoldRunsALargeGridByLevelsAndKeepsThemForNewValues) {
   EXPECT_EQ(reported("runs", "\"levels\""), 2);
   EXPECT_EQ(reported("packs"), 1);
   EXPECT_EQ(reported("refreshes"), 1);
+}
+
+TEST_F(SweepTest, ARefusalIsSeldomTestedAgain) {
+  const Csr a = stencil(20);
+  Vec x(a.rows);
+  const auto rows_inspected_in = [&](int runs) {
+    inspected_rows = 0;
+    for (int run = 0; run < runs; ++run) sweep(a, 1, x, [](const detail::Loop& /*loop*/) {});
+    return inspected_rows.load();
+  };
+  EXPECT_LT(rows_inspected_in(16), a.rows / 10);
+  // Each run samples two rows for a change.
+  EXPECT_EQ(rows_inspected_in(15), 2 * 15);
 }
 
 TEST_F(SweepTest, AChainOfRowsRunsAsWritten) {
