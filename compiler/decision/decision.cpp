@@ -1,13 +1,21 @@
 #include "compiler/decision/decision.h"
 
 #include "clang/AST/Decl.h"
+#include "clang/AST/ExprCXX.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
 namespace {
 
+// As a jump does, which the summary shows. An assertion is not meant to fail.
+bool ends_loop(const clang::Stmt& node) {
+  const clang::FunctionDecl* callee = call_at(node).callee;
+  return clang::isa<clang::CXXThrowExpr>(node) ||
+         (callee && callee->isNoReturn() && !is_named(*callee, {"__assert_fail"}));
+}
+
 HoldDecision decide_hold(const Placed& hold) {
-  if (!loop_body(*hold.statement)) return {&hold};
+  if (!loop_body(*hold.statement) || any_node(*hold.statement, ends_loop)) return {&hold};
   const auto has_no_result = [](const clang::FunctionDecl& callee) {
     return callee.getReturnType()->isVoidType();
   };

@@ -5,8 +5,8 @@
 namespace quartet::detail {
 namespace {
 
-// A matrix that has been used n times is expected to be used this many times n more. A higher figure packs
-// sooner, and loses more when the program then moves on.
+// A matrix that has been used n times is expected to be used this many times n more. A higher figure
+// inspects sooner, and loses more when the program then moves on.
 constexpr long kOptimism = 2;
 // From the second short life in a row on, each doubles the rest that follows, up to this many times.
 constexpr int kMostShortLives = 12;
@@ -32,9 +32,13 @@ void History::note_mismatch(bool is_evident) {
 
 void History::rest() { resting_until_ = std::max(kRestFactor * runs_, kShortestRest); }
 
-long History::expected_runs(long foreseen) const {
-  if (previous_runs_ == 0) return std::max(foreseen - runs_ + 1, kOptimism * runs_);
-  return runs_ <= previous_runs_ ? previous_runs_ - runs_ + 1 : kOptimism * (runs_ - previous_runs_);
+long History::expected_runs(long foreseen) const { return runs_to_come(foreseen, kOptimism); }
+
+long History::assured_runs(long foreseen) const { return runs_to_come(foreseen, 1); }
+
+long History::runs_to_come(long foreseen, long optimism) const {
+  if (previous_runs_ == 0) return std::max(foreseen - runs_ + 1, optimism * runs_);
+  return runs_ <= previous_runs_ ? previous_runs_ - runs_ + 1 : optimism * (runs_ - previous_runs_);
 }
 
 }  // namespace quartet::detail

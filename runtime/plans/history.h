@@ -22,12 +22,17 @@ class History {
   long previous_runs() const { return previous_runs_; }
   // Until the next change, with the present one. `foreseen` is 0, or the runs that there will be in all.
   long expected_runs(long foreseen) const;
+  // The same, but no more than it has already had, unless they are foreseen. What is staked on these at most
+  // doubles the cost of the better choice.
+  long assured_runs(long foreseen) const;
   bool is_at_usual_end() const { return runs_ == previous_runs_; }
   // Whether the last fingerprint was soon out of date.
   bool is_fickle() const { return short_lives_ > 0; }
   bool is_resting() const { return runs_ < resting_until_; }
 
  private:
+  long runs_to_come(long foreseen, long optimism) const;
+
   long runs_ = 0, previous_runs_ = 0;
   long fingerprinted_at_ = 0, resting_until_ = 0;
   int short_lives_ = 0;  // of fingerprints, in a row

@@ -227,11 +227,12 @@ bool Plan::copy_pays(const Job& job) const {
   const double saving = net_saving(job);
   if (saving <= 0 || (history_.is_resting() && !values_)) return false;
   const double refresh = kRefreshCost + gather_cost(job.loop);
-  if (static_cast<double>(expected_runs()) * saving >= (product_ ? refresh : choice_->cost.pack)) return true;
+  const long runs = product_ ? expected_runs() : history_.assured_runs(hints_.foreseen_runs);
+  if (static_cast<double>(runs) * saving >= (product_ ? refresh : choice_->cost.pack)) return true;
   if (product_ || history_.previous_runs() == 0) return false;
   // Where only the values change, one packing serves all the stretches between changes.
   const double after_refreshes = saving - refresh / static_cast<double>(history_.previous_runs());
-  return static_cast<double>(pattern_history_.expected_runs(0)) * after_refreshes >= choice_->cost.pack;
+  return static_cast<double>(pattern_history_.assured_runs(0)) * after_refreshes >= choice_->cost.pack;
 }
 
 bool Plan::may_pack(const Job& job, const formats::Format* pinned) const {

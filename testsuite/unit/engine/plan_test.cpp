@@ -194,6 +194,17 @@ TEST_F(AutoTest, PacksOnlyWhenRunsRepayIt) {
   EXPECT_GE(reported("packed_runs"), 300);
 }
 
+TEST_F(AutoTest, PacksOnlyOnceTheRunsSoFarWouldHaveRepaidIt) {
+  const Csr a = stencil(40);
+  const Vec x = numbers(a.rows, 1);
+  Vec y(a.rows);
+  long runs = 0;
+  for (; runs < 400 && reported("packs") == 0; ++runs) product(a, x.data(), y.data());
+  const std::string report = detail::report_text(), forecast = "repay its packing in ";
+  ASSERT_EQ(reported("packs"), 1);
+  EXPECT_GE(runs, std::stol(report.substr(report.rfind(forecast) + forecast.size())));
+}
+
 TEST_F(AutoTest, GivesUpOnAMatrixOfWhichOneValueKeepsChanging) {
   for (int step = 0; step < 400; ++step) {
     a_.val[0] = step % 7;
