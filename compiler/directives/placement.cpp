@@ -70,7 +70,7 @@ class Placer {
     if (!forall_) return true;
     if (directive.kind == Directive::Kind::forall)
       diagnostics_.remark(directive.location,
-                          "runs as written: it is inside another forall, whose rows are shared out");
+                          {"runs as written: it is inside another forall, whose rows are shared out"});
     else
       diagnostics_.error(directive.location, "a hold or a changed cannot be inside a forall",
                          "move it in front of the forall", forall_->location);

@@ -29,7 +29,11 @@ std::string calls_of(const std::string& method, const std::vector<std::string>& 
   return text;
 }
 
-}  // namespace
+// The extents of one fetch, as expressions that serve every instantiation.
+struct FetchedExtents {
+  std::vector<std::string> read, written, freed;
+  bool operator==(const FetchedExtents&) const = default;
+};
 
 FetchedExtents print_extents(const std::vector<HostNeeds>& instances) {
   std::vector<FetchedExtents> all;
@@ -38,6 +42,8 @@ FetchedExtents print_extents(const std::vector<HostNeeds>& instances) {
   if (std::ranges::count(all, all[0]) == std::ssize(all)) return all[0];
   return {{}, {kAnywhere}, {kAnywhere}};
 }
+
+}  // namespace
 
 // A directive becomes a comment, except that `changed` becomes its call.
 Emitter::Emitter(const Unit& unit)

@@ -26,11 +26,4 @@ class Emitter {
   Edits common_;  // that the files and every copy of their text start from
 };
 
-// The extents of one fetch, as expressions that serve every instantiation.
-struct FetchedExtents {
-  std::vector<std::string> read, written, freed;
-  bool operator==(const FetchedExtents&) const = default;
-};
-FetchedExtents print_extents(const std::vector<HostNeeds>& instances);
-
 }  // namespace quartet::compiler

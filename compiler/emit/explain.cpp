@@ -1,9 +1,9 @@
 #include "compiler/emit/explain.h"
 
 #include "clang/Basic/SourceManager.h"
-#include "compiler/emit/emitter.h"
 #include "compiler/source/writer.h"
 #include "compiler/summary/access_path.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
 namespace {
@@ -76,13 +76,13 @@ std::string on_threads(const LoopDescription& model, const std::string& format) 
   if (model.product) return "Runs on threads in place, and from a packed copy once enough runs will repay it";
   if (model.dense_product)
     return "Runs on threads in place, by a kernel that keeps a row of the result in registers";
-  return "Runs on threads" + because(" in place, with no packed copy ", model.no_product);
+  return "Runs on threads" + because(" in place; not packed, ", model.no_product);
 }
 
 std::string on_ranks(const LoopDescription& model) {
-  if (model.as_written || model.no_split) return ". Runs on every rank" + because(", ", model.no_split);
-  std::string text = model.is_ordered ? ". Is split over the ranks only if none depends on another's rows"
-                                      : ". Is split over the ranks";
+  if (model.as_written || model.no_split) return "Runs on every rank" + because(", ", model.no_split);
+  std::string text = model.is_ordered ? "Is split over the ranks only if none depends on another's rows"
+                                      : "Is split over the ranks";
   if (model.has_unlisted_reads)
     text += ", with every vector whole, as not all that it reads can be known before it runs";
   return text;
@@ -93,18 +93,62 @@ std::string dependence_test(const LoopDescription& model) {
       arrays_where(model, [](const Array& array) { return array.use != quartet::Use::read; });
   const std::string read = arrays_where(
       model, [](const Array& array) { return array.use == quartet::Use::read && !array.is_unaliased; });
-  return read.empty() ? "" : ". Each run tests " + written + " for overlap with " + read;
+  return read.empty() ? "" : "Each run tests " + written + " for overlap with " + read;
 }
 
-std::string remark_on(const LoopDecision& decision) {
+// In the manual's words.
+std::string outcome(const LoopDecision& decision) {
   const LoopDescription& model = decision.model;
-  std::string text = model.as_written ? "runs as written: " + model.as_written.reason
-                                      : describe(model) + ". " + describe_strategy(decision);
-  if (decision.offload) return text;
-  if (!model.as_written) text += dependence_test(model);
-  text += cannot_serve(". Left on auto: --" + decision.option.name, decision.option.why);
-  if (decision.forall->unit.options.mpi) text += on_ranks(model);
-  return text + because(". Stays on the host, ", decision.no_device);
+  if (model.as_written) return "runs as written";
+  if (decision.offload) return "on the device";
+  if (decision.mesh) return "on a mesh";
+  if (model.is_ordered) return model.inspector.has_key ? "by levels" : "in order";
+  if (model.product && (decision.format.empty() || keeps_copy(decision.format))) return "packed";
+  return model.has_lanes ? "threaded and vectorised" : "threaded";
+}
+
+// The outcome and what was recognised, and then the details. Lines break between clauses.
+std::vector<std::string> remark_on(const LoopDecision& decision) {
+  const LoopDescription& model = decision.model;
+  constexpr std::size_t kMostColumns = 100;
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& text) {
+    const std::size_t first = lines.size();
+    for (const llvm::StringRef clause : llvm::split(text, "; ")) {
+      if (lines.size() > first && lines.back().size() + clause.size() + 2 <= kMostColumns)
+        lines.back() += "; " + clause.str();
+      else if (!clause.empty())
+        lines.push_back(clause.str());
+    }
+  };
+  add(outcome(decision) + ": " + describe(model));
+  if (!model.as_written) add(describe_strategy(decision));
+  if (decision.offload) return lines;
+  if (!model.as_written) add(dependence_test(model));
+  add(cannot_serve("Left on auto: --" + decision.option.name, decision.option.why));
+  if (decision.forall->unit.options.mpi) add(on_ranks(model));
+  add(because("Stays on the host, ", decision.no_device));
+  return lines;
+}
+
+// Rows that are listed, masked or a step apart are often of one colour, and then do not race.
+void warn_of_race(const LoopDecision& decision, Diagnostics& diagnostics) {
+  const LoopDescription& model = decision.model;
+  if (!decision.forall->syntax.openmp.has_threads || !model.is_ordered || model.as_written) return;
+  const Term step = decision.forall->summary.loops[model.row_loop].step;
+  const std::string raced = arrays_where(model, [&](const Array& written) {
+    return written.use == quartet::Use::write && written.is_in_every_row &&
+           llvm::any_of(model.arrays, [&](const Array& read) {
+             return read.kind != quartet::Access::Kind::strided &&
+                    AccessPath(read.named_by).overlaps(AccessPath(written.named_by));
+           });
+  });
+  if (raced.empty() || !(step->is(1) || step->is(-1))) return;
+  diagnostics.warning(
+      decision.forall->directive.location,
+      {"this OpenMP loop races if a row reads an element of " + raced + " that another writes",
+       "the forall may then run the rows in their order, which can be slower",
+       "remove the forall to keep the race, or the OpenMP directive to keep the order"});
 }
 
 void give_errors(const LoopDecision& decision, Diagnostics& diagnostics) {
@@ -150,12 +194,11 @@ void explain(const Fusion& fusion, const Tokens& tokens, Diagnostics& diagnostic
                              : culprit == previous ? "of that loop: "
                                                    : "of " + line(culprit) + ": ";
     diagnostics.remark(location,
-                       "not fused with the loop at " + line(previous) + ", because " + lead + why.reason);
+                       {"not fused with the loop at " + line(previous) + ", because " + lead + why.reason});
   }
   for (const auto& [items, follower] : fusion.postponed)
-    diagnostics.remark(tokens.start_of(items),
-                       "fused with the loop at " + line(follower) +
-                           ", if they have as many rows and pass the dependence test");
+    diagnostics.remark(tokens.start_of(items), {"fused with the loop at " + line(follower) +
+                                                ", if they have as many rows and pass the dependence test"});
 }
 
 void explain(const Regions& regions, const Tokens& tokens, Diagnostics& diagnostics) {
@@ -163,23 +206,29 @@ void explain(const Regions& regions, const Tokens& tokens, Diagnostics& diagnost
   for (const ItemRange loop : regions.loops)
     remarks.emplace(loop, "vectors stay where the foralls leave them during this loop");
   for (const auto& [fetch, instances] : regions.fetches) {
-    auto [all, written, freed] = print_extents(instances);
-    llvm::append_range(all, llvm::concat<std::string>(written, freed));
-    remarks.emplace(fetch.items, "brings to the host: " + (has(all, kAnywhere) ? "every vector" : join(all)));
+    std::vector<std::string> names;
+    for (const HostNeeds& needs : instances)
+      for (const Extent& extent : llvm::concat<const Extent>(needs.read, needs.written, needs.freed))
+        add_once(names, extent.is_anywhere() ? "" : quoted(extent.owner ? extent.owner : extent.begin));
+    remarks.emplace(fetch.items, "brings to the host: " + (has(names, "") ? "every vector" : join(names)));
   }
-  for (const auto& [items, text] : remarks) diagnostics.remark(tokens.start_of(items), text);
+  for (const auto& [items, text] : remarks) diagnostics.remark(tokens.start_of(items), {text});
 }
 
 }  // namespace
 
 void explain(const Unit& unit, const Decision& decision, Diagnostics& diagnostics) {
-  explain(decision.fusion, unit.tokens, diagnostics);
   for (const auto& [directive, instances] : decision.foralls) {
     for (const LoopDecision& each : instances) give_errors(each, diagnostics);
-    for (const LoopDecision& each : instances)
-      if (!diagnostics.has_errors()) diagnostics.remark(directive->location, remark_on(each));
+    if (diagnostics.has_errors()) continue;
+    for (const LoopDecision& each : instances) {
+      diagnostics.remark(directive->location, remark_on(each));
+      warn_of_race(each, diagnostics);
+    }
   }
-  if (!diagnostics.has_errors()) explain(decision.regions, unit.tokens, diagnostics);
+  if (diagnostics.has_errors()) return;
+  explain(decision.fusion, unit.tokens, diagnostics);
+  explain(decision.regions, unit.tokens, diagnostics);
 }
 
 std::string noun(Combine combine) {

@@ -4,6 +4,7 @@
 
 #include "clang/Basic/Diagnostic.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
@@ -12,6 +13,19 @@ namespace quartet::compiler {
 namespace {
 
 thread_local std::string working_on = "quartet";
+
+// Of a message, after its place.
+constexpr std::size_t kMostColumns = 120;
+
+std::string wrapped(std::string text) {
+  for (std::size_t start = 0; text.size() - start > kMostColumns;) {
+    const std::size_t space = text.rfind(' ', start + kMostColumns);
+    if (space == std::string::npos || space <= start + 1) break;
+    text.insert(space, "\n ");
+    start = space + 1;
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -26,9 +40,21 @@ void Diagnostics::error(clang::SourceRange where, const std::string& text, const
         << note;
 }
 
-void Diagnostics::remark(clang::SourceLocation where, const std::string& text) {
-  if (explain_ && given_.emplace(where, text).second)
-    engine_.Report(where, engine_.getCustomDiagID(Level::Remark, "%0")) << text;
+void Diagnostics::warning(clang::SourceLocation where, const std::vector<std::string>& lines) {
+  give(true, where, lines);
+}
+
+void Diagnostics::remark(clang::SourceLocation where, const std::vector<std::string>& lines) {
+  if (explain_) give(false, where, lines);
+}
+
+void Diagnostics::give(bool is_warning, clang::SourceLocation where, const std::vector<std::string>& lines) {
+  if (!given_.emplace(where, llvm::join(lines, "\n")).second) return;
+  // Or each line would repeat the macros that the directive came from.
+  where = engine_.getSourceManager().getFileLoc(where);
+  Level level = is_warning ? Level::Warning : Level::Remark;
+  for (const std::string& line : lines)
+    engine_.Report(where, engine_.getCustomDiagID(std::exchange(level, Level::Note), "%0")) << wrapped(line);
 }
 
 bool Diagnostics::has_errors() const { return engine_.hasErrorOccurred(); }

@@ -5,6 +5,7 @@
 #include <set>
 #include <source_location>
 #include <string>
+#include <vector>
 
 #include "clang/Basic/SourceLocation.h"
 
@@ -33,11 +34,15 @@ class Diagnostics {
   // `note`, if any, follows at `note_at`.
   void error(clang::SourceRange where, const std::string& text, const std::string& note = {},
              clang::SourceLocation note_at = {});
-  // Only under --explain.
-  void remark(clang::SourceLocation where, const std::string& text);
+  // The lines after the first are notes.
+  void warning(clang::SourceLocation where, const std::vector<std::string>& lines);
+  // Likewise, and only under --explain.
+  void remark(clang::SourceLocation where, const std::vector<std::string>& lines);
   bool has_errors() const;
 
  private:
+  void give(bool is_warning, clang::SourceLocation where, const std::vector<std::string>& lines);
+
   clang::DiagnosticsEngine& engine_;
   bool explain_;
   std::set<std::pair<clang::SourceLocation, std::string>> given_;

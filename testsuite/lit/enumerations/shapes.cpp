@@ -33,7 +33,9 @@ static void products(const Csr& a, Nest s, [[maybe_unused]] int k, const Vec& x,
   // PLAIN:          for (long q_j = q_RA[q_i] + q_section.loff; q_j <= q_RA[q_i + 1] - q_section.roff;
   // PLAIN-NEXT:       if (q_CS[q_j] > 0) {
   // PLAIN-NEXT:         q_Y[q_i] += q_Data[q_CS[q_j] - 1] * q_X[q_Column[q_CS[q_j] - 1]];
-  // WHY: BRS(cyclic(k), cyclic(5)) on a 3 x 2 mesh: {{.*}} g2l for each; entries from the Vector Quartet; partial results are combined {{.*}} indirections are grouped
+  // WHY: BRS(cyclic(k), cyclic(5)) on a 3 x 2 mesh: {{.*}} g2l for each{{$}}
+  // WHY: entries from the Vector Quartet; partial results are combined
+  // WHY: indirections are grouped
 
   PRODUCT(local);
   // CHECK-LABEL: quartet::Enumeration::local

@@ -8,7 +8,10 @@
 #include "../loops/fixture.h"
 
 static void times_dense(const Csr& a, int width, const double* x, double* y) {
-  // WHY: runs the body on its own block; the statements read the local Data; indirections are grouped; the loop over 'k' is interchanged with the entries
+  // WHY: runs the body on its own block
+  // WHY: the statements read the local Data
+  // WHY: indirections are grouped
+  // WHY: the loop over 'k' is interchanged with the entries
 #pragma sparse forall distribute(cyclic(4), cyclic(3)) onto(3, 2) enumerate(global)
   for (int i = 0; i < a.rows; ++i)
     for (int k = 0; k < width; ++k)
@@ -39,12 +42,14 @@ static void times_dense(const Csr& a, int width, const double* x, double* y) {
 }
 
 static void scatter(const Csr& a, const Vec& x, Vec& y) {
-  // WHY: Runs as BCS(cyclic(7), block) {{.*}} partial results are combined
+  // WHY: Runs as BCS(cyclic(7), block)
+  // WHY: partial results are combined
 #pragma sparse forall distribute(cyclic(7), block) onto(2, 2) enumerate(local)
   for (int c = a.rows - 1; c >= 0; c -= 2)
     for (int p = a.row[c]; p < a.row[c + 1]; ++p) y[a.col[p]] += a.val[p] * x[c];
 
-  // WHY: Runs as BCS(cyclic(7), block) {{.*}} private buffers
+  // WHY: Runs as BCS(cyclic(7), block)
+  // WHY: private buffers
 #pragma sparse forall distribute(cyclic(7), block) onto(2, 2) enumerate(local)
   for (int c = a.rows - 1; c >= 0; c -= 2)
     for (int p = a.row[c]; p < a.row[c + 1]; ++p) y[a.col[p]] += std::fabs(a.val[p] - x[c] * x[a.col[p]]);

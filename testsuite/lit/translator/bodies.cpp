@@ -14,7 +14,7 @@ void scaled(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}} computed once for each column
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += alpha * std::fabs(p.val[j]) * (p.x[p.col[j]] - 1);
-// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its term does not split
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its term does not split
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * (p.x[p.col[j]] - p.x[i]);
 }
@@ -92,7 +92,7 @@ void conversions(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
-// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its entry loop is not one sum
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     int truncated = 0;
@@ -140,7 +140,7 @@ void sorts_rows(Problem& p) {
 }
 
 void argmin(Problem& p) {
-// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop is not one sum
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its entry loop is not one sum
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double best = kInf;
@@ -151,7 +151,7 @@ void argmin(Problem& p) {
 }
 
 void control_flow(Problem& p) {
-// CHECK: :[[@LINE+1]]:{{.*}} no packed copy because its entry loop has an assertion
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its entry loop has an assertion
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double s = 0;
@@ -176,7 +176,7 @@ void control_flow(Problem& p) {
 
 void scales_values(Problem& p) {
   double* val = p.a.val.data();
-// CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
+// CHECK: :[[@LINE+1]]:{{.*}} threaded: sparse rows
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) val[j] = p.x[p.col[j]] > 0 ? val[j] : -val[j];
 #pragma sparse forall  // PACKED
@@ -241,7 +241,7 @@ void complex_helpers(Problem& p) {
   using namespace std::complex_literals;
   const std::vector<std::complex<double>> x(p.x.begin(), p.x.end());
   std::complex<double> total = 0;
-// CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}}; sum in 'total'
+// CHECK: :[[@LINE+1]]:{{.*}} sum in 'total'
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     std::complex<double> s = 0;

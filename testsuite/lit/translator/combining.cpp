@@ -28,7 +28,7 @@ void many_kinds(Problem& p) {
   std::complex<double> turned(1, 2);
   long entries = 0;
 // CHECK: :[[@LINE+2]]:{{.*}} sparse rows;
-// CHECK-SAME: Runs on threads
+// CHECK: :[[@LINE+1]]:{{.*}} Runs on threads
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     const double e = p.x[i];

@@ -116,7 +116,7 @@ void stops_early(Problem& p) {
     }
     p.y[i] = s;
   }
-// CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads in place, with no packed copy
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i)
     for (int j = p.row[i]; j < p.row[i + 1]; ++j)
@@ -173,7 +173,7 @@ void helpers(Problem& p) {
 void block_rows(Problem& p) {
   const int blocks = p.n / 2;
   const Vec val = numbers(4 * p.row[blocks], 7);
-// CHECK: :[[@LINE+1]]:{{.*}} sparse rows. Runs on threads
+// CHECK: :[[@LINE+1]]:{{.*}} threaded: sparse rows
 #pragma sparse forall  // THREADED
   for (int i = 0; i < blocks; ++i) {
     std::array<double, 2> sums{};
