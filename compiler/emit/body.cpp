@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "compiler/emit/loop_writer.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace quartet::compiler {
 namespace {
@@ -12,6 +14,13 @@ namespace tok = clang::tok;
 // dependent.
 std::string shadow(const std::string& name) {
   return "std::remove_reference_t<decltype(" + name + ")> " + name;
+}
+
+std::string fold_type(const Product& product) {
+  if (product.combine == Combine::logical_or) return "quartet::Any";
+  if (product.semiring == Semiring::min_plus) return "quartet::Min";
+  if (product.semiring == Semiring::max_times) return "quartet::Max";
+  return product.accumulator ? "quartet::LocalSum" : "quartet::Sum";
 }
 
 // Each kind of variable adds its lines to the places where they belong.
@@ -191,16 +200,18 @@ class BodyMaker : LoopWriter, BodyParts {
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.
   void add_fold(const Product& product) {
+    if (product.is_offered) {
+      const OfferedLoop offered = offered_loop(decision_, names_);
+      in_row.push_back("const " + offered.type + " " + call(names_("offer"), {strip_, index_}) + ";");
+      if (syntax_.body.contains(offered.items.first)) edits.wrap(offered.items, offered.open, offered.close);
+      return;
+    }
     if (const Loop& loop = summary_.loops[product.loop]; loop.is_in_helper)
       return edits.wrap(items(loop.returned_by),
                         "quartet::folded(" + strip_ + ", " + index_ + ", [&] { return ", "; })");
     const std::string total =
         product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
-    std::string tag = tag_of(product.semiring == Semiring::min_plus    ? Combine::min
-                             : product.semiring == Semiring::max_times ? Combine::max
-                                                                       : Combine::sum);
-    if (product.combine == Combine::logical_or) tag = "quartet::Any{}";
-    if (product.combine == Combine::sum && product.accumulator) tag = "quartet::LocalSum{}";
+    const std::string tag = fold_type(product) + "{}";
     edits.wrap(tokens_.find_statement(summary_.loops[product.loop].range).value_or(ItemRange{}),
                "{ if (!" + call(strip_ + ".fold", {tag, total, index_}) + ") { ",
                " " + call(strip_ + ".verify", {total, index_}) + "; } }");
@@ -239,8 +250,11 @@ class RunWriter : LoopWriter {
                             (model_.has_gather() ? names_("product") + ", " : "");
     const bool has_only_rows =
         model_.has_lanes && body_.in_strip.empty() && model_.conditional_arrays.empty();
-    out_.open(run + (has_only_rows ? "quartet::each_row([&](auto& " + strip_ + ", int " + index_ + ") {"
-                                   : "[&](auto& " + strip_ + ") {"));
+    // Once the helper is inlined, an offer need not go through memory.
+    const bool offers = model_.product && model_.product->is_offered;
+    out_.open(run + (has_only_rows
+                         ? "quartet::each_row([&](auto& " + strip_ + ", int " + index_ + ") {"
+                         : "[&](auto& " + strip_ + (offers ? ") __attribute__((flatten)) {" : ") {")));
     has_only_rows ? write_row() : write_strip();
     out_.close(has_only_rows ? "}));" : "});");
     if (body_.after.empty()) return;
@@ -286,6 +300,27 @@ class RunWriter : LoopWriter {
 };
 
 }  // namespace
+
+OfferedLoop offered_loop(const LoopDecision& decision, const Names& names) {
+  const Product& product = decision.model.product.value();
+  const Tokens& tokens = decision.forall->tokens;
+  const ItemRange items =
+      tokens.find_statement(decision.forall->summary.loops[product.loop].range).value_or(ItemRange{});
+  const ItemRange text = tokens.find(product.accumulator_text).value_or(ItemRange{});
+  const std::string total = Edits(tokens).copy(text), offer = names("offered");
+  // The same in each unit that has the loop, whose copies of the function the linker may mix.
+  std::string identity = total;
+  for (std::size_t item = items.first; item < items.end; ++item) identity += " " + tokens.spelling(item);
+  identity += names.place(tokens.location(items.first)) + std::to_string(names.indentation(items.first));
+  const std::string type = "quartet::Offer<" +
+                           join({"0x" + llvm::utohexstr(llvm::xxh3_64bits(identity), true),
+                                 fold_type(product), product.scalar->name}) +
+                           ">";
+  return {items, type,
+          "{ /* Quartet */ const auto* const " + offer + " = " + type + "::find(); if (!" + offer + " || !" +
+              call(offer + "->fold_total", {total}) + ") { ",
+          " if (" + offer + ") " + call(offer + "->verify_total", {total}) + "; } }"};
+}
 
 BodyParts make_body(const LoopWriter& loop, const Edits& edits) { return BodyMaker(loop, edits).run(); }
 

@@ -83,10 +83,23 @@ FileEdits Emitter::write(const Decision& decision) const {
     invariant(frame.has_value(), "one text serves all instantiations");
     edits.wrap(instances[0].forall->placed.items, frame->open, frame->close);
   }
+  write_offered_loops(edits, decision);
   for (const auto& [start, is_inline] : decision.inlined)
     edits.wrap({start, start + 1},
                std::string(kMark) + "__attribute__((always_inline)) " + (is_inline ? "" : "inline "), "");
   return edits.in_place();
+}
+
+// Many foralls may share one. One inside a forall is edited in the copy of its body.
+void Emitter::write_offered_loops(Edits& edits, const Decision& decision) const {
+  std::set<OfferedLoop> loops;
+  for (const auto& [directive, instances] : decision.foralls)
+    for (const LoopDecision& each : instances) {
+      if (each.model.as_written || !each.model.product || !each.model.product->is_offered) continue;
+      const OfferedLoop loop = offered_loop(each, names_);
+      if (!each.forall->syntax.body.contains(loop.items.first) && loops.insert(loop).second)
+        edits.wrap(loop.items, loop.open, loop.close);
+    }
 }
 
 void Emitter::write_hold(Edits& edits, const std::vector<HoldDecision>& instances) const {

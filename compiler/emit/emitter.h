@@ -18,6 +18,7 @@ class Emitter {
   FileEdits write(const Decision& decision) const;
 
  private:
+  void write_offered_loops(Edits& edits, const Decision& decision) const;
   void write_hold(Edits& edits, const std::vector<HoldDecision>& instances) const;
   void write_fetch(Edits& edits, const Fetch& fetch, const std::vector<HostNeeds>& instances) const;
 

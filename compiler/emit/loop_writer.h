@@ -49,6 +49,14 @@ void write_inspector(const LoopWriter& loop);
 // The constant by which generated code names each access, as in `q_x_read`.
 std::vector<std::string> access_names(const LoopDescription& model, const Names& names);
 
+// An entry loop in another function, the quartet::Offer that a row makes it, and what is put around it.
+struct OfferedLoop {
+  ItemRange items;
+  std::string type, open, close;
+  auto operator<=>(const OfferedLoop&) const = default;
+};
+OfferedLoop offered_loop(const LoopDecision& decision, const Names& names);
+
 // `edits` are those that any copy of the user's text needs.
 BodyParts make_body(const LoopWriter& loop, const Edits& edits);
 void write_run(const LoopWriter& loop, const BodyParts& body);

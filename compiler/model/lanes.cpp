@@ -13,9 +13,10 @@ bool fits_lanes(const Reduction& reduction) {
   return has(kFit, reduction.combine);
 }
 
-// Any other kernel leaves some rows to the user's entry loop.
+// Any other kernel leaves some rows to the user's entry loop, and lanes would share an offer.
 bool kernel_settles_all_rows(const Product& product) {
-  return !product.target && product.combine == Combine::sum && product.scalar->kind == Type::Kind::real;
+  return !product.target && !product.is_offered && product.combine == Combine::sum &&
+         product.scalar->kind == Type::Kind::real;
 }
 
 // A masked store is slower than a branch on many processors.

@@ -107,7 +107,8 @@ struct Product {
   Combine combine = Combine::sum;
   const Variable* accumulator = nullptr;
   clang::SourceRange accumulator_text;
-  Term output = nullptr;  // the address that each row stores its sum at, if that is all it does
+  bool is_offered = false;  // to a loop in another function, as the result cannot stand in for a whole call
+  Term output = nullptr;    // the address that each row stores its sum at, if that is all it does
   // A transposed product replaces the whole forall.
   Term target = nullptr;
 };

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "clang/Basic/SourceManager.h"
 #include "compiler/model/iteration_order.h"
 #include "compiler/model/steps.h"
 
@@ -105,6 +106,7 @@ class GatherFinder : Analysis {
           cell->cell->variable->name.empty() || may_be_hidden(*cell->cell->variable))
         return "its entry loop's result is not in a plain variable";
       product_.accumulator = cell->cell->variable;
+      if (loop_.is_in_helper) find_text(cell->cell);
       old_ = cell->head;
       update_ = old_->type->is_integer() ? match_flag(*cell) : match_update(summary, cell->last, old_);
       if (update_)
@@ -115,14 +117,26 @@ class GatherFinder : Analysis {
         }
     } else {
       const Access& store = *stores[0];
-      if (store.address->level >= loop_.depth || !store.origin.is_lvalue_movable || !store.value ||
+      if (store.address->level >= loop_.depth || !find_text(store.address) || !store.value ||
           is_redirected(store))
         return "its entry loop writes to more than its own row";
-      product_.accumulator_text = store.origin.lvalue;
       old_ = store.previous;
       update_ = match_update(summary, store);
     }
     return {};
+  }
+
+  // One that names the accumulator before the loop has started, and after it has ended.
+  bool find_text(Term address) {
+    const auto text = loop_.assigned.find(address);
+    const std::optional<ItemRange> items =
+        text != loop_.assigned.end() ? forall.tokens.find(text->second) : std::nullopt;
+    if (!items) return false;
+    for (const Term cell : loop_.written)
+      for (std::size_t item = items->first; cell != address && item < items->end; ++item)
+        if (forall.tokens.spelling(item) == AccessPath(cell).variable()->name) return false;
+    product_.accumulator_text = text->second;
+    return true;
   }
 
   // To a private copy, which the kernel's result would miss.
@@ -172,7 +186,7 @@ class GatherFinder : Analysis {
     return {};
   }
 
-  // A kernel's result can stand in for a whole call, but not for a part of another function.
+  // A kernel's result stands in for a whole call if it can, since the helper then needs no edit.
   Refusal check_helper() {
     if (!loop_.is_in_helper) return {};
     const auto is_sum_from_zero = [&](const Carried& cell) {
@@ -180,7 +194,26 @@ class GatherFinder : Analysis {
     };
     const bool is_whole_call = loop_.returned_by.isValid() && product_.combine == Combine::sum &&
                                std::ranges::any_of(loop_.carried, is_sum_from_zero);
-    return is_whole_call ? "" : "its entry loop is in a function that does more than return a sum from zero";
+    product_.is_offered = !is_whole_call;
+    return is_whole_call ? "" : obstacle_to_offer();
+  }
+
+  Refusal obstacle_to_offer() const {
+    const clang::SourceLocation start = loop_.range.getBegin();
+    const std::optional<ItemRange> items = forall.tokens.find_statement(loop_.range);
+    const auto has_it = [&](const Placed& each) {
+      return each.directive->kind == Directive::Kind::forall && each.items.contains(items->first);
+    };
+    const clang::SourceManager& sources = forall.tokens.sources();
+    if (!items || sources.isInSystemHeader(sources.getExpansionLoc(start)))
+      return "its entry loop is in a system header, in a function that does more than return a sum from zero";
+    if (!forall.syntax.body.contains(items->first) && std::ranges::any_of(forall.unit.placed, has_it))
+      return "its entry loop is part of another forall";
+    if (forall.unit.has_device()) return "its entry loop is in a function that the device may need as it is";
+    if (model.has_opaque_calls ||
+        std::ranges::count(summary.loops, start, [](const Loop& each) { return each.range.getBegin(); }) > 1)
+      return "a row may call the function with its entry loop more than once";
+    return product_.accumulator_text.isValid() ? "" : "its entry loop's result is not in a plain variable";
   }
 
   // For `s = 0; for (...) s += ...; y[i] = s;` and nothing else.

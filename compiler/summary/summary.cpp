@@ -3,6 +3,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/diagnostics.h"
+#include "compiler/source/syntax.h"
 #include "compiler/summary/evaluator.h"
 
 namespace quartet::compiler {
@@ -50,10 +51,11 @@ void disown_expanded_text(Summary& summary, const Pattern& pattern) {
   for (Access& access : summary.accesses) {
     disown(access.origin.lvalue);
     disown(access.origin.assignment);
-    access.origin.is_lvalue_movable &= access.origin.lvalue.isValid();
   }
   for (Loop& loop : summary.loops) {
     disown(loop.returned_by);
+    std::erase_if(loop.assigned,
+                  [&](const auto& each) { return pattern.is_expanded(each.second.getBegin()); });
     if (!loop.is_in_helper && pattern.is_expanded(loop.range.getBegin()))
       summary.obstacles.push_back(
           {Obstacle::Kind::serial, loop.range, "a pack expansion repeats one of its loops", true});
@@ -130,12 +132,16 @@ Origin Evaluator::origin(Term address, const clang::Expr& lvalue, const clang::E
     if (is_in_helper() || !name || name->getDecl()->getNameAsString() != variable->name)
       variable->is_assigned_by_alias = true;
   }
+  if (assignment && machine_.loop != kNoLoop && is_plain_lvalue(lvalue) &&
+      !lvalue.HasSideEffects(ast_, false)) {
+    Loop& loop = summary_.loops[machine_.loop];
+    if (is_within(lvalue.getBeginLoc(), loop.range, *frame().function) &&
+        !names_variable_after(lvalue, loop.range.getBegin()))
+      loop.assigned.emplace(address, lvalue.getSourceRange());
+  }
   if (!is_in_helper()) {
     if (is_plain_lvalue(lvalue)) origin.lvalue = lvalue.getSourceRange();
     if (assignment) origin.assignment = assignment->getSourceRange();
-    origin.is_lvalue_movable = assignment && origin.lvalue.isValid() && machine_.loop != kNoLoop &&
-                               !lvalue.HasSideEffects(ast_, false) &&
-                               !names_variable_after(lvalue, summary_.loops[machine_.loop].range.getBegin());
   } else if (const Frame& called = frames_[1]; called.is_library) {
     origin.location = called.call->getExprLoc();
     if (const auto text = called.argument_text.find(address); text != called.argument_text.end())

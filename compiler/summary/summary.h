@@ -2,6 +2,7 @@
 // all start from it.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -31,7 +32,6 @@ struct Origin {
   clang::SourceLocation location = {};  // of the expression that makes it, in whatever function
   clang::SourceRange lvalue = {};       // the statement's own text for the address, if it has any
   clang::SourceRange assignment = {};   // likewise for the whole write
-  bool is_lvalue_movable = false;       // the text could also stand just before the innermost loop
   bool ignores_type = false;            // by the attribute may_alias
 };
 
@@ -103,6 +103,8 @@ struct Loop {
   std::vector<Carried> carried;
   std::set<Term, TermOrder> written;  // cells, also by the statement that starts the loop
   std::set<Term, TermOrder> read_afterwards;
+  // What it assigns to, by a text of its own that could also stand just before it.
+  std::map<Term, clang::SourceRange, TermOrder> assigned;
 
   const Carried* find(Term cell) const;
 };

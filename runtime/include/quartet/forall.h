@@ -9,6 +9,7 @@
 #include "quartet/inspector.h"
 #include "quartet/lanes.h"
 #include "quartet/mesh.h"
+#include "quartet/offer.h"
 #include "quartet/on_ranks.h"
 #include "quartet/openmp.h"
 #include "quartet/partials.h"

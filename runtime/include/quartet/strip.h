@@ -66,31 +66,33 @@ class KernelStrip : public Strip<kListed> {
   using Strip<kListed>::Strip;
 
   template <class Op, class Total>
-  bool fold(Op /*op*/, Total& total, int k) const {
-    return fold_result<Op>(total, static_cast<const Result*>(this->data().results)[k]);
+  bool fold(Op op, Total& total, int k) const {
+    return fold_result<Op>(total, result(op, k));
+  }
+
+  template <class Op>
+  Result result(Op /*op*/, int k) const {
+    return static_cast<const Result*>(this->data().results)[k];
   }
 };
 
-// Both run them, and must agree.
-template <class Result, bool kListed>
-class CheckStrip : public KernelStrip<Result, kListed> {
+// Holds a kernel's result for a row against that of the row's own entry loop. It stays out of line, so that
+// a helper with an offer can still be inlined.
+class RowCheck {
  public:
-  using KernelStrip<Result, kListed>::KernelStrip;
-
-  template <class Op, class Total>
-  bool fold(Op op, const Total& total, int k) {
+  template <class Op, class Total, class Result>
+  [[gnu::noinline, gnu::cold]] void before_loop(Total total, Result result) {
     Total folded = total;
-    comparable_ = KernelStrip<Result, kListed>::fold(op, folded, k);
+    comparable_ = fold_result<Op>(folded, result);
     totals_.start = number(total);
     totals_.by_kernel = number(folded);
-    return false;
   }
 
   template <class Total>
-  void verify(const Total& total, int k) {
+  [[gnu::noinline, gnu::cold]] void after_loop(Total total, const Checker& checker, long row) {
     totals_.as_written = number(total);
     totals_.single_precision = std::is_same_v<Total, float>;
-    if (comparable_) check_row(*this->data().checker, this->ordinal(k), totals_);
+    if (comparable_) check_row(checker, row, totals_);
   }
 
  private:
@@ -105,6 +107,29 @@ class CheckStrip : public KernelStrip<Result, kListed> {
 
   CheckedRow totals_;
   bool comparable_ = false;
+};
+
+// Both run them, and must agree.
+template <class Result, bool kListed>
+class CheckStrip : public KernelStrip<Result, kListed> {
+ public:
+  using KernelStrip<Result, kListed>::KernelStrip;
+
+  template <class Op, class Total>
+  bool fold(Op op, const Total& total, int k) {
+    check_.before_loop<Op>(total, this->result(op, k));
+    return false;
+  }
+  template <class Total>
+  void verify(const Total& total, int k) {
+    check_.after_loop(total, checker(), this->ordinal(k));
+  }
+
+  RowCheck& check() { return check_; }
+  const Checker& checker() const { return *this->data().checker; }
+
+ private:
+  RowCheck check_;
 };
 
 template <class Body, class StripType>

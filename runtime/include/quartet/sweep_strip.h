@@ -28,7 +28,12 @@ class KernelStrip<Result, true> : public Strip<true> {
       : Strip<true>(data), terms_(*static_cast<const SweepTerms*>(data.results)) {}
 
   template <class Op, class Total>
-  bool fold(Op /*op*/, Total& total, int k) const {
+  bool fold(Op op, Total& total, int k) const {
+    return fold_result<Op>(total, result(op, k));
+  }
+
+  template <class Op>
+  Result result(Op /*op*/, int k) const {
     using Ring = AlgebraFoldedBy<Op>;
     const auto* const values = static_cast<const Result*>(terms_.values);
     const auto* const source = static_cast<const Result*>(terms_.source);
@@ -41,7 +46,7 @@ class KernelStrip<Result, true> : public Strip<true> {
       for (; entry < end; ++entry)
         sum = Ring::add(sum, Ring::term(values[entry], source[terms_.columns[entry]]));
     }
-    return fold_result<Op>(total, sum);
+    return sum;
   }
 
  private:

@@ -151,18 +151,18 @@ void helpers(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) p.y[i] = i % 3 == 0 ? 1 : row_dot(p, i) / 2;
-// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall  // THREADED
+// CHECK: :[[@LINE+1]]:{{.*}} packed: sparse rows
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) p.z[i] = row_dot(p, i, p.y[i]);
-// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall  // THREADED
+// CHECK: :[[@LINE+1]]:{{.*}} packed: sparse rows
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int length;
     const double s = counted_row_dot(p, i, length);
     p.z[i] += s + length;
   }
-// CHECK: :[[@LINE+1]]:{{.*}} does more than return a sum from zero
-#pragma sparse forall  // THREADED
+// CHECK: :[[@LINE+1]]:{{.*}} packed: sparse rows
+#pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) {
     int next = i;
     const double s = row_dot(p, next++);
