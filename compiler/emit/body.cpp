@@ -174,12 +174,16 @@ class BodyMaker : LoopWriter, BodyParts {
     const std::string partial = variable ? variable->name : total + "_part";
     const std::string target =
         variable ? variable->name : call("quartet::writable", {printer_.pointer(reduction.address)});
-    before.push_back("quartet::Reduction " + call(total, {loop_, tag_of(reduction.combine), target}) + ";");
+    const auto& [error, sign, feeds_back] = reduction.compensated;
+    const std::string tag = error ? call("quartet::CompensatedSum",
+                                         {error->name, std::to_string(sign), feeds_back ? "true" : "false"})
+                                  : tag_of(reduction.combine);
+    before.push_back("quartet::Reduction " + call(total, {loop_, tag, target}) + ";");
     if (!variable) before.push_back("using " + total + "_type = std::decay_t<decltype(" + target + ")>;");
     in_strip.push_back((variable ? shadow(partial) : total + "_type " + partial) + " = " +
                        call(total + ".start", {strip_}) + ";");
     lane_parameters.push_back("decltype(" + partial + ")& " + partial);
-    lane_arguments.push_back(call("quartet::Into", {tag_of(reduction.combine), partial}));
+    lane_arguments.push_back(call("quartet::Into", {tag, partial}));
     for (const clang::SourceRange& assignment : reduction.assignments)
       edits.wrap(items(assignment), "quartet::noted(" + total + ", " + strip_ + ", ", ")");
     for (const clang::SourceRange& lvalue : reduction.lvalues) edits.replace(items(lvalue), partial);

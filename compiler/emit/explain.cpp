@@ -232,9 +232,10 @@ void explain(const Unit& unit, const Decision& decision, Diagnostics& diagnostic
 }
 
 std::string noun(Combine combine) {
-  static constexpr const char* kNouns[] = {"sum",         "product", "minimum", "maximum",     "minimum",
-                                           "maximum",     "minimum", "maximum", "bitwise and", "bitwise or",
-                                           "bitwise xor", "and",     "or"};
+  static constexpr const char* kNouns[] = {"sum",         "product",         "minimum",       "maximum",
+                                           "minimum",     "maximum",         "minimum",       "maximum",
+                                           "bitwise and", "bitwise or",      "bitwise xor",   "and",
+                                           "or",          "compensated sum", "rounding error"};
   return kNouns[static_cast<int>(combine)];
 }
 

@@ -23,9 +23,9 @@ Writer Names::writer_at(std::size_t item) const {
 }
 
 std::string tag_of(Combine combine) {
-  static constexpr const char* kTags[] = {"Sum",       "Product",   "Min",       "Max",    "LatestMin",
-                                          "LatestMax", "NumberMin", "NumberMax", "BitAnd", "BitOr",
-                                          "BitXor",    "And",       "Or"};
+  static constexpr const char* kTags[] = {
+      "Sum",    "Product", "Min",    "Max", "LatestMin", "LatestMax",      "NumberMin",   "NumberMax",
+      "BitAnd", "BitOr",   "BitXor", "And", "Or",        "CompensatedSum", "Compensation"};
   return std::string("quartet::") + kTags[static_cast<int>(combine)] + "{}";
 }
 

@@ -37,6 +37,9 @@ void drop_unfit_product(const Summary& summary, const Purpose& purpose, LoopMode
 
 LoopDescription build_description(const Forall& forall, const Purpose& purpose) {
   LoopDescription model{forall.model};
+  if ((purpose.on_ranks || purpose.for_device) &&
+      has(model.reductions, Combine::compensation, &Reduction::combine))
+    model.as_written = "only the host's threads keep a sum compensated";
   if (model.as_written) return model;
   const Analysis analysis{forall, model, purpose};
   drop_unfit_product(forall.summary, purpose, model);

@@ -8,8 +8,9 @@ namespace {
 
 // A logical or latest combination must know which rows assigned, and std::fmin stays a call.
 bool fits_lanes(const Reduction& reduction) {
-  static constexpr Combine kFit[] = {Combine::sum,     Combine::product, Combine::min,    Combine::max,
-                                     Combine::bit_and, Combine::bit_or,  Combine::bit_xor};
+  static constexpr Combine kFit[] = {Combine::sum,     Combine::product,         Combine::min,
+                                     Combine::max,     Combine::bit_and,         Combine::bit_or,
+                                     Combine::bit_xor, Combine::compensated_sum, Combine::compensation};
   return has(kFit, reduction.combine);
 }
 

@@ -28,6 +28,15 @@ enum class Combine : std::uint8_t {
   bit_xor,
   logical_and,
   logical_or,
+  compensated_sum,  // Kahan's or Neumaier's
+  compensation,     // its rounding error
+};
+
+// A sum that stands for sum + sign * error.
+struct Compensated {
+  const Variable* error = nullptr;
+  int sign = 0;
+  bool feeds_back = false;  // each term takes up the error of the one before
 };
 
 // A variable that moves on by the same amount in every row.
@@ -56,6 +65,7 @@ struct Reduction {
   const Variable* variable = nullptr;       // if a private variable of that name can stand in for it
   std::vector<clang::SourceRange> lvalues;  // otherwise, the text to replace
   std::vector<clang::SourceRange> assignments;
+  Compensated compensated = {};  // its error's reduction comes before it
 };
 
 // An array into whose elements any row may combine.

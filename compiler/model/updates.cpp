@@ -179,6 +179,34 @@ class Matcher {
   bool is_converted_ = false;
 };
 
+// A floating-point term as it would be without rounding: multiples of its parts that are not sums.
+using ExactSum = std::map<Term, int, TermOrder>;
+
+// `whole` is not taken apart. Nor is anything once the steps have run out.
+void add_exactly(ExactSum& sum, Term term, int factor, Term whole, int& steps) {
+  const bool is_open = term != whole && --steps > 0;
+  if (is_open && term->op == Op::negate) return add_exactly(sum, (*term)[0], -factor, whole, steps);
+  if (is_open && term->op == Op::binary && (term->text == "+" || term->text == "-")) {
+    add_exactly(sum, (*term)[0], factor, whole, steps);
+    return add_exactly(sum, (*term)[1], term->text == "+" ? factor : -factor, whole, steps);
+  }
+  if (is_open && term->op == Op::select) {
+    ExactSum then, otherwise;
+    add_exactly(then, (*term)[1], 1, whole, steps);
+    add_exactly(otherwise, (*term)[2], 1, whole, steps);
+    if (then == otherwise) return add_exactly(sum, (*term)[1], factor, whole, steps);
+  }
+  if ((sum[term] += factor) == 0) sum.erase(term);
+}
+
+ExactSum exactly(Term term, Term whole = nullptr) {
+  constexpr int kMostSteps = 256;
+  ExactSum sum;
+  int steps = kMostSteps;
+  add_exactly(sum, term, 1, whole, steps);
+  return sum;
+}
+
 }  // namespace
 
 bool depends_on(const Summary& summary, Term term, const std::function<bool(Term)>& wanted) {
@@ -219,6 +247,36 @@ std::optional<Update> match_update(const Summary& summary, const Access& write) 
     for (Contribution& contribution : update->contributions)
       contribution.guard.insert(contribution.guard.begin(), rest.begin(), rest.end());
   return update;
+}
+
+// Without rounding the error would stay as it is, or be moved into the sum. So any split of the rows is only
+// a reassociation.
+std::optional<Compensated> match_compensated(const Summary& summary, const Carried& sum,
+                                             const Carried& error) {
+  if (sum.head->type->kind != Type::Kind::real || sum.head->type != error.head->type) return std::nullopt;
+  const auto involves_either = [&](Term term) {
+    return depends_on(summary, term, [&](Term part) { return part == sum.head || part == error.head; });
+  };
+  Term new_sum = sum.last, new_error = error.last;
+  // Rows that skip both.
+  while (new_sum->op == Op::select && new_error->op == Op::select && (*new_sum)[0] == (*new_error)[0] &&
+         !involves_either((*new_sum)[0])) {
+    const std::size_t skips = (*new_sum)[1] == sum.head ? 1 : 2;
+    if ((*new_sum)[skips] != sum.head || (*new_error)[skips] != error.head) return std::nullopt;
+    new_sum = (*new_sum)[3 - skips];
+    new_error = (*new_error)[3 - skips];
+  }
+  const int sign = -exactly(new_error, new_sum)[new_sum];
+  const ExactSum left = exactly(new_error);
+  const bool feeds_back = left.empty();
+  ExactSum added = exactly(new_sum);
+  if (std::abs(sign) != 1 || added[sum.head] != 1 || added[error.head] != (feeds_back ? sign : 0) ||
+      (!feeds_back && left != ExactSum{{error.head, 1}}))
+    return std::nullopt;
+  added.erase(sum.head);
+  added.erase(error.head);
+  if (std::ranges::any_of(std::views::keys(added), involves_either)) return std::nullopt;
+  return Compensated{error.cell->variable, sign, feeds_back};
 }
 
 std::function<bool(Term)> old_value_in(const AccessPath& path) {

@@ -31,6 +31,10 @@ std::optional<Update> match_update(const Summary& summary, Term updated, Term ol
 // Of a write to memory, whose guard may be the comparison of a minimum.
 std::optional<Update> match_update(const Summary& summary, const Access& write);
 
+// Whether rows only add to one cell, and keep in the other what the rounding of that has lost.
+std::optional<Compensated> match_compensated(const Summary& summary, const Carried& sum,
+                                             const Carried& error);
+
 // Whether a term is a value that was read from the access path.
 std::function<bool(Term)> old_value_in(const AccessPath& path);
 // The one way in which all these writes update their access path, with terms that owe nothing to what it

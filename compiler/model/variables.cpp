@@ -23,7 +23,7 @@ class VariableClassifier : Analysis {
     if (is_advancing()) return {};
     if (std::ranges::any_of(cells_, &Carried::is_set_by_advance))
       return "its header changes " + name + " irregularly";
-    if (!variable_.is_local && (is_private() || is_reduction())) return {};
+    if (!variable_.is_local && (is_private() || is_compensated() || is_reduction())) return {};
     const Access* first = find_write([](const Access&) { return true; });
     const clang::SourceLocation where = first ? first->origin.location : clang::SourceLocation();
     if (!cells_.empty() &&
@@ -42,10 +42,11 @@ class VariableClassifier : Analysis {
   }
 
   bool is_whole(const Carried& cell) const { return cell.cell->op == Op::address; }
-  bool is_redeclarable() const {
-    return (variable_.is_local || variable_.is_shadowable) && !variable_.name.empty() &&
-           !variable_.is_bound_by_start;
+  static bool is_redeclarable(const Variable& variable) {
+    return (variable.is_local || variable.is_shadowable) && !variable.name.empty() &&
+           !variable.is_bound_by_start;
   }
+  bool is_redeclarable() const { return is_redeclarable(variable_); }
 
   std::vector<const Access*> accesses_to(Term cell) const {
     std::vector<const Access*> found;
@@ -87,16 +88,16 @@ class VariableClassifier : Analysis {
   }
 
   // Whether another variable that outlives the row is computed from the cell's incoming value.
-  bool feeds_another(const Carried& cell) const {
+  bool feeds_another(const Carried& cell, const Carried* partner) const {
     return std::ranges::any_of(rows().carried, [&](const Carried& other) {
       const bool matters =
           AccessPath(other.cell).variable()->is_read_later || depends_on(summary, other.last, other.head);
-      return &other != &cell && matters && depends_on(summary, other.last, cell.head);
+      return &other != &cell && &other != partner && matters && depends_on(summary, other.last, cell.head);
     });
   }
 
-  bool is_used_elsewhere(const Carried& cell) const {
-    return feeds_another(cell) || is_observed(summary, [&](Term part) { return part == cell.head; });
+  bool is_used_elsewhere(const Carried& cell, const Carried* partner = nullptr) const {
+    return feeds_another(cell, partner) || is_observed(summary, [&](Term part) { return part == cell.head; });
   }
 
   // Whether a value is either the incoming one, untouched, or owes nothing to it.
@@ -163,6 +164,26 @@ class VariableClassifier : Analysis {
       model.reductions.push_back(std::move(made));
     }
     return !cells_.empty();
+  }
+
+  // As the sum or as its error. The first of the two to be classified adds both.
+  bool is_compensated() {
+    const auto is_only_added_to = [&](const Carried& cell, const Carried& partner) {
+      return is_whole(cell) && !cell.cell->variable->is_local && is_redeclarable(*cell.cell->variable) &&
+             !cell.is_set_by_advance && is_safe_ahead(cell.cell) && !is_used_elsewhere(cell, &partner);
+    };
+    for (const Carried& other : rows().carried)
+      for (const Carried* own : cells_)
+        for (const auto& [sum, error] : {std::pair(own, &other), std::pair(&other, own)}) {
+          const std::optional<Compensated> found = match_compensated(summary, *sum, *error);
+          if (!found || !is_only_added_to(*sum, *error) || !is_only_added_to(*error, *sum)) continue;
+          if (has(model.reductions, own->cell, &Reduction::address)) return true;
+          model.reductions.push_back({Combine::compensation, error->cell, found->error, {}, {}});
+          model.reductions.push_back(
+              {Combine::compensated_sum, sum->cell, sum->cell->variable, {}, {}, *found});
+          return true;
+        }
+    return false;
   }
 
   Variable& variable_;

@@ -163,6 +163,42 @@ struct Sum : detail::Combination {
   }
 };
 
+// What the rounding of a CompensatedSum has lost. Unlike a Sum, each row sees the running value.
+struct Compensation : detail::ZeroNeutral {
+  template <class T>
+  static void merge(T& total, const T& partial) {
+    total += partial;
+  }
+};
+
+// A total that stands for `total + sign * error`, where the error is a Compensation that is merged first.
+// Kahan's feeds the error back into the total, and Neumaier's leaves that to the end.
+template <class T>
+struct CompensatedSum : Sum {
+  CompensatedSum(T& error_variable, int error_sign, bool is_fed_back)
+      : error(&error_variable), sign(static_cast<T>(error_sign)), feeds_back(is_fed_back) {}
+
+  void merge(T& total, const T& partial) const {
+    add(total, partial);
+    if (!feeds_back) return;
+    const T lost = sign * *error;
+    *error = 0;
+    add(total, lost);
+  }
+
+  T* error;
+  T sign;
+  bool feeds_back;
+
+ private:
+  // Knuth's two-sum, which is exact whichever is the larger.
+  void add(T& total, T term) const {
+    const T sum = total + term, taken = sum - total;
+    *error += sign * ((total - (sum - taken)) + (term - taken));
+    total = sum;
+  }
+};
+
 struct Product : detail::OneNeutral {
   template <class T>
   static void merge(T& total, const T& partial) {

@@ -29,7 +29,8 @@ namespace quartet {
 // A running total that the rows combine into.
 template <class Op, class T>
 struct Into {
-  Into(Op /*op*/, T& running) : total(running) {}
+  Into(Op how, T& running) : op(how), total(running) {}
+  Op op;
   T& total;
 };
 
@@ -55,7 +56,7 @@ class VectorStrip : public Base {
 template <class Op, class T>
 class Lanes {
  public:
-  explicit Lanes(Into<Op, T> into) : total_(into.total) {
+  explicit Lanes(Into<Op, T> into) : op_(into.op), total_(into.total) {
     const T start = Op::kIdempotent ? total_ : Op::template neutral<T>();
     QUARTET_INDEPENDENT_LANES
     for (int lane = 0; lane < kLanes; ++lane) values_[lane] = start;
@@ -78,7 +79,12 @@ class Lanes {
   }
 
   void end_strip() {
-    if constexpr (!kInRowOrder) Op::merge(total_, merged<kLanes>());
+    if constexpr (!std::is_empty_v<Op>) {
+      // Each merge also changes another total.
+      for (const T& value : values_) op_.merge(total_, value);
+    } else if constexpr (!kInRowOrder) {
+      Op::merge(total_, merged<kLanes>());
+    }
   }
 
  private:
@@ -97,6 +103,7 @@ class Lanes {
     }
   }
 
+  Op op_;
   T& total_;
   alignas(32) T values_[kLanes];
 };

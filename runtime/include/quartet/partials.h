@@ -119,7 +119,7 @@ T present_neutral() {
   if constexpr (std::is_same_v<Op, Sum> && kIsComplex<T>) {
     const auto part = present_neutral<Op, typename T::value_type>();
     return {part, part};
-  } else if constexpr (std::is_same_v<Op, Sum> && is_real<T>()) {
+  } else if constexpr (std::is_base_of_v<Sum, Op> && is_real<T>()) {
     const volatile float one = 1;
     return static_cast<T>(-(one - one));
   } else {
@@ -134,7 +134,7 @@ template <class Op, class T>
 class Reduction final : public detail::PartResults<T> {
  public:
   template <class Loop>
-  Reduction(Loop& loop, Op /*op*/, T& variable) : detail::PartResults<T>(this), variable_(variable) {
+  Reduction(Loop& loop, Op op, T& variable) : detail::PartResults<T>(this), op_(op), variable_(variable) {
     this->needs_row_order = Op::kOrdered && detail::is_real<T>();
     loop.add(*this);
   }
@@ -194,14 +194,15 @@ class Reduction final : public detail::PartResults<T> {
     return own.value && (Op::kResets ? own.saw_term : !detail::same_bits(*own.value, start_));
   }
 
-  static void merge_into(T& total, const Slot& own) {
+  void merge_into(T& total, const Slot& own) const {
     if (own.saw_nan) {
       total = *own.value;
     } else {
-      Op::merge(total, *own.value);
+      op_.merge(total, *own.value);
     }
   }
 
+  Op op_;
   T& variable_;
   T start_{};
 };
