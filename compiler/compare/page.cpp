@@ -82,6 +82,7 @@ std::string section(const Ranking& ranking) {
   if (table.rows.empty()) return html;
   if (!table.advice.empty())
     html += "<pre>" + llvm::join(llvm::map_range(table.advice, as_markup), "\n") + "</pre>\n";
+  if (!table.caution.empty()) html += element("p", table.caution) + "\n";
   html += element("p", table.subtitle) + "\n" + html_table(table, ranking);
   for (const std::string& note : table.notes) html += element("p", note) + "\n";
   return html + "<div class='pictures'>\n" + time_chart(ranking) + ranking.input.spy_svg +

@@ -129,6 +129,15 @@ void compare_with_original(std::vector<Result>& results) {
   }
 }
 
+// Whether a variant that is clearly behind the first by its median was as fast in some round.
+bool is_too_noisy(const std::vector<Result>& ranked) {
+  const std::optional<Figures>& first = ranked.front().figures;
+  return llvm::any_of(ranked, [&](const Result& other) {
+    return first && other.figures && other.figures->seconds > kWorthAClause * first->seconds &&
+           other.figures->fastest <= first->slowest;
+  });
+}
+
 // Null if there is no candidate.
 const Result* cheapest(const std::vector<const Result*>& candidates, const Metrics& metrics,
                        const Place* place) {
@@ -205,6 +214,7 @@ Ranking rank(Benchmark benchmark) {
     return std::tuple(result.status, result.figures ? result.figures->seconds : 0, variant.name(),
                       variant.hardware.ranks, variant.hardware.threads);
   });
+  ranking.is_too_noisy = is_too_noisy(ranking.results);
   advise(ranking, metrics);
   return ranking;
 }

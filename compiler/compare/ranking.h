@@ -16,6 +16,7 @@ struct Ranking : Benchmark {
   long steps = 0;  // in a run of the original
   std::string conclusion = {};
   std::vector<Advice> advice = {};
+  bool is_too_noisy = false;  // to tell which is first
 };
 
 // Advice for the user's own program counts its packing. That for the built-in product is for a long hold.

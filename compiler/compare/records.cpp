@@ -64,6 +64,7 @@ void write_ranking(json::OStream& stream, const Ranking& ranking) {
     advice.push_back(
         json::Object{{"file", as_utf8(place.file)}, {"line", place.line}, {"directive", directive}});
   stream.attribute("advice", std::move(advice));
+  stream.attribute("too_noisy", ranking.is_too_noisy);
 }
 
 // A spreadsheet would run a text that starts like a formula, unless an apostrophe comes first.

@@ -123,6 +123,8 @@ Table tabulate(const Ranking& ranking) {
   add_rows(table, ranking);
   table.notes.push_back(ranking.checks);
   table.conclusion = ranking.conclusion;
+  if (ranking.is_too_noisy)
+    table.caution = "The timings are too noisy to rank: use a quieter machine or a larger matrix.";
   for (const Advice& advice : ranking.advice)
     table.advice.push_back(advice.directive + (is_built_in ? "" : "  // " + name_of(advice.place)));
   return table;
@@ -151,7 +153,7 @@ std::string as_text(const Table& table) {
   for (const std::string& note : table.notes) text += note + "\n";
   text += table.conclusion + "\n";
   for (const std::string& line : table.advice) text += "  " + line + "\n";
-  return text;
+  return table.caution.empty() ? text : text + table.caution + "\n";
 }
 
 }  // namespace quartet::compare

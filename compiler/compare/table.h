@@ -12,7 +12,8 @@ struct Table {
   std::vector<Words> rows;  // one for each result, which start with its rank and its name
   Words notes;
   std::string conclusion;
-  Words advice;  // lines of C++
+  Words advice;         // lines of C++
+  std::string caution;  // empty, or why not to trust it
 };
 
 Table tabulate(const Ranking& ranking);
