@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "runtime/formats/csr/variant.h"
 #include "runtime/formats/survey.h"
@@ -40,9 +41,8 @@ struct Draft {
   std::vector<std::uint32_t> bounds = {0};
   std::vector<std::int32_t> columns;
   std::vector<std::byte> values;
-  Span span;
+  Span span;  // of far columns
 
-  void end_row() { bounds.push_back(static_cast<std::uint32_t>(columns.size())); }
   void count_from(long column) {
     for (std::int32_t& own : columns) own -= static_cast<std::int32_t>(column);
   }
@@ -99,42 +99,66 @@ class LevelCopy::Packer {
         view_.column[std::min<std::size_t>(view_.offsets[rows.first], view_.column.size() - 1)];
     own.near_column = column_base_ + first_column;
     for (long step = levels_.steps_of(block).first; step < levels_.steps_of(block).end; ++step) {
-      Draft near;
-      std::vector<std::int32_t> listed;
-      for (const std::int32_t row : levels_.rows_of_step(step)) {
-        listed.push_back(row - static_cast<std::int32_t>(rows.first));
-        collect(near, block, row, true);
-      }
+      const std::span of_step = levels_.rows_of_step(step);
+      std::vector<std::int32_t> listed(of_step.begin(), of_step.end());
+      for (std::int32_t& row : listed) row -= static_cast<std::int32_t>(rows.first);
+      Draft near = collect(block, of_step, true);
       near.count_from(first_column);
       copy_.steps_[step] = {{pool.add(listed), listed.size()}, keep(near, pool)};
     }
   }
 
  private:
-  // Near entries are taken in the order of the sweep, so that the latest source is needed last.
-  void collect(Draft& draft, long block, long row, bool near) const {
+  // Those that are written from the first row that may still be running up to this one.
+  Range near_columns(long block, long row) const {
+    if (!writers_) return {0, view_.columns};
     const long settled = levels_.blocks[std::max(block + 1 - threads_, 0L)].first_row;
-    const std::size_t size = view_.values != nullptr ? formats::scalar_bytes(view_.scalar) : 0;
-    const std::int64_t start = view_.offsets[row], end = view_.offsets[row + 1];
-    for (std::int64_t k = start; k < end; ++k) {
-      const std::int64_t entry = near && copy_.runs_backwards_ ? end - 1 - (k - start) : k;
-      const long column = view_.column[entry],
-                 writer = writers_ ? writers_->row_of(column_base_ + column) : 0;
-      if (near != (!writers_ || (writer >= settled && writer < row))) continue;
-      draft.columns.push_back(static_cast<std::int32_t>(column));
-      draft.span.add(column);
-      const std::byte* const value = at(static_cast<const std::byte*>(view_.values), entry * size);
-      draft.values.insert(draft.values.end(), value, value + size);
-    }
-    draft.end_row();
+    const long first = writers_->first - column_base_ + (writers_->step > 0 ? settled : 1 - row);
+    return {first, first + row - settled};
+  }
+
+  // Near entries are taken in the order of the sweep, so that the latest source is needed last.
+  Draft collect(long block, std::span<const std::int32_t> rows, bool near) const {
+    const long step = near && copy_.runs_backwards_ ? -1 : 1;
+    std::size_t most = 0;
+    for (const long row : rows) most += view_.offsets[row + 1] - view_.offsets[row];
+    Draft draft;
+    draft.bounds.reserve(rows.size() + 1);
+    draft.columns.resize(most);
+    simd::visit_scalar(view_.scalar, [&]<class T>(T /*zero*/) {
+      const auto* const values = static_cast<const T*>(view_.values);
+      const std::size_t size = values != nullptr ? sizeof(T) : 0;
+      draft.values.resize(most * size);
+      const std::uint32_t* const columns = view_.column.data();
+      std::int32_t* const kept_columns = draft.columns.data();
+      std::byte* const kept_values = draft.values.data();
+      std::uint32_t count = 0;
+      for (const long row : rows) {
+        const auto [low, high] = near_columns(block, row);
+        const std::int64_t first = view_.offsets[row], end = view_.offsets[row + 1];
+        for (std::int64_t entry = step > 0 ? first : end - 1, left = end - first; left > 0;
+             --left, entry += step) {
+          if (near != (columns[entry] >= low && columns[entry] < high)) continue;
+          if (values != nullptr) std::memcpy(kept_values + count * sizeof(T), values + entry, sizeof(T));
+          kept_columns[count++] = static_cast<std::int32_t>(columns[entry]);
+        }
+        draft.bounds.push_back(count);
+      }
+      draft.columns.resize(count);
+      draft.values.resize(count * size);
+    });
+    return draft;
   }
 
   // Its columns count from the lowest.
   Draft far_entries(long block) const {
-    Draft far;
-    const Range rows = levels_.rows_of_block(block);
-    for (long k = 0; k < rows.size(); ++k)
-      collect(far, block, copy_.runs_backwards_ ? rows.end - 1 - k : rows.first + k, false);
+    const Range own = levels_.rows_of_block(block);
+    std::vector<std::int32_t> rows(own.size());
+    std::iota(rows.begin(), rows.end(), own.first);
+    if (copy_.runs_backwards_) std::ranges::reverse(rows);
+    Draft far = collect(block, rows, false);
+    if (far.columns.empty()) return far;
+    far.span = csr::index_span(index_array(far.columns.data()), 0, std::ssize(far.columns));
     far.count_from(far.span.low);
     return far;
   }

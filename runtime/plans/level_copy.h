@@ -19,8 +19,6 @@ struct Writers {
 
   // Nothing unless that is all that the loop writes of what it reads.
   static std::optional<Writers> of(const Loop& loop, const Hazards& hazards);
-
-  long row_of(long column) const { return (column - first) * step; }
 };
 
 // A sweep's matrix, in two parts. An entry is *near* if its source is written earlier in its own block, or in
