@@ -215,9 +215,10 @@ class BodyMaker : LoopWriter, BodyParts {
                         "quartet::folded(" + strip_ + ", " + index_ + ", [&] { return ", "; })");
     const std::string total =
         product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
-    const std::string tag = fold_type(product) + "{}";
+    std::vector<std::string> arguments{fold_type(product) + "{}", total, index_};
+    if (product.picked()) arguments.push_back(product.picked()->name);
     edits.wrap(tokens_.find_statement(summary_.loops[product.loop].range).value_or(ItemRange{}),
-               "{ if (!" + call(strip_ + ".fold", {tag, total, index_}) + ") { ",
+               "{ if (!" + call(strip_ + ".fold", arguments) + ") { ",
                " " + call(strip_ + ".verify", {total, index_}) + "; } }");
   }
 

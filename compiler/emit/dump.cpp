@@ -161,8 +161,9 @@ class Dumper {
     if (!model.product) return refusal("no product", model.no_product);
     line(1, noun(*model.product) + ": source " + value(model.product->source));
     for (const Entry& entry : model.product->entries)
-      line(2, "entry: column " + value(entry.column) + labelled(", value ", entry.value) +
-                  labelled(", target ", entry.target) + condition(entry.context));
+      line(2, (entry.picked ? "pick: " + entry.picked->name : "entry: column " + value(entry.column)) +
+                  labelled(", value ", entry.value) + labelled(", target ", entry.target) +
+                  condition(entry.context));
   }
 
   void print(const LoopDecision& decision) const {

@@ -91,7 +91,7 @@ class InspectorWriter : LoopWriter {
       std::vector<std::string> arguments;
       for (Term term : {entry.target, entry.column, entry.value})
         if (term) arguments.push_back(printer_.value(term));
-      tell(entry.target ? "scatter" : "entry", entry.context, known, arguments);
+      tell(entry.target ? "scatter" : entry.picked ? "pick" : "entry", entry.context, known, arguments);
     }
   }
 

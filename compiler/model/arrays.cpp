@@ -139,10 +139,10 @@ bool is_source(const Analysis& analysis, const Access& access) {
   const std::optional<Product>& product = analysis.model.product;
   if (!product || access.is_write || access.address->level == 0) return false;
   return std::ranges::any_of(product->entries, [&](const Entry& entry) {
-    return contains(product->source, [&](Term part) {
-      return reads_memory(part) &&
-             analysis.terms.substitute((*part)[0], product->column_symbol, entry.column) == access.address;
-    });
+    return entry.column && contains(product->source, [&](Term part) {
+             return reads_memory(part) && analysis.terms.substitute((*part)[0], product->column_symbol,
+                                                                    entry.column) == access.address;
+           });
   });
 }
 

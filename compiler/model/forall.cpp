@@ -25,11 +25,15 @@ LoopModel build_model(const Forall& forall) {
   return std::move(static_cast<LoopModel&>(model));
 }
 
-// A mesh and a device each need the entry loop's own text, and colours take rows out of a copy's order.
+// A mesh and a device each need the entry loop's own text, and give it one result. Colours take rows
+// out of a copy's order.
 void drop_unfit_product(const Summary& summary, const Purpose& purpose, LoopModel& model) {
   if (!model.has_gather()) return;
-  if ((purpose.wants_nest || purpose.for_device) && summary.loops[model.product->loop].is_in_helper)
+  const bool needs_plain = purpose.wants_nest || purpose.for_device;
+  if (needs_plain && summary.loops[model.product->loop].is_in_helper)
     model.drop_product("its entry loop is in another function");
+  else if (needs_plain && model.product->picked())
+    model.drop_product("its entry loop has two results");
   else if (purpose.for_device && !model.scatters.empty())
     model.drop_product("it also scatters");
   if (!model.product) model.speculation = Speculation(summary);

@@ -82,6 +82,9 @@ struct Entry {
   Term target = nullptr;
   Term column = nullptr;
   Term value = nullptr;  // null if the source stands alone
+  // If so it is no term, but a value that a sweep assigns to this variable, as Gauss-Seidel does the
+  // diagonal.
+  const Variable* picked = nullptr;
 };
 
 // The arrays of a plain CSR matrix: row i's entries are those from *starts - base up to *ends - base.
@@ -121,6 +124,8 @@ struct Product {
   Term output = nullptr;    // the address that each row stores its sum at, if that is all it does
   // A transposed product replaces the whole forall.
   Term target = nullptr;
+
+  const Variable* picked() const { return entries.back().picked; }
 };
 
 // A dense block whose rows each hold their elements side by side.

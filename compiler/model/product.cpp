@@ -55,7 +55,7 @@ class GatherFinder : Analysis {
     if (loop_.has_jump_out || loop_.header_writes_memory)
       return "its entry loop does more than combine entries";
     for (const auto step : {&GatherFinder::find_accumulator, &GatherFinder::find_entry,
-                            &GatherFinder::check_helper, &GatherFinder::check_order})
+                            &GatherFinder::add_pick, &GatherFinder::check_helper, &GatherFinder::check_order})
       if (Refusal why = (this->*step)()) return why;
     product_.output = sole_output();
     model.product = std::move(product_);
@@ -90,6 +90,40 @@ class GatherFinder : Analysis {
            });
   }
 
+  // As in `if (col[j] == i) d = val[j]`. Only a sweep's copy keeps such a value.
+  std::optional<Entry> match_pick(Term address) const {
+    const Carried* cell = loop_.find(address);
+    const Variable* variable = address->variable;
+    const auto is_plain_private = [&](const Private& own) {
+      return own.variable == variable && own.assignments.empty();
+    };
+    if (!model.is_ordered || loop_.is_in_helper || !cell || cell->is_set_by_start ||
+        address->op != Op::address || variable->name.empty() || may_be_hidden(*variable) ||
+        !(variable->is_local || std::ranges::any_of(model.privates, is_plain_private)))
+      return std::nullopt;
+    Guard guard = body_guard(loop_);
+    Term value = cell->last;
+    while (value->op == Op::select && ((*value)[1] == cell->head || (*value)[2] == cell->head)) {
+      const bool picks_if_true = (*value)[2] == cell->head;
+      extend(guard, picks_if_true ? (*value)[0] : terms.logical_not((*value)[0]));
+      value = (*value)[picks_if_true ? 1 : 2];
+    }
+    const auto is_source = [&](Term term) { return matrix.is_at_column(term); };
+    if (!speculation.is_all_safe(guard) || !speculation.is_safe(value, guard) || contains(value, is_source) ||
+        contains(terms.all(guard), is_source))
+      return std::nullopt;
+    return Entry{
+        .context = {product_.loop, speculation.safe_part(guard)}, .value = value, .picked = variable};
+  }
+
+  Refusal add_pick() {
+    if (!pick_) return {};
+    if (pick_->value->type != product_.scalar || old_->type != product_.scalar)
+      return "its entry loop has results of two types";
+    product_.entries.push_back(*pick_);
+    return {};
+  }
+
   Refusal find_accumulator() {
     std::vector<Term> cells;
     std::ranges::copy_if(loop_.written, std::back_inserter(cells),
@@ -98,6 +132,12 @@ class GatherFinder : Analysis {
     for (const Access& access : summary.accesses)
       if (access.is_write && access.context.loop == product_.loop && !is_cell(access.address))
         stores.push_back(&access);
+    for (auto cell = cells.begin(); cells.size() + stores.size() == 2 && cell != cells.end(); ++cell) {
+      pick_ = match_pick(*cell);
+      if (!pick_) continue;
+      cells.erase(cell);
+      break;
+    }
     if (cells.size() + stores.size() != 1) return "its entry loop does not have exactly one result";
 
     if (stores.empty()) {
@@ -249,6 +289,7 @@ class GatherFinder : Analysis {
   const Loop& loop_;
   Product product_;
   std::optional<Update> update_;
+  std::optional<Entry> pick_;
   Term old_ = nullptr;
 };
 

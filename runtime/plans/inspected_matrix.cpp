@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "quartet/sweep_strip.h"
 #include "runtime/dependence/touches.h"
 #include "runtime/formats/csr/kernels.h"
 #include "runtime/formats/csr/spans.h"
@@ -158,6 +159,7 @@ void InspectedMatrix::copy(const Loop& loop, Partition partition, const Team& te
   for (EntryVisitor& visitor : visitors) {
     all.count += std::exchange(visitor.count, all.count);
     all.has_values |= visitor.has_values;
+    all.has_picks |= visitor.has_picks;
     formats::join(all.column_span, visitor.column_span);
     formats::join(all.target_span, visitor.target_span);
   }
@@ -184,9 +186,13 @@ void InspectedMatrix::copy(const Loop& loop, Partition partition, const Team& te
 
   offsets_[0] = 0;
   storer.row_ends = offsets_.data() + 1;
-  for (EntryVisitor& visitor : visitors) {
-    storer.count = visitor.count;
-    visitor = storer;
+  if (all.has_picks) picks_ = simd::Buffer<std::byte>(view_.rows * formats::scalar_bytes(view_.scalar));
+  std::ranges::fill(picks_.span(), std::byte{kNoPick});
+  storer.picks = picks_.data();
+  for (int part = 0; part < part_count(partition); ++part) {
+    storer.count = visitors[part].count;
+    storer.present_row = partition[part];
+    visitors[part] = storer;
   }
   inspect_parts(loop, partition, team, visitors);
 }

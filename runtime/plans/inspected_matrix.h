@@ -33,6 +33,9 @@ class InspectedMatrix {
   long column_base() const { return column_base_; }
   long target_base() const { return target_base_; }
 
+  // A value for each row, of the view's type, or none. See EntryVisitor::pick().
+  std::span<const std::byte> picks() const { return picks_.span(); }
+
   // If the view is just the user's arrays, the span of their columns.
   std::optional<Span> borrowed_columns() const { return borrowed_columns_; }
 
@@ -53,7 +56,7 @@ class InspectedMatrix {
   std::optional<Span> borrowed_columns_;
   simd::Buffer<std::int64_t> offsets_;
   simd::Buffer<std::uint32_t> columns_;
-  simd::Buffer<std::byte> values_;
+  simd::Buffer<std::byte> values_, picks_;
 };
 
 }  // namespace quartet::detail

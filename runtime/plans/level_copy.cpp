@@ -70,6 +70,7 @@ class LevelCopy::Packer {
          int threads)
       : copy_(copy),
         view_(matrix.view()),
+        picks_(matrix.picks()),
         column_base_(matrix.column_base()),
         levels_(levels),
         writers_(writers),
@@ -104,7 +105,7 @@ class LevelCopy::Packer {
       for (std::int32_t& row : listed) row -= static_cast<std::int32_t>(rows.first);
       Draft near = collect(block, of_step, true);
       near.count_from(first_column);
-      copy_.steps_[step] = {{pool.add(listed), listed.size()}, keep(near, pool)};
+      copy_.steps_[step] = {{pool.add(listed), listed.size()}, keep(near, pool), pool.add(picks_of(of_step))};
     }
   }
 
@@ -163,6 +164,14 @@ class LevelCopy::Packer {
     return far;
   }
 
+  std::vector<std::byte> picks_of(std::span<const std::int32_t> rows) const {
+    const std::size_t size = picks_.size() / view_.rows;
+    std::vector<std::byte> listed(rows.size() * size);
+    for (std::size_t k = 0; size > 0 && k < rows.size(); ++k)
+      std::memcpy(&listed[k * size], &picks_[rows[k] * size], size);
+    return listed;
+  }
+
   static bool suits_a_format(const Draft& far) {
     return !far.columns.empty() &&
            far.span.high - far.span.low < kMostColumnsPerEntry * std::ssize(far.columns);
@@ -187,6 +196,7 @@ class LevelCopy::Packer {
 
   LevelCopy& copy_;
   const formats::MatrixView& view_;
+  std::span<const std::byte> picks_;
   long column_base_;
   const Levels& levels_;
   std::optional<Writers> writers_;
@@ -272,7 +282,8 @@ SweepTerms LevelCopy::terms_of(const ProductForm& form, long block, long step,
   const Block& own = blocks_[block];
   const Entries& near = steps_[step].near;
   SweepTerms terms = {empty_sum_.data(), 0,           near.bounds,
-                      near.columns,      near.values, source_from(form, own.near_column)};
+                      near.columns,      near.values, source_from(form, own.near_column),
+                      steps_[step].picks};
   if (own.packed_far || own.far.bounds != nullptr) {
     terms.far = runs_backwards_ ? workspace + (own.rows - 1) * formats::scalar_bytes(form.scalar) : workspace;
     terms.far_step = runs_backwards_ ? -1 : 1;

@@ -58,6 +58,7 @@ class LevelCopy {
   struct Step {
     std::span<const std::int32_t> rows;
     Entries near;
+    const void* picks = nullptr;
   };
   struct Block {
     long rows = 0;

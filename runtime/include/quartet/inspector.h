@@ -27,6 +27,8 @@ struct AddressVisitor {
   void entry(const Ignored&... /*unused*/) {}
   template <class... Ignored>
   void scatter(const Ignored&... /*unused*/) {}
+  template <class Value>
+  void pick(const Value& /*value*/) {}
   void end_row(long /*row*/) {}
 };
 
@@ -99,18 +101,27 @@ struct EntryVisitor {
     if (targets != nullptr) targets[count] = static_cast<std::uint32_t>(index - target_base);
     entry(column, value...);
   }
-  void end_row(long row) const {
+  // What the row takes from an entry besides its term, as Gauss-Seidel does the diagonal. The last one
+  // counts.
+  template <class Value>
+  void pick(const Value& value) {
+    has_picks = true;
+    if (picks != nullptr) static_cast<Value*>(picks)[present_row] = value;
+  }
+  void end_row(long row) {
     if (row_ends != nullptr) row_ends[row] = count;
+    present_row = row + 1;
   }
 
   std::int64_t count = 0;
   Span column_span, target_span;
-  bool has_values = false;
+  bool has_values = false, has_picks = false;
 
   std::int64_t* row_ends = nullptr;
   std::uint32_t *columns = nullptr, *targets = nullptr;
   std::int64_t* next_of_target = nullptr;  // where each target's next entry goes, which sorts them by target
-  void* values = nullptr;
+  void *values = nullptr, *picks = nullptr;
+  long present_row = 0;
   long column_base = 0, target_base = 0;
   Scalar scalar = Scalar::float64;
   double neutral_value = 1;  // for an entry with no value among entries that have one

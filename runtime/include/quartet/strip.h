@@ -42,8 +42,9 @@ class Strip {
   }
 
   // True if the k-th row's entries have been combined into `total`, so that its entry loop must be skipped.
-  template <class Op, class Total>
-  static constexpr bool fold(Op /*op*/, const Total& /*total*/, int /*k*/) {
+  // A sweep may also name the variable that the loop picks a value into.
+  template <class Op, class Total, class... Picked>
+  static constexpr bool fold(Op /*op*/, const Total& /*total*/, int /*k*/, const Picked&... /*picked*/) {
     return false;
   }
   // Follows the entry loop when fold() returned false.
@@ -115,8 +116,8 @@ class CheckStrip : public KernelStrip<Result, kListed> {
  public:
   using KernelStrip<Result, kListed>::KernelStrip;
 
-  template <class Op, class Total>
-  bool fold(Op op, const Total& total, int k) {
+  template <class Op, class Total, class... Picked>
+  bool fold(Op op, const Total& total, int k, const Picked&... /*picked*/) {
     check_.before_loop<Op>(total, this->result(op, k));
     return false;
   }

@@ -19,7 +19,12 @@ struct SweepTerms {
   const std::int32_t* columns;
   const void* values;  // null if a term is just source[column]
   const void* source;
+  const void* picks;  // one for each row; null if no row has any
 };
+
+// Each byte of a row's pick if it has none. The row then runs its own entry loop, as it does if that is its
+// value.
+inline constexpr unsigned char kNoPick = 0xFF;
 
 template <class Result>
 class KernelStrip<Result, true> : public Strip<true> {
@@ -30,6 +35,16 @@ class KernelStrip<Result, true> : public Strip<true> {
   template <class Op, class Total>
   bool fold(Op op, Total& total, int k) const {
     return fold_result<Op>(total, result(op, k));
+  }
+
+  template <class Op>
+  bool fold(Op op, Result& total, int k, Result& picked) const {
+    if (terms_.picks == nullptr) return false;
+    const Result& pick = static_cast<const Result*>(terms_.picks)[k];
+    constexpr unsigned char kNone[] = {kNoPick, kNoPick, kNoPick, kNoPick};
+    if (__builtin_memcmp(&pick, kNone, sizeof kNone) == 0 || !fold(op, total, k)) return false;
+    picked = pick;
+    return true;
   }
 
   template <class Op>

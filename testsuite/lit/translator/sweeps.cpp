@@ -57,6 +57,29 @@ void shortest_paths(const Csr& a, const Vec& /*b*/, Vec& x) {
   }
 }
 
+// Irregular rows have no diagonal, or several.
+void picks_diagonal(const Csr& a, const Vec& b, Vec& x) {
+#pragma sparse forall  // LEVELS
+  for (int i = 0; i < a.rows; ++i) {
+    double s = b[i], d = 3;
+    ENTRIES if (a.col[j] == i) d = a.val[j];
+    else s -= a.val[j] * x[a.col[j]];
+    x[i] = cut(s * d);
+  }
+  double d;
+#pragma sparse forall  // LEVELS
+  for (int i = a.rows - 1; i >= 0; --i) {
+    double s = 0;
+    d = b[i];
+    ENTRIES {
+      s += a.val[j] * x[a.col[j]];
+      if (a.col[j] > i) continue;
+      d = 2 * a.val[j];
+    }
+    x[i] = cut(s + d);
+  }
+}
+
 void other_types(const Csr& a) {
   const std::vector<float> val(a.val.begin(), a.val.end());
   std::vector<float> x = numbers<float>(a.rows, 4);
@@ -84,7 +107,7 @@ void other_types(const Csr& a) {
 int main() {
   for (const Csr& a : {stencil(200), irregular(30'011, 30'011, 9)}) {
     const Vec b = numbers(a.rows, 1);
-    for (const auto sweep : {lower_then_upper, shifted, every_other_row, shortest_paths}) {
+    for (const auto sweep : {lower_then_upper, shifted, every_other_row, shortest_paths, picks_diagonal}) {
       Vec x = numbers(a.rows, 2);
 #pragma sparse hold
       for (int it = 0; it < 3; ++it) sweep(a, b, x);
