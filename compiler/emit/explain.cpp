@@ -81,7 +81,7 @@ std::string on_threads(const LoopDescription& model, const std::string& format) 
 
 std::string on_ranks(const LoopDescription& model) {
   if (model.as_written || model.no_split) return "Runs on every rank" + because(", ", model.no_split);
-  std::string text = model.is_ordered ? "Is split over the ranks only if none depends on another's rows"
+  std::string text = model.is_ordered ? "Is split over the ranks, as a pipeline if one reads another's rows"
                                       : "Is split over the ranks";
   if (model.has_unlisted_reads)
     text += ", with every vector whole, as not all that it reads can be known before it runs";

@@ -8,8 +8,8 @@ endif()
 # process has one shared copy, and the archive is for --static-runtime.
 add_library(quartet_mpi STATIC
   account.cpp agreement.cpp dealer.cpp exchange.cpp faults.cpp halos.cpp inspection.cpp journal.cpp kept_schedule.cpp
-  lifetime.cpp mesh_exchange.cpp partition.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp split.cpp storage.cpp
-  streams.cpp subloops.cpp transfer.cpp world.cpp writes.cpp)
+  lifetime.cpp mesh_exchange.cpp partition.cpp pipeline.cpp placements.cpp replicas.cpp schedule.cpp shards.cpp split.cpp
+  storage.cpp streams.cpp subloops.cpp transfer.cpp world.cpp writes.cpp)
 target_compile_options(quartet_mpi PRIVATE -fno-semantic-interposition)
 target_precompile_headers(quartet_mpi PRIVATE
   <algorithm> <functional> <map> <memory> <memory_resource> <optional> <span> <string> <vector> <mpi.h>)

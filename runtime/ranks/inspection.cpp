@@ -27,6 +27,14 @@ bool is_inspected_first(const Access& access) {
          (access.feeds_control && access.role == Role::none);
 }
 
+// What a rank has found out about its own rows.
+struct Verdict {
+  long conflict = -1;  // the accesses of a hazard that rules splitting out
+  long has_doubts = 0;
+  std::uint64_t unsure = 0;
+  AccessSet flowing_writes = 0, flowing_reads = 0;  // of the conflicts that a pipeline resolves
+};
+
 class Inspector {
  public:
   Inspector(const Loop& loop, bool stays, RunRecord& record)
@@ -42,12 +50,12 @@ class Inspector {
     fetch_inspected();
     check_kept_schedule();
     const bool is_routine = inspected_ == 0 || is_confirmed();
-    if (inspected_ == 0) found_.schedule = std::make_shared<Schedule>(partition_loop(loop_, {}));
+    if (inspected_ == 0) found_.schedule = std::make_shared<Schedule>(loop_, Partition());
     note_samples(loop_,
                  is_routine || !row_partition_.empty() || !can_inspect(loop_) ? ~inspected_ : ~AccessSet{0});
     if (!is_routine && !negotiate()) return {};
     found_.writes = Writes(loop_, *found_.schedule);
-    if (!rows_are_apart()) return {};
+    if (!can_split()) return {};
     return std::move(found_);
   }
 
@@ -119,8 +127,7 @@ class Inspector {
   // offset could lead it anywhere, and it does not report what it reads by the counter.
   void fetch_dealt() const {
     std::optional<Schedule> planned;
-    if (!row_partition_.empty() && counts_up_by_one(loop_))
-      planned.emplace(partition_loop(loop_, row_partition_));
+    if (!row_partition_.empty() && follows_indices(loop_)) planned.emplace(loop_, row_partition_);
     for (Shards* const shards : placed_shards()) {
       if (shards->dealt.row_partition.empty()) continue;
       const AccessSet held =
@@ -183,7 +190,7 @@ class Inspector {
   }
 
   void measure() {
-    found_.schedule = std::make_shared<Schedule>(partition_loop(loop_, row_partition_));
+    found_.schedule = std::make_shared<Schedule>(loop_, row_partition_);
     const Partition partition = found_.schedule->partition();
     note(loop_.site, "its matrix", hash_bytes(partition.data(), partition.size_bytes()));
     if (is_measured_) found_.schedule->measure(loop_);
@@ -234,17 +241,20 @@ class Inspector {
     return hash;
   }
 
-  // The index of a hazard that comes to a conflict on this rank, or -1.
-  long find_conflict(const Hazards& doubtful) const {
+  Verdict judge(const Hazards& doubtful) const {
+    Verdict verdict = {.has_doubts = doubtful.empty() ? 0 : 1, .unsure = unsure_signature()};
     for (const Hazard& hazard : doubtful) {
-      if (remembered_verdict(&found_.schedule->dependences, loop_, {&hazard, 1}, {},
-                             [&] { return found_.writes.conflict(hazard); }))
-        return hazard.write * kMaxAccesses + hazard.other;
+      if (!remembered_verdict(&found_.schedule->dependences, loop_, {&hazard, 1}, {},
+                              [&] { return found_.writes.conflict(hazard); }))
+        continue;
+      if (!found_.writes.can_flow(hazard)) return {.conflict = hazard.write * kMaxAccesses + hazard.other};
+      verdict.flowing_writes |= only(hazard.write);
+      verdict.flowing_reads |= only(hazard.other);
     }
-    return -1;
+    return verdict;
   }
 
-  bool rows_are_apart() {
+  bool can_split() {
     if (const char* const obstacle = found_.writes.obstacle()) {
       record_.explain(obstacle);
       return false;
@@ -255,11 +265,8 @@ class Inspector {
     });
     if (doubtful.empty() && unsure_ == 0) return true;
 
-    struct Verdict {
-      long conflict, has_doubts;
-      std::uint64_t unsure;
-    };
-    const Verdict own = {find_conflict(doubtful), doubtful.empty() ? 0 : 1, unsure_signature()};
+    const Verdict own = judge(doubtful);
+    AccessSet flowing_writes = 0, flowing_reads = 0;
     bool reach_differs = false;
     for (const Verdict& verdict : all_gather(own)) {
       if (verdict.conflict >= 0) {
@@ -269,8 +276,11 @@ class Inspector {
         return false;
       }
       found_.rows_may_meet |= verdict.has_doubts != 0;
+      flowing_writes |= verdict.flowing_writes;
+      flowing_reads |= verdict.flowing_reads;
       reach_differs |= verdict.unsure != own.unsure;
     }
+    found_.flows = found_.writes.flows(flowing_writes, flowing_reads);
     if (reach_differs) make_everything_whole();
     return true;
   }

@@ -17,6 +17,7 @@ struct Inspection {
   bool is_held = false;
   bool is_kept = false;  // the schedule is, for later runs
   Writes writes;
+  std::vector<Flow> flows;     // if there are any, the ranks must keep their order
   bool rows_may_meet = false;  // within a rank, so that they must keep their order
 };
 

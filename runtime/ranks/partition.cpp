@@ -67,7 +67,14 @@ std::vector<long> partition_loop(const Loop& loop, Partition by_index) {
         partition_rows(loop, world.size, std::pmr::new_delete_resource());
     return std::vector<long>(partition.begin(), partition.end());
   };
-  if (!counts_up_by_one(loop)) return by_work();
+  if (!follows_indices(loop)) return by_work();
+  if (starts_on_last_rank(loop)) {
+    const Range indices = {loop.rows.last(), loop.rows.first + 1};
+    std::vector<long> partition = by_index.empty() ? partition_for(indices) : fitted(by_index, indices);
+    for (long& first : partition) first = indices.end - first;
+    std::ranges::reverse(partition);
+    return partition;
+  }
   const Range indices = {loop.rows.first, loop.rows.end()};
   const bool has_weights = loop.offsets.call != nullptr || loop.lengths.call != nullptr;
   return shifted(!by_index.empty() ? fitted(by_index, indices)

@@ -97,7 +97,8 @@ class InputHasher {
         inspection_(inspection),
         schedule_(*inspection.schedule),
         first_rank_(schedule_.mesh ? 0 : 1),
-        rows_{schedule_.partition()[first_rank_], loop.rows.count} {}
+        rows_(schedule_.is_reversed() ? Range{0, schedule_.rows_of_rank(0).first}
+                                      : Range{schedule_.partition()[first_rank_], loop.rows.count}) {}
 
   std::uint64_t run() const {
     if (loop_.on_ranks.has_unlisted_reads) return incomparable();
@@ -160,7 +161,8 @@ class InputHasher {
     for_each_access(accesses, [&](int id) {
       const Access& access = loop_.accesses[id];
       if (access.kind == Access::Kind::strided) {
-        hulls[id] = described_extent(loop_, access, {rows_.first, rows_.end - access.skipping_rows});
+        hulls[id] = described_extent(
+            loop_, access, {rows_.first, std::min(rows_.end, loop_.rows.count - access.skipping_rows)});
         return;
       }
       const std::vector<Extent> of_ranks = schedule_.extents(loop_, id);

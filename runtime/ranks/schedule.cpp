@@ -5,6 +5,7 @@
 #include "quartet/generated.h"
 #include "runtime/dependence/address_map.h"
 #include "runtime/loop/work.h"
+#include "runtime/ranks/partition.h"
 #include "runtime/ranks/subloops.h"
 
 namespace quartet::detail::ranks {
@@ -38,11 +39,18 @@ void move_all(std::vector<Runs>& lists, Address distance) {
 
 }  // namespace
 
-// The length of a loop's last row is not on offer, so one more row is counted in.
+// The length of the highest row is not on offer, so the next is counted in.
 long work_of(const Loop& loop, Range rows) {
-  const long end = loop.offsets.call != nullptr ? std::min(rows.end + 1, loop.rows.count) : rows.end;
-  return rows.size() > 0 ? estimate_work(Subloop(loop, {rows.first, end})) : 0;
+  if (rows.size() == 0) return 0;
+  if (loop.offsets.call != nullptr) {
+    rows = loop.rows.step < 0 ? Range{std::max(rows.first - 1, 0L), rows.end}
+                              : Range{rows.first, std::min(rows.end + 1, loop.rows.count)};
+  }
+  return estimate_work(Subloop(loop, rows));
 }
+
+Schedule::Schedule(const Loop& loop, Partition by_index)
+    : partition_(partition_loop(loop, by_index)), is_reversed_(starts_on_last_rank(loop)) {}
 
 Range Schedule::rows_of_stretch(long stretch) const {
   const Range rows = share_of(own_rows().size(), stretch, kStretches);
@@ -108,7 +116,7 @@ std::vector<Extent> Schedule::extents(const Loop& loop, int id) const {
   for (int rank = 0; rank < world.size; ++rank) {
     all[rank] = (measured_ & only(id)) != 0
                     ? moved(of_ranks_[rank * access_count_ + id], access.base - kKeptBase)
-                    : described_extent(loop, access, rows_of(partition_, rank));
+                    : described_extent(loop, access, rows_of_rank(rank));
   }
   return all;
 }
@@ -152,8 +160,7 @@ Runs Schedule::own_runs(const Loop& loop, int access,
 std::vector<Runs> Schedule::all_runs(const Loop& loop, int access) {
   std::vector<Runs> all;
   if (!needs_inspector(loop, loop.accesses[access])) {
-    for (int rank = 0; rank < world.size; ++rank)
-      all.push_back(runs_of(loop, access, rows_of(partition_, rank)));
+    for (int rank = 0; rank < world.size; ++rank) all.push_back(runs_of(loop, access, rows_of_rank(rank)));
     return all;
   }
   const Address base = loop.accesses[access].base;

@@ -14,7 +14,11 @@
 namespace quartet::detail::ranks {
 
 class MeshExchange;
+class Pipeline;
 struct MatrixHash;
+
+// An extent that is kept, or sent to another rank, is moved as if its array lay here.
+inline constexpr Address kKeptBase = Address{1} << 62;
 
 // An access whose addresses only the inspector can tell, and each row of which has a pointer of its own. No
 // rank can name them to another.
@@ -28,13 +32,19 @@ long work_of(const Loop& loop, Range rows);
 // What it knows counts from the bases of its accesses, so it serves whichever vectors come next.
 class Schedule {
  public:
-  explicit Schedule(std::vector<long> partition) : partition_(std::move(partition)) {}
+  // `by_index` is as for partition_loop().
+  Schedule(const Loop& loop, Partition by_index);
 
   // The same on all ranks, and for no two schedules.
   long number() const { return number_; }
 
   Partition partition() const { return partition_; }
-  Range own_rows() const { return rows_of(partition_, world.rank); }
+  // Whether the last rank has the first rows.
+  bool is_reversed() const { return is_reversed_; }
+  Range rows_of_rank(int rank) const {
+    return rows_of(partition_, is_reversed_ ? world.size - 1 - rank : rank);
+  }
+  Range own_rows() const { return rows_of_rank(world.rank); }
 
   // On all ranks together: finds the hulls of the inspected accesses.
   void measure(const Loop& loop);
@@ -59,12 +69,10 @@ class Schedule {
 
   KnownDependences dependences;             // the verdicts of this rank's exact tests
   std::shared_ptr<MeshExchange> mesh;       // null if ranks run their rows whole
+  std::shared_ptr<Pipeline> pipeline;       // null until rows have depended on another rank's
   std::shared_ptr<MatrixHash> matrix_hash;  // see replicas.h
 
  private:
-  // Hulls are kept as if their base were here, so that they can start below it.
-  static constexpr Address kKeptBase = Address{1} << 62;
-
   Range rows_of_stretch(long stretch) const;
   void find_interior(const Loop& loop);
 
@@ -72,6 +80,7 @@ class Schedule {
 
   long number_ = ++made_;
   std::vector<long> partition_;
+  bool is_reversed_;
   AccessSet measured_ = 0;
   std::size_t access_count_ = 0;
   std::vector<Extent> of_ranks_, of_stretches_;  // each by access; own rows are divided into equal stretches

@@ -55,7 +55,7 @@ class SplitRun {
         stays_(stays),
         record_(record),
         halos_(loop, schedule_),
-        results_(loop, kPieces) {}
+        results_(loop, inspection.flows.empty() ? kPieces : Pipeline::kMostStages) {}
 
   void execute() {
     inspection_.writes.place();
@@ -69,7 +69,7 @@ class SplitRun {
     inspection_.writes.end();
     for_each_access(accesses_where(loop_, writes),
                     [&](int access) { KeptSchedule::note_write(schedule_.hull(loop_, access)); });
-    results_.share();
+    results_.share(schedule_.is_reversed());
   }
 
  private:
@@ -82,6 +82,7 @@ class SplitRun {
     const bool is_kept = inspection_.is_kept;
     const Loop loop = inspection_.writes.begin(is_kept);
     halos_.start(read_accesses(), is_kept);
+    if (!inspection_.flows.empty()) return run_pipeline(loop);
     // The pieces do not depend on whether anything is on its way, as each has a packed copy.
     const Range own = schedule_.own_rows();
     const bool overlaps = stays_ && is_kept && schedule_.interior().size() > 0 &&
@@ -89,17 +90,27 @@ class SplitRun {
                           loop_.mesh == nullptr;
     const Range interior = overlaps ? schedule_.interior() : own;
     if (!overlaps || !halos_.interior_may_run()) halos_.finish();
-    run_piece(loop, 1, interior);
+    run_piece(loop, 1, interior, true);
     halos_.finish();
     run_piece(loop, 0, {own.first, interior.first});
     run_piece(loop, 2, {interior.end, own.end});
     if (interior.size() < own.size()) record_.explain("the interior runs while the halo is on its way");
   }
 
-  void run_piece(const Loop& loop, int piece, Range rows) {
+  void run_pipeline(const Loop& loop) {
+    halos_.finish();
+    long most_rows = 0;
+    Pipeline::of(loop_, schedule_, inspection_.flows).run(inspection_.flows, [&](int stage, Range rows) {
+      run_piece(loop, stage, rows, rows.size() > most_rows);
+      most_rows = std::max(most_rows, rows.size());
+    });
+    record_.explain("the ranks keep the order of the rows, as a pipeline");
+  }
+
+  void run_piece(const Loop& loop, int piece, Range rows, bool is_widest = false) {
     if (rows.size() == 0) return;
     Charge::present()->work += work_of(loop, rows);
-    run_subloop(Subloop(loop, rows), record_, piece == 1);
+    run_subloop(Subloop(loop, rows), record_, is_widest);
     results_.take(piece);
   }
 

@@ -56,12 +56,15 @@ void Results::adopt(std::span<const std::byte> summaries) const {
 
 void Results::take(int piece) { summarise(of_pieces_.data() + piece * bytes_); }
 
-void Results::share() {
+void Results::share(bool is_reversed) {
   if (bytes_ == 0) return;
   adopt(of_pieces_);
   std::vector<std::byte> own(bytes_);
   summarise(own.data());
-  adopt(all_gather_arrays<std::byte>(own));
+  std::vector<std::byte> all = all_gather_arrays<std::byte>(own);
+  for (std::size_t rank = 0; is_reversed && 2 * (rank + 1) * bytes_ <= all.size(); ++rank)
+    std::swap_ranges(&all[rank * bytes_], &all[(rank + 1) * bytes_], &all[all.size() - (rank + 1) * bytes_]);
+  adopt(all);
 }
 
 }  // namespace quartet::detail::ranks

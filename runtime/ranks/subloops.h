@@ -24,8 +24,9 @@ class Results {
 
   // After each subloop. Pieces are numbered in the order of their rows.
   void take(int piece);
-  // Each rank's result becomes that of one part, so that all ranks merge the same numbers in the same order.
-  void share();
+  // Each rank's result becomes that of one part, so that all ranks merge the same numbers in the same order:
+  // that of the rows.
+  void share(bool is_reversed);
 
  private:
   void summarise(std::byte* summaries) const;

@@ -126,6 +126,11 @@ Transfer Transfer::of_writes(std::span<const Runs> written, Address origin) {
 }
 
 void Transfer::start(Exchange& exchange, Address origin, std::size_t grain) {
+  start_receiving(exchange, origin, grain);
+  start_sending(exchange, origin);
+}
+
+void Transfer::start_receiving(Exchange& exchange, Address origin, std::size_t grain) {
   grain_ = grain;
   for (Link& link : incoming_) {
     if (grain != 0 || !link.is_direct()) link.buffer.resize(link.bytes);
@@ -141,6 +146,9 @@ void Transfer::start(Exchange& exchange, Address origin, std::size_t grain) {
           run.bytes);
     }
   }
+}
+
+void Transfer::start_sending(Exchange& exchange, Address origin) {
   for (Link& link : outgoing_) {
     if (link.is_direct()) {
       for (const Run& run : link.runs)
@@ -161,6 +169,13 @@ void Transfer::finish(Address origin) const {
 void Transfer::run(Address origin, std::size_t grain) {
   Exchange exchange;
   start(exchange, origin, grain);
+  exchange.wait();
+  finish(origin);
+}
+
+void Transfer::receive(Address origin, std::size_t grain) {
+  Exchange exchange;
+  start_receiving(exchange, origin, grain);
   exchange.wait();
   finish(origin);
 }

@@ -34,6 +34,10 @@ class Transfer {
   // After the exchange is over.
   void finish(Address origin) const;
   void run(Address origin, std::size_t grain = 0);
+  // Its two halves, for ranks that take them at different times.
+  bool sends() const { return !outgoing_.empty(); }
+  void start_sending(Exchange& exchange, Address origin);
+  void receive(Address origin, std::size_t grain);
 
   // The other way: what would be received is sent, from `terms`, and its owner combines it, in the order of
   // the ranks. `own_turn` is called between the lower ranks and the higher.
@@ -81,6 +85,7 @@ class Transfer {
 
   static void add(std::vector<Link>& links, int rank, Extent run, Address origin);
   void add_need(const Ownership& owners, int rank, Extent need, Address origin);
+  void start_receiving(Exchange& exchange, Address origin, std::size_t grain);
   void send_back(Address origin);
 
   std::vector<Link> incoming_, outgoing_;  // by rising rank

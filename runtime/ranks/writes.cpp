@@ -88,9 +88,9 @@ void Writes::add_strided(int first, AccessSet& left) {
   joined.last += row.begin - std::exchange(joined.base, row.begin);
   joined.width = pitch;
   Stretch& stretch = stretches_.emplace_back(
-      Stretch{members, {}, described_extent(loop, joined), joined.is_floating, joined.skipped_size});
+      Stretch{members, {}, described_extent(loop, joined), joined.is_floating, joined.skipped_size, joined});
   for (int rank = 0; rank < world.size; ++rank)
-    stretch.of_ranks.push_back(described_extent(loop, joined, rows_of(schedule_->partition(), rank)));
+    stretch.of_ranks.push_back(described_extent(loop, joined, schedule_->rows_of_rank(rank)));
 }
 
 bool Writes::conflict(const Hazard& hazard) const {
@@ -106,6 +106,27 @@ bool Writes::conflict(const Hazard& hazard) const {
     for (const Extent run : pieces->of_ranks[rank]) written.push_back({run, rank});
   }
   return WriteMap(std::move(written)).conflicts(*loop_, {&hazard, 1}, schedule_->own_rows(), world.rank);
+}
+
+bool Writes::can_flow(const Hazard& hazard) const {
+  const Access& other = loop_->accesses[hazard.other];
+  // Past the end of its array, an unsure read may meet a write on some ranks only.
+  return loop_->is_ordered && !hazard.strict && other.use == Use::read && !other.is_unsure &&
+         !is_baseless(other) && std::ranges::any_of(stretches_, [&](const Stretch& each) {
+           return each.strided && (each.accesses & only(hazard.write)) != 0;
+         });
+}
+
+std::vector<Flow> Writes::flows(AccessSet written, AccessSet reads) const {
+  std::vector<Flow> found;
+  for (const Stretch& stretch : stretches_) {
+    if (!stretch.strided || (stretch.accesses & written) == 0) continue;
+    Flow& flow = found.emplace_back(Flow{*stretch.strided, 0});
+    for_each_access(reads, [&](int id) {
+      flow.reads |= schedule_->hull(*loop_, id).overlaps(stretch.all) ? only(id) : 0;
+    });
+  }
+  return found;
 }
 
 void Writes::place() const {

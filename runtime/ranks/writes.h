@@ -1,10 +1,11 @@
 // What a loop writes, by the way in which it reaches the other ranks.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "runtime/dependence/hazards.h"
-#include "runtime/ranks/schedule.h"
+#include "runtime/ranks/pipeline.h"
 
 namespace quartet::detail::ranks {
 
@@ -20,6 +21,9 @@ class Writes {
 
   // Whether this rank's rows touch, through the hazard's other access, what it forbids them.
   bool conflict(const Hazard& hazard) const;
+  // Whether a pipeline can bring the other access what the write has written; and the flows for such hazards.
+  bool can_flow(const Hazard& hazard) const;
+  std::vector<Flow> flows(AccessSet written, AccessSet reads) const;
 
   // On all ranks together: before any halo is fetched, just before the rows run, and after them.
   void place() const;
@@ -35,6 +39,7 @@ class Writes {
     Extent all;
     bool is_floating;
     std::size_t grain;
+    std::optional<Access> strided = {};  // unless only the inspector knows which row writes where
   };
   // Anything else is sent to all ranks at once.
   struct Pieces {

@@ -155,7 +155,7 @@ static void sweeps_and_changes(Csr a) {
     // One rank's halo grows.
     if (step == 4) a.col[a.row[n / 2]] = 1;
     if (step != 7) continue;
-    // CHECK-DAG: "line":[[#@LINE+1]],{{.*}}"ranks":1,{{.*}}runs on every rank
+    // CHECK-DAG: "line":[[#@LINE+1]],{{.*}}"ranks":3,{{.*}}as a pipeline
 #pragma sparse forall
     for (int i = 0; i < n; ++i) {
       double sum = 0;

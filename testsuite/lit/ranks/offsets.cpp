@@ -53,6 +53,12 @@ static void own_rows(const quartet::Matrix& a, const Vector& x, Vector& y) {
       for (int j = a.row[i]; j < a.row[i + 1]; ++j) y[i] += a.val[j] * x[a.col[j]];
 #pragma sparse forall
     for (int i = 0; i < n; ++i) y[i] += row[i + 1] - row[i];
+#pragma sparse forall
+    for (int i = n - 1; i >= 0; --i) {
+      double sum = y[i];
+      for (int j = a.row[i]; j < a.row[i + 1]; ++j) sum -= a.val[j] * y[a.col[j]];
+      y[i] = static_cast<long>(sum) % 251;
+    }
   }
   require_spread(a);
 }

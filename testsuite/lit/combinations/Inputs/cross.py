@@ -82,9 +82,9 @@ def can_be_dealt(kind, distribution, executor):
 
 def expected(kind, distribution, format_name, executor):
     """The rule: a loop gets all that was asked for and has a meaning. Gives the values that each field may have."""
-    if kind.is_ordered:  # it stays with one owner, and a copy is laid out by levels
+    if kind.is_ordered:  # it keeps its order, and a copy is laid out by levels
         in_place = {"csr", "original"} if format_name in ("auto", "csr") else set()
-        return {"format": {"levels"} | in_place, "target": {"host"}, "ranks": {1}}
+        return {"format": {"levels"} | in_place, "target": {"host"}, "ranks": {executor.ranks}}
     if not kind.has_matrix:
         formats = {"dense"}
     elif not kind.has_kernel:  # only a kernel reads a packed copy
