@@ -57,8 +57,8 @@ std::vector<Obstacle> LoopDecision::obstacles() const {
 }
 
 LoopDecision try_device(const Forall& forall, device::Request request) {
-  if (forall.unit.options.mpi) return {.model = {}, .no_device = "--mpi runs loops on the ranks' hosts"};
-  LoopDecision decision{&forall.on_device(), forall.on_device().description({.for_device = true})};
+  const Purpose purpose{.on_ranks = forall.unit.options.mpi, .for_device = true};
+  LoopDecision decision{&forall.on_device(), forall.on_device().description(purpose)};
   std::variant<Offload, Refusal> planned = plan_offload(*decision.forall, decision.model, request);
   if (const auto* why = std::get_if<Refusal>(&planned))
     decision.no_device = *why;

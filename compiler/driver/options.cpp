@@ -65,8 +65,6 @@ Settings::Settings(const CommandLine& line)
   translation.offload = line.has(OPT_offload) || line.has(OPT_offload_to);
   if (translation.mpi && !has_mpi())
     throw Failure("--mpi needs a Quartet that was built with MPI; install it and build again");
-  if (translation.mpi && translation.offload)
-    throw Failure("--mpi and --offload cannot be combined: ranks run their loops on the host");
 }
 
 OptionSet compiler_options() { return options_with(CompilerOnly); }

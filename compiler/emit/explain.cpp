@@ -123,8 +123,7 @@ std::vector<std::string> remark_on(const LoopDecision& decision) {
   };
   add(outcome(decision) + ": " + describe(model));
   if (!model.as_written) add(describe_strategy(decision));
-  if (decision.offload) return lines;
-  if (!model.as_written) add(dependence_test(model));
+  if (!model.as_written && !decision.offload) add(dependence_test(model));
   add(cannot_serve("Left on auto: --" + decision.option.name, decision.option.why));
   if (decision.forall->unit.options.mpi) add(on_ranks(model));
   add(because("Stays on the host, ", decision.no_device));

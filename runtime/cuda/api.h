@@ -25,6 +25,7 @@ inline constexpr std::uintptr_t kParameterBuffer = 1, kParameterBytes = 2;
 struct Api {
   Status (*Init)(unsigned flags);
   Status (*GetErrorString)(Status status, const char** text);
+  Status (*DeviceGetCount)(int* count);
   Status (*DeviceGet)(int* device, int number);
   Status (*DeviceGetAttribute)(int* value, Attribute attribute, int device);
   Status (*DevicePrimaryCtxRetain)(Context* context, int device);

@@ -22,8 +22,8 @@ class Gpu final : public device::Driver {
  public:
   Gpu() : Driver(true) {}
 
-  const char* open(int number, device::Hardware& hardware) override {
-    if (api_ == nullptr) lack_ = start(number);
+  const char* open(int number, int turn, device::Hardware& hardware) override {
+    if (api_ == nullptr) lack_ = start(number, turn);
     hardware = hardware_;
     if (!lack_.empty()) return lack_.c_str();
     // Static destructors may run after the driver's own, and a forked child has no context.
@@ -105,11 +105,13 @@ class Gpu final : public device::Driver {
   };
 
   // Returns what is lacking, if anything.
-  std::string start(int number) {
+  std::string start(int number, int turn) {
     api_ = load_api();
     if (api_ == nullptr) return "NVIDIA's driver (libcuda.so.1) is not installed";
-    int device = 0;
+    int device = 0, count = 0;
     Status status = api_->Init(0);
+    if (status == kSuccess) status = api_->DeviceGetCount(&count);
+    if (number >= 0 && number < count) number = (number + turn) % count;
     if (status == kSuccess) status = api_->DeviceGet(&device, number);
     if (status == kSuccess) status = api_->DevicePrimaryCtxRetain(&context_, device);
     const char* const error =

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/support/extents.h"
 #include "runtime/support/pages.h"
 
 namespace quartet::detail {
@@ -43,7 +44,8 @@ Binding::Binding(const Job& job, Footprint& footprint, KeptOnDevice* kept, bool 
 void Binding::evict_reductions() const {
   const Loop& loop = job_.loop;
   for (const Access& access : loop.all_accesses()) {
-    if (residency_ != nullptr && access.use == Use::reduce) residency_->evict(described_extent(loop, access));
+    if (placements_ != nullptr && access.use == Use::reduce)
+      placements_->evict(described_extent(loop, access));
   }
 }
 
@@ -61,19 +63,29 @@ void Binding::read_inputs() {
     const Address slot = slot_of(input);
     const Extent bytes(slot, slot + size_of(input));
     if (slot == 0 || (input.is(Input::kGuarded) && !is_readable(bytes))) continue;
-    if (residency_ != nullptr) residency_->bring_home(bytes);
+    if (placements_ != nullptr) placements_->bring_home(bytes);
     std::memcpy(&values_[id], pointer_to<void>(slot), bytes.bytes());
   }
+}
+
+// On ranks, a scatter's terms go to a buffer that takes its array's place.
+Address Binding::displacement(int input) const {
+  for (const QuartetScatter* scatter : job_.loop.all_scatters()) {
+    if (scatter->shift == 0 || (inputs_[input].operand & only(scatter->access)) == 0) continue;
+    if (inputs_[input].operand == only(scatter->access)) return scatter->shift;
+    throw Unserved{"it uses in another way too an array whose updates go to other ranks"};
+  }
+  return 0;
 }
 
 // A description may reach past the ends of a vector, in rows that a condition keeps from doing so.
 Extent Binding::extent_of(int input, int access) const {
   const Extent reach = footprint_.whole(access);
-  if (!inputs_[input].is(Input::kStartsVector)) return reach;
+  if (!inputs_[input].is(Input::kStartsVector)) return moved(reach, displacement(input));
   Address capacity_end = 0;
   std::memcpy(&capacity_end, pointer_to<void>(slot_of(inputs_[input]) + 2 * sizeof(Address)),
               sizeof capacity_end);
-  return {std::max(reach.begin, values_[input]), std::min(reach.end, capacity_end)};
+  return moved(common_part(reach, {values_[input], capacity_end}), displacement(input));
 }
 
 void Binding::find_arrays(KeptOnDevice* kept, bool skips_entries) {
@@ -106,21 +118,21 @@ void Binding::find_arrays(KeptOnDevice* kept, bool skips_entries) {
 void Binding::find_mirrors() {
   std::vector<Extent> stretches;
   for (const Array& array : arrays_)
-    stretches.push_back(residency_ != nullptr ? residency_->widened(array.hull) : array.hull);
+    stretches.push_back(placements_ != nullptr ? placements_->widened(array.hull) : array.hull);
   sort_and_join(stretches);
   for (const Extent& stretch : stretches) {
-    Mirror* mirror = residency_ != nullptr ? residency_->find<Mirror>(stretch) : nullptr;
-    if (residency_ == nullptr) {
+    Mirror* mirror = placements_ != nullptr ? placements_->find<Mirror>(stretch) : nullptr;
+    if (placements_ == nullptr) {
       mirror = unplaced_.emplace_back(std::make_unique<Mirror>(stretch)).get();
     } else if (mirror == nullptr) {
-      residency_->evict(stretch);  // first, to leave room
-      mirror = &residency_->place(stretch, std::make_unique<Mirror>(stretch));
+      placements_->evict(stretch);  // first, to leave room
+      mirror = &placements_->place(stretch, std::make_unique<Mirror>(stretch));
     }
     device_bytes_ += stretch.bytes();
     for (Array& array : arrays_) {
       if (!array.hull.overlaps(stretch)) continue;
       array.mirror = mirror;
-      shifts_[array.input] = mirror->shift();
+      shifts_[array.input] = mirror->shift() + displacement(array.input);
     }
   }
 }
@@ -198,8 +210,8 @@ Address Binding::locate(Address byte) const {
 void Binding::finish() {
   for (const Array& array : arrays_) {
     for_each_access(inputs_[array.input].operand, [&](int access) {
-      if (residency_ != nullptr && writes(job_.loop.accesses[access]))
-        residency_->forget(extent_of(array.input, access));
+      if (placements_ != nullptr && writes(job_.loop.accesses[access]))
+        placements_->forget(extent_of(array.input, access));
       if (fills(access)) array.mirror->has_written(extent_of(array.input, access), account_);
     });
   }

@@ -35,6 +35,7 @@ class Binding {
 
   Address slot_of(const device::Input& input) const;
   void read_inputs();
+  Address displacement(int input) const;
   Extent extent_of(int input, int access) const;
   void find_arrays(KeptOnDevice* kept, bool skips_entries);
   void find_mirrors();
@@ -47,7 +48,7 @@ class Binding {
   const Job& job_;
   Footprint& footprint_;
   std::span<const device::Input> inputs_;
-  Residency* residency_ = Residency::present();
+  Placements* placements_ = device_placements();
   Account account_;
 
   // By input: its value on the host, what is added to that if it is a pointer, and the result.

@@ -61,11 +61,13 @@ const char* Device::open(const DeviceTask& task) {
     return "the process already uses another kind of device";
   device::Driver& driver = instance_ != nullptr ? instance_->driver_ : *task.driver;
   device::Hardware hardware = {};
-  if (const char* const lack = driver.open(task.device_number, hardware)) return lack;
+  if (const char* const lack = driver.open(task.device_number, local_rank_, hardware)) return lack;
   // The device is never destroyed, because the destructors of users' static objects may run foralls.
   if (instance_ == nullptr) instance_ = new Device(driver, hardware);
   return nullptr;
 }
+
+void Device::set_local_rank(int rank) { local_rank_ = rank; }
 
 std::mutex& Device::turn() {
   static std::mutex& mutex = *new std::mutex;

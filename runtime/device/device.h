@@ -51,6 +51,8 @@ class Device {
  public:
   // Returns why the task's device cannot be used, or null.
   static const char* open(const DeviceTask& task);
+  // The ranks of one machine take its devices in turn.
+  static void set_local_rank(int rank);
   // Once open() has succeeded.
   static Device& get() { return *instance_; }
 
@@ -80,6 +82,7 @@ class Device {
   void release_idle_below(std::size_t bytes);
 
   static inline Device* instance_ = nullptr;
+  static inline int local_rank_ = 0;
 
   device::Driver& driver_;
   device::Hardware hardware_;

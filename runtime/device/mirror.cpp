@@ -34,6 +34,7 @@ void require_readable(Extent bytes) {
 }
 
 void Mirror::need(Extent bytes, Account account) {
+  reader_ = account;
   for (const Extent& missing : difference({&bytes, 1}, present_)) {
     require_readable(missing);
     Device::get().upload(missing.begin + shift(), pointer_to<void>(missing.begin), missing.bytes(), account);
@@ -54,20 +55,48 @@ void Mirror::may_write(Extent bytes, Account account) {
 
 void Mirror::has_written(Extent bytes, Account account) {
   for (std::vector<Extent>* runs : {&present_, &written_, &stale_}) include(*runs, {&bytes, 1});
-  writer_ = account;
+  reader_ = writer_ = account;
 }
 
-void Mirror::bring_home() {
+void Mirror::download(Extent bytes) {
   for (const auto& [where, before, after] : baselines_) {
-    Device::get().download(after.data(), where.begin + shift(), where.bytes(), writer_);
-    const Address alignment = where.begin | where.end;
+    const Extent part = common_part(where, bytes);
+    if (part.empty()) continue;
+    const std::size_t offset = part.begin - where.begin;
+    Device::get().download(after.data() + offset, part.begin + shift(), part.bytes(), writer_);
+    const Address alignment = part.begin | part.end;
     const auto apply = alignment % 8 == 0   ? apply_changes<std::uint64_t>
                        : alignment % 4 == 0 ? apply_changes<std::uint32_t>
                                             : apply_changes<std::uint8_t>;
-    apply(pointer_to<std::byte>(where.begin), before.data(), after.data(), where.bytes());
+    apply(pointer_to<std::byte>(part.begin), before.data() + offset, after.data() + offset, part.bytes());
   }
-  for (const Extent& run : written_)
+  for (const Extent& run : intersection(written_, {&bytes, 1}))
     Device::get().download(pointer_to<void>(run.begin), run.begin + shift(), run.bytes(), writer_);
+}
+
+void Mirror::renew_baselines(Extent bytes) {
+  for (const Baseline& baseline : baselines_) {
+    if (const Extent part = common_part(baseline.where, bytes); !part.empty())
+      std::memcpy(baseline.before.data() + (part.begin - baseline.where.begin), pointer_to<void>(part.begin),
+                  part.bytes());
+  }
+}
+
+void Mirror::fetch(Extent bytes) {
+  download(bytes);
+  renew_baselines(bytes);
+  stale_ = written_ = difference(written_, {&bytes, 1});
+  for (const Baseline& baseline : baselines_) include(stale_, {&baseline.where, 1});
+}
+
+void Mirror::take_change(Extent bytes) {
+  renew_baselines(bytes);
+  for (const Extent& run : intersection(present_, {&bytes, 1}))
+    Device::get().upload(run.begin + shift(), pointer_to<void>(run.begin), run.bytes(), reader_);
+}
+
+void Mirror::bring_home() {
+  download(covered_);
   baselines_.clear();
   written_.clear();
   stale_.clear();

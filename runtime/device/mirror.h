@@ -25,6 +25,9 @@ class Mirror final : public Placement {
   void has_written(Extent bytes, Account account);
 
   void bring_home() override;
+  // For the host to send or change some bytes, while the rest stay here. A change must follow a fetch.
+  void fetch(Extent bytes);
+  void take_change(Extent bytes);
 
  private:
   // What the host had before a loop that wrote here and there.
@@ -33,9 +36,12 @@ class Mirror final : public Placement {
     simd::Buffer<std::byte> before, after;
   };
 
+  void download(Extent bytes);
+  void renew_baselines(Extent bytes);
+
   Extent covered_;
   DeviceMemory memory_;
-  Account writer_;
+  Account reader_, writer_;
   std::vector<Extent> present_;  // on the device
   std::vector<Extent> written_;
   std::vector<Extent> stale_;  // on the host: those and the baselines

@@ -95,8 +95,8 @@ class DeviceRun {
     const bool scatters = loop_.product.kind == ProductForm::Kind::scatter;
     // The check reads the host's vectors. Fetching them later would undo the binding's note of what is
     // written.
-    if (copy != nullptr && settings().check && Residency::present() != nullptr)
-      Residency::present()->bring_home(kAnywhere);
+    if (copy != nullptr && settings().check && device_placements() != nullptr)
+      device_placements()->bring_home(kAnywhere);
     Binding binding(job_, run_.dependences.footprint(), run_.site_plan != nullptr ? &kept : nullptr,
                     copy != nullptr && (task_.always_folds || scatters));
     words_ = binding.words();
@@ -148,6 +148,7 @@ class DeviceRun {
     launch.grid.first_item = first_item;
     launch.grid.items = items;
     launch.grid.rows = loop_.rows.count;
+    launch.grid.first_ordinal = loop_.first_ordinal;
     launch.grid.first_counter = loop_.rows.first;
     launch.grid.step = loop_.rows.step;
     launch.inputs = words_;

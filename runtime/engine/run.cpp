@@ -16,13 +16,13 @@ std::pmr::vector<long> all_in_first_part(const Loop& loop, int parts, std::pmr::
 // Asking the kernel about a large matrix's pages takes longer than a GPU's product. A region sees every write
 // to an array, so it can vouch for the matrix as it does for the vectors.
 bool is_untouched(const Plan& plan) {
-  Residency* const residency = Residency::present();
-  if (residency == nullptr || settings().check) return false;
+  Placements* const placements = device_placements();
+  if (placements == nullptr || settings().check) return false;
   bool is_vouched_for = true;
   plan.for_each_cover([&](const Cover& cover) {
     if (cover.size() == 0) return;
     is_vouched_for &= cover.size() == cover.hull().bytes();
-    residency->remembered(cover.hull(), address_of(&plan), [&] { return is_vouched_for = false; });
+    placements->remembered(cover.hull(), address_of(&plan), [&] { return is_vouched_for = false; });
   });
   return is_vouched_for;
 }
@@ -71,11 +71,12 @@ Plan::SitePlan* Run::begin_plan(bool on_device) {
 
 // The plan reads the host's bytes, and a loop on the device may have written them.
 void Run::bring_matrix_home(bool is_known) const {
-  Residency* const residency = Residency::present();
-  if (residency == nullptr) return;
-  if (is_known) return plan->for_each_cover([&](const Cover& cover) { residency->bring_home(cover.hull()); });
+  Placements* const placements = device_placements();
+  if (placements == nullptr) return;
+  if (is_known)
+    return plan->for_each_cover([&](const Cover& cover) { placements->bring_home(cover.hull()); });
   for (const Access& access : loop.all_accesses())
-    if (is_read_ahead(access)) residency->bring_home(described_extent(loop, access));
+    if (is_read_ahead(access)) placements->bring_home(described_extent(loop, access));
 }
 
 const Checker* Run::checker() {

@@ -159,7 +159,8 @@ BorrowedPlan borrow_plan(const Job& job, const Hints& hints) {
   PlanTable& table = PlanTable::get();
   const std::scoped_lock lock(table.mutex);
   BorrowedPlan plan = table.lend(key, hints.hold);
-  if (plan) job.record.plan = key.low;
+  // The pieces of a rank's rows share a line of the report.
+  if (plan && job.record.ranks == 1) job.record.plan = key.low;
   if (!plan) job.record.explain("too many other matrices have plans");
   return plan;
 }

@@ -35,7 +35,7 @@ void report_accounts() {
   for (const auto& entry : books().in_order) own.push_back(entry->second);
   const std::vector<Account> all = all_gather_arrays<Account>(own);
   for (std::size_t line = 0; line < own.size(); ++line) {
-    Traffic traffic = {.seconds = own[line].waiting_seconds};
+    Traffic traffic = {.seconds = own[line].waiting_seconds, .on_device = own[line].on_device};
     for (std::size_t place = line; place < all.size(); place += own.size()) {
       traffic.messages += all[place].messages;
       traffic.bytes += all[place].bytes;

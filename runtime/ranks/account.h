@@ -12,6 +12,7 @@ struct Account {
   long messages = 0, bytes = 0;
   long work = 0;  // in entries
   double waiting_seconds = 0;
+  bool on_device = false;  // at its last run
 };
 
 // Ranks must open their accounts in the same order. `plan` tells a loop's lines of the report apart.

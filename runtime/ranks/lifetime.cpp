@@ -12,6 +12,7 @@
 #include <sstream>
 #include <utility>
 
+#include "runtime/device/device.h"
 #include "runtime/ranks/account.h"
 #include "runtime/ranks/exchange.h"
 #include "runtime/ranks/journal.h"
@@ -93,6 +94,15 @@ void take_settings_of_root() {
     setenv(name.c_str(), value.c_str(), 1);
 }
 
+int rank_on_machine() {
+  MPI_Comm machine = {};
+  int rank = 0;
+  MPI_Comm_split_type(world.control, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &rank);
+  MPI_Comm_free(&machine);
+  return rank;
+}
+
 void start() {
   int support = MPI_THREAD_SINGLE, has_bound = 0, has_started = 0;
   MPI_Initialized(&has_started);
@@ -112,6 +122,7 @@ void start() {
   world.process = getpid();
   if (world.size == 1) return;
   take_settings_of_root();
+  Device::set_local_rank(rank_on_machine());
   fatal_handler = end_job;
   join_streams();
 }

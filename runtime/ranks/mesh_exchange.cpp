@@ -1,6 +1,7 @@
 #include "runtime/ranks/mesh_exchange.h"
 
 #include "quartet/mesh.h"
+#include "runtime/device/executor.h"
 #include "runtime/engine/run.h"
 #include "runtime/formats/survey.h"
 #include "runtime/mesh/mesh_run.h"
@@ -109,7 +110,7 @@ void store_dense_rows(const Loop& loop, Range rows, const T* sums) {
 
 std::shared_ptr<MeshExchange> MeshExchange::choose(const Loop& loop, const Schedule& schedule,
                                                    const Hints& hints, bool stays, RunRecord& record) {
-  if (loop.is_ordered) return nullptr;
+  if (loop.is_ordered || asks_for_device(loop)) return nullptr;
   // Only a gather's statements can check the results that come home.
   const bool can_run = loop.is_gather() ? loop.scatter_count == 0
                                         : !settings().check && (loop.is_scatter() || is_dense_product(loop));

@@ -14,10 +14,6 @@ namespace quartet::detail::ranks {
 using RankExtents = std::span<const Extent>;
 
 // The distance may wrap around.
-inline Extent moved(Extent extent, Address distance) {
-  return extent.empty() ? Extent() : Extent(extent.begin + distance, extent.end + distance);
-}
-
 // Bytes that have no owner are valid on all ranks.
 class Ownership {
  public:

@@ -56,10 +56,10 @@ class OpenVector final : public RankPlacement {
 
 Shards& open(const std::shared_ptr<Storage>& storage) {
   storage->open();
-  Residency& residency = *Residency::present();
+  Placements& placements = Residency::present()->on_ranks;
   const Extent bytes = storage->shards().bytes();
-  if (residency.find<OpenVector>(bytes) == nullptr)
-    residency.place(bytes, std::make_unique<OpenVector>(storage));
+  if (placements.find<OpenVector>(bytes) == nullptr)
+    placements.place(bytes, std::make_unique<OpenVector>(storage));
   return storage->shards();
 }
 
@@ -68,10 +68,10 @@ Shards& open(const std::shared_ptr<Storage>& storage) {
 std::span<Shards* const> placed_shards() { return all_placed(); }
 
 Shards& place(Extent bytes) {
-  Residency& residency = *Residency::present();
+  Placements& placements = Residency::present()->on_ranks;
   if (const std::shared_ptr<Storage> storage = Storage::at(bytes.begin)) return open(storage);
-  if (const RankPlacement* known = residency.find<RankPlacement>(bytes)) return known->shards();
-  return residency.place(bytes, std::make_unique<OrdinaryArray>(bytes)).shards();
+  if (const RankPlacement* known = placements.find<RankPlacement>(bytes)) return known->shards();
+  return placements.place(bytes, std::make_unique<OrdinaryArray>(bytes)).shards();
 }
 
 void open_spread_vectors() {

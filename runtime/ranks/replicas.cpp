@@ -197,7 +197,7 @@ class InputHasher {
     };
     if (part.bytes() < kLeastRememberedBytes) return compute();
     const std::uint64_t layout = has_gaps ? mixed(mixed(hull.begin, step), access.width) : 0;
-    return Residency::present()->remembered(part, layout, compute);
+    return Residency::present()->on_ranks.remembered(part, layout, compute);
   }
 
   const Loop& loop_;

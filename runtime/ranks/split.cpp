@@ -7,9 +7,10 @@
 #include <limits>
 #include <optional>
 
+#include "quartet/device/task.h"
 #include "quartet/generated.h"
 #include "quartet/on_ranks.h"
-#include "runtime/engine/executor.h"
+#include "runtime/device/executor.h"
 #include "runtime/ranks/agreement.h"
 #include "runtime/ranks/halos.h"
 #include "runtime/ranks/inspection.h"
@@ -59,6 +60,7 @@ class SplitRun {
 
   void execute() {
     inspection_.writes.place();
+    if (schedule_.mesh) device_placements()->fetch_for(loop_);
     // Only a gather has statements whose order could show.
     if (schedule_.mesh && !(inspection_.rows_may_meet && loop_.is_gather()) &&
         schedule_.mesh->run(loop_, schedule_, halos_, read_accesses(), record_)) {
@@ -87,7 +89,7 @@ class SplitRun {
     const Range own = schedule_.own_rows();
     const bool overlaps = stays_ && is_kept && schedule_.interior().size() > 0 &&
                           !inspection_.rows_may_meet && !inspection_.writes.scatters() &&
-                          loop_.mesh == nullptr;
+                          loop_.mesh == nullptr && !asks_for_device(loop_);
     const Range interior = overlaps ? schedule_.interior() : own;
     if (!overlaps || !halos_.interior_may_run()) halos_.finish();
     run_piece(loop, 1, interior, true);
@@ -134,9 +136,10 @@ bool try_to_split(const Loop& loop, RunRecord& record) {
   if (!stays) own_region.emplace();
   Inspection inspection = inspect(loop, stays, record);
   if (!inspection.schedule || !replicas_agree(loop, inspection, record)) return false;
-  SplitRun(loop, inspection, stays, record).execute();
   record.plan = plan_of(loop);
   record.ranks = world.size;
+  SplitRun(loop, inspection, stays, record).execute();
+  Charge::present()->on_device = record.on_device;
   record.on_every_rank = false;
   if (!stays) record.explain("outside a region");
   return true;
@@ -181,10 +184,12 @@ bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
   thread_local const bool is_main_thread = gettid() == getpid();
   const bool is_outermost = is_main_thread && !loop.caller.is_in_team && !LoopTeam::is_working();
   if (is_outermost) warn_if_crowded(loop.caller.team);
-  if (world.size == 1) return run_on_host(team, record);
+  if (world.size == 1) return kDevice.run(team, record);
   record.on_every_rank = true;
   if (!is_outermost) {
-    record.explain("it is reached on one of the program's own threads");
+    const char* const reason = "it is reached on one of the program's own threads";
+    record.explain(reason);
+    warn_of_host(loop, reason);
     return run_on_host(team, record);
   }
   std::optional<Loop> repeated;
@@ -198,6 +203,8 @@ bool run_on_ranks(const LoopTeam& team, RunRecord& record) {
   } catch (const std::bad_alloc&) {
     end_job("rank " + std::to_string(world.rank) + " has run out of memory");
   }
+  // One rank's device might decline, and its host give other bits.
+  warn_of_host(loop, "it runs whole on every rank");
   return run_on_host(LoopTeam(*repeated), record);
 }
 

@@ -2,8 +2,9 @@
 
 #include <malloc.h>
 
-#include "runtime/engine/executor.h"
+#include "runtime/device/executor.h"
 #include "runtime/ranks/exchange.h"
+#include "runtime/residency/residency.h"
 #include "runtime/threads/scatter.h"
 
 namespace quartet::detail::ranks {
@@ -11,8 +12,12 @@ namespace quartet::detail::ranks {
 void run_subloop(const Loop& subloop, RunRecord& record, bool is_widest) {
   const LoopTeam team(subloop);
   RunRecord own;
-  // Otherwise only this rank's own rows meet.
-  if (!run_on_threads(team, own)) team.run_in_order(0);
+  std::tie(own.plan, own.ranks) = std::tie(record.plan, record.ranks);
+  if (!run_on_device(team, own)) {
+    device_placements()->fetch_for(subloop);
+    // Otherwise only this rank's own rows meet.
+    if (!run_on_threads(team, own)) team.run_in_order(0);
+  }
   merge_scatters(subloop);
   // The allocator seldom reuses what packing has freed, so that would add up from piece to piece.
   if (own.packs > 0) malloc_trim(0);

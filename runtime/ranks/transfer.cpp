@@ -1,12 +1,18 @@
 #include "runtime/ranks/transfer.h"
 
 #include <cstring>
+#include <functional>
+
+#include "runtime/device/mirror.h"
+#include "runtime/support/extents.h"
 
 namespace quartet::detail::ranks {
 namespace {
 
 // Copying a run this long costs about as much as a message of its own.
 constexpr std::size_t kLongRun = 1 << 15;
+// Likewise for a copy to or from a device.
+constexpr std::size_t kLongGap = 1 << 16;
 
 // Most runs of a graph's halo are one double long, and a call would cost more than their copy.
 void copy_run(void* to, const void* from, std::size_t bytes) {
@@ -29,6 +35,10 @@ void store_run(std::byte* to, const std::byte* from, std::size_t bytes, std::siz
 }  // namespace
 
 bool Transfer::Link::is_direct() const { return runs.size() == 1 || bytes >= runs.size() * kLongRun; }
+
+Extent Transfer::Link::hull(Address origin) const {
+  return {origin + runs.front().offset, origin + runs.back().offset + runs.back().bytes};
+}
 
 void Transfer::Link::pack(Address origin) {
   buffer.resize(bytes);
@@ -125,6 +135,19 @@ Transfer Transfer::of_writes(std::span<const Runs> written, Address origin) {
   return transfer;
 }
 
+template <class Visit>
+void Transfer::for_each_on_device(const std::vector<Link>& links, Address origin, const Visit& visit) {
+  Placements* const placements = device_placements();
+  if (placements == nullptr || placements->empty()) return;
+  std::vector<Extent> spans;
+  for (const Link& link : links) {
+    for (const Run& run : link.runs) spans.emplace_back(origin + run.offset, origin + run.offset + run.bytes);
+  }
+  sort_and_join(spans, kLongGap);
+  for (const Extent span : spans)
+    placements->for_each_at<Mirror>(span, [&](Mirror& mirror) { visit(mirror, span); });
+}
+
 void Transfer::start(Exchange& exchange, Address origin, std::size_t grain) {
   start_receiving(exchange, origin, grain);
   start_sending(exchange, origin);
@@ -132,6 +155,7 @@ void Transfer::start(Exchange& exchange, Address origin, std::size_t grain) {
 
 void Transfer::start_receiving(Exchange& exchange, Address origin, std::size_t grain) {
   grain_ = grain;
+  for_each_on_device(incoming_, origin, std::mem_fn(&Mirror::fetch));
   for (Link& link : incoming_) {
     if (grain != 0 || !link.is_direct()) link.buffer.resize(link.bytes);
     if (!link.is_direct()) {
@@ -149,6 +173,7 @@ void Transfer::start_receiving(Exchange& exchange, Address origin, std::size_t g
 }
 
 void Transfer::start_sending(Exchange& exchange, Address origin) {
+  for_each_on_device(outgoing_, origin, std::mem_fn(&Mirror::fetch));
   for (Link& link : outgoing_) {
     if (link.is_direct()) {
       for (const Run& run : link.runs)
@@ -163,7 +188,9 @@ void Transfer::start_sending(Exchange& exchange, Address origin) {
 void Transfer::finish(Address origin) const {
   for (const Link& link : incoming_) {
     if (grain_ != 0 || !link.is_direct()) link.unpack(origin, grain_);
+    if (Placements* const placements = device_placements()) placements->forget(link.hull(origin));
   }
+  for_each_on_device(incoming_, origin, std::mem_fn(&Mirror::take_change));
 }
 
 void Transfer::run(Address origin, std::size_t grain) {
@@ -194,10 +221,7 @@ void Transfer::send_back(Address origin) {
 }
 
 bool Transfer::may_receive_into(Extent extent, Address origin) const {
-  return std::ranges::any_of(incoming_, [&](const Link& link) {
-    const Run &first = link.runs.front(), &last = link.runs.back();
-    return extent.overlaps({origin + first.offset, origin + last.offset + last.bytes});
-  });
+  return std::ranges::any_of(incoming_, [&](const Link& link) { return extent.overlaps(link.hull(origin)); });
 }
 
 }  // namespace quartet::detail::ranks

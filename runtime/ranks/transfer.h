@@ -31,7 +31,7 @@ class Transfer {
   // Unless `grain` is 0, the runs may hold elements of that size which the program has not written, and which
   // may be read-only. Then only those that differ are stored.
   void start(Exchange& exchange, Address origin, std::size_t grain);
-  // After the exchange is over.
+  // After the exchange is over. No loop may have run on the device meanwhile.
   void finish(Address origin) const;
   void run(Address origin, std::size_t grain = 0);
   // Its two halves, for ranks that take them at different times.
@@ -78,6 +78,7 @@ class Transfer {
 
     // Then its runs travel as they lie, in a message each.
     bool is_direct() const;
+    Extent hull(Address origin) const;
     void pack(Address origin);
     void unpack(Address origin, std::size_t grain) const;
     void combine(Address origin, Combiner combiner, std::size_t element_bytes) const;
@@ -87,6 +88,9 @@ class Transfer {
   void add_need(const Ownership& owners, int rank, Extent need, Address origin);
   void start_receiving(Exchange& exchange, Address origin, std::size_t grain);
   void send_back(Address origin);
+  // Calls `visit(mirror, bytes)` for what this rank's device has of the runs, and of short gaps between them.
+  template <class Visit>
+  static void for_each_on_device(const std::vector<Link>& links, Address origin, const Visit& visit);
 
   std::vector<Link> incoming_, outgoing_;  // by rising rank
   std::size_t grain_ = 0;

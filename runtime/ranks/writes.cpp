@@ -6,6 +6,7 @@
 #include "runtime/dependence/write_map.h"
 #include "runtime/ranks/partition.h"
 #include "runtime/ranks/placements.h"
+#include "runtime/residency/residency.h"
 #include "runtime/simd/buffer.h"
 
 namespace quartet::detail::ranks {
@@ -185,6 +186,8 @@ void Writes::begin_scatter(Scattered& scatter, bool is_kept) const {
 void Writes::end_scatter(Scattered& scatter) const {
   QuartetScatter& partial = *scatter.partial;
   const Address shift = std::exchange(partial.shift, 0);
+  // The host adds up the terms.
+  for (const Extent bytes : {scatter.all, moved(scatter.all, shift)}) device_placements()->evict(bytes);
   scatter.halo().fold(partial.base, partial.base + shift, partial.combine, partial.element_size, [&] {
     partial.combine(pointer_to<void>(scatter.own.begin), pointer_to<void>(scatter.own.begin + shift),
                     scatter.own.bytes() / partial.element_size);

@@ -27,50 +27,65 @@ Residency* Residency::present() {
   return residency != nullptr && residency->open_regions_ > 0 ? residency : nullptr;
 }
 
-Placement* Residency::covering(Extent bytes) const {
+Placement* Placements::covering(Extent bytes) const {
   const auto found = std::ranges::find_if(places_, [&](const Place& place) {
     return place.bytes.begin <= bytes.begin && bytes.end <= place.bytes.end;
   });
   return found == places_.end() ? nullptr : found->placement.get();
 }
 
-Extent Residency::widened(Extent bytes) const {
+Extent Placements::widened(Extent bytes) const {
   Extent hull = bytes;
   for (const Place& place : places_)
     if (place.bytes.overlaps(bytes)) hull.add(place.bytes);
   return hull;
 }
 
-void Residency::bring_home(Extent bytes) {
+void Placements::bring_home(const Place& place) {
+  if (under_ != nullptr) under_->evict(place.bytes);
+  place.placement->bring_home();
+}
+
+void Placements::bring_home(Extent bytes) {
   for (const Place& place : places_)
-    if (place.bytes.overlaps(bytes)) place.placement->bring_home();
+    if (place.bytes.overlaps(bytes)) bring_home(place);
 }
 
 template <class Test>
-void Residency::evict_if(const Test& test) {
+void Placements::evict_if(const Test& test) {
   for (const Place& place : places_)
-    if (test(place.bytes)) place.placement->bring_home();
+    if (test(place.bytes)) bring_home(place);
   std::erase_if(places_, [&](const Place& place) { return test(place.bytes); });
   std::erase_if(memos_, [&](const Memo& memo) { return test(memo.bytes); });
 }
 
-void Residency::evict(Extent bytes) {
+void Placements::evict(Extent bytes) {
   evict_if([&](Extent placed) { return placed.overlaps(bytes); });
 }
 
-void Residency::honour(const Pin& pin) { pin.is_written ? evict(pin.bytes) : bring_home(pin.bytes); }
-
-void Residency::fetch_for(const Loop& loop) {
+void Placements::fetch_for(const Loop& loop) {
+  if (empty()) return;
   if (loop.has_opaque_calls) return evict(kAnywhere);
   // Only a loop that was translated for another executor lists the reads that can overlap no write.
   if (loop.executor == nullptr) bring_home(kAnywhere);
   for (const Access& access : loop.all_accesses())
-    honour({described_extent(loop, access), access.use != Use::read});
+    give_host(described_extent(loop, access), access.use != Use::read);
+}
+
+void Placements::evict_variables(Extent stack) {
+  evict_if([&](Extent placed) { return placed.bytes() <= kLargestScalar || placed.overlaps(stack); });
+}
+
+void Residency::honour(const Pin& pin) {
+  for (Placements* const each : {&on_device, &on_ranks}) each->give_host(pin.bytes, pin.is_written);
+}
+
+void Residency::fetch_for(const Loop& loop) {
+  for (Placements* const each : {&on_device, &on_ranks}) each->fetch_for(loop);
 }
 
 void Residency::settle() {
-  const Extent stack = used_part(stack_);
-  evict_if([&](Extent placed) { return placed.bytes() <= kLargestScalar || placed.overlaps(stack); });
+  for (Placements* const each : {&on_device, &on_ranks}) each->evict_variables(used_part(stack_));
   for (const Pin& pin : std::span(pins_).subspan(floor_)) honour(pin);
 }
 
@@ -88,7 +103,7 @@ Resident::Resident() {
 Resident::~Resident() {
   Residency& residency = *Residency::present();
   residency.floor_ = outer_floor_;
-  if (residency.open_regions_ == 1) residency.evict(kAnywhere);
+  if (residency.open_regions_ == 1) residency.honour({kAnywhere, true});
   residency.settle();
   --residency.open_regions_;
 }

@@ -20,12 +20,14 @@ class Placement {
   virtual void bring_home() = 0;
 };
 
-// One thread's placements, on disjoint extents. They are visited in the order in which they were made, never
-// by address, so that all ranks bring them home in step.
-class Residency {
+// One executor's placements, on disjoint extents. They are visited in the order in which they were made,
+// never by address, so that all ranks bring them home in step.
+class Placements {
  public:
-  // Null outside a region, where an executor must leave every vector whole on the host.
-  static Residency* present();
+  // Whatever `under` has of one of these must come home before it.
+  explicit Placements(Placements* under = nullptr) : under_(under) {}
+
+  bool empty() const { return places_.empty() && memos_.empty(); }
 
   // The placement of that kind which covers all of `bytes`, or null.
   template <class Kind>
@@ -40,15 +42,24 @@ class Residency {
     return static_cast<Kind&>(*places_.emplace_back(bytes, std::move(placement)).placement);
   }
 
+  template <class Kind, class Visit>
+  void for_each_at(Extent bytes, const Visit& visit) const {
+    for (const Place& place : places_)
+      if (place.bytes.overlaps(bytes)) visit(dynamic_cast<Kind&>(*place.placement));
+  }
+
   // The hull of `bytes` and the placements that overlap them.
   Extent widened(Extent bytes) const;
 
   // Both act on every placement that overlaps `bytes`. Evicting brings it home and forgets it.
   void bring_home(Extent bytes);
   void evict(Extent bytes);
-
-  // Whether, since the last call, an outermost region has begun or other code has been let write an array.
-  bool take_interruption() { return std::exchange(is_interrupted_, false); }
+  // The first for a read, and the second for a write.
+  void give_host(Extent bytes, bool is_written) { is_written ? evict(bytes) : bring_home(bytes); }
+  // For a loop that the host is about to run.
+  void fetch_for(const Loop& loop);
+  // Evicts what may be a variable, whose uses the translator does not guard.
+  void evict_variables(Extent stack);
 
   // What `compute()` makes of these bytes. It is kept under that key for as long as a placement would be.
   template <class Compute>
@@ -65,26 +76,13 @@ class Residency {
     std::erase_if(memos_, [&](const Memo& memo) { return memo.bytes.overlaps(bytes); });
   }
 
-  // For a loop that the host is about to run.
-  void fetch_for(const Loop& loop);
-  // After a forall: gives the host back what it must have between foralls.
-  void settle();
-
  private:
-  friend class quartet::Resident;
-  friend class quartet::OnHost;
-
   struct Place {
     Place(Extent covered, std::unique_ptr<Placement> kept) : bytes(covered), placement(std::move(kept)) {}
 
     Extent bytes;
     std::unique_ptr<Placement> placement;
   };
-  struct Pin {
-    Extent bytes;
-    bool is_written;
-  };
-
   struct Memo {
     Extent bytes;
     std::uint64_t key, value;
@@ -92,17 +90,55 @@ class Residency {
   static constexpr std::size_t kMostMemos = 256;
 
   Placement* covering(Extent bytes) const;
+  void bring_home(const Place& place);
   template <class Test>
   void evict_if(const Test& test);
+
+  Placements* under_;
+  std::vector<Place> places_;
+  std::vector<Memo> memos_;
+};
+
+// One thread's regions. A rank's device holds parts of that rank's memory, so an executor acts only on its
+// own placements: those of the ranks come home on all of them together.
+class Residency {
+ public:
+  // Null outside a region, where an executor must leave every vector whole on the host.
+  static Residency* present();
+
+  // Whether, since the last call, an outermost region has begun or other code has been let write an array.
+  bool take_interruption() { return std::exchange(is_interrupted_, false); }
+
+  // For a loop that the host is about to run whole.
+  void fetch_for(const Loop& loop);
+  // After a forall: gives the host back what it must have between foralls.
+  void settle();
+
+  Placements on_device;
+  Placements on_ranks{&on_device};
+
+ private:
+  friend class quartet::Resident;
+  friend class quartet::OnHost;
+
+  struct Pin {
+    Extent bytes;
+    bool is_written;
+  };
+
   void honour(const Pin& pin);
 
-  std::vector<Place> places_;
   std::vector<Pin> pins_;
-  std::vector<Memo> memos_;
   std::size_t floor_ = 0;  // pins below it were made outside the innermost region, which has its own
   int open_regions_ = 0;
   bool is_interrupted_ = false;
   Extent stack_;  // its variables die unannounced, so none stays placed
 };
+
+// Null outside a region.
+inline Placements* device_placements() {
+  Residency* const residency = Residency::present();
+  return residency != nullptr ? &residency->on_device : nullptr;
+}
 
 }  // namespace quartet::detail

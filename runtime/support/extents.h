@@ -15,6 +15,10 @@ inline Extent common_part(Extent one, Extent other) {
                              : Extent();
 }
 
+inline Extent moved(Extent extent, Address distance) {
+  return extent.empty() ? Extent() : Extent(extent.begin + distance, extent.end + distance);
+}
+
 // Leaves the same bytes as a joined list. Gaps of up to `bridged` bytes are filled in.
 void sort_and_join(std::vector<Extent>& extents, std::size_t bridged = 0);
 

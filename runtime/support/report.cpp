@@ -117,7 +117,8 @@ std::string as_json(const ReportLine& line) {
 // The table has no columns for what only ranks or a device have.
 std::string transfers_of(const ReportLine& line) {
   if (line.ranks > 1) {
-    return "on " + std::to_string(line.ranks) + " ranks, with " + std::to_string(line.messages) +
+    return "on " + std::to_string(line.ranks) +
+           (line.on_device ? " ranks' devices, with " : " ranks, with ") + std::to_string(line.messages) +
            " messages, " + std::to_string(line.transfer_bytes) + " bytes and an imbalance of " +
            std::to_string(line.imbalance()) + "; ";
   }
@@ -219,6 +220,7 @@ TransferTimer::~TransferTimer() {
 void report_traffic(const Site& site, std::uint64_t plan, const Traffic& traffic) {
   RunRecord run;
   run.plan = plan;
+  run.on_device = traffic.on_device;
   const std::scoped_lock lock(report().mutex);
   ReportLine& line = line_of(site, run);
   line.messages += traffic.messages;

@@ -92,6 +92,7 @@ struct Traffic {
   long messages = 0, bytes = 0;
   double most_work = 0, mean_work = 0;  // of a rank
   double seconds = 0;                   // that this rank has waited
+  bool on_device = false;
 };
 
 void report_traffic(const Site& site, std::uint64_t plan, const Traffic& traffic);

@@ -25,12 +25,12 @@ class Filled final : public Placement {
 
 // As a forall on a executor would.
 void fill_away(std::span<double> vector, double value) {
-  Residency::present()->place(extent(vector), std::make_unique<Filled>(vector, value));
+  Residency::present()->on_device.place(extent(vector), std::make_unique<Filled>(vector, value));
   Residency::present()->settle();
 }
 
 bool is_placed(std::span<double> vector) {
-  return Residency::present()->find<Filled>(extent(vector)) != nullptr;
+  return Residency::present()->on_device.find<Filled>(extent(vector)) != nullptr;
 }
 
 TEST(Residency, VectorsComeHomeWhenTheOutermostRegionEnds) {

@@ -59,7 +59,7 @@ class Row : public detail::Strip<false> {
  private:
   QUARTET_DEVICE_INLINE static detail::StripData describe(const Grid& grid, long row) {
     detail::StripData data;
-    data.first_row = row;
+    data.first_row = grid.first_ordinal + row;
     data.first_counter = static_cast<long>(static_cast<Word>(grid.first_counter) +
                                            static_cast<Word>(row) * static_cast<Word>(grid.step));
     data.size = 1;

@@ -57,7 +57,7 @@ class OnDevice final : public detail::DeviceTask {
     is_coloured = Form::kIsColoured;
     always_folds = Form::kAlwaysFolds;
     loop.device = this;
-    loop.executor = &detail::kDevice;
+    if (loop.executor == nullptr) loop.executor = &detail::kDevice;  // that of the ranks calls it in turn
   }
 
   void launch(const device::Launch& launch) override {

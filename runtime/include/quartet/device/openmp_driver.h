@@ -18,9 +18,9 @@ class OpenMpDriver final : public Driver {
  public:
   constexpr OpenMpDriver() : Driver(false) {}
 
-  const char* open(int number, Hardware& hardware) override {
+  const char* open(int number, int turn, Hardware& hardware) override {
     if (hardware_.processors == 0 && number < omp_get_num_devices())
-      hardware_ = {number, omp_get_num_procs()};
+      hardware_ = {(number + turn) % omp_get_num_devices(), omp_get_num_procs()};
     hardware = hardware_;
     return hardware_.processors == 0 ? "there is no device of the kind that the program was built for"
                                      : nullptr;

@@ -79,7 +79,7 @@ struct Grid {
   long first_item, items;  // an *item* is a warp's turn of work: kLanes rows, a slice or a strip
   bool is_backward;        // the last item comes first
   bool continues;          // its reductions go on from those of the last launch, which had the same warps
-  long rows, first_counter, step;
+  long rows, first_ordinal, first_counter, step;
   Word results;  // in the host's pinned memory: for each reduction in turn, that of each team
 
   constexpr long teams() const { return warps / kWarpsPerTeam; }
@@ -97,8 +97,9 @@ struct Hardware {
 // that return text give the reason for a failure, or null.
 class Driver {
  public:
-  // Called before each run. The first call picks the device.
-  virtual const char* open(int number, Hardware& hardware) = 0;
+  // Called before each run. The first call picks the device that is `turn` places after `number`, going
+  // round.
+  virtual const char* open(int number, int turn, Hardware& hardware) = 0;
   virtual void* allocate(std::size_t bytes) = 0;
   // On the host, where a kernel can write with no transfer after it.
   virtual void* allocate_pinned(std::size_t bytes) = 0;

@@ -72,6 +72,7 @@ EXECUTORS = [
     Executor("threads", (), "host", ranks=1, threads=4),
     Executor("ranks", ("--mpi",), "host", ranks=4, threads=1),
     Executor("device", ("--offload=x86-64",), "device", ranks=1, threads=2),
+    Executor("ranks-with-devices", ("--mpi", "--offload=x86-64"), "device", ranks=2, threads=1),
 ]
 
 

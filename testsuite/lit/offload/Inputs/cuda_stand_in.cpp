@@ -83,6 +83,7 @@ Status cuGetErrorString(Status status, const char** text) {
                                 : "failure";
   return kSuccess;
 }
+Status cuDeviceGetCount(int* count) { return *count = 1, kSuccess; }
 Status cuDeviceGet(int* device, int number) { return (*device = number) == 0 ? kSuccess : kNoDevice; }
 Status cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   *value = attribute == 75 ? capability() / 10 : attribute == 76 ? capability() % 10 : 2;
