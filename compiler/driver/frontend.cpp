@@ -41,10 +41,6 @@ class Recorder : public clang::PPCallbacks {
       unit_.macros.push_back({name.getIdentifierInfo()->getName().str(), name.getLocation()});
   }
 
-  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
-    if (!unit_.sources->isInSystemHeader(range.getBegin())) unit_.skipped_user_text = true;
-  }
-
  private:
   Unit& unit_;
 };
@@ -212,6 +208,7 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
       &action, [](ParseAction* begun) { begun->EndSourceFile(); });
 
   unit.sources = &clang.getSourceManager();
+  unit.is_read_as_host = options.as_written.empty();
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
   clang.getPreprocessor().addPPCallbacks(
       std::make_unique<Renamer>(clang.getSourceManager(), view.scan.file_names));

@@ -40,9 +40,9 @@ void require_cxx(Language language, const std::string& directive) {
 }
 
 // True if no directive can be left, which saves a second run of the host compiler's preprocessor: Clang read
-// all of the user's text, and each directive that the scan found lies in text that an edit replaces.
+// the same text, and each directive that the scan found lies in text that an edit replaces.
 bool edits_cover_directives(const Unit& unit, const Scan& scan) {
-  if (unit.skipped_user_text) return false;
+  if (!unit.is_read_as_host) return false;
   const clang::SourceManager& sources = *unit.sources;
   std::set<SourceLine> replaced;
   for (const auto& [file, edits] : unit.translated.edits) {

@@ -26,7 +26,7 @@ struct Unit {
   std::vector<Include> includes;
   std::vector<UserMacro> macros;
   std::vector<clang::SourceRange> declarations;  // those at file scope
-  bool skipped_user_text = false;                // by a conditional outside the system headers
+  bool is_read_as_host = false;                  // so the user's conditionals took the same branches
   bool skipped_bodies = false;                   // of functions in which Clang found errors
   compiler::Translated translated;
 };
