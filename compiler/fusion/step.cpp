@@ -6,6 +6,7 @@
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
+#include "compiler/summary/access_path.h"
 
 namespace quartet::compiler {
 namespace {
@@ -26,6 +27,12 @@ bool borrows_counter(const Stmt& node) {
   const auto* loop = directive ? clang::dyn_cast<clang::ForStmt>(&innermost(node)) : nullptr;
   return loop &&
          (directive->getLoopsNumber() > 1 || !clang::isa_and_nonnull<clang::DeclStmt>(loop->getInit()));
+}
+
+// Or of a manipulator, such as std::endl.
+bool is_of_stream(const Access& access) {
+  const Type* type = access.address->type->element;
+  return access.is_guess && type && (type->is_stream || (type->bytes == 0 && access.address->variable));
 }
 
 class StepReader {
@@ -53,7 +60,7 @@ class StepReader {
       step_.is_fixed = "it may jump";
     if (!step_.is_fixed && step_.forall) read_model(scope_.foralls.at(step_.forall));
     if (!step_.is_fixed && step_.forall) find_loop();
-    if (!step_.is_fixed && step_.forall) step_.cannot_wait = obstacle_to_waiting();
+    if (!step_.is_fixed && step_.forall && !step_.cannot_wait) step_.cannot_wait = obstacle_to_waiting();
     return std::move(step_);
   }
 
@@ -88,7 +95,23 @@ class StepReader {
     if (foralls == 1 && reached.size() == 1) step_.forall = *reached.begin();
     for (const Obstacle& obstacle : step_.summary.obstacles)
       if (!step_.forall || obstacle.where.getBegin() != step_.forall->statement->getBeginLoc())
-        step_.is_fixed = obstacle.kind == Obstacle::Kind::jump ? "it may jump" : obstacle.reason;
+        read_obstacle(obstacle);
+    step_.summary.accesses = accesses_and_loans(step_.summary);
+    std::erase_if(step_.summary.accesses, is_of_stream);
+  }
+
+  // A loop may be postponed past output or a timer, but those keep their own order.
+  void read_obstacle(const Obstacle& obstacle) {
+    const auto leads_further = [&](const Access& access) {
+      const Type* type = access.address->type->element;
+      if (is_of_stream(access)) return unit_.has_own_stream_buffer();
+      return access.is_guess && !(type && (type->is_number() || type->is_all_numbers));
+    };
+    if (obstacle.kind == Obstacle::Kind::unseen_call && obstacle.touches_only_arguments &&
+        std::ranges::none_of(accesses_and_loans(step_.summary), leads_further))
+      step_.cannot_wait = "it has output or a timer";
+    else
+      step_.is_fixed = obstacle.kind == Obstacle::Kind::jump ? "it may jump" : obstacle.reason;
   }
 
   void find_loop() {

@@ -18,17 +18,6 @@ bool is_automatic(const Variable* variable) {
   return declaration && declaration->hasLocalStorage();
 }
 
-// With what library functions were given to read.
-std::vector<Access> all_accesses(const Summary& summary) {
-  std::vector<Access> accesses = summary.accesses;
-  for (const Use& use : summary.uses) {
-    if (use.kind == Use::Kind::lent && !AccessPath(use.value).is_local())
-      accesses.push_back(
-          {.context = use.context, .address = use.value, .count = use.count, .is_guess = true});
-  }
-  return accesses;
-}
-
 // A vector that dies inside the statement frees storage that nothing outside it can name.
 long local_vectors(const Summary& summary) {
   return std::ranges::count_if(summary.terms->variables(), [](const Variable& variable) {
@@ -48,14 +37,6 @@ bool is_handed(const Access& access, Type::Kind kind) {
   return access.is_guess && is_kind(access.address->type->element, kind);
 }
 
-bool overrides_stream_buffer(const clang::FunctionDecl* function) {
-  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(function);
-  return method && llvm::any_of(method->overridden_methods(), [](const clang::CXXMethodDecl* inherited) {
-           return inherited->getParent()->getName() == "basic_streambuf" ||
-                  overrides_stream_buffer(inherited);
-         });
-}
-
 bool writes_pointer(const Access& access) {
   return access.is_write && is_kind(access.address->type->element, Type::Kind::pointer);
 }
@@ -71,7 +52,7 @@ HostNeedsFinder::HostNeedsFinder(const Unit& unit, const Foralls& foralls, bool 
       on_ranks_(unit.options.mpi),
       for_device_(for_device),
       root_values_(on_ranks_ ? unit.functions : std::vector<const clang::FunctionDecl*>(), calls_),
-      text_may_lead_away_(std::ranges::any_of(unit.functions, overrides_stream_buffer)) {
+      text_may_lead_away_(unit.has_own_stream_buffer()) {
   for (const auto& [placed, forall] : foralls) {
     forall_starts_.insert(placed->statement->getBeginLoc());
     survey(forall.summary);
@@ -173,7 +154,7 @@ HostNeeds HostNeedsFinder::find(const Summary& summary, long kept_vectors) const
       (vectors > 1 && std::ranges::any_of(summary.accesses, writes_pointer)))
     return HostNeeds::everything();
 
-  std::vector<Access> uses = all_accesses(summary);
+  std::vector<Access> uses = accesses_and_loans(summary);
   std::erase_if(uses, [&](const Access& access) {
     // What is the same for all of a forall's rows, such as its bound, is evaluated on the host.
     const Loop* forall = calls_.forall_around(summary, access.context.loop);

@@ -166,6 +166,16 @@ bool may_be_punned(const Access& a, const Access& b) {
   return is_element_of_numbers(a) && is_element_of_numbers(b) && may_overlap(a, b, false);
 }
 
+std::vector<Access> accesses_and_loans(const Summary& summary) {
+  std::vector<Access> accesses = summary.accesses;
+  for (const Use& use : summary.uses) {
+    if (use.kind == Use::Kind::lent && !AccessPath(use.value).is_local())
+      accesses.push_back(
+          {.context = use.context, .address = use.value, .count = use.count, .is_guess = true});
+  }
+  return accesses;
+}
+
 std::string name_of(Term address) {
   if (address->op == Op::address)
     return address->variable->name.empty() ? "a hidden variable" : address->variable->name;

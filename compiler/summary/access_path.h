@@ -51,4 +51,7 @@ bool may_be_punned(const Access& a, const Access& b);
 std::string name_of(Term address);
 std::string quoted(Term address);
 
+// With what calls that are not seen into were given to read.
+std::vector<Access> accesses_and_loans(const Summary& summary);
+
 }  // namespace quartet::compiler

@@ -165,6 +165,7 @@ void Declarations::describe_record(Type& type, const clang::CXXRecordDecl& recor
   type.is_copyable = is_copyable(record);
   type.is_assignable = is_assignable(record);
   type.is_contiguous_iterator = record.getName() == "__normal_iterator";
+  type.is_stream = record.getName() == "_IO_FILE" || !std_argument(record, "basic_ostream").isNull();
   const auto holds_numbers = [&](QualType part) {
     return !part->isPointerType() && !part->isReferenceType() &&
            (part->isVectorType() || is_all_numbers(this->type(part)));

@@ -56,7 +56,8 @@ bool Evaluator::touches_only_arguments(const Call& call) {
       call.callee->isNoReturn())
     return false;
   if (call.callee->isExternC() &&
-      is_named(*call.callee, {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime"}))
+      is_named(*call.callee, {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime",
+                              "MPI_Wtime", "clock", "clock_gettime", "gettimeofday", "getrusage", "time"}))
     return true;
   const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(call.callee);
   if (!(method ? method->getParent()->isInStdNamespace() || is_named(*method, {"now"})

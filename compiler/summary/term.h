@@ -35,6 +35,7 @@ struct Type {
   bool is_all_numbers = false;                    // a record or array with nothing else in it
   bool is_copyable = true, is_assignable = true;  // by any code, with `=`
   bool is_contiguous_iterator = false;
+  bool is_stream = false;                // a FILE or a std::ostream
   std::string name = {};                 // of a number type, as generated code writes it
   const Type* element = nullptr;         // of a pointer, array, std::vector or complex
   std::vector<const Field*> owned = {};  // the members of a record that are, contain or point to arrays

@@ -1,11 +1,22 @@
 #include "compiler/summary/unit.h"
 
-#include "clang/AST/Decl.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/AST/Stmt.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
+namespace {
+
+bool overrides_stream_buffer(const clang::FunctionDecl* function) {
+  const auto* method = clang::dyn_cast<clang::CXXMethodDecl>(function);
+  return method && llvm::any_of(method->overridden_methods(), [](const clang::CXXMethodDecl* inherited) {
+           return inherited->getParent()->getName() == "basic_streambuf" ||
+                  overrides_stream_buffer(inherited);
+         });
+}
+
+}  // namespace
 
 Unit::Unit(const clang::ASTContext& ast, const Tokens& tokens, const std::vector<RecordedDirective>& recorded,
            const Options& options, Diagnostics& diagnostics)
@@ -30,6 +41,8 @@ Unit::Unit(const clang::ASTContext& ast, const Tokens& tokens, const std::vector
 bool Unit::has_device() const {
   return options.offload || has(directives, Target::device, &Directive::target);
 }
+
+bool Unit::has_own_stream_buffer() const { return llvm::any_of(functions, overrides_stream_buffer); }
 
 std::size_t Unit::count_instances(const clang::FunctionDecl& function) const {
   return llvm::count_if(functions, [&](const clang::FunctionDecl* other) {

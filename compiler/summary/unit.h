@@ -20,6 +20,8 @@ struct Unit {
 
   // Whether an option or a directive names the device.
   bool has_device() const;
+  // Then printing may run the user's code.
+  bool has_own_stream_buffer() const;
   // How many functions share this one's text: more than one if it is an instantiation of a template.
   std::size_t count_instances(const clang::FunctionDecl& function) const;
   // With its directive, if it is a forall. Null if the statement has no text of its own.

@@ -196,8 +196,8 @@ void apart_by_analysis(Problem& p) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} not fused {{.*}} because a row of one writes 'p.z' where other rows of the other use it
 #pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < p.n; ++i) p.z[i] = bounded(p.y[i]);
-  std::printf("%ld\n", count);
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not fused {{.*}} because of line [[@LINE-1]]: {{.*}}printf
+  std::printf("%g\n", p.z[count / 2]);
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} not fused {{.*}} because of line [[@LINE-1]]: it reads 'p.z', which that loop writes
 #pragma sparse forall  // DENSE, ALONE
   for (int i = 0; i < p.n; ++i) p.y[i] += 1;
   p.y.swap(p.z);
