@@ -179,6 +179,8 @@ Term Terms::binary(const std::string& op, const Type* type, Term a, Term b) {
   if (type->is_integer()) {
     if (op == "<<" && b->op == Op::constant && b->number >= 0 && b->number < 63)
       return add(constant(0), a, std::int64_t{1} << b->number);
+    if ((op == "|" || op == "&") && a->op == Op::constant && b->op == Op::constant)
+      return constant(op == "|" ? a->number | b->number : a->number & b->number);
     if ((op == "|" || op == "&") && is_truth_value(a) && is_truth_value(b)) type = boolean_;
   }
   return make({.op = Op::binary, .type = type, .operands = {a, b}, .text = op});

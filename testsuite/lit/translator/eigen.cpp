@@ -18,6 +18,14 @@ void multiply(const Matrix& a, const Eigen::VectorXd& x, Eigen::VectorXd& y) {
   }
 }
 
+// Its test of the storage order is constant, so the source is just an array.
+void add_product(const Matrix& a, const Eigen::VectorXd& x, Eigen::VectorXd& y) {
+// CHECK-NOT: computed once for each column
+#pragma sparse forall  // PACKED
+  for (Eigen::Index i = 0; i < a.outerSize(); ++i)
+    for (Matrix::InnerIterator it(a, i); it; ++it) y[i] += it.value() * x.coeff(it.index(), 0);
+}
+
 int main() {
   const Csr source = irregular(5003, 5003, 1);
   Matrix a(source.rows, source.cols);
@@ -29,6 +37,7 @@ int main() {
 #pragma sparse hold
   for (int it = 0; it < 6; ++it) {
     multiply(a, x, y);
+    add_product(a, x, y);
     digest("y", Vec(y.data(), y.data() + y.size()));
     if (it == 1) a.makeCompressed();
     if (it == 3) a *= 2;
