@@ -84,14 +84,20 @@ class InspectorWriter : LoopWriter {
     }
   }
 
+  // Told where the numbers lie, the runtime may not have to copy them.
+  std::string place_of(Term number) const {
+    const bool is_element = number->op == Op::load && (*number)[0]->op == Op::element;
+    return is_element ? printer_.pointer((*number)[0]) : printer_.value(number);
+  }
+
   void write_entries(int loop, const Guard& known) {
     if (!model_.product) return;
     for (const Entry& entry : model_.product->entries) {
       if (entry.context.loop != loop) continue;
       std::vector<std::string> arguments;
       for (Term term : {entry.target, entry.column, entry.value})
-        if (term) arguments.push_back(printer_.value(term));
-      tell(entry.target ? "scatter" : entry.picked ? "pick" : "entry", entry.context, known, arguments);
+        if (term) arguments.push_back(entry.column && !entry.target ? place_of(term) : printer_.value(term));
+      tell(entry.target ? "scatter" : entry.column ? "entry" : "pick", entry.context, known, arguments);
     }
   }
 

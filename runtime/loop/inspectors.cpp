@@ -26,7 +26,9 @@ struct CsrAccesses {
 };
 
 template <class Column, class T, class Visitor>
-void inspect_csr_row(const QuartetLoop& loop, CsrAccesses accesses, long row, Visitor& visitor) {
+[[gnu::flatten, gnu::always_inline]] inline void inspect_csr_row(const QuartetLoop& loop,
+                                                                 CsrAccesses accesses, long row,
+                                                                 Visitor& visitor) {
   const CsrArrays& matrix = loop.csr;
   for (const IndexArray bounds : {matrix.starts, matrix.ends})
     visitor.touch(accesses.bounds, at(static_cast<const char*>(bounds.data), row * bounds.size), bounds.size);
@@ -39,7 +41,7 @@ void inspect_csr_row(const QuartetLoop& loop, CsrAccesses accesses, long row, Vi
   if (accesses.values >= 0) visitor.touch(accesses.values, at(values, first), end - first);
   for (long entry = first; entry < end; ++entry) {
     if (accesses.source >= 0) visitor.touch(accesses.source, at(source, columns[entry]));
-    accesses.values >= 0 ? visitor.entry(columns[entry], values[entry]) : visitor.entry(columns[entry]);
+    accesses.values >= 0 ? visitor.entry(columns + entry, values + entry) : visitor.entry(columns + entry);
   }
 }
 

@@ -64,7 +64,7 @@ InspectedMatrix::InspectedMatrix(const Loop& loop, Partition partition, const Te
   view_.scalar = loop.product.scalar;
   view_.semiring = loop.product.semiring;
   if (loop.product.kind == ProductForm::Kind::gather) offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
-  if (!borrow(loop, team, known_columns)) copy(loop, partition, team, budget);
+  if (!borrow(loop, team, known_columns)) gather(loop, partition, team, budget);
   view_.offsets = offsets_.span();
 }
 
@@ -152,29 +152,41 @@ bool InspectedMatrix::place_targets(const EntryVisitor& all) {
   return true;
 }
 
-void InspectedMatrix::copy(const Loop& loop, Partition partition, const Team& team, std::size_t budget) {
-  std::vector<EntryVisitor> visitors(part_count(partition));
+void InspectedMatrix::gather(const Loop& loop, Partition partition, const Team& team, std::size_t budget) {
+  const bool is_scatter = loop.product.kind == ProductForm::Kind::scatter;
+  const std::size_t value_size = formats::scalar_bytes(view_.scalar);
+  EntryVisitor counter;
+  if (!is_scatter) counter.row_ends = offsets_.data() + 1;
+  std::vector visitors(part_count(partition), counter);
   inspect_parts(loop, partition, team, visitors);
   EntryVisitor all;
   for (EntryVisitor& visitor : visitors) {
+    if (visitor.count > 0) {
+      all.given_columns.join(visitor.given_columns, all.count * sizeof(std::uint32_t));
+      all.given_values.join(visitor.given_values, all.count * value_size);
+    }
     all.count += std::exchange(visitor.count, all.count);
     all.has_values |= visitor.has_values;
     all.has_picks |= visitor.has_picks;
     formats::join(all.column_span, visitor.column_span);
     formats::join(all.target_span, visitor.target_span);
   }
-  const bool is_scatter = loop.product.kind == ProductForm::Kind::scatter;
   if (!place_columns(loop, all.column_span, all.count) || (is_scatter && !place_targets(all))) return;
 
-  const std::size_t value_bytes = all.has_values ? all.count * formats::scalar_bytes(view_.scalar) : 0;
-  if (all.count * sizeof(std::uint32_t) + value_bytes > budget) {
+  // Rows often point into one array, and then that will do.
+  const void* const columns = !is_scatter && column_base_ == 0 ? all.given_columns.array() : nullptr;
+  const void* const values = !is_scatter ? all.given_values.array() : nullptr;
+  const std::size_t column_count = columns == nullptr ? all.count : 0;
+  const std::size_t value_bytes = all.has_values && values == nullptr ? all.count * value_size : 0;
+  if (column_count * sizeof(std::uint32_t) + value_bytes > budget) {
     obstacle_ = "gathering its entries would exceed QUARTET_PLAN_BYTES";
     return;
   }
-  columns_ = simd::Buffer<std::uint32_t>(all.count);
-  if (all.has_values) values_ = simd::Buffer<std::byte>(value_bytes);
-  view_.column = columns_.span();
-  view_.values = values_.data();
+  if (column_count > 0) columns_ = simd::Buffer<std::uint32_t>(column_count);
+  if (value_bytes > 0) values_ = simd::Buffer<std::byte>(value_bytes);
+  view_.column = {columns != nullptr ? static_cast<const std::uint32_t*>(columns) : columns_.data(),
+                  static_cast<std::size_t>(all.count)};
+  view_.values = values != nullptr ? values : values_.data();
   EntryVisitor storer;
   storer.columns = columns_.data();
   storer.values = values_.data();
@@ -185,8 +197,14 @@ void InspectedMatrix::copy(const Loop& loop, Partition partition, const Team& te
   if (is_scatter) return sort_by_target(loop, partition, team, storer);
 
   offsets_[0] = 0;
+  if (column_count == 0 && value_bytes == 0 && !all.has_picks) {
+    return team.for_each(part_count(partition), [&](std::int64_t part) {
+      for (long row = partition[part]; row < partition[part + 1]; ++row)
+        offsets_[row + 1] += visitors[part].count;
+    });
+  }
   storer.row_ends = offsets_.data() + 1;
-  if (all.has_picks) picks_ = simd::Buffer<std::byte>(view_.rows * formats::scalar_bytes(view_.scalar));
+  if (all.has_picks) picks_ = simd::Buffer<std::byte>(view_.rows * value_size);
   std::ranges::fill(picks_.span(), std::byte{kNoPick});
   storer.picks = picks_.data();
   for (int part = 0; part < part_count(partition); ++part) {

@@ -44,7 +44,7 @@ class InspectedMatrix {
 
  private:
   bool borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns);
-  void copy(const Loop& loop, Partition partition, const Team& team, std::size_t budget);
+  void gather(const Loop& loop, Partition partition, const Team& team, std::size_t budget);
   std::int64_t near_column(long column) const;
   bool place_columns(const Loop& loop, Span columns, std::int64_t entries);
   bool place_targets(const EntryVisitor& all);

@@ -106,6 +106,14 @@ const T* field(const volatile void* pointer, long byte_offset) {
   return detail::pointer_to<const T>(address_of(pointer) + static_cast<Address>(byte_offset));
 }
 
+// Reads a private member, as the user's own accessor would.
+template <class T>
+T peek(const T* address) {
+  T value;
+  __builtin_memcpy(static_cast<void*>(&value), address, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+  return value;
+}
+
 // All the storage of a container or an array. Of a pointer, only one element is known.
 template <class Array>
 Extent extent(const Array& array) {

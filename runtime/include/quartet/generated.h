@@ -33,14 +33,6 @@ struct Bytes {
   unsigned char bytes[kSize];
 };
 
-// Reads a private member, as the user's own accessor would.
-template <class T>
-T peek(const T* address) {
-  T value;
-  __builtin_memcpy(static_cast<void*>(&value), address, sizeof(T));  // NOLINT(bugprone-sizeof-expression)
-  return value;
-}
-
 template <class T>
 T& writable(const T* address) {
   return *const_cast<T*>(address);

@@ -59,10 +59,14 @@ struct RunVisitor : AddressVisitor<RunVisitor> {
     if (!run.empty()) receive(receiver, access, run);
     run = touched;
   }
+  void end_row(long row) const {
+    if (receive_row != nullptr) receive_row(receiver, row);
+  }
 
   std::uint64_t wanted = 0;
   Extent* open_runs = nullptr;
   void (*receive)(void* receiver, int access, Extent run) = nullptr;
+  void (*receive_row)(void* receiver, long row) = nullptr;
   void* receiver = nullptr;
 };
 
@@ -77,7 +81,29 @@ struct Span {
   }
 };
 
-// Counts and measures the entries while `columns` is null, and otherwise stores them.
+// Finds out whether the entries' columns, or their values, lie one after the other in an array.
+struct Adjacency {
+  // Of the entry with this number.
+  template <class T>
+  void add(const T* number, std::int64_t entry) {
+    const Address origin = address_of(number) - static_cast<Address>(entry) * sizeof(T);
+    ones |= origin;
+    zeros |= ~origin;
+  }
+  void give_up() { ones = zeros = ~Address{0}; }
+  // With entries that were counted from 0 again, after those that take so many bytes.
+  void join(const Adjacency& later, std::size_t bytes_before) {
+    if (later.array() == nullptr) return give_up();
+    add(later.array(), static_cast<std::int64_t>(bytes_before));
+  }
+  // Where entry 0 has its number; null if they are not adjacent.
+  const char* array() const { return (ones & zeros) == 0 ? pointer_to<const char>(ones) : nullptr; }
+
+  Address ones = 0, zeros = 0;  // the bits that are so in some entry's guess of the array
+};
+
+// Counts and measures the entries, and stores what it has arrays for. A column may be given by its address,
+// and so may a value of the product's own type.
 struct EntryVisitor {
   template <class T>
   void touch(int /*access*/, const T* /*first*/, long /*elements*/ = 1) {}
@@ -85,13 +111,20 @@ struct EntryVisitor {
   template <class Column>
   void entry(Column column) {
     if (values != nullptr) store(neutral_value);
-    add(static_cast<long>(column));
+    given_values.give_up();
+    add(column);
   }
   template <class Column, class Value>
   void entry(Column column, const Value& value) {
     has_values = true;
-    if (values != nullptr) store(value);
-    add(static_cast<long>(column));
+    if constexpr (std::is_pointer_v<Value>) {
+      if (values != nullptr) store(peek(value));
+      given_values.add(value, count);
+    } else {
+      if (values != nullptr) store(value);
+      given_values.give_up();
+    }
+    add(column);
   }
   template <class Target, class Column, class... Value>
   void scatter(Target target, Column column, const Value&... value) {
@@ -116,6 +149,7 @@ struct EntryVisitor {
   std::int64_t count = 0;
   Span column_span, target_span;
   bool has_values = false, has_picks = false;
+  Adjacency given_columns, given_values;
 
   std::int64_t* row_ends = nullptr;
   std::uint32_t *columns = nullptr, *targets = nullptr;
@@ -127,7 +161,16 @@ struct EntryVisitor {
   double neutral_value = 1;  // for an entry with no value among entries that have one
 
  private:
-  void add(long column) {
+  template <class Column>
+  void add(Column given) {
+    long column = 0;
+    if constexpr (std::is_pointer_v<Column>) {
+      column = static_cast<long>(peek(given));
+      sizeof *given == sizeof *columns ? given_columns.add(given, count) : given_columns.give_up();
+    } else {
+      column = static_cast<long>(given);
+      given_columns.give_up();
+    }
     column_span.add(column);
     if (columns != nullptr) columns[count] = static_cast<std::uint32_t>(column - column_base);
     ++count;

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <thread>
 
+#include "runtime/plans/inspected_matrix.h"
 #include "runtime/simd/isa.h"
 #include "testsuite/unit/engine/described.h"
 #include "testsuite/unit/engine/loops.h"
@@ -187,6 +188,31 @@ TEST_F(ProductTest, ColumnsMayBeNegativeOrHuge) {
   EXPECT_EQ(reported("packs"), 2);
   expect_doubled_columns([](long i) { return (3L << 32) * i; });
   EXPECT_EQ(reported("packs"), 2);
+}
+
+TEST_F(ProductTest, RowsThatPointIntoOneArrayAreNotCopied) {
+  static Site site = {"pointers.cpp", 1, Shape::sparse, nullptr, "", 0};
+  const Csr a = irregular(3001, 4);
+  const Vec other_values = a.val;
+  const std::vector<int> other_columns = a.col;
+  const std::array partition = {0L, 0L, 1000L, long{a.rows}};
+  // From these rows on, the entries lie in the other arrays.
+  for (const auto& [columns_end, values_end] : {std::pair(a.rows, a.rows), {1000, a.rows}, {a.rows, 1500}}) {
+    Forall loop(site, Rows::below(0, a.rows, 1));
+    const auto inspect = [&](long i, auto& q) {
+      for (int j = a.row[i]; j < a.row[i + 1]; ++j)
+        q.entry(at(i < columns_end ? a.col : other_columns, j), at(i < values_end ? a.val : other_values, j));
+    };
+    loop.inspector(inspect);
+    loop.gather<double>(Semiring::plus_times, a.val.data());
+    const detail::InspectedMatrix matrix(detail::Loop(loop), partition, openmp_team(2));
+    const formats::MatrixView& view = matrix.view();
+    EXPECT_EQ(address_of(view.column.data()) == address_of(a.col.data()), columns_end == a.rows);
+    EXPECT_EQ(view.values == a.val.data(), values_end == a.rows);
+    EXPECT_TRUE(std::ranges::equal(view.offsets, a.row));
+    EXPECT_TRUE(std::ranges::equal(view.column, a.col, [](long one, long other) { return one == other; }));
+    EXPECT_TRUE(std::ranges::equal(std::span(static_cast<const double*>(view.values), a.val.size()), a.val));
+  }
 }
 
 TEST_F(ProductTest, TheCheckStopsAKernelThatDisagreesWithTheLoop) {
