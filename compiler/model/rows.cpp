@@ -13,11 +13,16 @@ bool has_varying_load(Term term) {
 // If a row's length is f(i + 1) - f(i), give or take a constant: f(i).
 Term offset_behind(const Analysis& analysis, Term length) {
   const Loop& rows = analysis.rows();
+  Terms& terms = analysis.terms;
+  const auto next = [&](Term term) {
+    return terms.substitute(term, rows.counter, terms.add(rows.counter, rows.step));
+  };
+  // Where f gives a pointer, the offset counts from the first row's.
+  if (length->op == Op::distance && length->level > 0 && (*length)[0] == next((*length)[1]))
+    return terms.distance((*length)[1], terms.substitute((*length)[1], rows.counter, rows.start));
   const Linear linear(length);
   for (const auto& [part, factor] : linear.parts) {
-    const Term next =
-        analysis.terms.substitute(part, rows.counter, analysis.terms.add(rows.counter, rows.step));
-    if (factor == -1 && part->level > 0 && linear.parts.contains(next)) return part;
+    if (factor == -1 && part->level > 0 && linear.parts.contains(next(part))) return part;
   }
   return nullptr;
 }

@@ -33,6 +33,20 @@ void by_row_pointers(int n, const int* length, const int* const* columns, const 
   }
 }
 
+// Neither need the sum be tested against a vector that the directive's own threads would race on.
+double by_pointer_bounds(int n, const int* const* bounds, const double* x) {
+  double total = 0;
+// CHECK: "line":[[@LINE+1]],"runs":10,"packed_runs":0,{{.*}}"tracking":"none","threads":2
+#pragma sparse forall  // THREADED
+#pragma omp parallel for reduction(+ : total)
+  for (int i = 0; i < n; ++i) {
+    double s = 0;
+    for (const int* column = bounds[i]; column != bounds[i + 1]; ++column) s += x[*column];
+    total += s;
+  }
+  return total;
+}
+
 void prolong(int n, const int* fine, const double* coarse, double* x) {
 #pragma sparse forall  // CONFLICT
 #pragma omp parallel for
@@ -70,6 +84,10 @@ int main() {
   for (int step = 0; step < 10; ++step)
     by_row_pointers(a.rows, length.data(), columns.data(), x.data(), y.data());
   digest("solved", y);
+  columns.push_back(a.col.data() + a.col.size());
+#pragma sparse hold
+  for (int step = 0; step < 10; ++step) y[step] = by_pointer_bounds(a.rows, columns.data(), x.data());
+  digest("summed", y);
 
   std::vector<int> fine(a.rows);
   for (int i = 0; i < a.rows; ++i) fine[i] = i * 7 % a.rows * 8;
