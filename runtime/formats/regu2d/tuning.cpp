@@ -18,6 +18,13 @@ constexpr double kScatteredMissRate = 0.06;
 // Reordering the columns destroys what locality they had.
 constexpr double kReorderingMissRate = 0.4;
 
+// A source that stays in the second-level cache is still worth cutting into chunks for the first, if it has a
+// few of them, most entries miss, and rows are long enough to leave several entries in a segment.
+constexpr std::size_t kLeastChunkedBytes = std::size_t{96} << 10;
+constexpr double kChunkedMissRate = 0.3;
+constexpr std::int64_t kLeastChunkedLength = 16;
+constexpr std::int64_t kChunkedStripRows = 16384;
+
 // Fewer entries in quads do not repay the search for them.
 constexpr double kLeastQuadShare = 0.1;
 constexpr std::int64_t kQuadWindowEntries = 512;
@@ -98,6 +105,11 @@ bool is_scattered(const MatrixView& matrix, const Survey& sample) {
   return sample.miss_rate > kScatteredMissRate && source_bytes(matrix) > kCachedSourceBytes;
 }
 
+bool is_chunked(const MatrixView& matrix, const Survey& sample) {
+  return sample.miss_rate > kChunkedMissRate && source_bytes(matrix) > kLeastChunkedBytes &&
+         std::ssize(matrix.column) >= kLeastChunkedLength * matrix.rows;
+}
+
 // The share of entries that will be stored in quads.
 double taken_as_quads(const MatrixView& matrix) {
   const double share =
@@ -134,6 +146,9 @@ Tuning tune(const MatrixView& matrix) {
     tuning.cold_below = kColdBelow;
     tuning.try_reordering = tuning.features.reordering && matrix.share == 1 && !matrix.is_for_flattening &&
                             sample.miss_rate > kReorderingMissRate;
+  } else if (is_chunked(matrix, sample)) {
+    tuning.strip_rows = kChunkedStripRows;
+    tuning.merge_below = kScatteredMergeBelow;
   } else {
     tuning.prefetch_new_lines = source_bytes(matrix) > kCachedSourceBytes;
   }
@@ -145,7 +160,8 @@ Tuning tune(const MatrixView& matrix) {
 // Threads divide the work of both formats alike, so they drop out of the ratios.
 Cost estimate(const MatrixView& matrix, int /*threads*/) {
   const Survey sample = survey(matrix);
-  const double stray_share = is_scattered(matrix, sample) ? sample.miss_rate : 0;
+  const double stray_share =
+      is_scattered(matrix, sample) || is_chunked(matrix, sample) ? sample.miss_rate : 0;
   const auto entries = static_cast<double>(matrix.column.size());
   const double segments = forecast_segments(matrix, stray_share);
   const double value_bytes = entries * static_cast<double>(forecast_value_bytes(matrix));

@@ -108,6 +108,15 @@ TEST(Regu2dBalance, KeepsAStripsEntriesWithin32Bits) {
   EXPECT_THROW(cut({0, 2 * kRow}, 0), std::bad_alloc);
 }
 
+TEST(Regu2dTuning, CutsASmallSourceIntoChunksOnlyForLongRows) {
+  for (const std::int64_t length : {4, 60}) {
+    const test::Pattern pattern = test::power_law(20000, 20000 * length, 3);
+    const auto problem = Problem::make(pattern, Scalar::float64, Semiring::plus_times, Values::integers);
+    EXPECT_EQ(tune(problem->view()).merge_below < length, length == 60);
+    EXPECT_TRUE(problem->is_solved_by(*regu2d_format().pack(problem->view(), openmp_team(2))));
+  }
+}
+
 class Regu2dSwitches : public testing::Test {
  protected:
   void TearDown() override { unsetenv("QUARTET_REGU2D_OFF"); }
