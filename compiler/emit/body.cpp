@@ -204,6 +204,9 @@ class BodyMaker : LoopWriter, BodyParts {
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.
   void add_fold(const Product& product) {
+    const Entry* const pick = product.pick();
+    for (const clang::SourceRange& lvalue : pick ? pick->lvalues : std::vector<clang::SourceRange>())
+      edits.wrap(items(lvalue), strip_ + ".picked(" + index_ + ", ", ")");
     if (product.is_offered) {
       const OfferedLoop offered = offered_loop(decision_, names_);
       in_row.push_back("const " + offered.type + " " + call(names_("offer"), {strip_, index_}) + ";");
@@ -216,7 +219,7 @@ class BodyMaker : LoopWriter, BodyParts {
     const std::string total =
         product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
     std::vector<std::string> arguments{fold_type(product) + "{}", total, index_};
-    if (product.picked()) arguments.push_back(product.picked()->name);
+    if (pick && pick->picked) arguments.push_back(pick->picked->name);
     edits.wrap(tokens_.find_statement(summary_.loops[product.loop].range).value_or(ItemRange{}),
                "{ if (!" + call(strip_ + ".fold", arguments) + ") { ",
                " " + call(strip_ + ".verify", {total, index_}) + "; } }");

@@ -158,7 +158,7 @@ void find_csr(const Analysis& analysis) {
   if (std::ranges::count_if(loops, is_entry_loop) != 1) return;
   const Loop& loop = *std::ranges::find_if(loops, is_entry_loop);
   model.csr = csr_arrays_of(analysis, loop);
-  if (model.csr && model.has_gather() && !model.product->picked())
+  if (model.csr && model.has_gather() && !model.product->pick())
     model.csr->gives_terms = find_terms(analysis, loop, model.product->entries[0], *model.csr);
 }
 

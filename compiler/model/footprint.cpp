@@ -127,7 +127,8 @@ class FootprintTracer : Analysis {
 
   Role role_of(Term load) const {
     if (matrix.is_pattern(load)) return Role::pattern;
-    if (!matrix.is_at_entry(load)) return Role::selection;
+    const Entry* const pick = model.product ? model.product->pick() : nullptr;
+    if (!matrix.is_at_entry(load) && !(pick && pick->value == load && !pick->picked)) return Role::selection;
     // Values that decide which entries count are part of the pattern.
     bool is_value = model.product || purpose.for_device || (model.nest && model.nest->value == load);
     for (Term term : inspector_terms(*this, false)) is_value = is_value && !contains(term, load);

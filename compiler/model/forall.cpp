@@ -17,7 +17,8 @@ LoopModel build_model(const Forall& forall) {
   const Analysis analysis{forall, model};
   for (const auto check : {count_rows, classify_variables, classify_writes, check_openmp})
     if (!model.as_written) model.as_written = check(analysis);
-  if (!model.as_written) model.matrix = MatrixLoads(forall.summary, !model.scatters.empty());
+  if (!model.as_written)
+    model.matrix = MatrixLoads(forall.summary, !model.scatters.empty() || model.is_ordered);
   // A product needs to know which results outlive their row, and which reads are its matrix.
   for (const auto find : {find_hot_scalars, measure_stack, find_product, find_csr, find_dense_product})
     if (!model.as_written) find(analysis);
@@ -32,7 +33,7 @@ void drop_unfit_product(const Summary& summary, const Purpose& purpose, LoopMode
   const bool needs_plain = purpose.wants_nest || purpose.for_device;
   if (needs_plain && summary.loops[model.product->loop].is_in_helper)
     model.drop_product("its entry loop is in another function");
-  else if (needs_plain && model.product->picked())
+  else if (needs_plain && model.product->pick())
     model.drop_product("its entry loop has two results");
   else if (purpose.for_device && !model.scatters.empty())
     model.drop_product("it also scatters");
@@ -48,6 +49,7 @@ LoopDescription build_description(const Forall& forall, const Purpose& purpose) 
   const Analysis analysis{forall, model, purpose};
   drop_unfit_product(forall.summary, purpose, model);
   if (purpose.wants_nest) find_nest(analysis);
+  if (!purpose.wants_nest && !purpose.for_device && !purpose.on_ranks) find_row_pick(analysis);
   model.as_written = trace_footprint(analysis);
   if (model.as_written) return model;
   find_key(analysis);

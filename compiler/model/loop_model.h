@@ -82,9 +82,11 @@ struct Entry {
   Term target = nullptr;
   Term column = nullptr;
   Term value = nullptr;  // null if the source stands alone
-  // If so it is no term, but a value that a sweep assigns to this variable, as Gauss-Seidel does the
-  // diagonal.
+  // With no column it is no term, but a *pick*: a value of the matrix that a sweep's row takes, as
+  // Gauss-Seidel does the diagonal. The entry loop assigns it to a variable, or the row reads it by some
+  // texts.
   const Variable* picked = nullptr;
+  std::vector<clang::SourceRange> lvalues = {};
 };
 
 // The arrays of a plain CSR matrix: row i's entries are those from *starts - base up to *ends - base.
@@ -125,7 +127,7 @@ struct Product {
   // A transposed product replaces the whole forall.
   Term target = nullptr;
 
-  const Variable* picked() const { return entries.back().picked; }
+  const Entry* pick() const { return entries.back().column ? nullptr : &entries.back(); }
 };
 
 // A dense block whose rows each hold their elements side by side.

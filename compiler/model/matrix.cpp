@@ -31,10 +31,10 @@ bool differs_by_row(Term address, const Loop& loop) {
 
 }  // namespace
 
-MatrixLoads::MatrixLoads(const Summary& summary, bool scatters) {
+MatrixLoads::MatrixLoads(const Summary& summary, bool writes_by_index) {
   const bool is_flat = std::ranges::none_of(summary.loops, [](const Loop& loop) { return loop.depth > 1; });
   for (const Loop& loop : summary.loops)
-    if (loop.depth > 1 || (is_flat && !loop.is_in_helper && scatters)) add_loop(summary, loop);
+    if (loop.depth > 1 || (is_flat && !loop.is_in_helper && writes_by_index)) add_loop(summary, loop);
 }
 
 void MatrixLoads::add_loop(const Summary& summary, const Loop& loop) {

@@ -10,8 +10,9 @@ namespace quartet::compiler {
 class MatrixLoads {
  public:
   MatrixLoads() = default;
-  // A loop with no inner loop has a matrix only if it scatters.
-  MatrixLoads(const Summary& summary, bool scatters);
+  // A loop with no inner loop has a matrix only if it `writes_by_index`, as a scatter or a sweep over faces
+  // does.
+  MatrixLoads(const Summary& summary, bool writes_by_index);
 
   bool is_pattern(Term load) const { return pattern_.contains(load); }
   // Columns are indexed by entry too.

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "clang/Basic/SourceManager.h"
+#include "compiler/model/footprint.h"
 #include "compiler/model/iteration_order.h"
-#include "compiler/model/steps.h"
 
 namespace quartet::compiler {
 namespace {
@@ -334,6 +334,43 @@ bool is_positive_zero(Term term) {
 
 bool has_real_kernel(const Type* type) {
   return type->kind == Type::Kind::real && (type->name == "float" || type->name == "double");
+}
+
+// As in `x[i] = s / val[diagonal[i]]`, which would bring in the array that the copy stands for. An element of
+// any other array may well change in every run.
+void find_row_pick(const Analysis& analysis) {
+  LoopDescription& model = analysis.model;
+  if (!model.is_ordered || !model.has_gather() || model.product->pick()) return;
+  const std::vector<Access>& accesses = analysis.summary.accesses;
+  const Term values = model.product->entries[0].value;
+  const auto is_among_values = [&](Term address) {
+    return values && contains(values, [&](Term part) {
+             if (!analysis.matrix.is_at_entry(part)) return false;
+             const Term base = array_base((*part)[0]), own = array_base(address);
+             return own == base || (own->level > 0 && base->level > 0);
+           });
+  };
+  const auto is_pick = [&](const Access& read) {
+    const Term load = loaded_by(read);
+    const Guard& guard = read.context.guard;
+    const std::optional<ItemRange> text = analysis.forall.tokens.find(read.origin.lvalue);
+    const auto shares_text = [&](const Access& other) {
+      return &other != &read && other.origin.lvalue == read.origin.lvalue;
+    };
+    return load && load->op == Op::load && load->type == model.product->scalar && load->level == 1 &&
+           read.context.loop == model.row_loop && text && analysis.forall.syntax.body.contains(text->first) &&
+           is_among_values(read.address) && !is_strided(analysis, read) &&
+           analysis.speculation.is_all_safe(guard) && analysis.speculation.is_safe(load, guard) &&
+           std::ranges::none_of(accesses, shares_text);
+  };
+  const auto first = std::ranges::find_if(accesses, is_pick);
+  if (first == accesses.end()) return;
+  Entry pick{.context = first->context, .value = first->value};
+  for (const Access& read : accesses)
+    if (read.value == pick.value && read.context.guard == pick.context.guard && is_pick(read))
+      pick.lvalues.push_back(read.origin.lvalue);
+  model.product->entries.push_back(std::move(pick));
+  if (model.csr) model.csr->gives_terms = false;
 }
 
 void find_product(const Analysis& analysis) {

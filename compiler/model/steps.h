@@ -36,6 +36,7 @@ void find_product(const Analysis& analysis);           // product.cpp
 void find_csr(const Analysis& analysis);               // csr.cpp
 void find_dense_product(const Analysis& analysis);     // dense_product.cpp
 void find_nest(const Analysis& analysis);              // nest.cpp
+void find_row_pick(const Analysis& analysis);          // product.cpp
 Refusal trace_footprint(const Analysis& analysis);     // footprint.cpp
 void find_key(const Analysis& analysis);               // key.cpp
 void find_plain_csr(const Analysis& analysis);         // csr.cpp

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/loop/loop.h"
@@ -126,6 +127,32 @@ void for_each_run(const Loop& loop, AccessSet wanted, Range rows, Receiver recei
   for_each_access(wanted, [&](int id) {
     if (!open_runs[id].empty()) receive(id, open_runs[id]);
   });
+}
+
+// The same for each row apart, with a call of `end_row()` after the runs of each.
+template <class Receiver, class EndRow>
+void for_each_run_by_row(const Loop& loop, AccessSet wanted, Range rows, Receiver receive, EndRow end_row) {
+  std::array<Extent, kMaxAccesses> open_runs;
+  const AccessSet inspected = wanted & inspected_accesses(loop);
+  const auto close_runs = [&](long row) {
+    for_each_access(wanted, [&](int id) {
+      const Extent run = (inspected & only(id)) != 0
+                             ? std::exchange(open_runs[id], {})
+                             : described_extent(loop, loop.accesses[id], {row, row + 1});
+      if (!run.empty()) receive(id, run);
+    });
+    end_row();
+  };
+  std::pair calls(&receive, &close_runs);
+  using Calls = decltype(calls);
+  RunVisitor visitor;
+  visitor.wanted = inspected;
+  visitor.open_runs = open_runs.data();
+  visitor.receiver = &calls;
+  visitor.receive = [](void* to, int access, Extent run) { (*static_cast<Calls*>(to)->first)(access, run); };
+  visitor.receive_row = [](void* to, long row) { (*static_cast<Calls*>(to)->second)(row); };
+  if (inspected != 0) return loop.inspect(rows, visitor);
+  for (long row = rows.first; row < rows.end; ++row) close_runs(row);
 }
 
 }  // namespace quartet::detail

@@ -100,8 +100,8 @@ long estimate_work(const Loop& loop) {
   } else if (loop.lengths.call != nullptr) {
     work = sampled_work(loop);
   } else if (loop.site->shape == Shape::sparse) {
-    // A scatter with no row lengths is a flat loop over entries.
-    work = rows * (loop.scatter_count > 0 ? kFlatRowWork : kSparseRowWork);
+    // A scatter or a sweep with no row lengths is a flat loop over entries.
+    work = rows * (loop.scatter_count > 0 || loop.is_ordered ? kFlatRowWork : kSparseRowWork);
   }
   return loop.has_opaque_calls ? std::max(work, rows * kOpaqueRowWork) : work;
 }

@@ -12,7 +12,8 @@
 namespace quartet::detail {
 namespace {
 
-// Up to this many runs in a part are sorted. More are marked in a map, at the price of a second pass.
+// Up to this many runs in a part are sorted. More are marked in a map, at the price of a second pass, unless
+// they come in order.
 constexpr std::size_t kRunsWorthSorting = 1024;
 
 // What has been seen of one access.
@@ -21,7 +22,15 @@ struct Sighting {
   Extent hull;
   Address alignment = 0;
   bool has_all_runs = true;
+  bool rises = false, falls = false;
 
+  void add(Extent run) {
+    hull.add(run);
+    alignment |= run.begin | run.end;
+    if (!runs.empty()) (run.begin > runs.back().begin ? rises : falls) = true;
+    has_all_runs = has_all_runs && (runs.size() < kRunsWorthSorting || !(rises && falls));
+    if (has_all_runs) runs.push_back(run);
+  }
   void add(const Sighting& other) {
     runs.insert(runs.end(), other.runs.begin(), other.runs.end());
     hull.add(other.hull);
@@ -125,13 +134,8 @@ const void* Cover::read(std::size_t offset, std::size_t bytes, std::byte* buffer
 
 std::vector<Cover> find_covers(const Loop& loop, AccessSet wanted, Partition partition, const Team& team,
                                long work) {
-  std::vector<Sighting> first =
-      survey(loop, wanted, partition, team, [](Sighting& seen, int /*access*/, Extent run) {
-        seen.hull.add(run);
-        seen.alignment |= run.begin | run.end;
-        seen.has_all_runs = seen.runs.size() < kRunsWorthSorting;
-        if (seen.has_all_runs) seen.runs.push_back(run);
-      });
+  std::vector<Sighting> first = survey(loop, wanted, partition, team,
+                                       [](Sighting& seen, int /*access*/, Extent run) { seen.add(run); });
 
   std::vector<Cover> covers(loop.access_count);
   std::vector<std::optional<AddressMap>> maps(loop.access_count);

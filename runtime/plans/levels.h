@@ -1,4 +1,4 @@
-// The order in which a sweep's rows may run. Consecutive rows form *blocks*, small enough to stay in cache.
+// The order in which a sweep's rows may run. Consecutive rows form *blocks*.
 // In a block, each row goes to the first *level* after those of the rows that it depends on, so that the
 // processor can overlap the rows of a level. A few levels form a *step*. Blocks are dealt to the threads in
 // turn and run as a pipeline:
@@ -49,9 +49,20 @@ struct Levels {
   long chained_rows = 0;           // that must wait for the row just before them
 };
 
+// Whether, in a sample, each row uses what one just before it has written. Then threads cannot share them.
+bool seems_one_chain(const Loop& loop);
+
+enum class LevelShape : std::uint8_t {
+  // For a copy in their order. Blocks stay in cache, and levels are as wide as a block allows.
+  wide,
+  // For the user's arrays, which must be read almost in order. Only two neighbouring chains of rows share
+  // levels, as two lines of a grid would.
+  narrow,
+};
+
 // Follows the true, anti and output dependences among the accesses of these hazards, whose whole footprints
 // must have been measured. Nothing if that would take too much memory. `work` is in entries.
 std::optional<Levels> find_levels(const Loop& loop, const Hazards& hazards, const Footprint& footprint,
-                                  long work);
+                                  long work, LevelShape shape, const Team& team);
 
 }  // namespace quartet::detail

@@ -11,17 +11,17 @@ namespace {
 
 // However small the matrix, inspecting it takes some system calls. This much expected work repays them.
 constexpr double kWorkWorthAnInspection = 1 << 20;
-// Fingerprinting new values and refreshing the copy, in in-place runs.
-constexpr double kRefreshCost = 4;
-// Copying out the entries of a matrix that is not plain CSR, before any format sees them. It too is repaid
-// only by the part of each run that is saved.
-constexpr double kGatherCost = 8, kUsualSaving = 0.5;
+// In in-place runs: fingerprinting a matrix; and fingerprinting new values and refreshing the copy.
+constexpr double kFingerprintCost = 2, kRefreshCost = 4;
+// Gathering the entries of a matrix that is not plain CSR, before any format sees them. It waits until
+// packing is likely to follow, or it would be done twice.
+constexpr double kGatherCost = 4;
+constexpr long kRunsWorthGathering = 24;
 // A plan that only spares the dependence test may take this long to check, in nanoseconds for each unit of
 // work.
 constexpr double kDependenceTestTime = 0.03;
-// The expected runs that repay finding a sweep's levels and packing its copy, and packing the copy again.
-constexpr long kRunsWorthLevels = 80;
-constexpr long kRunsWorthLevelCopy = 32;
+// Packing a sweep's copy, in runs as written.
+constexpr double kLevelCopyCost = 14;
 // Ways in which one sweep's arrays may alias, each with levels of its own.
 constexpr std::size_t kMostSweeps = 4;
 
@@ -32,7 +32,7 @@ double gather_cost(const Loop& loop) { return InspectedMatrix::may_borrow(loop) 
 
 // Whether so many runs repay finding out what a packed copy would save.
 bool repays_survey(const Loop& loop, long runs) {
-  return static_cast<double>(runs) >= kRunsWorthAFingerprint + gather_cost(loop) / kUsualSaving;
+  return runs >= (InspectedMatrix::may_borrow(loop) ? kRunsWorthAFingerprint : kRunsWorthGathering);
 }
 
 }  // namespace
@@ -66,6 +66,7 @@ void Plan::take_up_changes(const Job& job) {
   const bool is_first_run = history_.runs() == 0;
   const bool shows_new_pattern = !is_first_run && sample_.pattern != last.pattern;
   const bool shows_change = shows_new_pattern || (!is_first_run && sample_.values != last.values);
+  if (change == Change::pattern || shows_new_pattern) glance_ = {};
   if (change == Change::pattern) {
     pattern_history_.note_mismatch(shows_new_pattern);
   } else if (shows_new_pattern) {
@@ -107,10 +108,10 @@ bool Plan::inspection_is_due(const Job& job) {
   if (runs < kRunsWorthAFingerprint ||
       static_cast<double>(runs) * static_cast<double>(job.work) < kWorkWorthAnInspection)
     return false;
-  if (loop.is_ordered && levels_are_due(job)) return true;
+  if (loop.is_ordered && (levels_are_due(job, false, 1) || levels_are_due(job, true, 1))) return true;
   // A sweep's first run usually proves a conflict.
   if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
-  if (loop.is_product() && repays_survey(loop, runs)) return true;
+  if (loop.is_product() && repays_survey(loop, runs) && packing_is_near(job)) return true;
   if (!std::has_single_bit(static_cast<unsigned long>(pattern_history_.runs()))) return false;
   const bool is_parallel = job.team.threads() > 1;
   return (is_parallel && loop.scatter_count > 0) ||
@@ -119,17 +120,43 @@ bool Plan::inspection_is_due(const Job& job) {
               .empty();
 }
 
-// They depend on the pattern alone, but their copy must also last.
-bool Plan::levels_are_due(const Job& job) const {
-  return pattern_history_.expected_runs(hints_.foreseen_runs) >= kRunsWorthLevels && Sweep::may_pay(job) &&
-         (expected_runs() >= kRunsWorthLevelCopy || !LevelCopy::can_serve(job.loop));
+// They depend on the pattern alone, but their copy must also last. `rival` is the share that a run takes
+// without them.
+bool Plan::levels_are_due(const Job& job, bool with_copy, double rival) {
+  const auto repay = [&](bool is_one_chain) {
+    const double saving = rival - Sweep::likely_share(job, with_copy, is_one_chain);
+    const double cost = kFingerprintCost + Sweep::cost_of_levels(job) + (with_copy ? kLevelCopyCost : 0);
+    return static_cast<double>(pattern_history_.assured_runs(hints_.foreseen_runs)) * saving >= cost &&
+           (!with_copy || level_copy_pays(saving));
+  };
+  if (!Sweep::may_pay(job, with_copy) || !repay(false)) return false;
+  if (!glance_.is_one_chain) glance_.is_one_chain = seems_one_chain(job.loop);
+  return repay(*glance_.is_one_chain);
+}
+
+// Plain arrays can be surveyed for much less than a fingerprint costs.
+bool Plan::packing_is_near(const Job& job) {
+  if (choice_ || !InspectedMatrix::may_borrow(job.loop)) return true;
+  if (!glance_.runs_worth_packing) {
+    const PackTimer timer(job.record);
+    const InspectedMatrix matrix(job.loop, job.partition, job.team, {}, 0);
+    const Choice choice =
+        matrix.obstacle() == nullptr ? choose_format(matrix.view(), job.team.threads()) : Choice();
+    glance_.runs_worth_packing =
+        choice.format != nullptr ? (kFingerprintCost + choice.cost.pack) / choice.saving() : 0;
+  }
+  return static_cast<double>(pattern_history_.assured_runs(hints_.foreseen_runs)) >=
+         *glance_.runs_worth_packing;
+}
+
+bool Plan::level_copy_pays(double saving) const {
+  return static_cast<double>(history_.assured_runs(hints_.foreseen_runs)) * saving >= kLevelCopyCost;
 }
 
 bool Plan::repays_checking(const Job& job) const {
   bool spares_dependence_test = false;
   for (const auto& [site, own] : sites_) {
-    if (own.layout || std::ranges::any_of(own.sweeps, [](const auto& each) { return each.second.pays(); }))
-      return true;
+    if (own.layout || std::ranges::any_of(own.sweeps, &Sweeps::may_serve)) return true;
     spares_dependence_test |= own.dependences.measured != 0;
   }
   return (obstacle_ == nullptr && net_saving(job) > 0) ||
@@ -178,7 +205,8 @@ void Plan::forget_values() {
   values_.reset();
   product_is_current_ = false;
   for (auto& [site, own] : sites_) {
-    for (auto& [aliasing, sweep] : own.sweeps) sweep.drop_copy();
+    for (Sweeps& sweeps : own.sweeps)
+      if (sweeps.with_copy) sweeps.with_copy->drop_copy();
     own.layout.reset();
     own.layout_bytes = 0;
     own.strategy.reset();
@@ -226,13 +254,13 @@ double Plan::net_saving(const Job& job) const {
 bool Plan::copy_pays(const Job& job) const {
   const double saving = net_saving(job);
   if (saving <= 0 || (history_.is_resting() && !values_)) return false;
-  const double refresh = kRefreshCost + gather_cost(job.loop);
+  const double refresh = kRefreshCost + gather_cost(job.loop), pack = kFingerprintCost + choice_->cost.pack;
   const long runs = product_ ? expected_runs() : history_.assured_runs(hints_.foreseen_runs);
-  if (static_cast<double>(runs) * saving >= (product_ ? refresh : choice_->cost.pack)) return true;
+  if (static_cast<double>(runs) * saving >= (product_ ? refresh : pack)) return true;
   if (product_ || history_.previous_runs() == 0) return false;
   // Where only the values change, one packing serves all the stretches between changes.
   const double after_refreshes = saving - refresh / static_cast<double>(history_.previous_runs());
-  return static_cast<double>(pattern_history_.assured_runs(0)) * after_refreshes >= choice_->cost.pack;
+  return static_cast<double>(pattern_history_.assured_runs(0)) * after_refreshes >= pack;
 }
 
 bool Plan::may_pack(const Job& job, const formats::Format* pinned) const {
@@ -316,36 +344,56 @@ void Plan::update_copy(const Job& job, const formats::Format* pinned) {
 }
 
 const Sweep* Plan::sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried) {
-  auto& sweeps = of_site(*job.loop.site).sweeps;
+  std::vector<Sweeps>& all = of_site(*job.loop.site).sweeps;
   const Digest aliasing = Sweep::aliasing_of(job.loop, hazards);
-  auto known = std::ranges::find(sweeps, aliasing, &std::pair<Digest, Sweep>::first);
-  const bool is_new = known == sweeps.end();
-  if (is_new || known->second.needs_packing()) {
-    const bool repaid = hurried || (is_new ? levels_are_due(job) : expected_runs() >= kRunsWorthLevelCopy);
-    if (!repaid || obstacle_ != nullptr || (is_new && sweeps.size() == kMostSweeps)) {
-      job.record.explain(obstacle_ == nullptr ? "too few runs so far to repay finding dependence levels"
-                                              : obstacle_);
-      return nullptr;
-    }
-    const PackTimer timer(job.record);
+  auto own = std::ranges::find(all, aliasing, &Sweeps::aliasing);
+  if (own == all.end() && all.size() == kMostSweeps) {
+    job.record.explain("its arrays overlap in too many ways");
+    return nullptr;
+  }
+  if (own == all.end()) own = all.insert(own, {aliasing});
+  if (obstacle_ == nullptr) {
     try {
-      if (is_new) known = sweeps.emplace(known, aliasing, Sweep::plan(job, hazards, footprint));
-      if (known->second.needs_packing() && fingerprint_values(job, hurried)) known->second.pack(job);
+      update_sweeps(job, hazards, footprint, hurried, *own);
     } catch (const std::bad_alloc&) {
       obstacle_ = kOutOfMemory;
     }
+    if (obstacle_ != nullptr) *own = {aliasing};
     book_bytes();
-    if (make_room(0) == 0) obstacle_ = kOverBudget;
-    if (obstacle_ != nullptr) {
-      sweeps.clear();
-      book_bytes();
-      return nullptr;
-    }
   }
   job.record.bytes = bytes_;
-  if (!known->second.pays()) job.record.explain("dependence levels would not pay");
-  if (known->second.needs_packing()) job.record.explain("the values change too often to repay a copy");
-  return known->second.pays() && !known->second.needs_packing() ? &known->second : nullptr;
+  const Sweep* const best = own->best();
+  if (best != nullptr) return best;
+  job.record.explain(obstacle_ != nullptr ? obstacle_
+                     : !own->in_place && !own->with_copy
+                         ? "too few runs so far to repay finding dependence levels"
+                     : own->may_serve() ? "the values change too often to repay a copy"
+                                        : "dependence levels would not pay");
+  return nullptr;
+}
+
+// The rival of a copy is the sweep in place, which is sought only while no copy serves.
+void Plan::update_sweeps(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried,
+                         Sweeps& own) {
+  const auto spend = [&](const auto& work) {
+    const PackTimer timer(job.record);
+    work();
+    book_bytes();
+    if (make_room(0) == 0) obstacle_ = kOverBudget;
+  };
+  const auto seek = [&](std::optional<Sweep>& sweep, bool with_copy, double rival) {
+    if (!sweep && (hurried ? Sweep::may_pay(job, with_copy) : levels_are_due(job, with_copy, rival)))
+      spend([&] { sweep = Sweep::plan(job, hazards, footprint, with_copy, hurried); });
+  };
+  const double rival = own.in_place ? own.in_place->share() : 1;
+  seek(own.with_copy, true, rival);
+  if (own.with_copy && own.with_copy->needs_packing() &&
+      (hurried || level_copy_pays(rival - own.with_copy->share()))) {
+    spend([&] {
+      if (fingerprint_values(job, hurried)) own.with_copy->pack(job);
+    });
+  }
+  if (own.best() == nullptr) seek(own.in_place, false, 1);
 }
 
 void Plan::describe(RunRecord& record) const {
@@ -361,7 +409,7 @@ void Plan::book_bytes() {
   // A copy on the device is about as large as the arrays, and must be freed like any other.
   if (is_on_device_) for_each_cover([&](const Cover& cover) { bytes += cover.size(); });
   for (const auto& [site, own] : sites_) {
-    for (const auto& [aliasing, sweep] : own.sweeps) bytes += sweep.bytes();
+    for (const Sweeps& sweeps : own.sweeps) bytes += sweeps.bytes();
     bytes += sizeof own + own.layout_bytes;
   }
   book_plan_bytes(std::exchange(bytes_, bytes), bytes);

@@ -33,7 +33,7 @@ class Plan {
   struct SitePlan {
     std::vector<long> partition;
     KnownDependences dependences;
-    std::vector<std::pair<Digest, Sweep>> sweeps;  // by their aliasing
+    std::vector<Sweeps> sweeps;
     std::shared_ptr<Layout> layout;
     std::size_t layout_bytes = 0;
     std::optional<KeptStrategy> strategy;
@@ -94,7 +94,11 @@ class Plan {
   long expected_runs() const { return history_.expected_runs(hints_.foreseen_runs); }
   bool is_asked_for(const Job& job, bool on_device) const;
   bool inspection_is_due(const Job& job);
-  bool levels_are_due(const Job& job) const;
+  bool levels_are_due(const Job& job, bool with_copy, double rival);
+  bool packing_is_near(const Job& job);
+  bool level_copy_pays(double saving) const;
+  void update_sweeps(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried,
+                     Sweeps& own);
   bool repays_checking(const Job& job) const;
   void take_up_changes(const Job& job);
   void inspect(const Job& job);
@@ -112,6 +116,12 @@ class Plan {
   Hints hints_;  // of the present run
   History history_, pattern_history_;
   RowSample sample_;
+  // What has been learnt of the pattern with no fingerprint. It may be out of date, and only says when to
+  // look closer.
+  struct {
+    std::optional<bool> is_one_chain;
+    std::optional<double> runs_worth_packing;
+  } glance_;
   std::size_t bytes_ = 0;
 
   MatrixCovers covers_;

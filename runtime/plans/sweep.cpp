@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <thread>
 
 namespace quartet::detail {
@@ -9,11 +10,11 @@ namespace {
 
 // Times, as multiples of one entry of the loop as written.
 constexpr double kChainTime = 3;          // more for a row that waits for the result of the row before
-constexpr double kLevelTime = 8;          // the least that a level takes
-constexpr double kRowTime = 2.5;          // the statements of a row, in a level
+constexpr double kLevelTime = 14;         // the least that a level of a copy takes
+constexpr double kRowTime = 6;            // the statements of a row, in a level
 constexpr double kNearEntryTime = 0.7;    // an entry of the copy, in a level
 constexpr double kFarEntryTime = 0.5;     // an entry in a kernel
-constexpr double kListedEntryTime = 3.5;  // an entry in the user's arrays, which are then read out of order
+constexpr double kListedEntryTime = 1.1;  // an entry in the user's arrays, in narrow levels
 constexpr double kStepTime = 40;          // the calls of one step
 constexpr double kSignalTime = 200;  // from one thread's finishing a step to another's having its results
 constexpr double kWakeTime = 2000;   // starting the team
@@ -21,9 +22,14 @@ constexpr double kWakeTime = 2000;   // starting the team
 // threads.
 constexpr double kConvincingShare = 0.85;
 
+// Finding levels takes so many runs as written, and this much more for each row.
+constexpr double kLevelsCost = 5, kLevelsTimePerRow = 90;
+// Few pipelines keep more than this many busy.
+constexpr int kLikelyThreads = 4;
+
 // How a run would take the entries.
 struct Manner {
-  double entries_per_row;
+  double entries_per_row, row_time_in_place;
   bool has_copy, is_split;
 };
 
@@ -45,9 +51,9 @@ double forecast(const Levels& levels, int threads, Manner manner) {
       const Levels::Step& own = levels.steps[step];
       const double ready = std::max(done[own.wait], done[levels.blocks[own.far_wait].first_step]);
       if (threads > 1) clock = std::max(clock, ready + kSignalTime);
-      const double busy =
-          kRowTime * rows_in(step) + (manner.has_copy ? kNearEntryTime : kListedEntryTime) * near_in(step);
-      clock += kStepTime + std::max(busy, kLevelTime * own.depth);
+      const double from_copy = kRowTime * rows_in(step) + kNearEntryTime * near_in(step);
+      clock += kStepTime + (manner.has_copy ? std::max(from_copy, kLevelTime * own.depth)
+                                            : manner.row_time_in_place * rows_in(step));
       done[step + 1] = clock;
     }
   }
@@ -63,18 +69,32 @@ bool source_is_written_by_name(const Loop& loop, const Hazards& hazards) {
   });
 }
 
+double entries_per_row(const Job& job) {
+  return std::max(static_cast<double>(job.work) / static_cast<double>(job.loop.rows.count) - kRowWork, 1.0);
+}
+
 // Threads wait by spinning, so each needs a processor.
 int most_threads(const Job& job) {
   static const auto processors = static_cast<int>(std::thread::hardware_concurrency());
   return std::clamp(processors, 1, job.team.threads());
 }
 
-bool may_pay_in_place(const Job& job) { return kListedEntryTime <= kConvincingShare * most_threads(job); }
-
 }  // namespace
 
-bool Sweep::may_pay(const Job& job) {
-  return job.loop.takes_any_parts() && (LevelCopy::can_serve(job.loop) || may_pay_in_place(job));
+bool Sweep::may_pay(const Job& job, bool with_copy) {
+  return job.loop.takes_any_parts() && (with_copy ? LevelCopy::can_serve(job.loop) : most_threads(job) > 1);
+}
+
+double Sweep::likely_share(const Job& job, bool with_copy, bool is_one_chain) {
+  const double entries = entries_per_row(job), as_written = entries + kRowWork + kChainTime;
+  const double share = with_copy ? (kRowTime + kFarEntryTime * entries) / as_written : kListedEntryTime;
+  const double chain_share = with_copy ? kLevelTime / as_written : 1;
+  return std::max(share / std::min(most_threads(job), kLikelyThreads), is_one_chain ? chain_share : 0);
+}
+
+double Sweep::cost_of_levels(const Job& job) {
+  return kLevelsCost +
+         kLevelsTimePerRow * static_cast<double>(job.loop.rows.count) / static_cast<double>(job.work);
 }
 
 Digest Sweep::aliasing_of(const Loop& loop, const Hazards& hazards) {
@@ -91,18 +111,22 @@ Digest Sweep::aliasing_of(const Loop& loop, const Hazards& hazards) {
   return digest_of(words);
 }
 
-Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footprint) {
-  const bool wants_copy = LevelCopy::can_serve(job.loop) && source_is_written_by_name(job.loop, hazards);
+Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footprint, bool with_copy,
+                  bool is_asked_for) {
+  if (with_copy && !source_is_written_by_name(job.loop, hazards)) return {};
   const std::optional<Writers> writers =
-      wants_copy && LevelCopy::can_split(job.loop) ? Writers::of(job.loop, hazards) : std::nullopt;
-  if (!wants_copy && !may_pay_in_place(job)) return {};
-  std::optional<Levels> levels = find_levels(job.loop, hazards, footprint, job.work);
+      with_copy && LevelCopy::can_split(job.loop) ? Writers::of(job.loop, hazards) : std::nullopt;
+  std::optional<Levels> levels =
+      find_levels(job.loop, hazards, footprint, job.work, with_copy ? LevelShape::wide : LevelShape::narrow,
+                  job.team.at_most(most_threads(job)));
   if (!levels) return {};
 
-  const auto work = static_cast<double>(job.work);
-  const Manner manner = {std::max(work / static_cast<double>(job.loop.rows.count) - kRowWork, 1.0),
-                         wants_copy, writers.has_value()};
-  double best_time = work + kChainTime * static_cast<double>(levels->chained_rows);
+  const auto work = static_cast<double>(job.work), rows = static_cast<double>(job.loop.rows.count);
+  const double as_written = work + kChainTime * static_cast<double>(levels->chained_rows);
+  // What narrow levels gain by overlapping two chains, they may lose in reading ahead.
+  const Manner manner = {entries_per_row(job), kListedEntryTime * as_written / rows, with_copy,
+                         writers.has_value()};
+  double best_time = with_copy && is_asked_for ? std::numeric_limits<double>::infinity() : as_written;
   int best_threads = 0;
   const int most = most_threads(job);
   for (int doubled = 1; doubled < 2 * most; doubled *= 2) {
@@ -112,7 +136,8 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
     best_time = time;
     best_threads = threads;
   }
-  return best_threads > 0 ? Sweep(std::move(*levels), best_threads, wants_copy, writers) : Sweep();
+  if (best_threads == 0) return {};
+  return {std::move(*levels), best_threads, with_copy, writers, best_time / as_written};
 }
 
 void Sweep::pack(const Job& job) {

@@ -1,6 +1,7 @@
 #include "runtime/support/extents.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace quartet::detail {
 namespace {
@@ -13,7 +14,11 @@ std::span<const Extent> from(std::span<const Extent> joined, Address address) {
 }  // namespace
 
 void sort_and_join(std::vector<Extent>& extents, std::size_t bridged) {
-  std::ranges::sort(extents, {}, &Extent::begin);
+  if (std::ranges::is_sorted(extents, std::greater(), &Extent::begin)) {
+    std::ranges::reverse(extents);
+  } else if (!std::ranges::is_sorted(extents, {}, &Extent::begin)) {
+    std::ranges::sort(extents, {}, &Extent::begin);
+  }
   std::size_t kept = 0;
   for (const Extent& extent : extents) {
     if (kept > 0 && extent.begin - std::min(extent.begin, extents[kept - 1].end) <= bridged) {

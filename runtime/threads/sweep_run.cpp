@@ -59,9 +59,11 @@ class Sweeper {
     }
   }
 
-  // What needs no waiting. Steps visit the vectors out of order, which defeats the processor's prefetching.
+  // What needs no waiting. Wide levels visit the vectors out of order, which defeats the processor's
+  // prefetching.
   void prepare(const Loop& loop, long block, std::byte* workspace) const {
-    if (sweep_.copy() != nullptr) sweep_.copy()->multiply_far(loop.product, block, workspace);
+    if (sweep_.copy() == nullptr) return;
+    sweep_.copy()->multiply_far(loop.product, block, workspace);
     for (const Access& access : loop.all_accesses()) {
       if (access.is_in_every_row && std::cmp_equal(std::labs(stride_of(loop, access)), access.width))
         fetch(described_extent(loop, access, levels_.rows_of_block(block)));

@@ -11,7 +11,7 @@ namespace quartet::bench {
 
 // More than `auto` waits before it packs a matrix of this size, or levels a sweep.
 inline int runs_before_packing(long entries) {
-  return static_cast<int>(std::clamp(200'000'000 / (entries + 1), 90L, 5000L));
+  return static_cast<int>(std::clamp(200'000'000 / (entries + 1), 250L, 5000L));
 }
 
 // As the first runs on a matrix are, and all of those on one whose pattern keeps changing.

@@ -8,7 +8,7 @@ Every outcome that it states must show in the loop's lines of QUARTET_REPORT, an
   THREADED    a sparse loop that runs in place, on threads
   DENSE       a vector loop that runs on threads
   SERIAL      runs in place, and on one thread however many there are
-  LEVELS      runs by dependence levels when a format is asked for
+  LEVELS      runs by dependence levels when a format is asked for, once there are threads
   ORDERED     a sweep that runs by levels only if they pay, and otherwise in order
   AS WRITTEN  some runs are the original loop's, even on one thread
   CONFLICT    some runs are the original loop's once there are threads
@@ -65,7 +65,8 @@ OUTCOMES = {
     "DENSE": Outcome({"dense"}, lambda lines, run: has(lines, "dense", threads=min(run.threads, 2))),
     "SERIAL": Outcome({"csr", "dense"},
                       lambda lines, run: has(lines, "csr", "dense") and not has(lines, "csr", "dense", threads=2)),
-    "LEVELS": Outcome({"csr", "levels", "original"}, lambda lines, run: run.format == "auto" or has(lines, "levels")),
+    "LEVELS": Outcome({"csr", "levels", "original"},
+                      lambda lines, run: run.format == "auto" or run.threads == 1 or has(lines, "levels")),
     "ORDERED": Outcome({"csr", "levels", "original"},
                        lambda lines, run: has(lines, "csr" if run.threads == 1 else "original", "levels")),
     "AS WRITTEN": Outcome({"original"}, lambda lines, run: has(lines, "original")),

@@ -47,6 +47,11 @@ class Strip {
   static constexpr bool fold(Op /*op*/, const Total& /*total*/, int /*k*/, const Picked&... /*picked*/) {
     return false;
   }
+  // Stands around a value of the matrix that the k-th row of a sweep reads outside its entry loop.
+  template <class T>
+  static const T& picked(int /*k*/, const T& in_place) {
+    return in_place;
+  }
   // Follows the entry loop when fold() returned false.
   template <class Total>
   static void verify(const Total& /*total*/, int /*k*/) {}

@@ -38,13 +38,17 @@ class KernelStrip<Result, true> : public Strip<true> {
   }
 
   template <class Op>
-  bool fold(Op op, Result& total, int k, Result& picked) const {
+  bool fold(Op op, Result& total, int k, Result& variable) const {
     if (terms_.picks == nullptr) return false;
-    const Result& pick = static_cast<const Result*>(terms_.picks)[k];
+    const Result& pick = picked(k, variable);
     constexpr unsigned char kNone[] = {kNoPick, kNoPick, kNoPick, kNoPick};
     if (__builtin_memcmp(&pick, kNone, sizeof kNone) == 0 || !fold(op, total, k)) return false;
-    picked = pick;
+    variable = pick;
     return true;
+  }
+
+  const Result& picked(int k, const Result& /*in_place*/) const {
+    return static_cast<const Result*>(terms_.picks)[k];
   }
 
   template <class Op>

@@ -2,6 +2,7 @@
 #include "runtime/plans/sweep.h"
 
 #include <atomic>
+#include <thread>
 
 #include "runtime/engine/adapt.h"
 #include "runtime/simd/isa.h"
@@ -12,6 +13,7 @@ namespace quartet::test {
 namespace {
 
 using SweepTest = Engine;
+using detail::LevelShape;
 
 Site own_site = {"sweep.cpp", 1, Shape::sparse, nullptr, "a sweep", 0};
 std::atomic<long> inspected_rows;
@@ -54,9 +56,11 @@ detail::Hazards hazards_of(const detail::Loop& loop) {
   return detail::find_hazards(loop, {.parallel = true}, std::pmr::new_delete_resource());
 }
 
-detail::Levels levels_of(const detail::Loop& loop, long work) {
+detail::Levels levels_of(const detail::Loop& loop, long work, LevelShape shape, int threads) {
   const detail::Footprint footprint(loop, nullptr, std::pmr::new_delete_resource());
-  return detail::find_levels(loop, hazards_of(loop), footprint, work).value();
+  return detail::find_levels(loop, hazards_of(loop), footprint, work, shape,
+                             loop.caller.team.at_most(threads))
+      .value();
 }
 
 enum class Copy { none, whole, split };
@@ -66,7 +70,8 @@ void run_by_levels(const detail::Loop& loop, long work, int threads, Copy copy) 
   const auto writers = detail::Writers::of(loop, hazards_of(loop));
   ASSERT_TRUE(writers);
   const bool packed = copy != Copy::none;
-  detail::Sweep planned(levels_of(loop, work), threads, packed, copy == Copy::split ? writers : std::nullopt);
+  detail::Sweep planned(levels_of(loop, work, packed ? LevelShape::wide : LevelShape::narrow, threads),
+                        threads, packed, copy == Copy::split ? writers : std::nullopt, 1);
   detail::RunRecord record;
   const std::array partition = {0L, loop.rows.count};
   if (packed) planned.pack({loop, partition, Team(), work, record});
@@ -91,30 +96,82 @@ TEST_F(SweepTest, LevelsKeepEveryDependence) {
   }
 }
 
-// Runs the steps in the most hostile order that their waits allow: always the latest block that can move.
-TEST_F(SweepTest, WaitsAloneAreEnoughWithAThreadForEachBlock) {
-  const Csr a = irregular(5000, 2);
-  Vec x = numbers(a.rows, 1), expected = x;
-  plain_sweep(a, 1, expected);
-  sweep(a, 1, x, [&](const detail::Loop& loop) {
-    const detail::Levels levels = levels_of(loop, 400L * a.rows);
-    ASSERT_GT(levels.block_count(), 20);
-    std::vector<bool> done(levels.steps.size());  // by step number plus one
-    done[0] = true;
-    for (long block = levels.block_count() - 1; block >= 0; --block) {
-      auto [step, end] = levels.steps_of(block);
-      while (step < end && done[step + 1]) ++step;
-      const detail::Levels::Step& own = levels.steps[step];
-      if (step == end || !done[own.wait] || !done[levels.blocks[own.far_wait].first_step]) continue;
-      detail::StripData strip = {};
-      strip.size = static_cast<int>(levels.rows_of_step(step).size());
-      strip.listed_rows = levels.rows_of_step(step).data();
-      loop.listed.in_place(loop.body, &strip);
-      done[step + 1] = true;
-      block = levels.block_count();
+// The most hostile order that the waits allow: always the latest block that can move.
+void run_latest_first(const detail::Loop& loop, const detail::Levels& levels) {
+  std::vector<bool> done(levels.steps.size());  // by step number plus one
+  done[0] = true;
+  for (long block = levels.block_count() - 1; block >= 0; --block) {
+    auto [step, end] = levels.steps_of(block);
+    while (step < end && done[step + 1]) ++step;
+    const detail::Levels::Step& own = levels.steps[step];
+    if (step == end || !done[own.wait] || !done[levels.blocks[own.far_wait].first_step]) continue;
+    detail::StripData strip = {};
+    strip.size = static_cast<int>(levels.rows_of_step(step).size());
+    strip.listed_rows = levels.rows_of_step(step).data();
+    loop.listed.in_place(loop.body, &strip);
+    done[step + 1] = true;
+    block = levels.block_count();
+  }
+}
+
+// The 7-point stencil on a cube, whose lines do not run on into each other.
+Csr cube(int width) {
+  Csr a;
+  for (int i = 0; i < width * width * width; ++i) {
+    for (const int stride : {width * width, width, 1}) {
+      if (i / stride % width > 0) a.add(i - stride, 1);
+      if (i / stride % width < width - 1) a.add(i + stride, -1);
     }
+    a.end_row();
+  }
+  return a;
+}
+
+TEST_F(SweepTest, WaitsAloneAreEnoughWithAThreadForEachBlock) {
+  for (const Csr& a : {irregular(5000, 2), stencil(17), cube(26)}) {
+    Vec x = numbers(a.rows, 1), expected = x;
+    for (const LevelShape shape : {LevelShape::wide, LevelShape::narrow}) {
+      for (const int threads : {1, 2, 3}) {
+        sweep(a, 1, x, [&](const detail::Loop& loop) {
+          const detail::Levels levels =
+              levels_of(loop, (a.rows > 5000 ? 100L : 400L) * a.rows, shape, threads);
+          EXPECT_GT(levels.block_count(), threads * 3);
+          run_latest_first(loop, levels);
+        });
+        plain_sweep(a, 1, expected);
+        ASSERT_TRUE(same(x, expected)) << a.rows << " " << threads;
+      }
+    }
+  }
+}
+
+TEST_F(SweepTest, TwoThreadsEachKeepToTheirHalfOfEveryPlane) {
+  constexpr int kWidth = 40, kPlane = kWidth * kWidth;
+  const Csr a = cube(kWidth);
+  Vec x(a.rows);
+  sweep(a, 1, x, [&](const detail::Loop& loop) {
+    const detail::Levels levels = levels_of(loop, 11L * a.rows, LevelShape::narrow, 2);
+    // The first plane shows how long they are.
+    ASSERT_EQ(levels.block_count(), 2 * kWidth - 1);
+    for (long block = 1; block < levels.block_count(); ++block)
+      EXPECT_EQ(levels.blocks[block].first_row, (block + 1) * kPlane / 2);
+    // Rows are read almost in order.
+    for (int k = 0; k < a.rows; ++k) ASSERT_LE(std::abs(levels.rows[k] - k), 2 * kWidth);
   });
-  EXPECT_TRUE(same(x, expected));
+}
+
+TEST_F(SweepTest, ValuesThatChangeInEveryRunLeaveTheLevelsInPlace) {
+  if (std::thread::hardware_concurrency() < 2) GTEST_SKIP() << "levels in place need two processors to pay";
+  Csr a = cube(40);
+  Vec x = numbers(a.rows, 1), expected = x;
+  for (int run = 0; run < 60; ++run) {
+    for (double& value : a.val) value = -value;
+    sweep(a, -1, x, [&](const detail::Loop& /*loop*/) { plain_sweep(a, -1, x); });
+    plain_sweep(a, -1, expected);
+    ASSERT_TRUE(same(x, expected));
+  }
+  EXPECT_GT(reported("runs", "\"levels\""), 15);
+  EXPECT_EQ(reported("packs"), 0);
 }
 
 TEST_F(SweepTest, ALongHoldRunsALargeGridByLevelsAndKeepsThemForNewValues) {
@@ -159,8 +216,10 @@ TEST_F(SweepTest, AChainOfRowsRunsAsWritten) {
   int declined = 0;
   sweep(chain, 1, x, [&](const detail::Loop& /*loop*/) { ++declined; });
   const Hold hold(HoldSite{"long.cpp", 1, nullptr, 1000});
+  inspected_rows = 0;
   sweep(chain, 1, x, [&](const detail::Loop& /*loop*/) { ++declined; });
   EXPECT_EQ(declined, 2);
+  EXPECT_LT(inspected_rows, chain.rows / 4);
 }
 
 }  // namespace
