@@ -1,10 +1,10 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(quartet_bench
-  benchmark.cpp chart.cpp main.cpp product.cpp scoreboard.cpp table.cpp
+  benchmark.cpp chart.cpp launch.cpp main.cpp product.cpp scoreboard.cpp table.cpp
   peers/openmp_solvers.cpp peers/peers.cpp
   suites/ablation.cpp suites/costs.cpp suites/deduplication.cpp suites/enumerations.cpp suites/products.cpp
-  suites/ranks.cpp suites/solvers.cpp suites/sweeps.cpp)
+  suites/programs.cpp suites/ranks.cpp suites/solvers.cpp suites/sweeps.cpp)
 set_target_properties(quartet_bench PROPERTIES OUTPUT_NAME quartet-bench)
 target_include_directories(quartet_bench PRIVATE ${PROJECT_SOURCE_DIR})
 # The peers get this processor's whole instruction set. Translated code needs no -march.
@@ -65,6 +65,7 @@ if(MPI_C_FOUND)
   target_link_libraries(quartet_bench PRIVATE MPI::MPI_C)
   add_subdirectory(ranks)
 endif()
+add_subdirectory(programs)
 
 # A conda prefix has an OpenMP library of its own beside MKL. All contenders must share the compiler's.
 list(GET OpenMP_CXX_LIBRARIES 0 openmp_library)

@@ -22,6 +22,7 @@ void compare_sweeps(const Inputs& inputs);
 void compare_conjugate_gradients(const Inputs& inputs);
 void compare_pagerank(const Inputs& inputs);
 void compare_shortest_paths(const Inputs& inputs);
+void compare_programs(const Inputs& inputs);  // each a program and its arguments
 void compare_ranks(const Inputs& inputs);
 void tabulate_volumes(const Inputs& inputs);
 void measure_set_up(const Inputs& inputs);

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 
 #include "runtime/loop/work.h"
 #include "runtime/matrix/product_view.h"
 #include "runtime/ranks/forecast.h"
 #include "testsuite/benchmarks/benchmark.h"
+#include "testsuite/benchmarks/launch.h"
 #include "testsuite/benchmarks/scoreboard.h"
 #include "testsuite/benchmarks/suites.h"
 #include "testsuite/benchmarks/table.h"
@@ -32,20 +30,9 @@ struct Solve {
   double seconds = kNone, residual = kNone;
 };
 
-// The matrix reaches the shell through the environment, so that it stays one word.
-Solve run_solver(const std::string& launcher, const char* name, const std::string& input) {
-  const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
-  if (!std::filesystem::exists(program)) return {};
-  setenv("SOLVER", program.c_str(), 1);
-  setenv("MATRIX", input.c_str(), 1);
-  std::FILE* const output = popen((launcher + R"( "$SOLVER" "$MATRIX" </dev/null )" + kSteps).c_str(), "r");
-  Solve solve;
-  const bool has_printed =
-      output != nullptr && std::fscanf(output, "%lf %lf", &solve.seconds, &solve.residual) == 2;
-  if (output == nullptr || pclose(output) != 0 || !has_printed)
-    throw std::runtime_error(name + std::string(" failed"));
-  return solve;
+Solve run_solver(const char* launcher, const char* name, const std::string& input) {
+  const std::vector<double> printed = launch(launcher, name, {input, kSteps});
+  return printed.empty() ? Solve() : Solve{printed[0], printed.at(1)};
 }
 
 // As a plan partitions them.
@@ -74,9 +61,6 @@ std::vector<double> totals_of(std::span<const Forecast> ranks) {
 }  // namespace
 
 void compare_ranks(const Inputs& inputs) {
-  const std::string mpirun =
-      "OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 mpirun --allow-run-as-root --oversubscribe "
-      "--mca btl self,vader --mca oob_tcp_if_include lo -n 2";
   Table table("Matrix", {{"2 ranks, s", 2, false},
                          {"PETSc, s", 2, false},
                          {"2 threads, s", 2, false},
@@ -85,9 +69,9 @@ void compare_ranks(const Inputs& inputs) {
   for (const std::string& input : inputs) {
     std::array<std::vector<double>, 3> seconds;
     for (int round = 0; round < kRounds; ++round) {
-      const std::array solves = {run_solver(mpirun, "cg-on-ranks", input),
-                                 run_solver(mpirun, "cg-by-petsc", input),
-                                 run_solver("OMP_NUM_THREADS=2", "cg-on-threads", input)};
+      const std::array solves = {run_solver(kOnRanks, "cg-on-ranks", input),
+                                 run_solver(kOnRanks, "cg-by-petsc", input),
+                                 run_solver(kOnThreads, "cg-on-threads", input)};
       for (std::size_t k = 0; k < solves.size(); ++k) {
         if (std::abs(solves[k].residual - solves[0].residual) >
             kResidualTolerance * solves[0].residual + kConvergedResidual)
