@@ -6,7 +6,9 @@ find_package(ZLIB REQUIRED)
 add_library(quartet_matrix STATIC
   assemble.cpp structure.cpp text.cpp
   generators/graphs.cpp generators/meshes.cpp generators/spec.cpp generators/stencils.cpp
-  io/byte_source.cpp io/harwell_boeing.cpp io/listing.cpp io/load.cpp io/matrix_market.cpp io/save.cpp io/text_file.cpp)
+  io/binary_array.cpp io/byte_source.cpp io/dimacs.cpp io/edge_list.cpp io/edges.cpp io/foreign.cpp
+  io/harwell_boeing.cpp io/input_file.cpp io/listing.cpp io/load.cpp io/matrix_market.cpp io/metis.cpp io/petsc.cpp
+  io/recognise.cpp io/sample.cpp io/save.cpp io/scipy.cpp io/text_file.cpp)
 target_include_directories(quartet_matrix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>
                                           PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quartet_matrix PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float> LibArchive::LibArchive ZLIB::ZLIB)

@@ -63,6 +63,22 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+bool is_digits(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::string_view trim(std::string_view text, std::string_view any_of) {
+  text = text.substr(0, text.find_last_not_of(any_of) + 1);
+  return text.substr(std::min(text.size(), text.find_first_not_of(any_of)));
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_end));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
+  return line;
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
   for (std::size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {

@@ -14,6 +14,13 @@ inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 std::string lower_case(std::string_view text);
 
+bool is_digits(std::string_view word);
+
+std::string_view trim(std::string_view text, std::string_view any_of = " \t");
+
+// Removes the first line and its end, which is LF, CR LF or CR.
+std::string_view take_line(std::string_view& text);
+
 // The non-empty runs between any of the separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
 

@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "runtime/matrix/error.h"
-#include "runtime/matrix/io/listing.h"
+#include "runtime/matrix/io/readers.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
 namespace {
 
-constexpr std::size_t kPieceEntries = 1 << 14;
 // What a punched card held before its sequence number.
 constexpr std::int64_t kCardColumns = 72;
 constexpr std::size_t npos = std::string_view::npos;
@@ -44,15 +43,22 @@ FortranFormat parse_format(std::string_view written) {
   std::string_view text = compact;
   FortranFormat format;
   int width = 0;
+  bool is_integer = false;
   while (width == 0 && format.fields <= kMaxCount) {
     const int number = take_number(text).value_or(1);
     if (take(text, "p")) {
       format.implied.scale = number;
+    } else if (take(text, "s")) {
+      take(text, "ps");  // whether a plus sign is written
+    } else if (text.starts_with("bn")) {
+      text.remove_prefix(2);  // blanks are no zeros, as they are not by default
     } else if (number > 0 && take(text, "x")) {
       format.width += number;
     } else if (number > 0 && take(text, "(")) {
       format.fields *= number;
-    } else if (number > 0 && take(text, "iedfg")) {
+    } else if (number > 0 && text.find_first_of("iedfg") == 0) {
+      is_integer = text.starts_with('i');
+      text.remove_prefix(1);
       format.fields *= number;
       take(text, "sn");
       width = take_number(text).value_or(-1);
@@ -62,6 +68,7 @@ FortranFormat parse_format(std::string_view written) {
   }
   if (take(text, ".")) format.implied.decimals = take_number(text).value_or(0);
   if (take(text, "e")) take_number(text);
+  if (is_integer) format.implied = {};  // the m of Iw.m is the fewest digits written
   if (width <= 0 || !text.empty())
     throw Error("the Fortran format " + quote(written) +
                 " is not one repeated field, like (16I5) or (1P,4E20.12)");
@@ -81,11 +88,6 @@ std::vector<std::string_view> find_formats(std::string_view line) {
   return formats;
 }
 
-std::string_view trim(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t") + 1);
-  return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
-}
-
 // Hands out the fields of one section.
 class Section {
  public:
@@ -100,11 +102,12 @@ class Section {
 
  private:
   // Whether each field ends in its last column, and anything further, such as a card's number, stands apart.
-  bool keeps_to_columns(std::string_view line, std::int64_t fields) const {
+  bool keeps_to_columns(std::string_view line, std::int64_t fields, bool may_be_blank) const {
     const std::int64_t end = fields * format_.width;
     if (std::ssize(line) < end) return false;
-    for (std::int64_t column = format_.width; column <= end; column += format_.width) {
-      if (is_blank(line[column - 1])) return false;
+    for (std::int64_t k = 0; k < fields; ++k) {
+      const std::string_view field = line.substr(k * format_.width, format_.width);
+      if (is_blank(field.back()) && !(may_be_blank && trim(field).empty())) return false;
     }
     return std::ssize(line) == end || is_blank(line[end]) || end == kCardColumns;
   }
@@ -113,20 +116,31 @@ class Section {
   // the width that they declare, but do leave blanks between the numbers.
   void read_line() {
     const std::optional<std::string_view> line = file_.next_line();
-    if (!line)
-      throw Error("the file ends early: " + std::to_string(count_) + " " + things_ + " declared, " +
-                  std::to_string(taken_) + " found");
+    if (!line) refuse_early_end(count_, things_, taken_);
     const std::int64_t wanted = std::min(format_.fields, count_ - taken_);
     next_ = 0;
-    if (!keeps_to_columns(*line, wanted)) {
+    if (!keeps_to_columns(*line, wanted, /*may_be_blank=*/false)) {
       fields_ = split(*line);
-      if (std::ssize(fields_) == wanted) return;
-      throw Error("expected " + std::to_string(wanted) + " " + things_ + " of " +
-                  std::to_string(format_.width) + " columns each");
+      const bool are_words = std::ssize(fields_) == wanted && std::ranges::none_of(fields_, lacks_exponent);
+      const bool has_blank_field = keeps_to_columns(*line, wanted, /*may_be_blank=*/true);
+      // A card's number must not take the place of a blank field.
+      const bool has_more =
+          std::ssize(*line) > wanted * format_.width && !trim(line->substr(wanted * format_.width)).empty();
+      if (are_words && !(has_blank_field && has_more)) return;
+      if (are_words || !has_blank_field)
+        throw Error("expected " + std::to_string(wanted) + " " + things_ + " of " +
+                    std::to_string(format_.width) + " columns each");
     }
     fields_.clear();
-    for (std::int64_t k = 0; k < wanted; ++k)
-      fields_.push_back(trim(line->substr(k * format_.width, format_.width)));
+    for (std::int64_t k = 0; k < wanted; ++k) {
+      const std::string_view field = trim(line->substr(k * format_.width, format_.width));
+      fields_.push_back(field.empty() ? "0" : field);
+    }
+  }
+
+  // As the first word of "1.0D 03" does.
+  static bool lacks_exponent(std::string_view word) {
+    return word.substr(word.size() - 1).find_first_of("dDeE") == 0;
   }
 
   TextFile& file_;
@@ -149,11 +163,6 @@ Header parse_type_and_sizes(std::string_view line) {
   std::vector<std::string_view> words = split(lower);
   words.resize(4);
   const std::string_view type = words[0];
-  if (!is_type(type))
-    throw Error(
-        "not a matrix file: it has neither a Matrix Market banner, such as '%%MatrixMarket matrix "
-        "coordinate real general', nor a Harwell-Boeing type, such as RUA, on line 3",
-        1);
   if (type[2] == 'e') throw Error("elemental matrices are not supported, only assembled ones");
   Header header;
   header.field = type[0] == 'p' || type[0] == 'q' ? Field::pattern : Field::real;
@@ -201,13 +210,9 @@ void read_pattern(TextFile& file, const FortranFormat& format, const std::vector
                   Listing& listing) {
   const Header& header = listing.header;
   Section section(file, format, header.entries, "row indices");
-  Piece piece;
   for (int k = 0, column = 0; k < header.entries; ++k) {
     while (k == column_ends[column]) ++column;
-    if (piece.empty()) piece.reserve(kPieceEntries);
-    piece.push_back({parse_index(section.next(), header.rows, "row"), column, 1});
-    if (std::ssize(piece) == kPieceEntries || k + 1 == header.entries)
-      listing.add(std::exchange(piece, {}), {}, k - k % kPieceEntries);
+    listing.add({parse_index(section.next(), header.rows, "row"), column, 1}, std::nullopt, k);
   }
 }
 
@@ -234,11 +239,17 @@ void read_values(TextFile& file, const FortranFormat& format, Listing& listing) 
 
 }  // namespace
 
-Listing read_harwell_boeing(TextFile& file, const Window& window) {
+bool is_harwell_boeing(const Sample& sample) {
+  const std::vector<std::string_view> words = split(sample.lines.size() > 2 ? sample.lines[2] : "");
+  return words.size() > 1 && is_type(lower_case(words[0])) && is_digits(words[1]);
+}
+
+Listing read_harwell_boeing(const Reading& reading) {
+  TextFile& file = reading.text;
   const auto next_line = [&] { return file.next_line().value_or(""); };
   next_line();  // the title
   const std::string line_counts(next_line());
-  Listing listing{parse_type_and_sizes(next_line()), window};
+  Listing listing{parse_type_and_sizes(next_line()), reading.window};
   const std::vector<FortranFormat> formats = parse_formats(next_line(), listing.header.field);
   // Right-hand sides add a line to the header. They come after the matrix, where reading stops.
   const std::vector<std::string_view> counts = split(line_counts);

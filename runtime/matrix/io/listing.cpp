@@ -3,7 +3,9 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <bit>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "runtime/matrix/error.h"
@@ -64,23 +66,55 @@ void check_zero_diagonal(const Listing& listing, const std::vector<Piece>& piece
 
 }  // namespace
 
+std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
+  const auto after = std::partition_point(marks.begin(), marks.end(),
+                                          [&](const LineMark& mark) { return mark.entry <= entry; });
+  return after[-1].line + entry - after[-1].entry;
+}
+
 void Listing::add(Piece next_real, Piece next_imaginary, std::int64_t first, std::span<const int> places) {
   if (window.shares == 1) {
     real.push_back(std::move(next_real));
     imaginary.push_back(std::move(next_imaginary));
     return;
   }
-  const detail::Range own = window.of(header.rows);
-  for (int k = 0; k < std::ssize(next_real); ++k) {
-    if (!reaches(next_real[k], own, header.symmetry != Symmetry::general)) continue;
-    if (kept.size() % kKeptPieceEntries == 0) {
-      real.emplace_back().reserve(kKeptPieceEntries);
-      imaginary.emplace_back();
-    }
-    kept.push_back(static_cast<int>(first + (places.empty() ? k : places[k])));
-    real.back().push_back(next_real[k]);
-    if (!next_imaginary.empty()) imaginary.back().push_back(next_imaginary[k]);
+  for (int k = 0; k < std::ssize(next_real); ++k)
+    add(next_real[k], next_imaginary.empty() ? std::nullopt : std::optional(next_imaginary[k].value),
+        first + (places.empty() ? k : places[k]));
+}
+
+void Listing::add(const Entry& entry, std::optional<double> imaginary_part, std::int64_t number) {
+  if (window.shares > 1) {
+    if (!reaches(entry, window.of(header.rows), header.symmetry != Symmetry::general)) return;
+    kept.push_back(static_cast<int>(number));
   }
+  if (real.empty() || real.back().size() >= kKeptPieceEntries) {
+    real.emplace_back().reserve(kKeptPieceEntries);
+    imaginary.emplace_back();
+  }
+  real.back().push_back(entry);
+  if (imaginary_part) imaginary.back().push_back({entry.row, entry.column, *imaginary_part});
+}
+
+std::optional<std::int64_t> find_unmirrored(const std::vector<Piece>& pieces) {
+  const auto key = [](const Entry& entry) {
+    return std::tuple(std::min(entry.row, entry.column), std::max(entry.row, entry.column),
+                      std::bit_cast<std::uint64_t>(entry.value));
+  };
+  std::vector<decltype(key({}))> upper, lower;
+  for_each_listed(pieces, [&](const Entry& entry, std::int64_t) {
+    if (entry.row != entry.column) (entry.row < entry.column ? upper : lower).push_back(key(entry));
+  });
+  std::ranges::sort(upper);
+  std::ranges::sort(lower);
+  std::optional<std::int64_t> found;
+  if (upper == lower) return found;
+  for_each_listed(pieces, [&](const Entry& entry, std::int64_t k) {
+    if (!found && std::ranges::equal_range(upper, key(entry)).size() !=
+                      std::ranges::equal_range(lower, key(entry)).size())
+      found = k;
+  });
+  return found;
 }
 
 void to_matrix(Listing listing, const Team& team, const detail::MatrixRef& into) {
@@ -123,6 +157,11 @@ void check_header(const Header& header) {
   if (std::max(header.rows, header.columns) > header.entries + kMaxExcessOverEntries)
     throw Error(shape + " is too large for " + std::to_string(header.entries) + " entries: the limit is " +
                 std::to_string(kMaxExcessOverEntries) + " more rows or columns than entries");
+}
+
+void refuse_early_end(std::int64_t count, const std::string& things, std::int64_t found) {
+  throw Error("the file ends early: " + std::to_string(count) + " " + things + " declared, " +
+              std::to_string(found) + " found");
 }
 
 int parse_index(std::string_view word, std::int64_t size, std::string_view axis) {

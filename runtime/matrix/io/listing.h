@@ -3,11 +3,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "runtime/matrix/assemble.h"
-#include "runtime/matrix/io/text_file.h"
 
 namespace quartet::matrix {
 
@@ -30,6 +30,14 @@ struct Header {
   }
 };
 
+// Entries from this one on stand on consecutive lines, until the next mark.
+struct LineMark {
+  std::int64_t entry;
+  std::int64_t line;
+};
+
+std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry);
+
 // The *listed* entries are those of the file. Of them, it keeps those that reach its window.
 struct Listing {
   Header header;
@@ -43,23 +51,25 @@ struct Listing {
   // Takes the listed entries from number `first` on, or if there are `places`, those that lie so far after
   // it. `next_imaginary` may be empty.
   void add(Piece next_real, Piece next_imaginary, std::int64_t first = 0, std::span<const int> places = {});
+  // Takes the listed entry with this number.
+  void add(const Entry& entry, std::optional<double> imaginary_part, std::int64_t number);
   std::int64_t number_of_kept(std::int64_t entry) const { return kept.empty() ? entry : kept[entry]; }
   std::int64_t line_of_kept(std::int64_t entry) const { return line_of(number_of_kept(entry)); }
 };
 
-// The readers allocate for what they have read, never for what the header promises.
-Listing read_matrix_market(TextFile& file, const Team& team, const Window& window = {});
-Listing read_harwell_boeing(TextFile& file, const Window& window = {});
-
 // Expands a symmetric form, after checking that the entries do not contradict it.
 void to_matrix(Listing listing, const Team& team, const detail::MatrixRef& into);
+
+// The number of the first entry whose mirror is not listed with the same value, if there is one.
+std::optional<std::int64_t> find_unmirrored(const std::vector<Piece>& pieces);
 
 // These throw an Error with no line.
 std::int64_t parse_count(std::string_view word, const std::string& things);
 // The *form* is the last three words of a Matrix Market banner, in lower case: layout, field and symmetry.
 Header parse_form(std::span<const std::string_view, 3> words);
 void check_header(const Header& header);
-// Takes an index in [1, size], and returns it counted from 0. `axis` is "row" or "column".
+[[noreturn]] void refuse_early_end(std::int64_t count, const std::string& things, std::int64_t found);
+// Takes an index in [1, size], and returns it counted from 0. `axis` is "row", "column" or "vertex".
 int parse_index(std::string_view word, std::int64_t size, std::string_view axis);
 
 }  // namespace quartet::matrix

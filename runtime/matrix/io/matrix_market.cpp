@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "runtime/matrix/error.h"
-#include "runtime/matrix/io/listing.h"
+#include "runtime/matrix/io/readers.h"
 #include "runtime/matrix/text.h"
 
 namespace quartet::matrix {
@@ -122,12 +122,6 @@ class Scanner {
   const char* end_;
 };
 
-// Entries from this one on stand on consecutive lines, until the next mark.
-struct LineMark {
-  std::int64_t entry;
-  std::int64_t line;
-};
-
 // A parsed block. It counts entries and lines from 0, because those before it may not be known yet.
 struct Block {
   Piece real;
@@ -163,12 +157,6 @@ void parse_block(std::string_view text, const Header& header, Block& block) {
     if (has_entry) parse_entry(scanner, header, block);
     consecutive = has_entry;
   }
-}
-
-std::int64_t line_of(const std::vector<LineMark>& marks, std::int64_t entry) {
-  const auto after = std::partition_point(marks.begin(), marks.end(),
-                                          [&](const LineMark& mark) { return mark.entry <= entry; });
-  return after[-1].line + entry - after[-1].entry;
 }
 
 // Takes the blocks in order, so that the error reported is the first in the file.
@@ -364,6 +352,16 @@ void parse_in_turns(TextFile& file, const Header& header, const Team& team, cons
 
 }  // namespace
 
+// A misspelt banner counts too, or the entries would pass for an edge list.
+bool is_matrix_market(const Sample& sample) {
+  const auto is_banner = [](std::string_view line) {
+    const std::string text = lower_case(line);
+    return text.find("matrixmarket") != std::string::npos ||
+           text.find("matrix coordinate") != std::string::npos;
+  };
+  return std::ranges::any_of(sample.comments("%#"), is_banner);
+}
+
 Header parse_form(std::span<const std::string_view, 3> words) {
   Header header;
   header.layout =
@@ -385,7 +383,8 @@ Header parse_form(std::span<const std::string_view, 3> words) {
   return header;
 }
 
-Listing read_matrix_market(TextFile& file, const Team& team, const Window& window) {
+Listing read_matrix_market(const Reading& reading) {
+  const auto& [input, file, team, window] = reading;
   Header header = read_banner(file);
   read_sizes(file, header);
   Joiner joiner(header, window, file.line() + 1);

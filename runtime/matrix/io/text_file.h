@@ -1,4 +1,4 @@
-// The lines of a matrix file, decompressed and taken out of its archive as they are asked for.
+// The lines of a matrix file.
 #pragma once
 
 #include <cstdint>
@@ -6,21 +6,17 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/matrix/io/byte_source.h"
+#include "runtime/matrix/io/input_file.h"
 
 namespace quartet::matrix {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Lines end in LF, CR LF or CR. Every function may throw an Error.
 class TextFile {
  public:
-  // Of an archive, it opens NAME/NAME.mtx or .rb, as SuiteSparse lays them out, or else the only file.
-  explicit TextFile(const std::string& path);
-
-  // The name of the archive's member; empty if the file is no archive.
-  const std::string& member() const { return member_; }
-
-  // Some of the unread text: at least one line, unless none is left.
-  std::string_view peek();
+  // It reads nothing until a line is asked for.
+  explicit TextFile(InputFile& input) : input_(input) {}
 
   // Without its line end, and valid until the next call.
   std::optional<std::string_view> next_line();
@@ -32,30 +28,20 @@ class TextFile {
   // Instead, for readers who divide the blocks among them: passes over some first. Of a plain file those are
   // not read, and a block may be empty.
   bool block_after(std::int64_t skipped, std::string& block);
-  // A checksum comes last, so what is not needed must still be passed over. No text is left afterwards.
-  void verify();
 
  private:
-  void open(const std::string& path);
-  std::optional<std::string> next_member();
-  void find_matrix(const std::string& path);
+  std::string_view peek();
   std::size_t read_lines(std::string& text);
-  std::string_view read_member();
   bool read_block_at(std::int64_t offset, std::string& block) const;
-  [[noreturn]] void fail();
 
-  std::string path_;
-  std::optional<ByteSource> source_;
-  ArchiveReader archive_;
-  std::string member_;
+  InputFile& input_;
   // [0, position_) has been handed out, [position_, lines_end_) is whole lines, and part of a line follows.
   std::string text_;
   std::size_t position_ = 0;
   std::size_t lines_end_ = 0;
-  bool is_in_member_ = false;
-  bool has_failed_ = false;
+  bool is_at_end_ = false;
   std::int64_t line_ = 0;
-  std::int64_t bytes_read_ = 0, blocks_passed_ = 0;
+  std::int64_t blocks_passed_ = 0;
 };
 
 }  // namespace quartet::matrix

@@ -1,7 +1,4 @@
 // Compression, archives and paths, and the collection of public files.
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <fstream>
 #include <numeric>
 #include <sstream>
@@ -14,11 +11,6 @@ namespace {
 const std::string kText = "%%MatrixMarket matrix coordinate real general\n1 2 1\n1 2 3\n";
 const std::string kMatrix = "1x2 (1,2)=3";
 
-struct Member {
-  std::string name;
-  std::string text;
-};
-
 std::string bytes_of(const std::string& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();
@@ -27,25 +19,6 @@ std::string bytes_of(const std::string& path) {
 
 class Containers : public FileTest {
  protected:
-  std::string pack(const char* format, const char* filter, std::initializer_list<Member> members) const {
-    const std::string path = folder / "packed";
-    archive* const out = archive_write_new();
-    EXPECT_EQ(archive_write_set_format_by_name(out, format), ARCHIVE_OK);
-    if (filter) archive_write_add_filter_by_name(out, filter);
-    EXPECT_EQ(archive_write_open_filename(out, path.c_str()), ARCHIVE_OK);
-    for (const Member& member : members) {
-      archive_entry* const entry = archive_entry_new();
-      archive_entry_set_pathname(entry, member.name.c_str());
-      archive_entry_set_filetype(entry, member.name.ends_with('/') ? AE_IFDIR : AE_IFREG);
-      archive_entry_set_size(entry, std::ssize(member.text));
-      archive_write_header(out, entry);
-      archive_write_data(out, member.text.data(), member.text.size());
-      archive_entry_free(entry);
-    }
-    archive_write_free(out);
-    return path;
-  }
-
   // Damage to the first bytes may also leave a file of no known kind, or a zip file with no known member.
   void expect_damage_is_seen(const std::string& bytes) const {
     constexpr std::size_t kSignatureBytes = 40, kPlaces = 40;
@@ -106,8 +79,27 @@ TEST_F(Containers, AnArchiveGivesItsMainOrOnlyMatrix) {
       pack("ustar", "gzip", {{"a/", ""}, {"a/a_b.mtx", "?"}, {"a/a.txt", "?"}, {"a/a.mtx", kText}}), kMatrix);
   expect_outcome(pack("pax", "xz", {{"data/", ""}, {"data/._b.mtx", "?"}, {"data/b.mtx", kText}}), kMatrix);
   expect_outcome(pack("zip", nullptr, {{"b.mtx", kText}}), kMatrix);
-  expect_outcome(pack("ustar", "gzip", {{"a.mtx", kText}, {"b.mtx", kText}}), ": the archive holds 2 files");
+  expect_outcome(pack("zip", nullptr, {{"README", "2 vertices\n"}, {"b", kText}, {"x.txt", "0.5 1.5\n"}}),
+                 kMatrix);
+  expect_outcome(pack("ustar", "bzip2", {{"k/meta.k", "name: K\n"}, {"k/out.k", "% bip positive\n1 2 3\n"}}),
+                 kMatrix);
+  expect_outcome(pack("ustar", "gzip", {{"a.mtx", kText}, {"b.txt", "1 2\n"}}),
+                 ": the archive holds 2 matrices ('a.mtx', 'b.txt')");
+  expect_outcome(
+      pack("zip", nullptr, {{"README", "?"}, {"a.mat", "MATLAB 5.0 MAT-file"}}),
+      ": none of the archive's 2 files is a matrix that can be read; 'a.mat' is a MATLAB .mat file");
   expect_outcome(pack("ustar", "gzip", {{"a/a.mtx", kText + "1 1 1\n"}}), "(a/a.mtx):4: more entries");
+}
+
+TEST_F(Containers, AFormatThatIsNotReadIsNamed) {
+  expect_cases({
+      {"MATLAB 5.0 MAT-file", ": the file is a MATLAB .mat file: in Python, scipy.io.mmwrite"},
+      {"# Created by Octave 8\n# rows: 3\n1 1 2\n", ": the file is an Octave text file"},
+      {"\x89HDF\r\n", ": the file is an HDF5 file"},
+      {"% a comment\n*Vertices 2\n1 2\n", ": the file is a Pajek network"},
+      {"\n<!DOCTYPE html>\n", ": the file is a web page"},
+      {"alice bob\nbob carol\n", ":1: not a matrix file"},
+  });
 }
 
 TEST_F(Containers, APathThatIsNoFileIsRefused) {

@@ -42,6 +42,11 @@ TEST_F(HarwellBoeing, ReadsFieldsAsFortranDoes) {
       {diagonal("(2F5.2)", " 1.50-0.25  CARD0007"), expected},
       {diagonal("(2E12.2)", "   1.50E+00  -2.50E-01"), expected},  // narrower than declared
       {diagonal("(2F4.1)", " 1.50 -0.25"), expected},              // wider
+      {diagonal("(SP,1P,2E9.2)", "+1.50E+00-2.50E-01"), expected},
+      {diagonal("(BN,SS,2F5.2)", " 1.50-0.25"), expected},
+      {diagonal("(1P,2I4.3)", " 015-025"), "2x2 (1,1)=15 (2,2)=-25"},
+      {diagonal("(2I4.0)", "       7"), "2x2 (1,1)=0 (2,2)=7"},
+      {diagonal("(2D9.2)", " 1.50D 00         "), "2x2 (1,1)=1.5 (2,2)=0"},
   });
 }
 
@@ -62,6 +67,7 @@ TEST_F(HarwellBoeing, RefusesWithLineAndCause) {
       {diagonal("(E9.2,F4.1)", ""), ":4: the Fortran format '(E9.2,F4.1)' is not one repeated field"},
       {diagonal("(2F4.1)", " 1.5 2,5"), ":7: the value '2,5' is not a number"},
       {diagonal("(2F4.1)", " 1.5"), ":7: expected 2 values of 4 columns each"},
+      {diagonal("(2F4.1)", "     1.5  0007"), ":7: expected 2 values of 4 columns each"},
       {pattern(" 0 1 2\n"), ":5: the first column pointer must be 1"},
       {pattern(" 1 3 2\n"), ":5: the column pointer '2' is less than the one before"},
       {pattern(" 1 2 4\n"), ":5: the column pointer '4' is past the last entry"},

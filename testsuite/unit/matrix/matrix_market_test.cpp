@@ -95,8 +95,9 @@ TEST_F(MatrixMarket, ReadsNumbersAsCAndFortranWriteThem) {
 
 TEST_F(MatrixMarket, RefusesWhatItWouldHaveToGuess) {
   expect_cases({
-      {"2 2 1\n1 1 1\n", ":1: not a matrix file"},
-      {"% no banner\n2 2 1\n1 1 1\n", ":2: expected a banner"},
+      {"2 2 1\n1 1 1\n", ":1: this line may be an edge or the size"},
+      {"% no banner\n2 2 1\n1 1 1\n", ":2: this line may be an edge or the size"},
+      {"%%MatrixMarkt matrix coordinate real general\n2 2 2\n1 1 1\n", ":2: expected a banner"},
       {std::string("\xFF\xFE%\0%\0", 6), ": the file is UTF-16"},
       {banner("coordinate real"),
        ":1: the banner '%%matrixmarket matrix coordinate real' must have five words"},

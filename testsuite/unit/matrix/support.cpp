@@ -1,5 +1,7 @@
 #include "testsuite/unit/matrix/support.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -59,6 +61,25 @@ std::string FileTest::write(const std::string& text, const std::string& name) co
   std::filesystem::remove(folder / name);  // some file systems flush a file that is overwritten
   std::ofstream(folder / name, std::ios::binary) << text;
   return folder / name;
+}
+
+std::string FileTest::pack(const char* format, const char* filter, const std::vector<Member>& members) const {
+  const std::string path = folder / "packed";
+  archive* const out = archive_write_new();
+  EXPECT_EQ(archive_write_set_format_by_name(out, format), ARCHIVE_OK);
+  if (filter) archive_write_add_filter_by_name(out, filter);
+  EXPECT_EQ(archive_write_open_filename(out, path.c_str()), ARCHIVE_OK);
+  for (const Member& member : members) {
+    archive_entry* const entry = archive_entry_new();
+    archive_entry_set_pathname(entry, member.name.c_str());
+    archive_entry_set_filetype(entry, member.name.ends_with('/') ? AE_IFDIR : AE_IFREG);
+    archive_entry_set_size(entry, std::ssize(member.text));
+    archive_write_header(out, entry);
+    archive_write_data(out, member.text.data(), member.text.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(out);
+  return path;
 }
 
 void FileTest::expect_cases(std::initializer_list<Case> cases) const {

@@ -27,6 +27,11 @@ struct Case {
 
 void expect_outcome(const std::string& spec, const std::string& outcome, const Team& team = openmp_team(2));
 
+struct Member {
+  std::string name;
+  std::string text;
+};
+
 // Gives each test an empty folder.
 class FileTest : public testing::Test {
  protected:
@@ -34,6 +39,8 @@ class FileTest : public testing::Test {
   ~FileTest() override;
 
   std::string write(const std::string& text, const std::string& name = "matrix") const;
+  // Writes an archive, with libarchive's names for its format and compression.
+  std::string pack(const char* format, const char* filter, const std::vector<Member>& members) const;
   // Each input is the text of a file.
   void expect_cases(std::initializer_list<Case> cases) const;
   // Damages a valid file in many seeded ways. Each result must be read or refused, the same by any team.

@@ -1,6 +1,4 @@
-// What both readers promise of any bytes: an Error with a printable cause, or a well-formed matrix.
-#pragma once
-
+// What every reader promises of any bytes: an Error with a printable cause, or a well-formed matrix.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,15 +7,16 @@
 #include <string>
 
 #include "runtime/matrix/error.h"
-#include "runtime/matrix/io/listing.h"
+#include "runtime/matrix/io/recognise.h"
 #include "testsuite/fuzz/require.h"
 
 namespace quartet::fuzz {
+namespace {
 
 // A header may rightly ask for 100 million empty rows, which would take all of the fuzzer's time.
-inline constexpr std::int64_t kMostRowsAssembled = 10'000;
+constexpr std::int64_t kMostRowsAssembled = 10'000;
 
-inline std::string file_holding(std::span<const std::uint8_t> bytes) {
+std::string file_holding(std::span<const std::uint8_t> bytes) {
   static const int descriptor = memfd_create("matrix", 0);
   require(
       ftruncate(descriptor, 0) == 0 && pwrite(descriptor, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
@@ -25,7 +24,7 @@ inline std::string file_holding(std::span<const std::uint8_t> bytes) {
   return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
-inline void check_matrix(const matrix::Arrays& matrix, const matrix::Header& header) {
+void check_matrix(const matrix::Arrays& matrix, const matrix::Header& header) {
   require(matrix.rows == header.rows && matrix.columns == header.columns, "the shape is the header's");
   const int copies = header.symmetry == matrix::Symmetry::general ? 1 : 2;
   require(matrix.entries() >= header.entries && matrix.entries() <= copies * header.entries,
@@ -44,12 +43,11 @@ inline void check_matrix(const matrix::Arrays& matrix, const matrix::Header& hea
   }
 }
 
-template <class Read>
-void check_reader(std::span<const std::uint8_t> bytes, const Read& read) {
+void check_reader(std::span<const std::uint8_t> bytes) {
   try {
-    matrix::TextFile file(file_holding(bytes));
-    const matrix::Listing listing = read(file);
-    file.verify();
+    matrix::InputFile file(file_holding(bytes));
+    matrix::find_matrix(file);
+    const matrix::Listing listing = matrix::read_listing(file, Team());
     if (listing.header.rows > kMostRowsAssembled) return;
     matrix::Arrays made;
     matrix::to_matrix(listing, Team(), detail::refer_to(made));
@@ -61,4 +59,10 @@ void check_reader(std::span<const std::uint8_t> bytes, const Read& read) {
   }
 }
 
+}  // namespace
 }  // namespace quartet::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  quartet::fuzz::check_reader({data, size});
+  return 0;
+}
