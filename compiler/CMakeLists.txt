@@ -45,6 +45,7 @@ target_link_libraries(quartet_compiler PUBLIC clang-cpp LLVM)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_subdirectory(driver)
+add_subdirectory(annotate)
 add_subdirectory(pictures)
 add_subdirectory(compare)
 add_subdirectory(tools)

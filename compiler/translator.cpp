@@ -25,6 +25,8 @@ Translator::~Translator() = default;
 
 Translated Translator::translate() {
   const auto& [compiler, options, tokens, recorded] = *state_;
+  if (options.survey && !compiler.getDiagnostics().hasErrorOccurred())
+    options.survey({compiler.getASTContext(), tokens, recorded, options});
   if (recorded.empty() || compiler.getDiagnostics().hasErrorOccurred()) return {};
   Diagnostics diagnostics(compiler.getDiagnostics(), options.explain);
   const Unit unit(compiler.getASTContext(), tokens, recorded, options, diagnostics);

@@ -3,14 +3,26 @@
 
 #include <memory>
 
+#include "compiler/directives/directive.h"
 #include "compiler/directives/options.h"
 #include "compiler/source/text_edit.h"
 
 namespace clang {
+class ASTContext;
 class CompilerInstance;
-}
+}  // namespace clang
 
 namespace quartet::compiler {
+
+class Tokens;
+
+// What the stages start from.
+struct Parsed {
+  const clang::ASTContext& ast;
+  const Tokens& tokens;
+  const std::vector<RecordedDirective>& recorded;
+  const Options& options;
+};
 
 struct Translated {
   FileEdits edits;           // their text needs <quartet/forall.h>

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "compiler/directives/mapping.h"
 
 namespace quartet::compiler {
+
+struct Parsed;
 
 enum class Stage : std::uint8_t { none, summary, model, decision, text };
 
@@ -28,6 +31,8 @@ struct Options {
   bool interchanges_loops = true;
   // False under -fno-strict-aliasing, where arrays of different types may overlap too.
   bool strict_aliasing = true;
+  // If it is set, a source is parsed even if it has no directive, and shown to this before it is translated.
+  std::function<void(const Parsed&)> survey;
 };
 
 }  // namespace quartet::compiler

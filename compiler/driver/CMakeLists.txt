@@ -13,7 +13,7 @@ endfunction()
 add_library(quartet_driver STATIC
   arguments.cpp command_line.cpp compile.cpp failure.cpp files.cpp frontend.cpp host_compiler.cpp host_macros.cpp
   installation.cpp offloading.cpp options.cpp preprocessor_lines.cpp process.cpp rewriter.cpp runtime_include.cpp
-  scan.cpp translation.cpp)
+  scan.cpp source_command.cpp translation.cpp)
 add_option_table(quartet_driver options.td)
 target_link_libraries(quartet_driver PUBLIC quartet_compiler)
 target_precompile_headers(quartet_driver PRIVATE <filesystem> <map> <set> <llvm/ADT/StringExtras.h> <llvm/Support/FileSystem.h>)

@@ -42,9 +42,10 @@ std::string FileNames::of(const std::string& path) const {
   return found == by_real_path_.end() ? path : found->second;
 }
 
-std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name) {
+std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name,
+                                      bool needs_directive) {
   // Preprocessors print a pragma with single spaces.
-  if (!llvm::StringRef(preprocessed).contains("pragma sparse")) return std::nullopt;
+  if (needs_directive && !llvm::StringRef(preprocessed).contains("pragma sparse")) return std::nullopt;
 
   Scan found;
   std::set<std::string> names;
@@ -70,7 +71,7 @@ std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std
           {kind, file, std::string(macro), {macro.data(), last.data() + last.size()}});
     }
   }
-  if (found.directives.empty()) return std::nullopt;
+  if (needs_directive && found.directives.empty()) return std::nullopt;
   return found;
 }
 

@@ -39,7 +39,7 @@ struct MacroLine {
 };
 
 struct Scan {
-  std::vector<SourceLine> directives;  // at least one
+  std::vector<SourceLine> directives;  // at least one, if one is needed
   FileNames file_names;
   std::vector<MacroLine> macro_lines;  // if the preprocessor was asked to print them
   bool may_target_device = false;      // by a clause, whose argument may be a macro
@@ -50,7 +50,8 @@ struct Scan {
   }
 };
 
-// Nothing if the text has no directive. `name` holds until the first line marker.
-std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name);
+// Nothing if the text lacks a needed directive. `name` holds until the first line marker.
+std::optional<Scan> scan_preprocessed(const std::string& preprocessed, const std::string& name,
+                                      bool needs_directive = true);
 
 }  // namespace quartet::driver

@@ -65,8 +65,9 @@ Translation::Translation(const HostCompiler& host, const Arguments& arguments,
     : host_(host), arguments_(arguments), options_(options), source_(std::move(source)) {
   scan_ = scan_preprocessed(
       source_.language == Language::preprocessed ? read_file(source_.value) : preprocess(depfile_flags),
-      source_.value);
-  if (scan_) require_cxx(source_.language, scan_->first_directive());
+      source_.value, !options_.survey);
+  if (scan_)
+    require_cxx(source_.language, scan_->directives.empty() ? source_.value : scan_->first_directive());
 }
 
 std::string Translation::preprocess(const Words& more_flags) const {
@@ -91,10 +92,7 @@ Copies Translation::as_copies() {
 std::string Translation::as_one_text() {
   std::string text;
   translate([&](const Unit& unit) {
-    // Only the host compiler can tell its extensions from mistakes.
-    if (unit.skipped_bodies && host_.run(Words{"-fsyntax-only", "-w"} + compile_flags() + arguments_.flags() +
-                                         raised_standard_ + source_.language_flag + source_.words) != 0)
-      throw AlreadyReported();
+    check_skipped_bodies(unit);
     text = rewrite_as_one_text(unit, scan_->file_names);
   });
   const std::string path = temporary_file("translated.cpp", text);
@@ -102,14 +100,27 @@ std::string Translation::as_one_text() {
   return text;
 }
 
+void Translation::survey() {
+  translate([&](const Unit& unit) { check_skipped_bodies(unit); });
+}
+
+// Only the host compiler can tell its extensions from mistakes.
+void Translation::check_skipped_bodies(const Unit& unit) const {
+  if (unit.skipped_bodies && host_.run(Words{"-fsyntax-only", "-w"} + compile_flags() + arguments_.flags() +
+                                       raised_standard_ + source_.language_flag + source_.words) != 0)
+    throw AlreadyReported();
+}
+
 void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
   dialect_ = host_.dialect(arguments_);
   if (dialect_.standard < kOldestStandard) {
     raised_standard_ = {standard_flag(dialect_)};
-    llvm::errs() << scan_->first_directive()
-                 << ": warning: translated code needs C++17, so this source is read as "
-                 << raised_standard_.front() << "\n";
-    if (std::optional<Scan> raised = scan_preprocessed(preprocess(raised_standard_), source_.value))
+    if (!scan_->directives.empty())
+      llvm::errs() << scan_->first_directive()
+                   << ": warning: translated code needs C++17, so this source is read as "
+                   << raised_standard_.front() << "\n";
+    if (std::optional<Scan> raised =
+            scan_preprocessed(preprocess(raised_standard_), source_.value, !options_.survey))
       scan_ = std::move(raised);
   }
   compiler::Options options = options_;

@@ -25,10 +25,13 @@ class Translation {
   // Both need has_directives(). The copies' flags come after the user's.
   Copies as_copies();
   std::string as_one_text();
+  // Writes nothing: it is for the survey of the options.
+  void survey();
 
  private:
   std::string preprocess(const Words& more_flags) const;
   void translate(const std::function<void(const Unit&)>& rewrite);
+  void check_skipped_bodies(const Unit& unit) const;
   Words front_end_arguments() const;
   void check_nothing_is_left(const Words& arguments) const;
 

@@ -1,6 +1,7 @@
 // quartet: the subcommands.
 #include <algorithm>
 
+#include "compiler/annotate/annotate.h"
 #include "compiler/compare/compare.h"
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
@@ -19,7 +20,7 @@ struct Subcommand {
   }
 
   std::string name;
-  std::string operand;  // it may be repeated if it ends in dots
+  std::string operand;  // it may be repeated if it has dots, and left out if it ends in a bracket
   bool takes_compiler_flags;
   OptionSet (*options)();
   int (*run)(const CommandLine& line, const Words& compiler_flags);
@@ -27,6 +28,8 @@ struct Subcommand {
 };
 
 const Subcommand kSubcommands[] = {
+    {"annotate", "[FILE...]", true, annotate::annotate_options, annotate::annotate,
+     "List the loops that would gain from a forall, and the near misses. --fix inserts the directives."},
     {"translate", "FILE", true, translate_options, translate,
      "Write FILE as plain C++, with its directives and those of its headers translated."},
     {"compare", "[PROGRAM.cpp...] MATRIX...", true, compare::compare_options, compare::compare,
@@ -60,8 +63,8 @@ int run_subcommand(const Subcommand& subcommand, const Words& words) {
   for (const std::string& word : line.others)
     if (word.starts_with('-')) throw Failure("unknown option '" + word + "'" + usage);
   if (!subcommand.takes_compiler_flags) line.others += after_dashes;
-  const bool takes_many = subcommand.operand.ends_with("...");
-  if (line.others.empty() || (line.others.size() > 1 && !takes_many))
+  const bool takes_many = subcommand.operand.find("...") != std::string::npos;
+  if ((line.others.empty() && !subcommand.operand.ends_with(']')) || (line.others.size() > 1 && !takes_many))
     throw Failure((takes_many ? "expected " : "expected one ") + subcommand.operand + usage);
   return subcommand.run(line, after_dashes);
 }
