@@ -22,7 +22,7 @@ if(MPI_FOUND)
 endif()
 
 add_dependencies(quartet-c++ quartet_cuda)
-install(TARGETS quartet quartet-c++ quartet_cuda quartet_matrix quartet_runtime quartet_shared
+install(TARGETS quartet quartet-c++ quartet-cc quartet_cuda quartet_matrix quartet_runtime quartet_shared
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/quartet DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/quartet)

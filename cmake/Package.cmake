@@ -3,7 +3,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME quartet)
 set(CPACK_PACKAGE_CONTACT "Quartet maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler for sparse loops in C++")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler for sparse loops in C and C++")
 set(CPACK_PACKAGE_DESCRIPTION
   "Quartet translates loops marked with sparse directives into code for threads,\nMPI ranks or a device, and compares the variants on your matrices.")
 set(CPACK_STRIP_FILES ON)

@@ -1,6 +1,7 @@
 # The steps that read Clang's syntax tree share one precompiled header.
 add_library(quartet_syntax OBJECT
   translator.cpp
+  c/companion.cpp c/entry_points.cpp c/expressions.cpp c/identifiers.cpp c/splitter.cpp c/statements.cpp c/types.cpp
   decision/decision.cpp
   directives/forall_syntax.cpp directives/instances.cpp directives/placement.cpp directives/recorder.cpp
   fusion/groups.cpp fusion/step.cpp

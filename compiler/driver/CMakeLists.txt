@@ -11,7 +11,8 @@ function(add_option_table target table)
 endfunction()
 
 add_library(quartet_driver STATIC
-  arguments.cpp command_line.cpp compile.cpp failure.cpp files.cpp frontend.cpp host_compiler.cpp host_macros.cpp
+  arguments.cpp command_line.cpp companion.cpp compile.cpp failure.cpp files.cpp frontend.cpp
+  host_compiler.cpp host_macros.cpp
   installation.cpp offloading.cpp options.cpp preprocessor_lines.cpp process.cpp rewriter.cpp runtime_include.cpp
   scan.cpp source_command.cpp translation.cpp)
 add_option_table(quartet_driver options.td)

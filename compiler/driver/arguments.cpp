@@ -27,7 +27,7 @@ using namespace option_table::options;
 const std::pair<Role, std::vector<ID>> kRoles[] = {
     {Role::language, {OPT_x}},
     {Role::output, {OPT_o}},
-    {Role::no_link, {OPT_c, OPT_S, OPT_E, OPT_fsyntax_only, OPT_r}},
+    {Role::no_link, {OPT_c, OPT_S, OPT_E, OPT_fsyntax_only, OPT_r, OPT__precompile}},
     {Role::no_compile, {OPT_M, OPT_MM, OPT__HASH_HASH_HASH}},
     {Role::link_input, {OPT_l, OPT_Wl_COMMA, OPT_Xlinker}},
     {Role::preprocessor, {OPT_Wp_COMMA, OPT_Xpreprocessor}},
@@ -35,7 +35,9 @@ const std::pair<Role, std::vector<ID>> kRoles[] = {
     {Role::depfile_path, {OPT_MF}},
     {Role::depfile_target, {OPT_MT, OPT_MQ}},
     {Role::depfile_style, {OPT_MP}},
-    {Role::listing, {OPT_P, OPT_d_Group, OPT_v, OPT_H, OPT_MJ, OPT_save_temps_EQ, OPT_fdirectives_only}},
+    {Role::listing,
+     {OPT_P, OPT_d_Group, OPT_v, OPT_H, OPT_MJ, OPT_save_temps_EQ, OPT_fdirectives_only,
+      OPT_fpch_preprocess}},
     {Role::forced_include, {OPT_include}},
     {Role::macro, {OPT_D, OPT_U, OPT_imacros, OPT_include_pch}},
     {Role::dialect,
@@ -49,8 +51,9 @@ const std::pair<Role, std::vector<ID>> kRoles[] = {
       OPT_fPIE, OPT_fpie}},
     {Role::dialect,
      {OPT_fexceptions, OPT_fno_exceptions, OPT_frtti, OPT_fno_rtti, OPT_fwrapv, OPT_fms_extensions,
-      OPT_fno_operator_names, OPT_fno_access_control, OPT_ffreestanding, OPT_fcoroutines,
-      OPT_ftemplate_depth_EQ, OPT_fconstexpr_depth_EQ, OPT_fconstexpr_steps_EQ, OPT_fbracket_depth_EQ}},
+      OPT_fgnu89_inline, OPT_fno_gnu89_inline, OPT_fno_operator_names, OPT_fno_access_control,
+      OPT_ffreestanding, OPT_fcoroutines, OPT_ftemplate_depth_EQ, OPT_fconstexpr_depth_EQ,
+      OPT_fconstexpr_steps_EQ, OPT_fbracket_depth_EQ}},
     // The layout of types.
     {Role::dialect,
      {OPT_fsigned_char, OPT_fno_signed_char, OPT_funsigned_char, OPT_fchar8__t, OPT_fno_char8__t,
@@ -59,6 +62,8 @@ const std::pair<Role, std::vector<ID>> kRoles[] = {
     {Role::dialect,
      {OPT_ffast_math, OPT_fno_fast_math, OPT_ffinite_math_only, OPT_fno_finite_math_only, OPT_fmath_errno,
       OPT_fno_math_errno, OPT_fstrict_aliasing, OPT_fno_strict_aliasing}},
+    {Role::dialect,
+     {OPT_fmodule_file, OPT_fprebuilt_module_path, OPT_ffile_prefix_map_EQ, OPT_fmacro_prefix_map_EQ}},
     {Role::dialect, {OPT_fcolor_diagnostics, OPT_fno_color_diagnostics, OPT_fdiagnostics_color_EQ}},
 };
 
@@ -197,12 +202,24 @@ bool Arguments::links() const {
   return (has(Role::source) || has(Role::link_input)) && !has(Role::no_link) && !has(Role::no_compile);
 }
 
+bool Arguments::stops_at(const std::string& flag) const {
+  return llvm::is_contained(only({Role::no_link}), flag);
+}
+
 bool Arguments::strict_aliasing() const {
   const Words flags = only({Role::dialect});
   for (const std::string& flag : llvm::reverse(flags))
     if (flag.ends_with("strict-aliasing")) return flag == "-fstrict-aliasing";
   return true;
 }
+
+bool Arguments::measures_coverage() const {
+  return llvm::any_of(only({Role::other}), [](const std::string& flag) {
+    return flag == "--coverage" || flag == "-coverage" || flag == "-ftest-coverage";
+  });
+}
+
+Words language_flag(Language language) { return {"-x", language == Language::c ? "c" : "c++"}; }
 
 unsigned end_of_argument(const llvm::opt::ArgList& words, unsigned first) {
   parse_one(words, first);

@@ -17,7 +17,7 @@ enum class Role : std::uint8_t {
   link_input,        // any other input, -l, -Wl,...
   language,          // -x
   output,            // -o
-  no_link,           // -c, -S, -E, -fsyntax-only, -r
+  no_link,           // -c, -S, -E, -fsyntax-only, -r, --precompile
   no_compile,        // -M, -MM, -###
   preprocessor,      // -Wp and -Xpreprocessor, until the options in them are given roles of their own
   depfile_request,   // -MD, -MMD
@@ -44,6 +44,9 @@ struct Argument {
   Words language_flag = {};  // the -x in force at a source
 };
 
+// -x c, or else -x c++.
+Words language_flag(Language language);
+
 class Arguments {
  public:
   explicit Arguments(const Words& words);
@@ -58,7 +61,9 @@ class Arguments {
   // What it takes to preprocess any one of the sources.
   Words flags() const;
   bool links() const;
+  bool stops_at(const std::string& flag) const;  // such as -E
   bool strict_aliasing() const;
+  bool measures_coverage() const;
 
  private:
   std::vector<Argument> list_;

@@ -11,6 +11,7 @@
 #include "compiler/driver/installation.h"
 #include "compiler/driver/unit.h"
 #include "compiler/source/syntax.h"
+#include "llvm/Config/llvm-config.h"
 #if __has_include("clang/Driver/CreateInvocationFromArgs.h")  // since Clang 22
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #endif
@@ -127,10 +128,12 @@ class HiddenErrors : public clang::DiagnosticConsumer {
     diagnostic.FormatDiagnostic(text);
     // Nothing is reported after a fatal error, so it may be anywhere.
     const bool is_fatal = level == clang::DiagnosticsEngine::Fatal;
+    lacks_module |= diagnostic.getID() == clang::diag::err_module_not_found;
     errors.push_back({is_fatal ? clang::SourceLocation() : diagnostic.getLocation(), text.str().str()});
   }
 
   std::vector<Error> errors;
+  bool lacks_module = false;
 
  private:
   clang::DiagnosticsEngine& engine_;
@@ -181,6 +184,10 @@ std::string read_as_host(clang::CompilerInstance& clang, ParseAction& action, co
   const HiddenErrors hidden(clang.getDiagnostics());
   const std::function<bool()> kept_in_step = adopt_macros(clang, view);
   execute(action);
+  if (hidden.lacks_module && view.dialect.clang_version != LLVM_VERSION_MAJOR)
+    throw Failure(
+        "modules are not supported in a source with directives, unless the host compiler is " + clang_path(),
+        view.scan.first_directive());
   const std::string reason = "Clang cannot read the source as the host compiler does";
   std::vector<const clang::FunctionDecl*> functions;
   unit.skipped_bodies = !hidden.errors.empty();
@@ -195,9 +202,23 @@ std::string read_as_host(clang::CompilerInstance& clang, ParseAction& action, co
   return kept_in_step() ? "" : reason;
 }
 
-// With `as_written` given, Clang keeps its own macros. Returns why it must, or nothing.
+// Call before parsing, and call the result after.
+std::function<void()> prepare_translation(clang::CompilerInstance& clang, const compiler::Options& options,
+                                          Unit& unit) {
+  if (clang.getLangOpts().CPlusPlus)
+    return [&unit, translator = std::make_shared<compiler::Translator>(clang, options)] {
+      unit.translated = translator->translate();
+    };
+  return [&unit, splitter = std::make_shared<compiler::c::Splitter>(clang, options)] {
+    compiler::c::Split split = splitter->split();
+    unit.translated.edits = std::move(split.edits);
+    unit.companion = std::move(split.companion);
+  };
+}
+
+// Returns why Clang must keep its own macros, or nothing.
 std::string attempt(const Words& arguments, const compiler::Options& options, const HostView& view,
-                    const std::function<void(Unit&)>& use) {
+                    bool with_host_macros, const std::function<void(Unit&)>& use) {
   Unit unit;
   clang::CompilerInstance clang;
   configure(clang, arguments);
@@ -208,19 +229,20 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
       &action, [](ParseAction* begun) { begun->EndSourceFile(); });
 
   unit.sources = &clang.getSourceManager();
-  unit.is_read_as_host = options.as_written.empty();
+  unit.language = &clang.getLangOpts();
+  unit.is_read_as_host = with_host_macros;
   clang.getPreprocessor().addPPCallbacks(std::make_unique<Recorder>(unit));
   clang.getPreprocessor().addPPCallbacks(
       std::make_unique<Renamer>(clang.getSourceManager(), view.scan.file_names));
-  compiler::Translator translator(clang, options);
-  if (!options.as_written.empty())
+  const std::function<void()> translate = prepare_translation(clang, options, unit);
+  if (!with_host_macros)
     execute(action);
   else if (std::string reason = read_as_host(clang, action, view, unit); !reason.empty())
     return reason;
 
   // After an error of Clang's own the tree has holes. After one in a directive, the other loops are still
   // checked.
-  if (!clang.getDiagnostics().hasUncompilableErrorOccurred()) unit.translated = translator.translate();
+  if (!clang.getDiagnostics().hasUncompilableErrorOccurred()) translate();
   if (clang.getDiagnostics().hasErrorOccurred()) throw AlreadyReported();
   unit.declarations = file_scope_declarations(clang.getASTContext());
   use(unit);
@@ -232,8 +254,8 @@ std::string attempt(const Words& arguments, const compiler::Options& options, co
 void parse_and_translate(const Words& arguments, compiler::Options options, const HostView& view,
                          const std::function<void(Unit&)>& use) {
   clang::noteBottomOfStack();  // lets deep template instantiation move to a fresh stack
-  options.as_written = attempt(arguments, options, view, use);
-  if (!options.as_written.empty()) attempt(arguments, options, view, use);
+  options.as_written = attempt(arguments, options, view, true, use);
+  if (!options.as_written.empty()) attempt(arguments, options, view, false, use);
 }
 
 }  // namespace quartet::driver

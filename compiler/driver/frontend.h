@@ -1,4 +1,4 @@
-// The front end: Clang parses a source, and the translator edits it.
+// The front end: Clang parses a source, and the translator edits it, or the splitter if it is C.
 #pragma once
 
 #include <functional>

@@ -18,12 +18,16 @@ struct Dialect {
   std::map<std::string, bool> has_query;  // for __has_builtin and its like
 };
 
-// `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken.
-Words host_command(std::string command);
+// `command` may hold a launcher and flags. If it is empty, $QUARTET_CXX or c++ is taken; for C,
+// $QUARTET_CC or cc.
+Words host_command(std::string command, Language language = Language::cxx);
 
 class HostCompiler {
  public:
-  explicit HostCompiler(const std::string& command);
+  explicit HostCompiler(const std::string& command, Language language = Language::cxx, Words launcher = {});
+
+  // Either kind compiles both, but they differ in how they read a `.c` file and in what they link.
+  Language language() const { return language_; }
 
   // The user's arguments, after the flags that are part of the command and those of --mpi.
   Arguments arguments(const Words& words, bool has_mpi) const;
@@ -33,15 +37,19 @@ class HostCompiler {
 
   int run(const Words& arguments) const;
 
+  std::string linker() const;
+
   // Returns the preprocessed text. Warnings are left to the compilation that follows.
   std::string preprocess(const Words& arguments) const;
 
   // The value of a query such as `__has_builtin(x)`.
-  std::string ask(const Words& flags, const std::string& query) const;
+  std::string ask(const Words& flags, const std::string& query, Language language) const;
 
-  Dialect dialect(const Arguments& arguments) const;
+  Dialect dialect(const Arguments& arguments, Language language) const;
 
  private:
+  Language language_;
+  Words launcher_;
   Words program_;
   Words own_flags_;
 };

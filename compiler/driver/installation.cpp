@@ -47,6 +47,8 @@ Words link_flags(const Words& user_flags, bool is_self_contained) {
          split_words(QUARTET_SYSTEM_LIBRARIES);
 }
 
+Words cxx_link_flags() { return {"-Wl,--push-state,--as-needed", "-lstdc++", "-lm", "-Wl,--pop-state"}; }
+
 bool has_mpi() { return !split_words(QUARTET_MPI_LIBRARIES).empty(); }
 
 Words mpi_link_flags() { return {"-x", "none", library_folder() + "/libquartet_ranks.a"}; }

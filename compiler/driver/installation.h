@@ -20,6 +20,9 @@ Words compile_flags();
 // program is to be self-contained or static.
 Words link_flags(const Words& user_flags, bool is_self_contained);
 
+// What a C compiler needs after those.
+Words cxx_link_flags();
+
 // What --mpi adds before those.
 bool has_mpi();
 Words mpi_link_flags();

@@ -43,6 +43,7 @@ OptionSet options_with(unsigned own) {
 
 Settings::Settings(const CommandLine& line)
     : cxx(line.last(OPT_cxx)),
+      cc(line.last(OPT_cc)),
       build_folder(line.last(OPT_p)),
       has_static_runtime(line.has(OPT_static_runtime)) {
   std::string enumeration;
@@ -56,6 +57,7 @@ Settings::Settings(const CommandLine& line)
     if (id == OPT_offload) architecture.clear();
     if (id == OPT_offload_to) architecture = checked_architecture(value);
     if (id == OPT_o) output = value;
+    if (id == OPT_launcher) launcher.push_back(value);
   }
   if (!enumeration.empty()) translation.mapping.enumerate.arguments = {enumeration};
   translation.explain = line.has(OPT_explain);

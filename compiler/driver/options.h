@@ -10,7 +10,9 @@ struct Settings {
   explicit Settings(const CommandLine& line);
 
   compiler::Options translation;
-  std::string cxx;           // the host compiler, if not $QUARTET_CXX
+  std::string cxx;  // the host compiler, if not $QUARTET_CXX
+  std::string cc;   // likewise $QUARTET_CC
+  Words launcher;
   std::string architecture;  // of --offload, if it names one
   std::string output = "-";
   std::string build_folder;

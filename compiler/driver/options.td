@@ -1,4 +1,4 @@
-// The options of quartet-c++ and `quartet translate`.
+// The options of quartet-c++, quartet-cc and `quartet translate`.
 include "compiler/driver/common_options.td"
 
 def explain : Switch<"explain", "say for each loop what was recognised, what was chosen and why">;
@@ -15,8 +15,11 @@ def offload : Switch<"offload", "run loops on a device: the GPU present, else LL
 def offload_to : Joined<["--"], "offload=">, MetaVarName<"ARCH">, HelpText<"run loops on sm_90 or the like, or on x86-64">;
 
 def CompilerOnly : OptionVisibility;
-let Visibility = [CompilerOnly] in
-def static_runtime : Switch<"static-runtime", "link a copy of the runtime, so that libquartet.so is not needed">;
+let Visibility = [CompilerOnly] in {
+  defm cc : Valued<"cc", "COMPILER", "the host compiler of quartet-cc (default: $QUARTET_CC, else cc)">;
+  defm launcher : Valued<"launcher", "WORD", "put a word such as ccache in front of the host compiler">;
+  def static_runtime : Switch<"static-runtime", "link a copy of the runtime, so that libquartet.so is not needed">;
+}
 
 def TranslateOnly : OptionVisibility;
 let Visibility = [TranslateOnly] in {

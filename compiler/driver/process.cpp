@@ -11,8 +11,11 @@
 
 #include "compiler/driver/failure.h"
 #include "compiler/driver/files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/xxhash.h"
 
 namespace quartet::driver {
 namespace {
@@ -45,6 +48,11 @@ void on_signal(int signal) {
   }
   std::signal(signal, SIG_DFL);
   raise(signal);
+}
+
+std::string list_temporary(StringRef made, const std::string& name) {
+  const std::string folder = real_path(made.str());
+  return temporaries.emplace_front(folder, folder + "/" + name).file;
 }
 
 Words environment_with(const std::map<std::string, std::string>& variables) {
@@ -174,9 +182,17 @@ std::string temporary_path(const std::string& name) {
   llvm::SmallString<128> made;
   if (const auto error = llvm::sys::fs::createUniqueDirectory("quartet", made))
     throw Failure("cannot make a temporary folder (see TMPDIR): " + error.message());
-  const std::string folder = real_path(made.str().str());
-  temporaries.push_front({folder, folder + "/" + name});
-  return temporaries.front().file;
+  return list_temporary(made, name);
+}
+
+std::string repeatable_temporary_path(const std::string& name, std::string_view key) {
+  const DeferredSignals until_it_is_listed;
+  llvm::SmallString<128> made;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, made);
+  llvm::sys::path::append(made, "quartet-" + llvm::utohexstr(llvm::xxh3_64bits(key), true));
+  if (llvm::sys::fs::create_directory(made, /*IgnoreExisting=*/false, llvm::sys::fs::owner_all))
+    return temporary_path(name);
+  return list_temporary(made, name);
 }
 
 std::string temporary_file(const std::string& name, std::string_view text) {

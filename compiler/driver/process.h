@@ -40,6 +40,8 @@ std::vector<ProcessResult> run_all(const std::vector<Command>& commands, unsigne
 
 // The path for a temporary file with this name, alone in a folder of its own.
 std::string temporary_path(const std::string& name);
+// The same key gives the same path, unless that is in use. Paths get into objects, and into a cache's hashes.
+std::string repeatable_temporary_path(const std::string& name, std::string_view key);
 std::string temporary_file(const std::string& name, std::string_view text);
 
 // The first and the last thing that a command does.

@@ -9,6 +9,8 @@
 #include "compiler/driver/preprocessor_lines.h"
 #include "compiler/driver/process.h"
 #include "compiler/driver/unit.h"
+#include "compiler/source/tokens.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace quartet::driver {
 namespace {
@@ -58,11 +60,14 @@ class Rewriter {
     rewritten_.insert(source_);
   }
 
-  Copies as_copies() {
+  Copies as_copies(const Words& flags) {
     Copies copies{{}, {"-ffile-prefix-map=" + working_folder() + "="}, rewrites_forced_include()};
+    const std::string build = llvm::join(flags, " ") + name(source_) + sources_.getBufferData(source_).str();
     for (const FileID file : rewritten_) {
-      copies_[file] = temporary_path(name_of(name(file)));
-      copies.flags.push_back("-ffile-prefix-map=" + folder_of(copies_[file]) + "=" + folder_of(name(file)));
+      copies_[file] =
+          repeatable_temporary_path(name_of(name(file)), build + std::to_string(copies.flags.size()));
+      copies.flags.push_back("-ffile-prefix-map=" + folder_of(copies_[file]) + "=" +
+                             compiler::mapped_path(folder_of(name(file)), *unit_.language));
     }
     for (const auto& [file, path] : copies_) {
       write_file(path, preface(file) + new_text(file));
@@ -197,8 +202,8 @@ class Rewriter {
 
 }  // namespace
 
-Copies rewrite_as_copies(const Unit& unit, const FileNames& names) {
-  return Rewriter(unit, names).as_copies();
+Copies rewrite_as_copies(const Unit& unit, const FileNames& names, const Words& flags) {
+  return Rewriter(unit, names).as_copies(flags);
 }
 
 std::string rewrite_as_one_text(const Unit& unit, const FileNames& names) {

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "compiler/c/splitter.h"
 #include "compiler/driver/scan.h"
 #include "compiler/driver/words.h"
 
@@ -19,10 +20,11 @@ struct Copies {
   // The source includes what -include did, because one of those headers was rewritten.
   bool replaces_forced_includes = false;
   bool has_kernels = false;
+  compiler::c::CompanionText companion = {};
 };
 
-// Each rewritten file becomes a temporary file.
-Copies rewrite_as_copies(const Unit& unit, const FileNames& names);
+// Each rewritten file becomes a temporary file. The same source and flags give it the same path again.
+Copies rewrite_as_copies(const Unit& unit, const FileNames& names, const Words& flags);
 
 // Rewritten headers are pasted in where they were included. The source's other includes are left alone.
 std::string rewrite_as_one_text(const Unit& unit, const FileNames& names);

@@ -20,22 +20,26 @@ constexpr int kOldestStandard = 2017;
 // From this version on, any prefix map makes clang++ also drop each "./" from __FILE__, unless told not to.
 constexpr int kFirstClangToTidyPaths = 15;
 
-std::string standard_flag(const Dialect& dialect) {
-  const int year = std::max(dialect.standard, kOldestStandard);
-  return (dialect.gnu_extensions ? "-std=gnu++" : "-std=c++") + std::to_string(year % 100);
+std::string standard_flag(const Dialect& dialect, Language language) {
+  const std::string year = std::to_string(
+      language == Language::c ? dialect.standard : std::max(dialect.standard, kOldestStandard));
+  return (dialect.gnu_extensions ? "-std=gnu" : "-std=c") + std::string(language == Language::c ? "" : "++") +
+         year.substr(2);
 }
 
-void require_cxx(Language language, const std::string& directive) {
-  switch (language) {
+void require_translatable(const Argument& source, const HostCompiler& host, const std::string& directive) {
+  switch (source.language) {
     case Language::cxx:
       return;
     case Language::c:
-      throw Failure("C is not yet supported; compile this source as C++ (-x c++)", directive);
+      // A C++ compiler would read it as C++.
+      if (host.language() == Language::c || !source.language_flag.empty()) return;
+      throw Failure("this is a C source; compile it with quartet-cc", directive);
     case Language::preprocessed:
       throw Failure("a directive in preprocessed input cannot be translated; pass the source instead",
                     directive);
     case Language::unsupported:
-      throw Failure("directives are supported only in plain C++ sources", directive);
+      throw Failure("directives are supported only in plain C and C++ sources", directive);
   }
 }
 
@@ -67,7 +71,8 @@ Translation::Translation(const HostCompiler& host, const Arguments& arguments,
       source_.language == Language::preprocessed ? read_file(source_.value) : preprocess(depfile_flags),
       source_.value, !options_.survey);
   if (scan_)
-    require_cxx(source_.language, scan_->directives.empty() ? source_.value : scan_->first_directive());
+    require_translatable(source_, host_,
+                         scan_->directives.empty() ? source_.value : scan_->first_directive());
 }
 
 std::string Translation::preprocess(const Words& more_flags) const {
@@ -78,18 +83,22 @@ std::string Translation::preprocess(const Words& more_flags) const {
 Copies Translation::as_copies() {
   Copies copies;
   translate([&](const Unit& unit) {
-    copies = rewrite_as_copies(unit, scan_->file_names);
+    copies = rewrite_as_copies(unit, scan_->file_names, arguments_.only({Role::macro, Role::dialect}));
     copies.has_kernels = unit.translated.has_kernels;
+    copies.companion = unit.companion;
   });
   copies.flags += raised_standard_;
   if (dialect_.clang_version >= kFirstClangToTidyPaths) copies.flags.emplace_back("-fno-file-reproducible");
   Arguments arguments = arguments_;
   if (copies.replaces_forced_includes) arguments.remove({Role::forced_include});
-  check_nothing_is_left(arguments.flags() + Words{"-x", "c++", copies.files.front()});
+  check_nothing_is_left(arguments.flags() + language_flag(source_.language) + Words{copies.files.front()});
   return copies;
 }
 
 std::string Translation::as_one_text() {
+  if (source_.language == Language::c)
+    throw Failure("a C source becomes two texts; print them with quartet-cc --dump=text",
+                  scan_->first_directive());
   std::string text;
   translate([&](const Unit& unit) {
     check_skipped_bodies(unit);
@@ -112,9 +121,9 @@ void Translation::check_skipped_bodies(const Unit& unit) const {
 }
 
 void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
-  dialect_ = host_.dialect(arguments_);
-  if (dialect_.standard < kOldestStandard) {
-    raised_standard_ = {standard_flag(dialect_)};
+  dialect_ = host_.dialect(arguments_, source_.language);
+  if (source_.language == Language::cxx && dialect_.standard < kOldestStandard) {
+    raised_standard_ = {standard_flag(dialect_, source_.language)};
     if (!scan_->directives.empty())
       llvm::errs() << scan_->first_directive()
                    << ": warning: translated code needs C++17, so this source is read as "
@@ -125,27 +134,30 @@ void Translation::translate(const std::function<void(const Unit&)>& rewrite) {
   }
   compiler::Options options = options_;
   options.strict_aliasing = arguments_.strict_aliasing();
+  // A kernel runs none of the entry loop's lines, and threads would lose each other's counts.
+  if (arguments_.measures_coverage()) options.as_written = "its lines are counted for coverage";
   const auto ask = [&](const std::string& query, const std::string& folder) {
     const Words flags = arguments_.only({Role::search_path, Role::standard, Role::dialect, Role::other});
-    return host_.ask(Words{"-iquote", folder + "."} + compile_flags() + flags + raised_standard_, query);
+    return host_.ask(Words{"-iquote", folder + "."} + compile_flags() + flags + raised_standard_, query,
+                     source_.language);
   };
   parse_and_translate(front_end_arguments(), options, {*scan_, dialect_, ask}, [&](Unit& unit) {
     all_covered_ = edits_cover_directives(unit, *scan_);
-    include_runtime(unit);
+    if (source_.language == Language::cxx) include_runtime(unit);
     rewrite(unit);
   });
 }
 
 Words Translation::front_end_arguments() const {
-  Words words =
-      compile_flags() + Words{standard_flag(dialect_), "-U_OPENMP", "-D_OPENMP=" + dialect_.openmp_version};
+  Words words = compile_flags() + Words{standard_flag(dialect_, source_.language), "-U_OPENMP",
+                                        "-D_OPENMP=" + dialect_.openmp_version};
   words += arguments_.only({Role::search_path, Role::macro, Role::dialect});
   // A plain -include would take a precompiled header that lies beside the real one.
   for (const std::string& header : arguments_.values(Role::forced_include))
     words += {"-Xclang", "-include", "-Xclang", header};
   // For what only the host compiler finds, such as the mpi.h of an mpicxx.
   for (const std::string& folder : dialect_.system_folders) words += {"-idirafter", folder};
-  return words + Words{"-x", "c++", source_.value};
+  return words + language_flag(source_.language) + Words{source_.value};
 }
 
 void Translation::check_nothing_is_left(const Words& arguments) const {

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "clang/Basic/LangOptions.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/c/splitter.h"
 #include "compiler/translator.h"
 
 namespace quartet::driver {
@@ -23,12 +25,14 @@ struct UserMacro {
 
 struct Unit {
   const clang::SourceManager* sources = nullptr;
+  const clang::LangOptions* language = nullptr;
   std::vector<Include> includes;
   std::vector<UserMacro> macros;
   std::vector<clang::SourceRange> declarations;  // those at file scope
   bool is_read_as_host = false;                  // so the user's conditionals took the same branches
   bool skipped_bodies = false;                   // of functions in which Clang found errors
   compiler::Translated translated;
+  compiler::c::CompanionText companion;  // of a C unit
 };
 
 }  // namespace quartet::driver

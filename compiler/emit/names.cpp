@@ -10,7 +10,8 @@ std::string Names::at(const std::string& word, clang::SourceLocation location) c
 
 std::string Names::place(clang::SourceLocation location) const {
   const clang::PresumedLoc place = tokens_.sources().getPresumedLoc(location);
-  return string_literal(place.getFilename()) + ", " + std::to_string(place.getLine());
+  return string_literal(mapped_path(place.getFilename(), tokens_.language())) + ", " +
+         std::to_string(place.getLine());
 }
 
 unsigned Names::indentation(std::size_t item) const {

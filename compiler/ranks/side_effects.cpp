@@ -143,7 +143,9 @@ class Checker {
     if (const auto [callee, arguments] = call_at(statement);
         !is_on_root && callee && writes_file(*callee, arguments)) {
       diagnostics_.error(statement.getSourceRange(), "under --mpi every rank would write this file",
-                         "guard it with 'if (quartet::is_root())', from <quartet/ranks.h>");
+                         callee->getLangOpts().CPlusPlus
+                             ? "guard it with 'if (quartet::is_root())', from <quartet/ranks.h>"
+                             : "guard it with 'if (quartet_is_root())', from <quartet/ranks.h>");
     }
     if (const FunctionDecl* callee = is_on_root ? nullptr : callee_of(statement)) check(*callee);
     for (const Stmt* child : children_of(statement)) {

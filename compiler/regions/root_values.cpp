@@ -205,6 +205,7 @@ class Flow {
 }  // namespace
 
 bool is_root_test(const FunctionDecl& function) {
+  if (is_named(function, {"quartet_is_root"})) return true;
   return is_named(function, {"is_root"}) && function.hasBody() &&
          function.getQualifiedNameAsString() == "quartet::is_root";
 }

@@ -7,6 +7,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "clang/Basic/Builtins.h"
 #include "clang/Basic/SourceManager.h"
 
 namespace quartet::compiler {
@@ -150,6 +151,42 @@ std::string full_name(const FunctionDecl& function) {
   llvm::raw_string_ostream out(name);
   function.getNameForDiagnostic(out, function.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
   return name;
+}
+
+std::string real_literal(const llvm::APFloat& number) {
+  if (number.isNaN()) return "__builtin_nan(\"\")";
+  if (number.isInfinity()) return number.isNegative() ? "-__builtin_inf()" : "__builtin_inf()";
+  llvm::SmallString<32> text;
+  number.toString(text);
+  if (text.find_first_of(".E") == llvm::StringRef::npos) text += ".0";
+  if (&number.getSemantics() == &llvm::APFloat::IEEEsingle()) text += 'f';
+  if (&number.getSemantics() == &llvm::APFloat::x87DoubleExtended()) text += 'L';
+  return text.str().str();
+}
+
+bool is_pure_builtin(const FunctionDecl& function) {
+  const Builtin::Context& builtins = function.getASTContext().BuiltinInfo;
+  const unsigned id = function.getBuiltinID();
+  if (id == 0) return false;
+  return builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
+         builtins.isConstWithoutExceptions(id) || builtin_name(function).starts_with("lgamma") ||
+         builtin_name(function).starts_with("nan");
+}
+
+bool has_second_result(const FunctionDecl& builtin) {
+  const StringRef name = builtin_name(builtin);
+  return name.starts_with("frexp") || name.starts_with("modf") || name.starts_with("remquo");
+}
+
+StringRef builtin_name(const FunctionDecl& builtin) {
+  StringRef name = builtin.getIdentifier() ? builtin.getName() : "";
+  name.consume_front("__builtin_");
+  return name;
+}
+
+bool is_in_companion(const NamedDecl& declaration) {
+  const auto* space = dyn_cast<NamespaceDecl>(declaration.getDeclContext());
+  return space && space->getName().starts_with(kCompanionNamespace);
 }
 
 bool must_stay_constexpr(const FunctionDecl& function) {

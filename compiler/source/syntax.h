@@ -8,6 +8,10 @@
 #include "clang/Basic/SourceLocation.h"
 #include "llvm/ADT/ArrayRef.h"
 
+namespace llvm {
+class APFloat;
+}
+
 namespace clang {
 class ASTContext;
 class Expr;
@@ -62,6 +66,19 @@ bool is_named(const clang::NamedDecl& declaration, std::initializer_list<llvm::S
 
 // With its scopes and template arguments.
 std::string full_name(const clang::FunctionDecl& function);
+
+std::string real_literal(const llvm::APFloat& number);
+
+// It touches no memory, or only errno.
+bool is_pure_builtin(const clang::FunctionDecl& function);
+// Through its last argument, as frexp has.
+bool has_second_result(const clang::FunctionDecl& builtin);
+// Without "__builtin_".
+llvm::StringRef builtin_name(const clang::FunctionDecl& builtin);
+
+// How the namespace of a C unit's companion begins: see c/companion.h.
+inline constexpr const char* kCompanionNamespace = "quartet_c_";
+bool is_in_companion(const clang::NamedDecl& declaration);
 
 // Declared so by the user. A lambda is constexpr only as long as it can be.
 bool must_stay_constexpr(const clang::FunctionDecl& function);

@@ -56,6 +56,8 @@ Tokens::Tokens(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) 
 
 const clang::SourceManager& Tokens::sources() const { return preprocessor_.getSourceManager(); }
 
+const clang::LangOptions& Tokens::language() const { return preprocessor_.getLangOpts(); }
+
 bool Tokens::is_pragma_line(std::size_t item) const {
   return is_pragma(item) && location(item).isFileID() && *sources().getCharacterData(location(item)) != '_';
 }
@@ -171,6 +173,12 @@ std::string Tokens::free_prefix() const {
   const auto is_taken = [&](const auto& identifier) { return identifier.getKey().starts_with(prefix); };
   while (llvm::any_of(preprocessor_.getIdentifierTable(), is_taken)) prefix.insert(0, "q");
   return prefix;
+}
+
+std::string mapped_path(llvm::StringRef path, const clang::LangOptions& language) {
+  llvm::SmallString<128> mapped = path;
+  language.remapPathPrefix(mapped);
+  return mapped.str().str();
 }
 
 }  // namespace quartet::compiler

@@ -12,6 +12,7 @@
 #include "llvm/ADT/DenseMap.h"
 
 namespace clang {
+class LangOptions;
 class Preprocessor;
 class SourceManager;
 }  // namespace clang
@@ -69,6 +70,7 @@ class Tokens {
   std::optional<ItemRange> find_statement(clang::SourceRange range) const;
 
   const clang::SourceManager& sources() const;
+  const clang::LangOptions& language() const;
   // The words of a text that the user has defined as macros.
   std::set<std::string> user_macros_in(const std::string& text) const;
   // A prefix for generated names that none of the user's names begins with.
@@ -89,5 +91,8 @@ class Tokens {
   mutable llvm::DenseMap<clang::SourceLocation, std::size_t> index_;
   bool is_in_openmp_ = false;
 };
+
+// As -ffile-prefix-map has it.
+std::string mapped_path(llvm::StringRef path, const clang::LangOptions& language);
 
 }  // namespace quartet::compiler

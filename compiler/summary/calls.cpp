@@ -3,6 +3,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "compiler/source/syntax.h"
 #include "compiler/summary/evaluator.h"
 
 namespace quartet::compiler {
@@ -15,7 +16,8 @@ using clang::FunctionDecl;
 using clang::QualType;
 
 std::string quoted_name(const FunctionDecl& function) {
-  return "'" + function.getQualifiedNameAsString() + "'";
+  return "'" +
+         (is_in_companion(function) ? function.getNameAsString() : function.getQualifiedNameAsString()) + "'";
 }
 
 // Null if only the object knows.
@@ -25,6 +27,12 @@ const FunctionDecl* overrider(const clang::CXXMethodDecl& method, const clang::C
   if (!method.isVirtual() || (member && member->hasQualifier())) return &method;
   const clang::CXXMethodDecl* known = method.getDevirtualizedMethod(&object, false);
   return known == &method ? known : nullptr;
+}
+
+// Of libstdc++ under _GLIBCXX_DEBUG.
+bool is_of_debug_mode(const FunctionDecl& function) {
+  const auto* space = dyn_cast<clang::NamespaceDecl>(function.getEnclosingNamespaceContext());
+  return space && is_named(*space, {"__debug", "__gnu_debug"});
 }
 
 }  // namespace
@@ -98,6 +106,7 @@ void Evaluator::bind_arguments(Call& call) {
 
 Term Evaluator::invoke(const Call& call) {
   if (machine_.state.is_dead || !is_running()) return no_result(call);
+  has_debug_container_ |= is_of_debug_mode(*call.callee);
   if (const auto result = call_builtin(call)) return *result;
   if (const auto result = call_sort(call)) return *result;
   if (const auto result = call_complex(call)) return *result;

@@ -247,6 +247,8 @@ std::string Declarations::name_of(const clang::ValueDecl& variable) const {
   if (record && record->Encloses(&function_))
     return record->getIdentifier() ? record->getNameAsString() + "::" + variable.getNameAsString() : "";
   if (clang::isa<clang::VarTemplateSpecializationDecl>(variable)) return {};
+  // The user has never seen that namespace.
+  if (is_in_companion(variable) && names_directly(statement_, variable)) return variable.getNameAsString();
   if (!has_public_name(variable))
     return names_directly(statement_, variable) ? variable.getNameAsString() : "";
   clang::PrintingPolicy policy = ast_.getPrintingPolicy();

@@ -102,7 +102,7 @@ class Evaluator {
 
   // library.cpp: nullopt if the callee is not of that family.
   std::optional<Term> call_builtin(const Call& call);
-  std::optional<Term> call_math(const Call& call, unsigned builtin);
+  std::optional<Term> call_math(const Call& call);
   std::optional<Term> call_sort(const Call& call);
   std::optional<Term> call_complex(const Call& call);
   bool is_complex_arithmetic(const Call& call);
@@ -133,6 +133,7 @@ class Evaluator {
   std::map<std::pair<int, const void*>, Variable*> locals_;
   std::map<const clang::FunctionDecl*, std::string> impassable_;  // library functions that were tried
   std::int64_t steps_ = 0;
+  bool has_debug_container_ = false;
   bool is_abandoning_ = false;  // a library call is turning out not to be analysable
 };
 

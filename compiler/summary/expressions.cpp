@@ -2,6 +2,7 @@
 #include <span>
 
 #include "clang/AST/Attr.h"
+#include "compiler/source/syntax.h"
 #include "compiler/summary/evaluator.h"
 #include "compiler/summary/variable_uses.h"
 
@@ -36,17 +37,6 @@ const Expr* wrapped_by(const Expr* expression) {
   return is_idle ? cast->getSubExpr() : nullptr;
 }
 
-std::string spelling(const llvm::APFloat& number) {
-  if (number.isNaN()) return "__builtin_nan(\"\")";
-  if (number.isInfinity()) return number.isNegative() ? "-__builtin_inf()" : "__builtin_inf()";
-  llvm::SmallString<32> text;
-  number.toString(text);
-  if (text.find_first_of(".E") == llvm::StringRef::npos) text += ".0";
-  if (&number.getSemantics() == &llvm::APFloat::IEEEsingle()) text += 'f';
-  if (&number.getSemantics() == &llvm::APFloat::x87DoubleExtended()) text += 'L';
-  return text.str().str();
-}
-
 }  // namespace
 
 Term Evaluator::folded(const Expr* expression) {
@@ -58,14 +48,14 @@ Term Evaluator::folded(const Expr* expression) {
   llvm::APFloat number = result.Val.getFloat();
   const Type* const type = type_of(expression);
   if (type->name == "float" || type->name == "double" || type->name == "long double")
-    return terms_.make({.op = Op::literal, .type = type, .text = spelling(number)});
+    return terms_.make({.op = Op::literal, .type = type, .text = real_literal(number)});
   // Other types have no suffix that every compiler takes.
   bool is_inexact = false;
   number.convert(llvm::APFloat::IEEEdouble(), llvm::RoundingMode::NearestTiesToEven, &is_inexact);
   if (is_inexact) return machine_.unknown(type, {});
-  return terms_.convert(
-      type,
-      terms_.make({.op = Op::literal, .type = declarations_.type(ast_.DoubleTy), .text = spelling(number)}));
+  return terms_.convert(type, terms_.make({.op = Op::literal,
+                                           .type = declarations_.type(ast_.DoubleTy),
+                                           .text = real_literal(number)}));
 }
 
 // The forms that pass on another expression's result, be it a value, an address or an object.

@@ -55,7 +55,7 @@ bool Evaluator::touches_only_arguments(const Call& call) {
   if (!call.callee || !ast_.getSourceManager().isInSystemHeader(call.callee->getLocation()) ||
       call.callee->isNoReturn())
     return false;
-  if (call.callee->isExternC() &&
+  if ((call.callee->isExternC() || is_in_companion(*call.callee)) &&
       is_named(*call.callee, {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "omp_get_wtime",
                               "MPI_Wtime", "clock", "clock_gettime", "gettimeofday", "getrusage", "time"}))
     return true;
@@ -112,8 +112,7 @@ std::optional<Term> Evaluator::call_builtin(const Call& call) {
              true);
     return no_result(call);
   }
-  const unsigned builtin = callee.getBuiltinID();
-  switch (builtin) {
+  switch (callee.getBuiltinID()) {
     case 0:
       return std::nullopt;
     case Builtin::BI__builtin_expect:
@@ -152,29 +151,22 @@ std::optional<Term> Evaluator::call_builtin(const Call& call) {
       touch_bytes(call, 0, true);
       return call.arguments[0];
     default:
-      return call_math(call, builtin);
+      return call_math(call);
   }
 }
 
-std::optional<Term> Evaluator::call_math(const Call& call, unsigned builtin) {
-  const Builtin::Context& builtins = ast_.BuiltinInfo;
-  const std::string full_name(builtins.getName(builtin));  // a view in some versions of Clang
-  llvm::StringRef name = full_name;
+std::optional<Term> Evaluator::call_math(const Call& call) {
+  const llvm::StringRef name = builtin_name(*call.callee);
   if (name.starts_with("__sync_") || name.starts_with("__atomic_")) {
     obstruct(Obstacle::Kind::serial, call.expression->getSourceRange(), "it uses an atomic operation");
     return no_result(call);
   }
-  name.consume_front("__builtin_");
-  const bool is_pure = builtins.isConst(builtin) || builtins.isConstWithoutErrnoAndExceptions(builtin) ||
-                       builtins.isConstWithoutExceptions(builtin) || name.starts_with("lgamma") ||
-                       name.starts_with("nan");
-  if (is_pure && type_of(call.expression)->is_number())
+  if (is_pure_builtin(*call.callee) && type_of(call.expression)->is_number())
     return terms_.make({.op = Op::call,
                         .type = type_of(call.expression),
                         .operands = call.arguments,
                         .text = "__builtin_" + name.str()});
-  if (!name.starts_with("frexp") && !name.starts_with("modf") && !name.starts_with("remquo"))
-    return std::nullopt;
+  if (!has_second_result(*call.callee)) return std::nullopt;
   const Term second_result = call.arguments.back();
   machine_.store(second_result, machine_.unknown(second_result->type->element, call.arguments), {});
   return no_result(call, call.arguments);

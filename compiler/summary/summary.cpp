@@ -102,6 +102,13 @@ void Evaluator::run() {
   execute(&statement_);
   summary_.has_closure = declarations_.has_met_closure();
   disown_expanded_text(summary_, declarations_.pattern());
+  // Its checks are what the build is for, and its iterators register themselves in shared lists.
+  if (has_debug_container_) {
+    for (Obstacle& obstacle : summary_.obstacles)
+      if (obstacle.kind == Obstacle::Kind::unseen_call) obstacle.kind = Obstacle::Kind::serial;
+    summary_.obstacles.push_back(
+        {Obstacle::Kind::serial, statement_.getBeginLoc(), "it uses the containers of the debug mode"});
+  }
   if (steps_ > kMostSteps)
     summary_.obstacles.push_back(
         {Obstacle::Kind::serial, statement_.getBeginLoc(), "it is too large to analyse"});

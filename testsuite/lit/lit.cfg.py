@@ -1,6 +1,6 @@
 # Run these tests with ./dev test [PATH...]. A RUN line can use FileCheck, not, count, split-file and:
 #
-#   %quartet, %qcxx   the two commands (%qcxx is quartet-c++)
+#   %quartet          the command, and likewise %qcxx for quartet-c++ and %qcc for quartet-cc
 #   %same-output      checks a translated program against the plain one; see same_output.py
 #   %clangxx          the second host compiler, as in `env QUARTET_CXX=%clangxx %qcxx ...`
 #   %mpirun N         starts N ranks, over shared memory and loopback only; needs the feature "mpi"
@@ -22,7 +22,7 @@ llvm_tools = Path(lit.__file__).resolve().parents[4] / "bin"
 
 config.name = "quartet"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cpp", ".test"]
+config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "lit")
@@ -57,6 +57,7 @@ driver = build / "bin" / "quartet-c++"
 for name, words in {
     "%quartet": [build / "bin" / "quartet"],
     "%qcxx": [driver],
+    "%qcc": [driver.with_name("quartet-cc")],
     "%same-output": [sys.executable, here / "same_output.py", "--driver", driver],
     "%mpirun": mpirun,
     "%python": [sys.executable],

@@ -1,4 +1,4 @@
-"""Builds a program with the plain compiler and with quartet-c++, and requires that the two print the same.
+"""Builds a program with the plain compiler and with quartet-c++ or quartet-cc, and requires that the two print the same.
 
 The translated program runs with each format and thread count, and each forall must become what the comment on its
 line says: see outcomes.py. Examples of RUN lines:
@@ -83,7 +83,7 @@ def check_runs(program: Path, wanted: str, args: argparse.Namespace) -> None:
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sources", nargs="+", type=Path, help="a folder stands for its .cpp files")
-    parser.add_argument("--driver", required=True)
+    parser.add_argument("--driver", required=True, type=Path)
     parser.add_argument("--parallel", action="store_true")
     parser.add_argument("--unmarked", action="store_true")
     parser.add_argument("--self-check", action="store_true")
@@ -103,17 +103,20 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
 def main() -> None:
     args, flags = parse_arguments()
     args.sources = [file for path in args.sources for file in (sorted(path.glob("*.cpp")) if path.is_dir() else [path])]
-    variants = [("", ["-O2"])] + [(".clang", ["-O2", "--cxx=clang++"])] * args.clang + [(".sanitized", SANITIZERS)] * args.sanitize
-    common = ["-std=c++17", "-fopenmp", *flags, *args.sources]
+    is_c = args.sources[0].suffix == ".c"
+    compiler, standard, clang = ("cc", "c11", "--cc=clang") if is_c else ("c++", "c++17", "--cxx=clang++")
+    driver = args.driver.with_name(f"quartet-{compiler}")
+    variants = [("", ["-O2"])] + [(".clang", ["-O2", clang])] * args.clang + [(".sanitized", SANITIZERS)] * args.sanitize
+    common = [f"-std={standard}", "-fopenmp", *flags, *args.sources, *["-lm"] * is_c]
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, "plain")
-        output_of(["c++", "-Wno-unknown-pragmas", *common, "-o", plain])
+        output_of([compiler, "-Wno-unknown-pragmas", *common, "-o", plain])
         wanted = output_of([plain], OMP_NUM_THREADS="1")
         if not wanted:
             sys.exit("error: the program prints nothing, so there is nothing to compare")
         for suffix, variant in variants:
             program = Path(f"{args.program or Path(folder, 'program')}{suffix}")
-            output_of([args.driver, *shlex.split(args.options), *["--mpi"] * bool(args.ranks), *variant, *common, "-o", program])
+            output_of([driver, *shlex.split(args.options), *["--mpi"] * bool(args.ranks), *variant, *common, "-o", program])
             check_runs(program, wanted, args)
 
 

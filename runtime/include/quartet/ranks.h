@@ -1,6 +1,7 @@
 // For programs that may be built with --mpi: see docs/ranks.md.
 #pragma once
 
+#ifdef __cplusplus
 namespace quartet {
 namespace detail {
 
@@ -15,3 +16,11 @@ namespace detail {
 inline bool is_root() { return detail::own_rank == detail::root_rank; }
 
 }  // namespace quartet
+#else
+// The same variables and function, for C.
+extern int quartet_own_rank __asm__("_ZN7quartet6detail8own_rankE");
+extern int quartet_root_rank __asm__("_ZN7quartet6detail9root_rankE");
+__attribute__((weak, visibility("default"))) int quartet_own_rank = 0, quartet_root_rank = 0;
+
+static inline int quartet_is_root(void) { return quartet_own_rank == quartet_root_rank; }
+#endif
