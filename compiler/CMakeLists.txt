@@ -21,11 +21,12 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   decision/loop.cpp
   directives/directive.cpp
   emit/body.cpp emit/description.cpp emit/dump.cpp emit/emitter.cpp emit/enumeration.cpp emit/explain.cpp
-  emit/frame.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/inspector.cpp
+  emit/frame.cpp emit/general_term.cpp emit/kernel.cpp emit/names.cpp emit/printer.cpp emit/inspector.cpp
   fusion/conflicts.cpp
   model/arrays.cpp model/dense_product.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
   model/footprint.cpp model/speculation.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
   model/forall.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
+  model/entry_loop.cpp model/general_product.cpp model/lane_terms.cpp
   model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/inspector.cpp model/writes.cpp
   offload/offload.cpp
   regions/touched_extents.cpp

@@ -11,6 +11,9 @@ void choose_format(LoopDecision& decision) {
   if (wanted.empty() || wanted == "auto") return;
   if (model.as_written)
     decision.no_format = model.as_written;
+  else if (keeps_copy(wanted) && model.has_general_product() && wanted != kFormatForAnyTerm)
+    decision.no_format =
+        "its terms fit no semiring, and only " + std::string(kFormatForAnyTerm) + " can run them";
   else if (keeps_copy(wanted) ? model.product.has_value() : model.is_sparse)
     decision.format = wanted;
   else
@@ -24,7 +27,7 @@ void choose_mesh(LoopDecision& decision, Purpose purpose) {
   purpose.wants_nest = true;
   const auto attempt = [&](const Mapping& mapping, Unserved& unserved) {
     // Values that no Data holds are no part of a plan, and may change at no cost.
-    purpose.wants_value = !forall.model.product;
+    purpose.wants_value = !forall.model.product || forall.model.product->general;
     MeshStrategy strategy = choose_mesh_strategy(forall, forall.description(purpose), mapping);
     if (!strategy.runs_on_data() && std::exchange(purpose.wants_value, false))
       strategy = choose_mesh_strategy(forall, forall.description(purpose), mapping);

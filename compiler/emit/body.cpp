@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/emit/loop_writer.h"
+#include "compiler/summary/access_path.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -16,11 +17,13 @@ std::string shadow(const std::string& name) {
   return "std::remove_reference_t<decltype(" + name + ")> " + name;
 }
 
+std::string fold_type(Semiring semiring, bool is_variable) {
+  return semiring == Semiring::plus_times && is_variable ? "quartet::LocalSum" : way_of(semiring);
+}
+
 std::string fold_type(const Product& product) {
   if (product.combine == Combine::logical_or) return "quartet::Any";
-  if (product.semiring == Semiring::min_plus) return "quartet::Min";
-  if (product.semiring == Semiring::max_times) return "quartet::Max";
-  return product.accumulator ? "quartet::LocalSum" : "quartet::Sum";
+  return fold_type(product.semiring, product.accumulator != nullptr);
 }
 
 // Each kind of variable adds its lines to the places where they belong.
@@ -204,6 +207,7 @@ class BodyMaker : LoopWriter, BodyParts {
 
   // The entry loop stays, for rows that a kernel has not done or cannot settle.
   void add_fold(const Product& product) {
+    if (product.general) return add_totals(product);
     const Entry* const pick = product.pick();
     for (const clang::SourceRange& lvalue : pick ? pick->lvalues : std::vector<clang::SourceRange>())
       edits.wrap(items(lvalue), strip_ + ".picked(" + index_ + ", ", ")");
@@ -220,9 +224,34 @@ class BodyMaker : LoopWriter, BodyParts {
         product.accumulator ? product.accumulator->name : plain_.copy(items(product.accumulator_text));
     std::vector<std::string> arguments{fold_type(product) + "{}", total, index_};
     if (pick && pick->picked) arguments.push_back(pick->picked->name);
-    edits.wrap(tokens_.find_statement(summary_.loops[product.loop].range).value_or(ItemRange{}),
-               "{ if (!" + call(strip_ + ".fold", arguments) + ") { ",
-               " " + call(strip_ + ".verify", {total, index_}) + "; } }");
+    skip_entry_loop(call(strip_ + ".fold", arguments), call(strip_ + ".verify", {total, index_}));
+  }
+
+  void skip_entry_loop(const std::string& fold, const std::string& verify) {
+    edits.wrap(tokens_.find_statement(summary_.loops[model_.product->loop].range).value_or(ItemRange{}),
+               "{ if (!" + fold + ") { ", " " + verify + "; } }");
+  }
+
+  // An element is found outside the body, where no variable of the row hides a name.
+  std::string element_of_row(Term address) {
+    Printer printer;
+    printer.name(row_loop().counter, names_("row"));
+    const std::string name = fresh("element");
+    before.push_back("const auto " + name + " = [&](long " + names_("row") + ") -> auto& { return " +
+                     call("quartet::writable", {printer.pointer(address)}) + "; };");
+    return call(name, {call(strip_ + ".template counter<long>", {index_, printer_.value(row_loop().step)})});
+  }
+
+  void add_totals(const Product& product) {
+    std::vector<std::string> folded{strip_, index_}, verified = folded;
+    for (const Total& total : product.general->totals) {
+      const bool is_variable = is_cell(total.address);
+      verified.push_back(is_variable ? printer_.lvalue(total.address).value()
+                                     : element_of_row(total.address));
+      folded.push_back(
+          call("quartet::Into", {fold_type(total.semiring, is_variable) + "{}", verified.back()}));
+    }
+    skip_entry_loop(call("quartet::fold_all", folded), call("quartet::verify_all", verified));
   }
 
   // The body becomes a lambda, which has a name of its own. In a failed assertion's message that does no

@@ -20,7 +20,7 @@ class DescriptionWriter : LoopWriter {
       tell("key", key);
     }
     if (!is_plain_csr()) write_row_functions();
-    if (model_.product) write_product(*model_.product);
+    if (model_.product) model_.product->general ? write_general_term(*this) : write_product(*model_.product);
     if (model_.dense_product) write_dense_product(*model_.dense_product);
     if (model_.csr && (model_.dense_product || !model_.inspector.touches.empty())) write_csr(*model_.csr);
     if (forall_.unit.options.mpi) write_ranks();

@@ -159,11 +159,20 @@ class Dumper {
       line(1, "product with a dense block: " + value(model.dense_product->source.base) +
                   labelled(", width ", model.dense_product->width));
     if (!model.product) return refusal("no product", model.no_product);
-    line(1, noun(*model.product) + ": source " + value(model.product->source));
+    const std::optional<GeneralTerm>& general = model.product->general;
+    line(1, noun(*model.product) + (general ? "" : ": source " + value(model.product->source)));
+    if (general) print(*general);
     for (const Entry& entry : model.product->entries)
       line(2, (entry.picked ? "pick: " + entry.picked->name : "entry: column " + value(entry.column)) +
                   labelled(", value ", entry.value) + labelled(", target ", entry.target) +
                   condition(entry.context));
+  }
+
+  void print(const GeneralTerm& general) const {
+    for (const auto* bindings : {&general.values, &general.of_row, &general.of_entry, &general.locals})
+      for (const Binding& each : *bindings) line(2, value(each.symbol) + " = " + value(each.value));
+    for (const Total& total : general.totals)
+      line(2, "total " + place(total.address) + ": " + value(total.term));
   }
 
   void print(const LoopDecision& decision) const {

@@ -239,6 +239,7 @@ std::string noun(Combine combine) {
 }
 
 std::string noun(const Product& product) {
+  if (product.general) return "general product";
   static constexpr const char* kSemirings[] = {"plus-times", "min-plus", "max-times"};
   const std::string semiring =
       product.combine == Combine::logical_or ? "or-and" : kSemirings[static_cast<int>(product.semiring)];
@@ -253,7 +254,10 @@ std::string describe(const LoopDescription& model) {
   const auto is_matrix = [](const Array& array) {
     return array.role == Role::pattern || array.role == Role::values;
   };
-  if (const std::optional<Product>& product = model.product)
+  if (model.has_general_product())
+    parts.push_back("general product of the matrix in " + arrays_where(model, is_matrix) +
+                    ", by its own terms");
+  else if (const std::optional<Product>& product = model.product)
     parts.push_back(noun(*product) + " of the matrix in " + arrays_where(model, is_matrix) + " with " +
                     (product->source_pointer ? quoted(product->source_pointer)
                                              : "a vector computed once for each column"));

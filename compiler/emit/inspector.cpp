@@ -2,8 +2,6 @@
 #include <algorithm>
 
 #include "compiler/emit/loop_writer.h"
-#include "compiler/summary/access_path.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace quartet::compiler {
 namespace {
@@ -97,6 +95,7 @@ class InspectorWriter : LoopWriter {
       std::vector<std::string> arguments;
       for (Term term : {entry.target, entry.column, entry.value})
         if (term) arguments.push_back(entry.column && !entry.target ? place_of(term) : printer_.value(term));
+      for (Term term : entry.more_values) arguments.push_back(place_of(term));
       tell(entry.target ? "scatter" : entry.column ? "entry" : "pick", entry.context, known, arguments);
     }
   }
@@ -154,9 +153,8 @@ std::vector<std::string> access_names(const LoopDescription& model, const Names&
   std::vector<std::string> all;
   std::map<std::string, int> uses;
   for (const Array& array : model.arrays) {
-    std::string word = name_of(array.named_by);
-    std::ranges::replace_if(word, [](char letter) { return !llvm::isAlnum(letter); }, '_');
-    word += array.use == quartet::Use::read ? "_read" : "_write";
+    const std::string word =
+        word_for(array.named_by) + (array.use == quartet::Use::read ? "_read" : "_write");
     const int earlier = uses[word]++;
     all.push_back(names(word + (earlier > 0 ? std::to_string(earlier + 1) : "")));
   }

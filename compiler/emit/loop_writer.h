@@ -46,6 +46,7 @@ struct BodyParts {
 // What the runtime is told before the loop runs: its arrays, key, inspector, row weights and product.
 void write_description(const LoopWriter& loop);
 void write_inspector(const LoopWriter& loop);
+void write_general_term(const LoopWriter& loop);
 // The constant by which generated code names each access, as in `q_x_read`.
 std::vector<std::string> access_names(const LoopDescription& model, const Names& names);
 

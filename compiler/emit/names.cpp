@@ -2,6 +2,9 @@
 
 #include "clang/Basic/SourceManager.h"
 
+#include "compiler/summary/access_path.h"
+#include "llvm/ADT/StringExtras.h"
+
 namespace quartet::compiler {
 
 std::string Names::at(const std::string& word, clang::SourceLocation location) const {
@@ -33,6 +36,17 @@ std::string tag_of(Combine combine) {
 std::string tag_of(Semiring semiring) {
   static constexpr const char* kNames[] = {"plus_times", "min_plus", "max_times"};
   return std::string("quartet::Semiring::") + kNames[static_cast<int>(semiring)];
+}
+
+std::string way_of(Semiring semiring) {
+  static constexpr const char* kWays[] = {"quartet::Sum", "quartet::Min", "quartet::Max"};
+  return kWays[static_cast<int>(semiring)];
+}
+
+std::string word_for(Term address) {
+  std::string word = name_of(address);
+  std::ranges::replace_if(word, [](char letter) { return !llvm::isAlnum(letter); }, '_');
+  return word;
 }
 
 std::string format_argument(const std::string& format) {

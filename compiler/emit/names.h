@@ -38,6 +38,10 @@ inline constexpr const char* kAnywhere = "quartet::kAnywhere";
 // As in `quartet::Sum{}`.
 std::string tag_of(Combine combine);
 std::string tag_of(Semiring semiring);
+// The class by which a semiring combines its terms, as in `quartet::Min`.
+std::string way_of(Semiring semiring);
+// The array at an address, as part of an identifier.
+std::string word_for(Term address);
 // A format's name as an argument.
 std::string format_argument(const std::string& format);
 

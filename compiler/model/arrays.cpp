@@ -119,6 +119,17 @@ bool needs_inspector_on_ranks(const Analysis& analysis, const Access& access, qu
          can_touch(analysis, access);
 }
 
+// Whether the inspector may need what a row reads.
+bool feeds_control(const Analysis& analysis, const Access& read) {
+  const Term load = loaded_by(read);
+  const auto needs_it = [&](Term term) { return contains(term, load); };
+  const auto steers = [&](const Access& access) {
+    return needs_it(access.address) ||
+           std::ranges::any_of(analysis.speculation.safe_part(access.context.guard), needs_it);
+  };
+  return !load || std::ranges::any_of(analysis.summary.accesses, steers);
+}
+
 }  // namespace
 
 bool is_tested(const Analysis& analysis, const Access& access) {
@@ -138,6 +149,7 @@ bool is_tested(const Analysis& analysis, const Access& access) {
 bool is_source(const Analysis& analysis, const Access& access) {
   const std::optional<Product>& product = analysis.model.product;
   if (!product || access.is_write || access.address->level == 0) return false;
+  if (product->general && access.address->level == 1 && feeds_control(analysis, access)) return false;
   return std::ranges::any_of(product->entries, [&](const Entry& entry) {
     return entry.column && contains(product->source, [&](Term part) {
              return reads_memory(part) && analysis.terms.substitute((*part)[0], product->column_symbol,
@@ -155,9 +167,10 @@ std::optional<Array> array_of(const Analysis& analysis, const Access& access, Ro
   Array array{.use = use_of(analysis, access), .role = role, .named_by = access.address};
   array.is_unaliased = !is_tested(analysis, access);
   array.is_in_source = is_source(analysis, access);
-  const bool may_stride = role == Role::none && array.use != quartet::Use::scatter &&
-                          !(array.is_in_source && !analysis.model.product->target) &&
-                          !needs_inspector_on_ranks(analysis, access, array.use);
+  const bool may_stride =
+      role == Role::none && array.use != quartet::Use::scatter &&
+      !(array.is_in_source && !analysis.model.product->target && access.address->level > 1) &&
+      !needs_inspector_on_ranks(analysis, access, array.use);
   const bool on_ranks = analysis.purpose.on_ranks;
   if (!may_stride || !make_strided(analysis, access, array)) {
     const Term source_base = on_ranks && array.is_in_source ? base_at_column(analysis, access) : nullptr;

@@ -45,7 +45,8 @@ bool find_bounds(const Analysis& analysis, const Loop& loop, const Guard& guard,
 
 // Whether the product takes every entry, with its value as it is stored.
 bool find_terms(const Analysis& analysis, const Loop& loop, const Entry& entry, CsrArrays& csr) {
-  if (entry.column != csr.column || !loop.leaves->is(0) || entry.context.guard != body_guard(loop))
+  if (entry.column != csr.column || !entry.more_values.empty() || !loop.leaves->is(0) ||
+      entry.context.guard != body_guard(loop))
     return false;
   if (!entry.value) return true;
   const bool is_negated = entry.value->op == Op::negate;

@@ -35,6 +35,10 @@ void drop_unfit_product(const Summary& summary, const Purpose& purpose, LoopMode
     model.drop_product("its entry loop is in another function");
   else if (needs_plain && model.product->pick())
     model.drop_product("its entry loop has two results");
+  else if (needs_plain && model.product->general)
+    model.drop_product("only the host's threads run its own terms from a copy");
+  else if (purpose.on_ranks && model.product->general && model.product->general->skips_reads)
+    model.drop_product("ranks would exchange elements that it does not read");
   else if (purpose.for_device && !model.scatters.empty())
     model.drop_product("it also scatters");
   if (!model.product) model.speculation = Speculation(summary);

@@ -90,8 +90,10 @@ std::vector<Term> inspector_terms(const Analysis& analysis, bool with_values) {
     add(inspected.condition, {});
   }
   if (model.product)
-    for (const Entry& entry : model.product->entries)
+    for (const Entry& entry : model.product->entries) {
       add(entry.context.guard, {entry.target, entry.column, with_values ? entry.value : nullptr});
+      if (with_values) terms.insert(terms.end(), entry.more_values.begin(), entry.more_values.end());
+    }
   if (const std::optional<Nest>& nest = model.nest; nest && nest->column) {
     const Loop& loop = analysis.summary.loops[nest->loop];
     add(nest->guard, {loop.start, loop.step, loop.condition, nest->column});

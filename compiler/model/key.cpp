@@ -21,8 +21,10 @@ class KeyFinder : Analysis {
                {loop.start, loop.step, terms.all(inspected.condition), inspected.leaves});
     }
     if (model.product)
-      for (const Entry& entry : model.product->entries)
+      for (const Entry& entry : model.product->entries) {
         describe("entry", entry.context, {entry.target, entry.column, entry.value});
+        for (const Term value : entry.more_values) describe(value);
+      }
     for (const Touch& touch : model.inspector.touches)
       if (model.arrays[touch.array].role != Role::none)
         describe("touch", touch.context, {touch.address, touch.count});

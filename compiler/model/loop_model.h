@@ -87,6 +87,7 @@ struct Entry {
   // texts.
   const Variable* picked = nullptr;
   std::vector<clang::SourceRange> lvalues = {};
+  std::vector<Term> more_values = {};  // only in a general product
 };
 
 // The arrays of a plain CSR matrix: row i's entries are those from *starts - base up to *ends - base.
@@ -105,6 +106,29 @@ struct CsrArrays {
   std::optional<int> plain_bounds = {};
   bool is_negated = false;
   Term premise = nullptr;  // unless it holds, the loop reads no column
+};
+
+// A symbol of a general term, and what it stands for.
+struct Binding {
+  Term symbol = nullptr, value = nullptr;
+};
+
+// One result of a general product's entry loop.
+struct Total {
+  Semiring semiring = Semiring::plus_times;  // only its way of combining counts
+  Term address = nullptr;                    // a cell, or an element of the row's own
+  Term term = nullptr;                       // what an entry adds, in symbols, with no branch and no load
+};
+
+// The loop's own terms, in the parts that quartet/general_product.h describes.
+struct GeneralTerm {
+  std::vector<Total> totals;
+  std::vector<Binding> values, of_row, of_entry;
+  std::vector<Binding> locals;  // parts that are used twice, each after those that it uses
+  Term math = nullptr;
+  std::vector<const Type*> roots;
+  int loads = 0, operations = 0, branches = 0;  // of the user's loop, for each entry
+  bool skips_reads = false;                     // by conditions that the inspector disregards
 };
 
 // Work that a kernel can do: combining value (x) source(column) over the entries. What depends only on the
@@ -126,6 +150,8 @@ struct Product {
   Term output = nullptr;    // the address that each row stores its sum at, if that is all it does
   // A transposed product replaces the whole forall.
   Term target = nullptr;
+  // A general product is a gather with no semiring. Its source only lists what the terms read.
+  std::optional<GeneralTerm> general = {};
 
   const Entry* pick() const { return entries.back().column ? nullptr : &entries.back(); }
 };
@@ -236,6 +262,7 @@ struct LoopModel {
   Speculation speculation;  // with what the product lets it disregard
 
   bool has_gather() const { return product && !product->target; }
+  bool has_general_product() const { return product && product->general; }
   bool keeps_last_values() const { return has(privates, true, &Private::is_kept); }
   void drop_product(Refusal why) {
     if (product) no_product = std::move(why);

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "clang/Basic/SourceManager.h"
+#include "compiler/model/entry_loop.h"
 #include "compiler/model/footprint.h"
-#include "compiler/model/iteration_order.h"
 
 namespace quartet::compiler {
 namespace {
@@ -14,46 +14,12 @@ bool has_kernel(const Type* type) {
   return has_real_kernel(type->kind == Type::Kind::complex ? type->element : type);
 }
 
-std::optional<Semiring> semiring_of(Combine combine) {
-  switch (combine) {
-    case Combine::sum:
-      return Semiring::plus_times;
-    case Combine::min:
-    case Combine::latest_min:
-    case Combine::number_min:
-      return Semiring::min_plus;
-    case Combine::max:
-    case Combine::latest_max:
-    case Combine::number_max:
-      return Semiring::max_times;
-    default:
-      return std::nullopt;
-  }
-}
-
-// Whether anything in the loop must really happen, apart from its reads and writes.
-bool has_side_effects(const Summary& summary, int loop) {
-  return std::ranges::any_of(summary.obstacles,
-                             [&](const Obstacle& call) { return summary.is_inside(call.loop, loop); }) ||
-         std::ranges::any_of(summary.uses, [&](const Use& use) {
-           return use.kind != Use::Kind::division && summary.is_inside(use.context.loop, loop);
-         });
-}
-
-class GatherFinder : Analysis {
+class GatherFinder : EntryLoop {
  public:
-  GatherFinder(const Analysis& analysis, int loop) : Analysis(analysis), loop_(summary.loops[loop]) {
-    product_.loop = loop;
-  }
+  GatherFinder(const Analysis& analysis, int loop) : EntryLoop(analysis, loop) {}
 
   Refusal run() {
-    if (std::ranges::any_of(summary.loops,
-                            [&](const Loop& inner) { return inner.context.loop == product_.loop; }))
-      return "its entry loop contains another loop";
-    if (has_side_effects(summary, product_.loop))
-      return "its entry loop has an assertion or a call that must be made";
-    if (loop_.has_jump_out || loop_.header_writes_memory)
-      return "its entry loop does more than combine entries";
+    if (Refusal why = check_shape()) return why;
     for (const auto step : {&GatherFinder::find_accumulator, &GatherFinder::find_entry,
                             &GatherFinder::add_pick, &GatherFinder::check_helper, &GatherFinder::check_order})
       if (Refusal why = (this->*step)()) return why;
@@ -82,14 +48,6 @@ class GatherFinder : Analysis {
     return Update{.combine = Combine::logical_or, .contributions = {{guard, nullptr}}};
   }
 
-  // The kernel's result is added to it by name, where the entry loop stands.
-  bool may_be_hidden(const Variable& accumulator) const {
-    return accumulator.is_assigned_by_alias && !loop_.is_in_helper &&
-           std::ranges::any_of(terms.variables(), [&](const Variable& other) {
-             return &other != &accumulator && other.name == accumulator.name;
-           });
-  }
-
   // As in `if (col[j] == i) d = val[j]`. Only a sweep's copy keeps such a value.
   std::optional<Entry> match_pick(Term address) const {
     const Carried* cell = loop_.find(address);
@@ -98,7 +56,7 @@ class GatherFinder : Analysis {
       return own.variable == variable && own.assignments.empty();
     };
     if (!model.is_ordered || loop_.is_in_helper || !cell || cell->is_set_by_start ||
-        address->op != Op::address || variable->name.empty() || may_be_hidden(*variable) ||
+        address->op != Op::address || !can_name(*variable) ||
         !(variable->is_local || std::ranges::any_of(model.privates, is_plain_private)))
       return std::nullopt;
     Guard guard = body_guard(loop_);
@@ -108,9 +66,8 @@ class GatherFinder : Analysis {
       extend(guard, picks_if_true ? (*value)[0] : terms.logical_not((*value)[0]));
       value = (*value)[picks_if_true ? 1 : 2];
     }
-    const auto is_source = [&](Term term) { return matrix.is_at_column(term); };
-    if (!speculation.is_all_safe(guard) || !speculation.is_safe(value, guard) || contains(value, is_source) ||
-        contains(terms.all(guard), is_source))
+    if (!speculation.is_all_safe(guard) || !speculation.is_safe(value, guard) || reads_source(value) ||
+        reads_source(terms.all(guard)))
       return std::nullopt;
     return Entry{
         .context = {product_.loop, speculation.safe_part(guard)}, .value = value, .picked = variable};
@@ -125,13 +82,8 @@ class GatherFinder : Analysis {
   }
 
   Refusal find_accumulator() {
-    std::vector<Term> cells;
-    std::ranges::copy_if(loop_.written, std::back_inserter(cells),
-                         [&](Term cell) { return is_read_after(model, loop_, cell); });
-    std::vector<const Access*> stores;
-    for (const Access& access : summary.accesses)
-      if (access.is_write && access.context.loop == product_.loop && !is_cell(access.address))
-        stores.push_back(&access);
+    std::vector<Term> cells = result_cells();
+    const std::vector<const Access*> stores = EntryLoop::stores();
     for (auto cell = cells.begin(); cells.size() + stores.size() == 2 && cell != cells.end(); ++cell) {
       pick_ = match_pick(*cell);
       if (!pick_) continue;
@@ -143,18 +95,13 @@ class GatherFinder : Analysis {
     if (stores.empty()) {
       const Carried* cell = loop_.find(cells[0]);
       if (!cell || cell->step || cell->is_set_by_start || cell->cell->op != Op::address ||
-          cell->cell->variable->name.empty() || may_be_hidden(*cell->cell->variable))
+          !can_name(*cell->cell->variable))
         return "its entry loop's result is not in a plain variable";
       product_.accumulator = cell->cell->variable;
       if (loop_.is_in_helper) find_text(cell->cell);
       old_ = cell->head;
       update_ = old_->type->is_integer() ? match_flag(*cell) : match_update(summary, cell->last, old_);
-      if (update_)
-        for (Contribution& part : update_->contributions) {
-          Guard guard = body_guard(loop_);
-          for (Term condition : part.guard) extend(guard, condition);
-          part.guard = std::move(guard);
-        }
+      if (update_) add_body_guard(*update_);
     } else {
       const Access& store = *stores[0];
       if (store.address->level >= loop_.depth || !find_text(store.address) || !store.value ||
@@ -179,26 +126,9 @@ class GatherFinder : Analysis {
     return true;
   }
 
-  // To a private copy, which the kernel's result would miss.
-  bool is_redirected(const Access& store) const {
-    const auto has_it = [&](const auto& target) { return has(target.lvalues, store.origin.lvalue); };
-    return std::ranges::any_of(model.reductions, has_it) || std::ranges::any_of(model.scatters, has_it);
-  }
-
-  bool needs_every_assignment() const {
-    const auto watches = [&](const auto& kept) {
-      return kept.variable == product_.accumulator && !kept.assignments.empty();
-    };
-    const auto is_replaced = [&](const Reduction& reduction) {
-      return !reduction.variable && reduction.address->variable == product_.accumulator;
-    };
-    return product_.accumulator &&
-           (std::ranges::any_of(model.privates, watches) || std::ranges::any_of(model.reductions, watches) ||
-            std::ranges::any_of(model.reductions, is_replaced));
-  }
-
   Refusal find_entry() {
-    if (!update_ || !update_->is_direct || update_->contributions.size() != 1 || needs_every_assignment())
+    if (!update_ || !update_->is_direct || update_->contributions.size() != 1 ||
+        needs_every_assignment(product_.accumulator))
       return "its entry loop is not one sum, minimum, maximum or flag, kept in one type";
     const bool is_flag = old_->type->is_integer() && product_.accumulator;
     const std::optional<Semiring> semiring = is_flag ? Semiring::plus_times : semiring_of(update_->combine);
@@ -220,8 +150,8 @@ class GatherFinder : Analysis {
     extend(until_hit, loop_.leaves);
     const bool stops_at_hit = is_flag && until_hit == part.guard;
     if (stops_at_hit) speculation.ignore_stop(product_.loop);
-    if (!speculation.follows_exactly(product_.loop) || contains(loop_.leaves, is_source) != stops_at_hit ||
-        contains(loop_.condition, is_source))
+    if (!speculation.follows_exactly(product_.loop) || reads_source(loop_.leaves) != stops_at_hit ||
+        reads_source(loop_.condition))
       return "where its entry loop stops depends on more than the matrix";
     return {};
   }
@@ -286,8 +216,6 @@ class GatherFinder : Analysis {
     return model.is_ordered ? "" : "it reads the vector that it writes";
   }
 
-  const Loop& loop_;
-  Product product_;
   std::optional<Update> update_;
   std::optional<Entry> pick_;
   Term old_ = nullptr;
@@ -379,16 +307,22 @@ void find_product(const Analysis& analysis) {
   model.no_product = "it has no entry loop";
   if (!model.scatters.empty()) model.no_product = find_transposed(analysis);
   bool is_first = model.scatters.empty();
-  // An entry loop in the forall's own text is the better find, as a mesh or a device can use no other.
-  for (const bool is_in_helper : {false, true})
+  const auto search = [&](bool is_in_helper, Refusal (*find)(const Analysis&, int)) {
     for (int id = 0; id < std::ssize(analysis.summary.loops) && !model.product; ++id) {
       const Loop& loop = analysis.summary.loops[id];
       if (loop.context.loop != model.row_loop || loop.is_in_helper != is_in_helper) continue;
       const Speculation before = analysis.speculation;
-      const Refusal why = GatherFinder(analysis, id).run();
+      const Refusal why = find(analysis, id);
       if (why) analysis.speculation = before;
       if (std::exchange(is_first, false) || !why) model.no_product = {why.reason, loop.range.getBegin()};
     }
+  };
+  // An entry loop in the forall's own text is the better find, as a mesh or a device can use no other.
+  for (const bool is_in_helper : {false, true})
+    search(is_in_helper, [](const Analysis& same, int loop) { return GatherFinder(same, loop).run(); });
+  if (model.is_ordered || !model.scatters.empty()) return;
+  is_first = true;
+  search(false, find_general_product);
 }
 
 }  // namespace quartet::compiler

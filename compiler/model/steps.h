@@ -48,6 +48,12 @@ void find_rank_facts(const Analysis& analysis);        // rank_facts.cpp
 Refusal add_entry(const Analysis& analysis, Product& product, int loop, const Contribution& contribution,
                   const std::function<bool(Term)>& is_source);
 
+// For an entry loop that no semiring fits.
+Refusal find_general_product(const Analysis& analysis, int loop);  // general_product.cpp
+// Fills in the rest of a general product that has its entry and totals, from what entries contribute to each.
+Refusal lower_terms(const Analysis& analysis, Product& product,
+                    const std::vector<Update>& updates);  // lane_terms.cpp
+
 // The arrays whose entries a loop runs over in every row, with no values as yet.
 std::optional<CsrArrays> csr_arrays_of(const Analysis& analysis, const Loop& loop);
 

@@ -80,6 +80,10 @@ Loop adapt_to_caller(const QuartetLoop& description, const QuartetThreads& threa
                           simd::FloatModes::current(), stack_needed(description), threads.is_in_team,
                           threads.workshare == nullptr ? threads.thread_number : 0});
   adapt_to_modes(loop, loop.caller.modes);
+  if (loop.product.term != nullptr && simd::active_isa() < kVectorisedIsa) {
+    drop_product(loop);
+    loop.vectorised = nullptr;
+  }
   vectorise(loop);
   return loop;
 }

@@ -30,7 +30,7 @@ bool suits_mesh(const Loop& loop) {
 // loops may have joined this one.
 bool can_run(Run& run, const Strategy& strategy) {
   if (strategy.schedule == Schedule::mesh && !suits_mesh(run.loop)) return false;
-  const bool runs_body_by_parts = strategy.copy != nullptr && run.loop.is_gather();
+  const bool runs_body_by_parts = strategy.copy != nullptr && !run.loop.is_scatter();
   return is_permitted(run, strategy) && (!runs_body_by_parts || provide_buffers(run, strategy.partition));
 }
 
@@ -38,7 +38,8 @@ bool can_run(Run& run, const Strategy& strategy) {
 const formats::Format* pinned_format(Run& run) {
   const formats::Format* const format = run.hints.packed_format();
   const ProductForm& product = run.loop.product;
-  if (format == nullptr || (run.loop.is_product() && format->supports(product.semiring, product.scalar)))
+  if (format == nullptr || (run.loop.is_product() ? format->supports(product.semiring, product.scalar)
+                                                  : run.loop.can_be_packed() && format->runs_any_term()))
     return format;
   if (run.loop.site->shape == Shape::sparse)
     run.record.explain(format->name, " cannot serve this loop, which is left on auto");
@@ -74,7 +75,7 @@ std::optional<Strategy> on_mesh(Run& run, const formats::Format* pinned) {
 }
 
 std::optional<Strategy> from_copy(Run& run, const formats::Format* pinned) {
-  if (!run.loop.is_product() || run.hints.wants_no_copy()) return std::nullopt;
+  if (!run.loop.can_be_packed() || run.hints.wants_no_copy()) return std::nullopt;
   // A clause is obeyed even where no plan keeps the copy.
   const bool packs_each_run =
       run.site_plan == nullptr && pinned != nullptr && run.loop.site->format != nullptr;
@@ -92,7 +93,7 @@ std::optional<Strategy> from_copy(Run& run, const formats::Format* pinned) {
   }
   if (strategy.copy == nullptr) return std::nullopt;
   // The parts of a scatter's copy are of its targets, which no two share.
-  if (run.loop.is_gather()) {
+  if (!run.loop.is_scatter()) {
     strategy.partition = strategy.copy->partition();
     strategy.reorderings.parallel = part_count(strategy.partition) > 1;
   }

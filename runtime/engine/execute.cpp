@@ -34,7 +34,7 @@ bool execute_in_place(Run& run, const Strategy& strategy) {
 
 bool execute_from_copy(Run& run, const StoredProduct& copy) {
   const LoopTeam team = run.team.at_most(part_count(copy.partition()));
-  if (run.loop.is_gather()) {
+  if (!run.loop.is_scatter()) {
     run_gather(team, copy, run.checker());
   } else if (!run_scatter(team, copy, run.checker())) {
     run.record.explain("a NaN or a zero makes the order of terms matter");

@@ -47,7 +47,7 @@ void end_original() {
 void record_original(const Loop& loop, RunRecord& record) {
   record.explain("QUARTET_ORIGINAL is set");
   if (settings().original == Original::counted && loop.product.kind != ProductForm::Kind::none &&
-      loop.has_inspector() && can_inspect(loop))
+      loop.product.term == nullptr && loop.has_inspector() && can_inspect(loop))
     record.counts = count_product(loop);
 }
 

@@ -19,6 +19,8 @@ constexpr double kCsrPerEntry = 0.5;
 constexpr double kCsrPerRow = 0.8;
 // The branch that ends a row is mispredicted.
 constexpr double kCsrPerIrregularRow = 6;
+// The user's own loop over a general term. A branch on a vector's values is mispredicted now and then.
+constexpr double kScalarPerLoad = 0.1, kScalarPerOperation = 0.1, kScalarPerBranch = 0.5;
 
 // Between formats, the time of packing is weighed against that of this many runs.
 constexpr double kTypicalRuns = 200;
@@ -42,8 +44,12 @@ double csr_time(const MatrixView& matrix, const Survey& sample) {
   const auto rows = static_cast<double>(matrix.rows);
   const auto entries = static_cast<double>(matrix.column.size());
   const std::size_t entry_bytes = sizeof(std::uint32_t) + value_bytes(matrix);
-  const double work =
-      entries * kCsrPerEntry + rows * (kCsrPerRow + sample.irregularity * kCsrPerIrregularRow);
+  const QuartetTerm* const term = matrix.term;
+  const double per_entry = term == nullptr ? kCsrPerEntry
+                                           : (term->loads + term->values + 1) * kScalarPerLoad +
+                                                 term->operations * kScalarPerOperation +
+                                                 term->branches * kScalarPerBranch;
+  const double work = entries * per_entry + rows * (kCsrPerRow + sample.irregularity * kCsrPerIrregularRow);
   const double bytes = entries * static_cast<double>(entry_bytes) + rows * sizeof(std::uint32_t);
   return product_time(matrix, work, bytes) + miss_time(matrix, sample);
 }
@@ -63,7 +69,10 @@ Candidate cheapest_format(const MatrixView& matrix, int threads, Target target) 
   const auto lifetime = [](const Cost& cost) { return cost.pack + kTypicalRuns * cost.run; };
   Candidate best;
   for (const Format& format : packed_formats()) {
-    if (format.suits != target || !format.supports(matrix.semiring, matrix.scalar)) continue;
+    const bool is_candidate = matrix.term != nullptr
+                                  ? format.runs_any_term()
+                                  : format.suits == target && format.supports(matrix.semiring, matrix.scalar);
+    if (!is_candidate) continue;
     const Cost cost = format.estimate(matrix, threads);
     if (best.format == nullptr || lifetime(cost) < lifetime(best.cost)) best = {&format, cost};
   }

@@ -32,6 +32,18 @@ struct MatrixView {
   // The copy will be flattened. Only that of `slices` may then have a column_order(), and no strip leaves
   // terms for another.
   bool is_for_flattening = false;
+  // Of a general product. Its entries may have several values, whose planes follow one another.
+  const QuartetTerm* term = nullptr;
+
+  int planes() const { return values == nullptr ? 0 : term != nullptr ? term->values : 1; }
+};
+
+// What a general product is given for a source.
+struct TermSource {
+  const QuartetTerm* term;
+  const void* context;
+  QuartetRows rows;
+  long column_base;
 };
 
 inline std::size_t scalar_bytes(Scalar scalar) {
@@ -39,7 +51,15 @@ inline std::size_t scalar_bytes(Scalar scalar) {
 }
 
 inline std::size_t value_bytes(const MatrixView& matrix) {
-  return matrix.values != nullptr ? scalar_bytes(matrix.scalar) : 0;
+  return matrix.planes() * scalar_bytes(matrix.scalar);
+}
+
+// The matrix with only the k-th value of each entry.
+inline MatrixView plane_of(MatrixView matrix, int k) {
+  matrix.values =
+      static_cast<const std::byte*>(matrix.values) + k * matrix.column.size() * scalar_bytes(matrix.scalar);
+  matrix.term = nullptr;
+  return matrix;
 }
 
 inline std::span<const std::uint32_t> columns_of(const MatrixView& matrix, std::int64_t first_row,
@@ -147,6 +167,7 @@ struct Format {
   std::string_view name = {};  // set by the registry
 
   bool keeps_copy() const { return pack != nullptr; }
+  bool runs_any_term() const { return name == kFormatForAnyTerm; }
 };
 
 // Each format of QUARTET_FORMATS defines its own. Only `auto` can choose the last.

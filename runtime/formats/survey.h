@@ -23,7 +23,7 @@ double sampled_share(std::int64_t size, std::int64_t window,
                      const std::function<std::int64_t(std::int64_t begin, std::int64_t end)>& count);
 
 inline std::size_t source_bytes(const MatrixView& matrix) {
-  return matrix.columns * scalar_bytes(matrix.scalar);
+  return matrix.columns * scalar_bytes(matrix.scalar) * (matrix.term != nullptr ? matrix.term->loads : 1);
 }
 
 // Calls `visit(row, entry)` for one entry from each of `count` equal stretches, unless there are no entries.

@@ -59,13 +59,12 @@ void Turns::run(const void* self, const StripData* data) {
   const StripData& strip = *data;
   const Turns& turns = *static_cast<const Turns*>(self);
   const long turn_rows = turns.prefetches_ ? kStreamedTurnRows : kCachedTurnRows;
-  const std::size_t result_bytes = formats::scalar_bytes(turns.members_[0].loop->product.scalar);
+  const std::size_t row_bytes = result_bytes(turns.members_[0].loop->product);
   for (long done = 0; done < strip.size; done += turn_rows) {
     const Range rows = {strip.first_row + done,
                         strip.first_row + std::min<long>(strip.size, done + turn_rows)};
-    const void* results = strip.results != nullptr
-                              ? static_cast<const std::byte*>(strip.results) + done * result_bytes
-                              : nullptr;
+    const void* results =
+        strip.results != nullptr ? static_cast<const std::byte*>(strip.results) + done * row_bytes : nullptr;
     int first_stream = 0;
     for (const Member& member : std::span(turns.members_).first(turns.member_count_)) {
       if (turns.prefetches_)

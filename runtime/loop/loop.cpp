@@ -10,6 +10,10 @@ bool Loop::takes_any_parts() const {
   return scatter_count == 0 && std::ranges::none_of(all_partials(), &QuartetPartial::needs_row_order);
 }
 
+std::size_t result_bytes(const ProductForm& product) {
+  return product.term != nullptr ? product.term->result_bytes : formats::scalar_bytes(product.scalar);
+}
+
 long stride_of(const Loop& loop, const Access& access) {
   const long steps = loop.rows.count - 1;
   const auto distance = static_cast<long>(access.last - access.base);

@@ -54,10 +54,15 @@ struct Loop : QuartetLoop {
   }
   bool is_scatter() const { return product.kind == ProductKind::scatter && has_inspector() && !is_ordered; }
   bool is_product() const { return is_gather() || is_scatter(); }
+  // Whether a copy can stand in for its matrix, if only with the loop's own term.
+  bool can_be_packed() const { return is_product() || (product.term != nullptr && has_inspector()); }
 
   // Whether its results are the same however the rows are dealt to parts.
   bool takes_any_parts() const;
 };
+
+// Of one row of a product.
+std::size_t result_bytes(const ProductForm& product);
 
 // Bytes from one row of a strided access to the next.
 long stride_of(const Loop& loop, const Access& access);

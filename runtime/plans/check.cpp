@@ -71,10 +71,28 @@ Checker::RowFacts Checker::facts_of(long row) const {
   });
 }
 
+Checker::RowFacts Checker::facts_of_general(long row, int total) const {
+  const formats::MatrixView& view = matrix_.view();
+  RowFacts facts;
+  std::array<double, kQuartetMostValues> values = {};
+  for (std::int64_t entry = view.offsets[row]; entry < view.offsets[row + 1]; ++entry) {
+    for (int k = 0; k < view.planes(); ++k) {
+      const void* const plane = formats::plane_of(view, k).values;
+      values[k] = view.scalar == Scalar::float32 ? static_cast<const float*>(plane)[entry]
+                                                 : static_cast<const double*>(plane)[entry];
+    }
+    facts.magnitude +=
+        std::abs(view.term->magnitude(loop_.product.source, loop_.rows.counter(row),
+                                      matrix_.column_base() + view.column[entry], values.data(), total));
+    facts.terms += view.term->operations;
+  }
+  return facts;
+}
+
 void Checker::compare(long row, const CheckedRow& totals) const {
   const Complex by_kernel = as_complex(totals.by_kernel), as_written = as_complex(totals.as_written);
   if (matrix_.obstacle() != nullptr || by_kernel == as_written) return;
-  const RowFacts facts = facts_of(row);
+  const RowFacts facts = loop_.product.term != nullptr ? facts_of_general(row, totals.place) : facts_of(row);
   const Scalar scalar = loop_.product.scalar;
   const Rounding rounding = {
       facts.terms, facts.magnitude + std::abs(as_complex(totals.start)),

@@ -42,6 +42,7 @@ struct Checker {
   };
 
   RowFacts facts_of(long row) const;
+  RowFacts facts_of_general(long row, int total) const;
 
   const Loop& loop_;
   InspectedMatrix matrix_;

@@ -59,11 +59,13 @@ bool copy_offsets(const void* data, std::span<std::int64_t> offsets, const Team&
 }  // namespace
 
 InspectedMatrix::InspectedMatrix(const Loop& loop, Partition partition, const Team& team,
-                                 std::optional<Span> known_columns, std::size_t budget) {
+                                 std::optional<Span> known_columns, std::size_t budget)
+    : rows_(loop.rows) {
   view_.rows = loop.rows.count;
   view_.scalar = loop.product.scalar;
   view_.semiring = loop.product.semiring;
-  if (loop.product.kind == ProductForm::Kind::gather) offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
+  view_.term = loop.product.term;
+  if (loop.product.kind != ProductForm::Kind::scatter) offsets_ = simd::Buffer<std::int64_t>(view_.rows + 1);
   if (!borrow(loop, team, known_columns)) gather(loop, partition, team, budget);
   view_.offsets = offsets_.span();
 }
@@ -103,8 +105,9 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
 
 bool InspectedMatrix::may_borrow(const Loop& loop) {
   const CsrArrays& csr = loop.csr;
-  return loop.product.kind == ProductForm::Kind::gather && formats::csr::has_shared_bounds(csr) &&
-         csr.columns.size == sizeof(std::uint32_t) && csr.starts.size >= 4 && !csr.options.negated &&
+  return (loop.product.kind == ProductForm::Kind::gather || loop.product.term != nullptr) &&
+         formats::csr::has_shared_bounds(csr) && csr.columns.size == sizeof(std::uint32_t) &&
+         csr.starts.size >= 4 && !csr.options.negated &&
          formats::csr::has_values_of(csr, loop.product.scalar);
 }
 
@@ -177,7 +180,8 @@ void InspectedMatrix::gather(const Loop& loop, Partition partition, const Team& 
   const void* const columns = !is_scatter && column_base_ == 0 ? all.given_columns.array() : nullptr;
   const void* const values = !is_scatter ? all.given_values.array() : nullptr;
   const std::size_t column_count = columns == nullptr ? all.count : 0;
-  const std::size_t value_bytes = all.has_values && values == nullptr ? all.count * value_size : 0;
+  const std::size_t planes = view_.term != nullptr ? view_.term->values : 1;
+  const std::size_t value_bytes = all.has_values && values == nullptr ? planes * all.count * value_size : 0;
   if (column_count * sizeof(std::uint32_t) + value_bytes > budget) {
     obstacle_ = "gathering its entries would exceed QUARTET_PLAN_BYTES";
     return;
@@ -190,6 +194,7 @@ void InspectedMatrix::gather(const Loop& loop, Partition partition, const Team& 
   EntryVisitor storer;
   storer.columns = columns_.data();
   storer.values = values_.data();
+  storer.plane_size = all.count;
   storer.column_base = column_base_;
   storer.target_base = target_base_;
   storer.scalar = view_.scalar;

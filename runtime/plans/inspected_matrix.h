@@ -32,6 +32,7 @@ class InspectedMatrix {
   // The user's numbers for the view's column 0 and, in a scatter, its row 0.
   long column_base() const { return column_base_; }
   long target_base() const { return target_base_; }
+  const QuartetRows& rows() const { return rows_; }
 
   // A value for each row, of the view's type, or none. See EntryVisitor::pick().
   std::span<const std::byte> picks() const { return picks_.span(); }
@@ -50,6 +51,7 @@ class InspectedMatrix {
   bool place_targets(const EntryVisitor& all);
   void sort_by_target(const Loop& loop, Partition partition, const Team& team, const EntryVisitor& storer);
 
+  QuartetRows rows_;
   formats::MatrixView view_;
   const char* obstacle_ = nullptr;
   long column_base_ = 0, target_base_ = 0;

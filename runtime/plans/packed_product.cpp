@@ -65,6 +65,7 @@ PackedProduct::PackedProduct(const formats::Format& format, InspectedMatrix matr
     : PackedProduct(format, matrix.spendable_view(), form, team) {
   column_base_ = matrix.column_base();
   target_base_ = matrix.target_base();
+  rows_ = matrix.rows();
 }
 
 PackedProduct::PackedProduct(const formats::Format& format, const formats::MatrixView& matrix,
@@ -77,7 +78,7 @@ PackedProduct::PackedProduct(const formats::Format& format, const formats::Matri
   for (std::size_t strip = 0; strip + 1 < rows.size(); ++strip) {
     longest = std::max(longest, rows[strip + 1] - rows[strip]);
   }
-  const std::size_t needed = longest * formats::scalar_bytes(form.scalar) + formats::kResultSlack;
+  const std::size_t needed = longest * result_bytes(form) + formats::kResultSlack;
   result_bytes_ = simd::in_whole_lines(needed) + kGapBetweenResults;
   results_ = simd::Buffer<std::byte>(result_bytes_ * part_count(partition_));
   make_source_buffer(matrix, form);
@@ -132,8 +133,10 @@ void PackedProduct::prepare(const Loop& loop, int thread, int threads) const {
 }
 
 void PackedProduct::multiply(const ProductForm& form, int part, const UseStrip& use) const {
-  const void* const source = buffers_source()
-                                 ? source_.data()
+  const formats::TermSource term = {form.term, form.source, rows_, column_base_};
+  const void* const source = form.term != nullptr ? &term
+                             : buffers_source()
+                                 ? static_cast<const void*>(source_.data())
                                  : at(static_cast<const std::byte*>(form.source),
                                       column_base_ * static_cast<long>(formats::scalar_bytes(form.scalar)));
   void* const results = results_.data() + part * result_bytes_;

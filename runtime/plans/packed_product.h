@@ -61,6 +61,7 @@ class PackedProduct final : public StoredProduct {
 
   std::unique_ptr<formats::Packed> packed_;
   long column_base_ = 0;
+  QuartetRows rows_ = {};
   std::size_t result_bytes_ = 0;  // for each part
   simd::Buffer<std::byte> results_, source_;
   long fetched_columns_ = 0;

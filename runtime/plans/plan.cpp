@@ -111,7 +111,7 @@ bool Plan::inspection_is_due(const Job& job) {
   if (loop.is_ordered && (levels_are_due(job, false, 1) || levels_are_due(job, true, 1))) return true;
   // A sweep's first run usually proves a conflict.
   if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
-  if (loop.is_product() && repays_survey(loop, runs) && packing_is_near(job)) return true;
+  if (loop.can_be_packed() && repays_survey(loop, runs) && packing_is_near(job)) return true;
   if (!std::has_single_bit(static_cast<unsigned long>(pattern_history_.runs()))) return false;
   const bool is_parallel = job.team.threads() > 1;
   return (is_parallel && loop.scatter_count > 0) ||

@@ -106,18 +106,25 @@ void add_to_key(Digest& key, const Distribution& distribution) {
   key.low = hash_bytes(words.data(), sizeof words, key.low);
 }
 
+// Terms that cost the same, and whose results take the same room, can share a copy.
+long hash_of(const QuartetTerm& term) {
+  const std::array numbers = {term.result_bytes, term.values, term.loads, term.operations, term.branches};
+  return static_cast<long>(hash_bytes(numbers.data(), sizeof numbers, 0));
+}
+
 }  // namespace
 
 Digest key_of(const Loop& loop) {
   const ProductForm& product = loop.product;
-  const std::array<long, 8> rest = {static_cast<long>(loop.key.form),
+  const std::array<long, 9> rest = {static_cast<long>(loop.key.form),
                                     loop.rows.first,
                                     loop.rows.step,
                                     loop.rows.count,
                                     static_cast<long>(product.kind),
                                     static_cast<long>(product.semiring),
                                     static_cast<long>(product.scalar),
-                                    product.evaluate != nullptr ? 1 : 0};
+                                    product.evaluate != nullptr ? 1 : 0,
+                                    product.term != nullptr ? hash_of(*product.term) : 0};
   std::array<std::uint64_t, kQuartetMaxKeyWords + rest.size()> words;
   std::copy_n(loop.key.words, loop.key.count, std::ranges::copy(rest, words.begin()).out);
   return digest_of({words.data(), rest.size() + loop.key.count});

@@ -29,6 +29,7 @@ add_translated(translated_product.cpp)
 add_translated(translated_solvers.cpp)
 add_translated(translated_sweeps.cpp)
 add_translated(translated_shapes.cpp)
+add_translated(translated_terms.cpp)
 add_translated(translated_grouped.cpp)
 add_translated(translated_plain.cpp --no-grouping)
 

@@ -5,6 +5,7 @@
 Every outcome that it states must show in the loop's lines of QUARTET_REPORT, and these may show nothing else.
 
   PACKED      runs from a packed copy when a format is asked for
+  SLICED      a general product, which does so only when that format is slices
   THREADED    a sparse loop that runs in place, on threads
   DENSE       a vector loop that runs on threads
   SERIAL      runs in place, and on one thread however many there are
@@ -55,12 +56,18 @@ def is_packed(lines: list[Line], run: Run) -> bool:
     return any(line["format"] == run.format and line["packed_runs"] > 0 for line in lines)
 
 
+def is_sliced(lines: list[Line], run: Run) -> bool:
+    is_general = any("general product" in line["reason"] for line in lines)
+    return is_general and is_packed(lines, run if run.format == "slices" else Run("auto", run.threads))
+
+
 def is_fused(lines: list[Line]) -> bool:
     return any(line["fused_runs"] > 0 for line in lines)
 
 
 OUTCOMES = {
     "PACKED": Outcome({"csr", "packed"}, is_packed),
+    "SLICED": Outcome({"csr", "packed"}, is_sliced),
     "THREADED": Outcome({"csr"}, lambda lines, run: has(lines, "csr", threads=min(run.threads, 2))),
     "DENSE": Outcome({"dense"}, lambda lines, run: has(lines, "dense", threads=min(run.threads, 2))),
     "SERIAL": Outcome({"csr", "dense"},

@@ -19,7 +19,11 @@ constexpr std::int64_t kDiagonalBytes = 8, kStepBytes = 12;
 
 class PartSlicer {
  public:
-  PartSlicer(const MatrixView& matrix, Slicing& part) : matrix_(matrix), part_(part) {}
+  PartSlicer(const MatrixView& matrix, Slicing& part, std::size_t rows = kPartRows)
+      : matrix_(matrix),
+        part_(part),
+        diagonals_(part.diagonals, rows / kLanes + 1),
+        placements_(part.placements, rows / kLanes + 1) {}
 
   void run(std::int64_t first, std::int64_t end, bool seeks_diagonals) {
     std::int64_t unsliced = first;
@@ -150,8 +154,8 @@ class PartSlicer {
   Slicing& part_;
   // A dead lane loads nothing, so a diagonal may reach anywhere.
   dag::Slicer slicer_{matrix_, {std::numeric_limits<long>::min(), std::numeric_limits<long>::max()}};
-  dag::Pool<Diagonal> diagonals_{part_.diagonals, kPartRows / kLanes};
-  dag::Pool<dag::Place> placements_{part_.placements, kPartRows / kLanes};
+  dag::Pool<Diagonal> diagonals_;
+  dag::Pool<dag::Place> placements_;
 };
 
 void append(Slicing& whole, Slicing part) {
@@ -192,6 +196,25 @@ Slicing find_slices(const MatrixView& matrix, const Team& team, bool seeks_diago
   std::erase_if(whole.origins, is_piece);
   whole.origins.insert(whole.origins.end(), pieces.begin(), pieces.end());
   return whole;
+}
+
+Slicing sample_slices(const MatrixView& matrix, std::int64_t first_row, std::int64_t end_row) {
+  Slicing sample;
+  PartSlicer(matrix, sample, end_row - first_row).run(first_row, end_row, true);
+  return sample;
+}
+
+StripPartition partition_of(const Slicing& slicing, const MatrixView& matrix, int parts) {
+  StripPartition partition;
+  std::size_t next = 0;
+  for (int part = 1; part <= parts; ++part, partition.end_part()) {
+    const std::int64_t end = first_row_of_part(matrix.offsets, kRowWeight, part, parts);
+    while (partition.strip_rows.back() < end) {
+      next += kStripSlices;
+      partition.strip_rows.push_back(next < slicing.row_slices() ? slicing.origins[next].row : matrix.rows);
+    }
+  }
+  return partition;
 }
 
 }  // namespace quartet::formats::slices

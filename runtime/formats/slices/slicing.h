@@ -15,6 +15,8 @@ namespace quartet::formats::slices {
 inline constexpr int kMostSteps = 32;
 inline constexpr int kMostDiagonals = 128;
 inline constexpr std::int64_t kPieceEntries = std::int64_t{kMostSteps} * kLanes;
+// On the host. More make fewer calls, and take more of the first-level cache for their results.
+inline constexpr std::size_t kStripSlices = 32;
 
 // A slice that has no values yet, and where its entries are in the matrix.
 struct Origin {
@@ -30,10 +32,17 @@ struct Slicing {
   std::vector<dag::Place> placements;
   std::vector<Diagonal> diagonals;
   std::vector<std::uint16_t> columns;
+
+  std::size_t row_slices() const { return origins.size() - pieces; }
+  std::size_t bytes() const { return bytes_of(origins, placements, diagonals, columns); }
 };
 
 // Throws std::bad_alloc if 32 bits cannot number the rows, or the columns of one slice and its padding.
 Slicing find_slices(const MatrixView& matrix, const Team& team, bool seeks_diagonals);
+// Of some rows alone, for a forecast.
+Slicing sample_slices(const MatrixView& matrix, std::int64_t first_row, std::int64_t end_row);
+
+StripPartition partition_of(const Slicing& slicing, const MatrixView& matrix, int parts);
 
 constexpr std::int64_t lanes_for(std::int64_t entries, int steps) {
   return entries <= steps ? 1 : (entries + steps - 1) / steps;

@@ -142,7 +142,40 @@ QUARTET_ENUM(Semiring, plus_times, min_plus, max_times);
 QUARTET_ENUM(Scalar, float32, float64, complex64, complex128);
 // gather: the entry loop combines value (x) source[column] over a row's entries.
 // scatter: the loop's only effect is to combine those terms into target[t], for each entry's own t.
-QUARTET_ENUM(ProductKind, none, gather, scatter);
+// general: the entry loop combines terms of its own, which a QuartetTerm computes.
+QUARTET_ENUM(ProductKind, none, gather, scatter, general);
+
+enum { kQuartetSliceLanes = 32, kQuartetMostValues = 64 };
+
+// One entry for each *live* lane of a slice.
+typedef struct QuartetStep {
+  long first_column;
+  // Counted from the first. A dead lane repeats the lowest live one's. Null if lane k has the k-th.
+  const uint32_t* columns;
+  const void* const* values;  // for each value that an entry has, those of all lanes
+  uint32_t live;
+} QuartetStep;
+
+// Some consecutive rows, each of which has one or more neighbouring lanes.
+typedef struct QuartetSlice {
+  // Lane k has the row whose counter is first_counter + k, or else counters[k]. A lane with no entry is
+  // given a row that has one.
+  long first_counter;
+  const long* counters;
+  uint32_t heads;  // a bit for the first lane of each row
+  int step_count;
+  const QuartetStep* steps;
+  void (*take_more_steps)(struct QuartetSlice* self);  // replaces them; null if they are the last
+} QuartetSlice;
+
+// See quartet/general_product.h.
+typedef struct QuartetTerm {
+  void (*run_slice)(const void* context, QuartetSlice* slice, void* results);  // a result for each row
+  // Of what one entry adds to a total, for QUARTET_CHECK.
+  double (*magnitude)(const void* context, long counter, long column, const double* values, int total);
+  int result_bytes, values;
+  int loads, operations, branches;  // for each entry
+} QuartetTerm;
 
 // Asks for the source at columns `base + index[k]`, for k in [first, end). The k-th goes to out[k] if
 // `compact`, else to out[index[k]]. A null `index` stands for index[k] = k.
@@ -158,10 +191,11 @@ typedef struct QuartetProduct {
   QuartetProductKind kind;
   QuartetSemiring semiring;
   QuartetScalar scalar;
-  const void* source;  // a vector, or the context of `evaluate`
+  const void* source;  // a vector, or the context of `evaluate` or `term`
   void (*evaluate)(const void* source, const QuartetSourceRequest* request);
   uintptr_t target;
   uintptr_t output;  // if all that a row does is to store 0 + its sum: where the first row's goes
+  const QuartetTerm* term;
 #ifdef __cplusplus
   using Kind = QuartetProductKind;
 #endif

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "quartet/access.h"
+#include "quartet/general_product.h"
 #include "quartet/generated.h"
 #include "quartet/hold.h"
 #include "quartet/inspector.h"
@@ -158,7 +159,7 @@ class Forall {
   template <class T>
   ProductOf<T> gather(Semiring semiring, const T* source, const volatile void* output = nullptr) {
     loop_.product = {ProductKind::gather, semiring, detail::scalar_of<T>(), source, nullptr, 0,
-                     address_of(output)};
+                     address_of(output),  nullptr};
     return {};
   }
   template <class T, class Source, class = std::enable_if_t<std::is_class_v<Source>>>
@@ -173,6 +174,16 @@ class Forall {
     gather<T>(semiring, source);
     loop_.product.kind = ProductKind::scatter;
     loop_.product.target = address_of(target);
+    return {};
+  }
+
+  // For what general_term() has made.
+  template <class Term>
+  ProductOf<typename Term::Result> general(const Term& term) {
+    gather(Semiring::plus_times, static_cast<const typename Term::Value*>(nullptr));
+    loop_.product.kind = ProductKind::general;
+    loop_.product.source = &term;
+    loop_.product.term = &term.description;
     return {};
   }
 

@@ -110,20 +110,28 @@ struct EntryVisitor {
 
   template <class Column>
   void entry(Column column) {
-    if (values != nullptr) store(neutral_value);
+    if (values != nullptr) store(neutral_value, count);
     given_values.give_up();
     add(column);
   }
   template <class Column, class Value>
   void entry(Column column, const Value& value) {
     has_values = true;
+    if (values != nullptr) store(value, count);
     if constexpr (std::is_pointer_v<Value>) {
-      if (values != nullptr) store(peek(value));
       given_values.add(value, count);
     } else {
-      if (values != nullptr) store(value);
       given_values.give_up();
     }
+    add(column);
+  }
+  // The k-th values of all entries make the k-th *plane*.
+  template <class Column, class... Value, class = std::enable_if_t<(sizeof...(Value) > 1)>>
+  void entry(Column column, Value... all) {
+    has_values = true;
+    given_values.give_up();
+    std::int64_t place = count - plane_size;
+    if (values != nullptr) (store(all, place += plane_size), ...);
     add(column);
   }
   template <class Target, class Column, class... Value>
@@ -155,6 +163,7 @@ struct EntryVisitor {
   std::uint32_t *columns = nullptr, *targets = nullptr;
   std::int64_t* next_of_target = nullptr;  // where each target's next entry goes, which sorts them by target
   void *values = nullptr, *picks = nullptr;
+  std::int64_t plane_size = 0;
   long present_row = 0;
   long column_base = 0, target_base = 0;
   Scalar scalar = Scalar::float64;
@@ -177,17 +186,19 @@ struct EntryVisitor {
   }
 
   template <class Value>
-  void store(const Value& value) const {
-    if (scalar == Scalar::float64 || scalar == Scalar::complex128) {
-      store_as<double>(value, scalar == Scalar::complex128);
+  void store(const Value& value, std::int64_t place) const {
+    if constexpr (std::is_pointer_v<Value>) {
+      store(peek(value), place);
+    } else if (scalar == Scalar::float64 || scalar == Scalar::complex128) {
+      store_as<double>(value, place, scalar == Scalar::complex128);
     } else {
-      store_as<float>(value, scalar == Scalar::complex64);
+      store_as<float>(value, place, scalar == Scalar::complex64);
     }
   }
 
   template <class Real, class Value>
-  void store_as(const Value& value, bool complex) const {
-    Real* const slot = static_cast<Real*>(values) + (complex ? 2 * count : count);
+  void store_as(const Value& value, std::int64_t place, bool complex) const {
+    Real* const slot = static_cast<Real*>(values) + (complex ? 2 * place : place);
     if constexpr (kIsComplex<Value>) {
       slot[0] = static_cast<Real>(value.real());
       if (complex) slot[1] = static_cast<Real>(value.imag());

@@ -21,6 +21,9 @@ inline constexpr const char* kFormatNames[] = {QUARTET_FORMATS(QUARTET_FORMAT_NA
 #undef QUARTET_FORMAT_NAME
 
 // All that the translator knows of a format. The first runs on the user's own arrays.
+// The one whose traversal runs a loop's own terms.
+inline constexpr std::string_view kFormatForAnyTerm = "slices";
+
 constexpr bool keeps_copy(std::string_view format) { return format != kFormatNames[0]; }
 
 // Where a loop is asked to run.

@@ -16,6 +16,7 @@ struct CheckedRow {
   };
   Number start, by_kernel, as_written;
   bool single_precision = false;
+  int place = 0;  // among the totals of a general product
 };
 
 // Stops the program if the kernel and the user's loop disagree.
@@ -95,7 +96,8 @@ class RowCheck {
   }
 
   template <class Total>
-  [[gnu::noinline, gnu::cold]] void after_loop(Total total, const Checker& checker, long row) {
+  [[gnu::noinline, gnu::cold]] void after_loop(Total total, const Checker& checker, long row, int place = 0) {
+    totals_.place = place;
     totals_.as_written = number(total);
     totals_.single_precision = std::is_same_v<Total, float>;
     if (comparable_) check_row(checker, row, totals_);
