@@ -25,9 +25,9 @@ Translator::~Translator() = default;
 
 Translated Translator::translate() {
   const auto& [compiler, options, tokens, recorded] = *state_;
-  if (options.survey && !compiler.getDiagnostics().hasErrorOccurred())
-    options.survey({compiler.getASTContext(), tokens, recorded, options});
-  if (recorded.empty() || compiler.getDiagnostics().hasErrorOccurred()) return {};
+  if (compiler.getDiagnostics().hasErrorOccurred()) return {};
+  if (options.survey) options.survey({compiler.getASTContext(), tokens, recorded, options});
+  if (recorded.empty() || !compiler.getLangOpts().CPlusPlus) return {};
   Diagnostics diagnostics(compiler.getDiagnostics(), options.explain);
   const Unit unit(compiler.getASTContext(), tokens, recorded, options, diagnostics);
   if (options.mpi) check_side_effects(unit, diagnostics);

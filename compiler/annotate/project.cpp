@@ -82,9 +82,11 @@ class Reader {
     options.survey = [&](const compiler::Parsed& parsed) {
       survey(parsed, std::bind_front(&Reader::is_own, this), findings_);
     };
-    const auto [arguments, source] =
-        SourceCommand(project_.host, recorded_flags + project_.flags, file, /*has_mpi=*/false);
-    Translation(project_.host, arguments, options, source).survey();
+    const Words flags = recorded_flags + project_.flags;
+    const bool is_c = Arguments(flags + Words{file}).list().back().language == Language::c;
+    const HostCompiler& host = is_c ? project_.cc : project_.cxx;
+    const auto [arguments, source] = SourceCommand(host, flags, file, /*has_mpi=*/false);
+    Translation(host, arguments, options, source).survey();
   } catch (const AlreadyReported&) {
     throw Failure("'" + file +
                   "' does not compile, so nothing is listed or changed; give its flags after --, "

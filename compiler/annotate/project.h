@@ -12,7 +12,7 @@ struct Project {
   driver::Words files;
   std::optional<driver::Build> build;  // all its sources are read, unless one is among the files
   driver::Words flags;
-  driver::HostCompiler host;
+  driver::HostCompiler cxx, cc;
 };
 
 // Of the loops in the files, and in the headers under the current folder or the one that holds all the files.

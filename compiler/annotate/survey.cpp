@@ -9,6 +9,7 @@
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "compiler/annotate/shape.h"
+#include "compiler/c/companion.h"
 #include "compiler/driver/files.h"
 #include "compiler/emit/emitter.h"
 #include "compiler/emit/explain.h"
@@ -164,6 +165,7 @@ class Surveyor {
       unit.emplace(parsed_.ast, tokens_, directives, parsed_.options, diagnostics);
     });
     std::map<clang::SourceLocation, std::string> misplaced(placing.err_begin(), placing.err_end());
+    if (!parsed_.ast.getLangOpts().CPlusPlus) misplaced.merge(obstacles_in_c(*unit, directives));
 
     const Emitter emitter(*unit);
     const Foralls foralls = model_foralls(*unit);
@@ -178,6 +180,19 @@ class Surveyor {
             Transcript(parsed_.ast, [&](Diagnostics& diagnostics) { explain(*unit, alone, diagnostics); }));
       }
     }
+  }
+
+  // The loops of a C source are judged as they stand, but would be translated in its companion.
+  std::map<clang::SourceLocation, std::string> obstacles_in_c(
+      const Unit& unit, const std::vector<RecordedDirective>& directives) const {
+    c::Identifiers identifiers(parsed_.ast, tokens_);
+    const c::Source source{parsed_.ast, unit, directives, identifiers};
+    c::Companion companion(source);
+    std::map<clang::SourceLocation, std::string> obstacles;
+    for (const Placed& forall : unit.placed)
+      if (const Refusal why = companion.obstacle(forall))
+        obstacles[forall.directive->location] = "it has " + why.reason;
+    return obstacles;
   }
 
   void add(const Candidate& candidate, const LoopDecision& decision, const Transcript& said) {

@@ -1,5 +1,6 @@
 #include "compiler/c/companion.h"
 
+#include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler::c {
@@ -13,6 +14,27 @@ const Conversion& Companion::definition(const FunctionDecl& function) {
     if (!known->second.refusal) known->second.refusal = Converter(source_).entry_to(function).refusal;
   }
   return known->second;
+}
+
+std::vector<const FunctionDecl*> Companion::hidden_callees(const clang::Stmt& code) {
+  llvm::SetVector<const FunctionDecl*> called;
+  const auto add_callee = [&](const clang::Stmt& node) {
+    if (const FunctionDecl* callee = callee_of(node); callee && callee->getBody()) called.insert(callee);
+  };
+  for_each_node(code, add_callee);
+  std::vector<const FunctionDecl*> hidden;
+  for (std::size_t next = 0; next < called.size(); ++next) {
+    for_each_node(*called[next]->getBody(), add_callee);
+    if (definition(*called[next]).refusal) hidden.push_back(called[next]);
+  }
+  return hidden;
+}
+
+Refusal Companion::obstacle(const Placed& forall) {
+  if (const auto hidden = hidden_callees(*forall.statement); !hidden.empty())
+    return definition(*hidden.front()).refusal;
+  if (!definition(*forall.function).refusal) return {};
+  return Converter(source_).entry_to(*forall.function, forall.statement, forall.items).refusal;
 }
 
 bool Companion::defines(const FunctionDecl& function) const {

@@ -14,6 +14,11 @@ class Companion {
   // A function's converted definition, which is made once.
   const Conversion& definition(const clang::FunctionDecl& function);
 
+  // The functions with bodies that the code reaches, and that cannot be converted.
+  std::vector<const clang::FunctionDecl*> hidden_callees(const clang::Stmt& code);
+  // Why a forall could not be translated with all the bodies that it calls, if so.
+  Refusal obstacle(const Placed& forall);
+
   // Both also copy the callees that are needed and can be converted.
   void add_definition(const clang::FunctionDecl& function);
   void add_entry(Conversion entry);

@@ -133,22 +133,13 @@ class Mover {
   }
 
   std::string notes() {
-    std::vector<const Stmt*> pending;
+    llvm::SetVector<const FunctionDecl*> hidden;
     for (const Placed& each : unit_.placed)
-      if (each.directive->kind == Directive::Kind::forall) pending.push_back(each.statement);
-    llvm::SetVector<const FunctionDecl*> called;
-    while (!pending.empty()) {
-      const Stmt& code = *pending.back();
-      pending.pop_back();
-      for_each_node(code, [&](const Stmt& node) {
-        const FunctionDecl* callee = callee_of(node);
-        if (callee && callee->getBody() && called.insert(callee)) pending.push_back(callee->getBody());
-      });
-    }
+      if (each.directive->kind == Directive::Kind::forall)
+        hidden.set_union(companion_.hidden_callees(*each.statement));
     std::string text;
-    for (const FunctionDecl* function : called) {
+    for (const FunctionDecl* function : hidden) {
       const Refusal& why = companion_.definition(*function).refusal;
-      if (!why) continue;
       text += sources_.getExpansionLoc(why.where.getBegin()).printToString(sources_) +
               ": note: the body of '" + function->getNameAsString() +
               "' is not visible to the analysis: it has " + why.reason + "\n";

@@ -205,7 +205,7 @@ std::string read_as_host(clang::CompilerInstance& clang, ParseAction& action, co
 // Call before parsing, and call the result after.
 std::function<void()> prepare_translation(clang::CompilerInstance& clang, const compiler::Options& options,
                                           Unit& unit) {
-  if (clang.getLangOpts().CPlusPlus)
+  if (clang.getLangOpts().CPlusPlus || options.survey)
     return [&unit, translator = std::make_shared<compiler::Translator>(clang, options)] {
       unit.translated = translator->translate();
     };

@@ -73,7 +73,8 @@ Words host_command(std::string command, Language language) {
 
 HostCompiler::HostCompiler(const std::string& command, Language language, Words launcher)
     : language_(language), launcher_(std::move(launcher)) {
-  if (std::getenv(kInsideVariable) != nullptr)
+  static const bool is_inside = std::getenv(kInsideVariable) != nullptr;
+  if (is_inside)
     throw Failure(language == Language::c
                       ? "the host compiler is quartet-cc itself; set QUARTET_CC to gcc or clang"
                       : "the host compiler is quartet-c++ itself; set QUARTET_CXX to g++ or clang++");

@@ -1,4 +1,4 @@
-// Runs C++ on the abstract machine, entering every function whose body is visible. Private to the summary:
+// Runs C or C++ on the abstract machine, entering every function whose body is visible. Private to the summary:
 // statements.cpp, expressions.cpp, operators.cpp, objects.cpp, calls.cpp and library.cpp each define a part.
 #pragma once
 
@@ -58,6 +58,7 @@ class Evaluator {
 
   // expressions.cpp
   Term value(const clang::Expr* expression);  // of a number or pointer
+  Term truth(const clang::Expr* condition);
   Term address(const clang::Expr* expression);
   Term evaluate(const clang::Expr* expression);  // whichever suits it
   std::optional<Term> evaluate_transparent(const clang::Expr* expression, Term destination = nullptr);

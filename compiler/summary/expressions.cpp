@@ -76,7 +76,7 @@ std::optional<Term> Evaluator::evaluate_transparent(const Expr* expression, Term
   }
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(expression))
     return machine_.branch(
-        value(choice->getCond()), [&] { return pass_on(choice->getTrueExpr()); },
+        truth(choice->getCond()), [&] { return pass_on(choice->getTrueExpr()); },
         [&] { return pass_on(choice->getFalseExpr()); });
   if (const auto* block = dyn_cast<clang::StmtExpr>(expression);
       block && !block->getSubStmt()->body_empty()) {
@@ -103,7 +103,7 @@ Term Evaluator::read(const Expr* lvalue) {
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(lvalue->IgnoreParens())) {
     const auto arm = [&](const Expr* chosen) { return [this, chosen] { return value(chosen); }; };
     const Term chosen =
-        machine_.branch(value(choice->getCond()), arm(choice->getTrueExpr()), arm(choice->getFalseExpr()));
+        machine_.branch(truth(choice->getCond()), arm(choice->getTrueExpr()), arm(choice->getFalseExpr()));
     return chosen ? chosen : machine_.unknown(type_of(lvalue));
   }
   const std::size_t first_access = summary_.accesses.size();
@@ -151,6 +151,12 @@ Term Evaluator::value(const Expr* expression) {
     if (!result) result = unsupported(*expression);
   }
   return result ? result : machine_.unknown(type);
+}
+
+// In C, no cast makes a condition boolean.
+Term Evaluator::truth(const Expr* condition) {
+  const Term tested = value(condition);
+  return condition->getType()->isBooleanType() || tested->type == terms_.boolean() ? tested : terms_.is_true(tested);
 }
 
 Term Evaluator::address(const Expr* expression) {

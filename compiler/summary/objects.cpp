@@ -69,6 +69,13 @@ void Evaluator::initialize(Term object, const Expr* expression) {
     construct(*construction, object);
   } else if (const auto* invocation = dyn_cast<clang::CallExpr>(expression)) {
     call(*invocation, object);
+  } else if (const auto* read = dyn_cast<clang::ImplicitCastExpr>(expression);
+             read && read->getCastKind() == clang::CK_LValueToRValue) {  // this and the next are C's copies
+    initialize(object, read->getSubExpr());
+  } else if (const auto* assignment = dyn_cast<clang::BinaryOperator>(expression);
+             assignment && assignment->getOpcode() == clang::BO_Assign) {
+    initialize(object, assignment->getRHS());
+    copy(address(assignment->getLHS()), object, type, *assignment->getLHS());
   } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(expression)) {
     initialize_closure(object, *lambda);
   } else if (const auto* list = dyn_cast<clang::InitListExpr>(expression)) {
@@ -140,7 +147,7 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
     copy(step(to), from ? step(from) : nullptr, part, at);
   };
   const Type* described = declarations_.type(type);
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const clang::RecordDecl* record = type->getAsRecordDecl();
   const clang::ConstantArrayType* array = ast_.getAsConstantArrayType(type);
 
   if (described->is_scalar()) {
@@ -151,9 +158,10 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
                 [&](Term whole) { return terms_.element(terms_.first(whole), terms_.constant(k)); });
   } else if (record && !record->isUnion() &&
              llvm::none_of(record->fields(), std::mem_fn(&clang::FieldDecl::isBitField))) {
-    for (const clang::CXXBaseSpecifier& base : record->bases())
+    if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record))
+    for (const clang::CXXBaseSpecifier& base : derived->bases())
       copy_part(base.getType(), [&](Term whole) {
-        return terms_.member(whole, declarations_.base(*record, *base.getType()->getAsCXXRecordDecl()));
+        return terms_.member(whole, declarations_.base(*derived, *base.getType()->getAsCXXRecordDecl()));
       });
     for (const clang::FieldDecl* field : record->fields())
       copy_part(field->getType(),

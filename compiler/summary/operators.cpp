@@ -18,8 +18,9 @@ Term Evaluator::unary(const clang::UnaryOperator& expression) {
         type->isFloatingType() ? terms_.convert(type_of(operand), terms_.constant(1)) : terms_.constant(1);
     const Term next =
         arithmetic(expression.isIncrementOp() ? clang::BO_Add : clang::BO_Sub, computed, old, one);
-    machine_.store(location, convert(next, computed, type), origin(location, *operand, &expression));
-    return expression.isPrefix() ? location : old;
+    const Term stored = convert(next, computed, type);
+    machine_.store(location, stored, origin(location, *operand, &expression));
+    return expression.isGLValue() ? location : expression.isPrefix() ? stored : old;
   }
   switch (expression.getOpcode()) {
     case clang::UO_AddrOf:
@@ -28,7 +29,7 @@ Term Evaluator::unary(const clang::UnaryOperator& expression) {
     case clang::UO_Plus:
       return value(operand);
     case clang::UO_LNot:
-      return terms_.logical_not(value(operand));
+      return terms_.logical_not(truth(operand));
     case clang::UO_Not:
       return arithmetic(clang::BO_Sub, type, terms_.constant(-1), value(operand));
     case clang::UO_Minus:
@@ -42,11 +43,12 @@ Term Evaluator::unary(const clang::UnaryOperator& expression) {
 Term Evaluator::binary(const clang::BinaryOperator& expression) {
   const Expr *left = expression.getLHS(), *right = expression.getRHS();
   if (expression.isPtrMemOp() || expression.getOpcode() == clang::BO_Cmp) return unsupported(expression);
-  const Term a = value(left);
+  if (expression.isAssignmentOp()) return assign(expression);
+  const Term a = expression.isLogicalOp() ? truth(left) : value(left);
   if (expression.isLogicalOp()) {
     const bool is_and = expression.getOpcode() == clang::BO_LAnd;
     const Term needs_right = is_and ? a : terms_.logical_not(a);
-    const Term b = machine_.branch(needs_right, [&] { return value(right); }, [] { return nullptr; });
+    const Term b = machine_.branch(needs_right, [&] { return truth(right); }, [] { return nullptr; });
     if (!b) return terms_.constant(!is_and);
     return is_and ? terms_.all({a, b}) : terms_.either(a, b);
   }
@@ -71,7 +73,7 @@ Term Evaluator::assign(const clang::BinaryOperator& expression) {
   if (target->refersToBitField() && !AccessPath(location).is_local())
     obstruct(Obstacle::Kind::serial, target->getSourceRange(), "it writes a bit-field", true);
   machine_.store(location, result, origin(location, *target, &expression));
-  return location;
+  return expression.isGLValue() ? location : result;  // C gives the value
 }
 
 Term Evaluator::arithmetic(BinaryOperatorKind op, QualType operands, Term a, Term b) {

@@ -75,7 +75,7 @@ void Evaluator::execute_if(const clang::IfStmt& statement) {
   execute(statement.getInit());
   execute(statement.getConditionVariableDeclStmt());
   machine_.branch(
-      value(statement.getCond()), [&] { return execute(statement.getThen()), nullptr; },
+      truth(statement.getCond()), [&] { return execute(statement.getThen()), nullptr; },
       [&] { return execute(statement.getElse()), nullptr; });
 }
 
@@ -171,7 +171,7 @@ void Evaluator::execute_loop(const Stmt& statement) {
   };
   const auto test = [&] {
     execute(condition_variable);
-    return condition ? value(condition) : terms_.constant(1);
+    return condition ? truth(condition) : terms_.constant(1);
   };
   const auto step = [&] {
     execute(advance);
@@ -186,7 +186,7 @@ void Evaluator::execute_loop(const Stmt& statement) {
         variable->is_incremented = true;
     if (!final_condition) return;
     machine_.branch(
-        value(final_condition), [] { return nullptr; },
+        truth(final_condition), [] { return nullptr; },
         [&] { return jump(Jump::Kind::out_of_loop, statement), nullptr; });
   };
   iterate(machine_, summary_, jumps_,

@@ -58,12 +58,12 @@ class UseFinder {
     uses_.may_be_aliased |= hands_on_update(code, isa<Expr>(code));
   }
 
-  // The result of `++k` or `k = 0` is the variable itself, which a reference may keep.
+  // In C++ the result of `++k` or `k = 0` is the variable itself, which a reference may keep.
   bool hands_on_update(const Stmt& node, bool may_be_kept) const {
     const auto* unary = dyn_cast<UnaryOperator>(&node);
     const auto* binary = dyn_cast<BinaryOperator>(&node);
-    if (may_be_kept && ((unary && unary->isPrefix() && is_variable(unary->getSubExpr())) ||
-                        (binary && binary->isAssignmentOp() && is_variable(binary->getLHS()))))
+    if (may_be_kept && ((unary && unary->isGLValue() && unary->isPrefix() && is_variable(unary->getSubExpr())) ||
+                        (binary && binary->isGLValue() && binary->isAssignmentOp() && is_variable(binary->getLHS()))))
       return true;
     if (const auto* cast = dyn_cast<CastExpr>(&node))
       may_be_kept = cast->getCastKind() != CK_LValueToRValue && cast->getCastKind() != CK_ToVoid;
