@@ -51,6 +51,7 @@ class FrameWriter : LoopWriter {
     if (model_.has_opaque_calls) out_.line(loop + ".has_opaque_calls();");
     if (model_.stack_bytes > 0)
       out_.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");
+    if (model_.product && model_.product->writes_source_early) out_.line(loop + ".writes_source_early();");
     if (model_.has_variable_arrays) out_.line(loop + ".has_variable_arrays();");
     if (model_.may_fuse) out_.line(loop + ".may_fuse();");
     if (decision_.mesh) write_mesh(out_, *decision_.mesh, names_);

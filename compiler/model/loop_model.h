@@ -147,6 +147,7 @@ struct Product {
   const Variable* accumulator = nullptr;
   clang::SourceRange accumulator_text;
   bool is_offered = false;  // to a loop in another function, as the result cannot stand in for a whole call
+  bool writes_source_early = false;  // as in `x[i] -= val[j] * x[col[j]]`
   Term output = nullptr;    // the address that each row stores its sum at, if that is all it does
   // A transposed product replaces the whole forall.
   Term target = nullptr;

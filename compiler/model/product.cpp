@@ -203,15 +203,16 @@ class GatherFinder : EntryLoop {
     return starts_at_zero && shifted_base(*this, store.address, rows().counter) ? store.address : nullptr;
   }
 
-  // A kernel reads its source before the row starts, so the row must not have written it by then.
+  // A kernel reads its source before the row starts. If the row has written it by then, packing must find that
+  // no entry reads that element.
   Refusal check_order() {
     if (!contains(product_.source, [](Term part) { return part->op == Op::reload; })) return {};
     const AccessPath source(product_.source_pointer);
     bool is_after_loop = false;
     for (const Access& access : summary.accesses | std::views::reverse) {
       is_after_loop = is_after_loop || access.context.loop == product_.loop;
-      if (is_after_loop && access.is_write && AccessPath(access.address).overlaps(source))
-        return "a row writes " + quoted(access.address) + " before it has read it";
+      product_.writes_source_early |=
+          is_after_loop && access.is_write && AccessPath(access.address).overlaps(source);
     }
     return model.is_ordered ? "" : "it reads the vector that it writes";
   }

@@ -1,1 +1,2 @@
-target_sources(quartet_runtime PRIVATE adapt.cpp choose.cpp entry.cpp execute.cpp original.cpp run.cpp workshare.cpp)
+target_sources(quartet_runtime PRIVATE
+  adapt.cpp choose.cpp entry.cpp execute.cpp futility.cpp original.cpp run.cpp workshare.cpp)

@@ -1,6 +1,7 @@
 // The executor for threads: sets up, chooses, and carries out a strategy.
 #include "runtime/engine/choose.h"
 #include "runtime/engine/executor.h"
+#include "runtime/engine/futility.h"
 #include "runtime/engine/workshare.h"
 #include "runtime/mesh/mesh_run.h"
 #include "runtime/residency/residency.h"
@@ -73,14 +74,34 @@ bool execute(Run& run, const Strategy& strategy) {
   return true;
 }
 
+// The ranks, and the threads of a team, must agree on whether a loop runs as written.
+Futility* futility_of(const LoopTeam& team) {
+  const Loop& loop = team.loop();
+  const bool decides_alone = loop.executor == nullptr && team.members().empty() && !LoopTeam::is_working();
+  return decides_alone && loop.site->shape == Shape::sparse ? &Futility::of(*loop.site) : nullptr;
+}
+
+bool is_futile(const Run& run, const Strategy& strategy) {
+  const bool keeps_order = strategy.schedule == Schedule::as_written ||
+                           (strategy.schedule == Schedule::in_order && run.loop.is_ordered);
+  return keeps_order && (!run.plan || run.plan->has_new_pattern()) && run.hints.format == nullptr;
+}
+
 }  // namespace
 
 bool run_on_threads(const LoopTeam& team, RunRecord& record) {
+  Futility* const futility = futility_of(team);
+  if (futility != nullptr && futility->spares(team.loop())) {
+    record.rows = team.loop().rows.count;
+    record.explain("its rows keep changing, and have had to run in order");
+    return false;
+  }
   // Inside another loop's body, plans and scratch memory may be in use.
   const bool is_nested = LoopTeam::is_working();
   const double start = report_clock() - record.pack_seconds;
   Run run(is_nested ? team.at_most(1) : team, record, is_nested ? Run::Plans::none : Run::Plans::on_host);
   const Strategy strategy = choose(run);
+  if (futility != nullptr) futility->note(run.work, is_futile(run, strategy));
   record.decide_seconds += report_clock() - record.pack_seconds - start;
   return execute(run, strategy) || (strategy.copy != nullptr && execute(run, choose_in_place(run)));
 }

@@ -56,6 +56,15 @@ bool copy_offsets(const void* data, std::span<std::int64_t> offsets, const Team&
   return rising;
 }
 
+template <class Column>
+void copy_columns(const void* data, long base, std::span<std::uint32_t> columns, const Team& team) {
+  const auto* const given = static_cast<const Column*>(data);
+  for_each_share(team, std::ssize(columns), [&](Range own) {
+    std::transform(given + own.first, given + own.end, columns.data() + own.first,
+                   [base](Column column) { return static_cast<std::uint32_t>(column - base); });
+  });
+}
+
 }  // namespace
 
 InspectedMatrix::InspectedMatrix(const Loop& loop, Partition partition, const Team& team,
@@ -103,16 +112,16 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
   return obstacle_ == nullptr;
 }
 
-bool InspectedMatrix::may_borrow(const Loop& loop) {
+bool InspectedMatrix::is_plain(const Loop& loop) {
   const CsrArrays& csr = loop.csr;
   return (loop.product.kind == ProductForm::Kind::gather || loop.product.term != nullptr) &&
-         formats::csr::has_shared_bounds(csr) && csr.columns.size == sizeof(std::uint32_t) &&
+         formats::csr::has_shared_bounds(csr) && csr.columns.size >= 4 &&
          csr.starts.size >= 4 && !csr.options.negated &&
          formats::csr::has_values_of(csr, loop.product.scalar);
 }
 
 bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns) {
-  if (!may_borrow(loop)) return false;
+  if (!is_plain(loop)) return false;
   const CsrArrays& csr = loop.csr;
   const auto copy_bounds = csr.starts.size == 8   ? copy_offsets<std::int64_t>
                            : csr.starts.is_signed ? copy_offsets<std::int32_t>
@@ -126,17 +135,15 @@ bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<S
   if (!place_columns(loop, columns, entries)) return true;
   if (columns.low < 0) return false;
 
-  view_.column = {static_cast<const std::uint32_t*>(csr.columns.data) + first,
-                  static_cast<std::size_t>(entries)};
-  if (column_base_ == 0) {
+  const bool is_narrow = csr.columns.size == sizeof(std::uint32_t);
+  const void* const given = at(static_cast<const std::byte*>(csr.columns.data), first * csr.columns.size);
+  if (is_narrow && column_base_ == 0) {
+    view_.column = {static_cast<const std::uint32_t*>(given), static_cast<std::size_t>(entries)};
     borrowed_columns_ = columns;
   } else {
-    // Rows far down a matrix, such as most ranks have, need new columns but no copy of the values.
+    // Wide columns, and rows far down a matrix such as most ranks have, need no copy of the values.
     columns_ = simd::Buffer<std::uint32_t>(entries);
-    for_each_share(team, entries, [&](Range own) {
-      for (long k = own.first; k < own.end; ++k)
-        columns_[k] = view_.column[k] - static_cast<std::uint32_t>(column_base_);
-    });
+    (is_narrow ? copy_columns<std::uint32_t> : copy_columns<std::uint64_t>)(given, column_base_, columns_.span(), team);
     view_.column = columns_.span();
   }
   if (csr.value_size != 0)

@@ -20,8 +20,8 @@ class InspectedMatrix {
   InspectedMatrix(const Loop& loop, Partition partition, const Team& team,
                   std::optional<Span> known_columns = {}, std::size_t budget = ~std::size_t{0});
 
-  // False if the entries are sure to be copied.
-  static bool may_borrow(const Loop& loop);
+  // Whether the loop has CSR arrays whose entries need no inspector to gather them.
+  static bool is_plain(const Loop& loop);
 
   // Why the matrix cannot be packed, or null. If there is a reason, nothing else is valid.
   const char* obstacle() const { return obstacle_; }

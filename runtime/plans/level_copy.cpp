@@ -1,6 +1,7 @@
 #include "runtime/plans/level_copy.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -62,6 +63,18 @@ std::optional<Writers> Writers::of(const Loop& loop, const Hazards& hazards) {
   if (static_cast<long>(write.width) != size || std::labs(stride) != size || distance % size != 0)
     return std::nullopt;
   return Writers{distance / size, stride / size};
+}
+
+bool Writers::meet_own_entries(const InspectedMatrix& matrix, const Team& team) const {
+  const formats::MatrixView& view = matrix.view();
+  std::atomic<bool> meet = false;
+  for_each_share(team, view.rows, [&](Range rows) {
+    for (long row = rows.first; row < rows.end; ++row) {
+      if (std::ranges::count(formats::columns_of(view, row, row + 1), first + step * row - matrix.column_base()) > 0)
+        meet = true;
+    }
+  });
+  return meet;
 }
 
 class LevelCopy::Packer {

@@ -19,6 +19,9 @@ struct Writers {
 
   // Nothing unless that is all that the loop writes of what it reads.
   static std::optional<Writers> of(const Loop& loop, const Hazards& hazards);
+
+  // Whether any row has an entry in the column that it writes.
+  bool meet_own_entries(const InspectedMatrix& matrix, const Team& team) const;
 };
 
 // A sweep's matrix, in two parts. An entry is *near* if its source is written earlier in its own block, or in

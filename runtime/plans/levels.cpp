@@ -179,6 +179,7 @@ class LevelFinder {
   };
   struct Level {
     std::int32_t rows = 0;
+    long touches = 0;
     Needs needs;
   };
 
@@ -282,6 +283,7 @@ class LevelFinder {
     while (needs.level >= std::ssize(open_levels_)) open_levels_.emplace_back();
     Level& own = open_levels_[needs.level];
     ++own.rows;
+    for (const Touch& touch : touches_of(k)) own.touches += std::ssize(touch.cells);
     own.needs = {0, std::max(own.needs.near, needs.near), std::max(own.needs.far, needs.far),
                  own.needs.links + needs.links};
   }
@@ -292,13 +294,14 @@ class LevelFinder {
     const long least_rows = kStepWork / row_work_ + 1;
     std::vector<std::int32_t> waits;
     std::int32_t row = block.first_row;
-    for (const auto& [rows, needs] : open_levels_) {
+    for (const auto& [rows, touches, needs] : open_levels_) {
       if (waits.empty() || row - levels_.steps.back().first >= least_rows)
-        levels_.steps.push_back({row, 0, 0, 0, 0});
+        levels_.steps.push_back({row, 0, 0, 0});
       Levels::Step& step = levels_.steps.back();
       if (needs.near > 0) step.wait = std::max(step.wait, waits_[needs.near - previous_first_level_ - 1]);
       step.far_wait = std::max(step.far_wait, needs.far);
       step.depth += rows > 0 ? 1 : 0;
+      step.touches += touches;
       step.links += needs.links;
       row += rows;
       waits.push_back(static_cast<std::int32_t>(levels_.steps.size()));

@@ -26,6 +26,7 @@ struct Levels {
     // all blocks up to that one are then done.
     std::int32_t far_wait;
     std::int32_t depth = 1;  // its levels
+    long touches = 0;        // of elements that the loop writes, by which its entries are reckoned
     long links = 0;          // its reads of what this block or the one before has written
   };
   struct Block {

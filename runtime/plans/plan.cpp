@@ -13,10 +13,12 @@ namespace {
 constexpr double kWorkWorthAnInspection = 1 << 20;
 // In in-place runs: fingerprinting a matrix; and fingerprinting new values and refreshing the copy.
 constexpr double kFingerprintCost = 2, kRefreshCost = 4;
-// Gathering the entries of a matrix that is not plain CSR, before any format sees them. It waits until
-// packing is likely to follow, or it would be done twice.
-constexpr double kGatherCost = 4;
-constexpr long kRunsWorthGathering = 24;
+// Before any format sees them: narrowing 64-bit columns, and gathering entries that are not plain CSR.
+constexpr double kNarrowingCost = 2, kGatherCost = 4;
+// A copy is forecast from one of so many sections of the rows, unless that would have less than this work.
+constexpr long kSections = 16, kLeastSectionWork = 1 << 16;
+// For a matrix that a section says nothing of, or nothing good.
+constexpr double kRunsWorthACloserLook = 12;
 // A plan that only spares the dependence test may take this long to check, in nanoseconds for each unit of
 // work.
 constexpr double kDependenceTestTime = 0.03;
@@ -28,11 +30,26 @@ constexpr std::size_t kMostSweeps = 4;
 constexpr const char* kOutOfMemory = "there was no memory for a packed copy";
 constexpr const char* kOverBudget = "a packed copy would exceed QUARTET_PLAN_BYTES";
 
-double gather_cost(const Loop& loop) { return InspectedMatrix::may_borrow(loop) ? 0 : kGatherCost; }
+double gather_cost(const Loop& loop) {
+  if (!InspectedMatrix::is_plain(loop)) return kGatherCost;
+  return loop.csr.columns.size == sizeof(std::uint32_t) ? 0 : kNarrowingCost;
+}
 
-// Whether so many runs repay finding out what a packed copy would save.
-bool repays_survey(const Loop& loop, long runs) {
-  return runs >= (InspectedMatrix::may_borrow(loop) ? kRunsWorthAFingerprint : kRunsWorthGathering);
+// For much less than a fingerprint costs.
+double forecast_runs_worth_packing(const Job& job) {
+  const double gathering = gather_cost(job.loop);
+  if (job.loop.is_scatter()) return kRunsWorthACloserLook;
+  const long sections =
+      gathering == 0 ? 1 : std::clamp(job.work / kLeastSectionWork, 1L, std::min(kSections, job.loop.rows.count));
+  const Subloop section(job.loop, share_of(job.loop.rows.count, sections / 2, sections));
+  const std::pmr::vector<long> partition =
+      partition_rows(section, job.team.threads(), std::pmr::get_default_resource(), false);
+  const InspectedMatrix matrix(section, partition, job.team, {}, settings().plan_bytes);
+  formats::MatrixView view = matrix.view();
+  view.share = 1 / static_cast<double>(sections);
+  const Choice choice = matrix.obstacle() == nullptr ? choose_format(view, job.team.threads()) : Choice();
+  if (choice.format == nullptr) return gathering == 0 ? 0 : kRunsWorthACloserLook;
+  return (kFingerprintCost + gathering + choice.cost.pack) / choice.saving();
 }
 
 }  // namespace
@@ -111,7 +128,7 @@ bool Plan::inspection_is_due(const Job& job) {
   if (loop.is_ordered && (levels_are_due(job, false, 1) || levels_are_due(job, true, 1))) return true;
   // A sweep's first run usually proves a conflict.
   if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
-  if (loop.can_be_packed() && repays_survey(loop, runs) && packing_is_near(job)) return true;
+  if (loop.can_be_packed() && packing_is_near(job)) return true;
   if (!std::has_single_bit(static_cast<unsigned long>(pattern_history_.runs()))) return false;
   const bool is_parallel = job.team.threads() > 1;
   return (is_parallel && loop.scatter_count > 0) ||
@@ -134,16 +151,11 @@ bool Plan::levels_are_due(const Job& job, bool with_copy, double rival) {
   return repay(*glance_.is_one_chain);
 }
 
-// Plain arrays can be surveyed for much less than a fingerprint costs.
 bool Plan::packing_is_near(const Job& job) {
-  if (choice_ || !InspectedMatrix::may_borrow(job.loop)) return true;
+  if (choice_) return true;
   if (!glance_.runs_worth_packing) {
     const PackTimer timer(job.record);
-    const InspectedMatrix matrix(job.loop, job.partition, job.team, {}, 0);
-    const Choice choice =
-        matrix.obstacle() == nullptr ? choose_format(matrix.view(), job.team.threads()) : Choice();
-    glance_.runs_worth_packing =
-        choice.format != nullptr ? (kFingerprintCost + choice.cost.pack) / choice.saving() : 0;
+    glance_.runs_worth_packing = forecast_runs_worth_packing(job);
   }
   return static_cast<double>(pattern_history_.assured_runs(hints_.foreseen_runs)) >=
          *glance_.runs_worth_packing;
@@ -263,12 +275,12 @@ bool Plan::copy_pays(const Job& job) const {
   return static_cast<double>(pattern_history_.assured_runs(0)) * after_refreshes >= pack;
 }
 
-bool Plan::may_pack(const Job& job, const formats::Format* pinned) const {
+bool Plan::may_pack(const Job& job, const formats::Format* pinned) {
   if (product_is_current_) return true;
   if (obstacle_ != nullptr) {
     job.record.explain(obstacle_);
   } else if (pattern_ && (pinned != nullptr ||
-                          (choice_is_current_ ? copy_pays(job) : repays_survey(job.loop, expected_runs())))) {
+                          (choice_is_current_ ? copy_pays(job) : expected_runs() >= kRunsWorthAFingerprint && packing_is_near(job)))) {
     return true;
   } else if (choice_ && choice_->format == nullptr) {
     job.record.explain(choice_->reason);

@@ -54,6 +54,7 @@ class Plan {
 
   // Whether what the plan knows is true of the matrix, as of the last begin_run().
   bool has_fingerprint() const { return pattern_.has_value(); }
+  bool has_new_pattern() const { return pattern_history_.runs() == 1; }
   // Calls `visit(cover)` for each array that begin_run() may compare.
   template <class Visit>
   void for_each_cover(const Visit& visit) const {
@@ -76,7 +77,7 @@ class Plan {
   // auto.
   const PackedProduct* product(const Job& job, const formats::Format* pinned);
   // For any plan. False if product() is sure to give null, for a reason that is recorded.
-  bool may_pack(const Job& job, const formats::Format* pinned) const;
+  bool may_pack(const Job& job, const formats::Format* pinned);
 
   // Null, for a reason that is recorded, if the rows should run in their own order.
   const Sweep* sweep(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried);

@@ -29,7 +29,7 @@ constexpr int kLikelyThreads = 4;
 
 // How a run would take the entries.
 struct Manner {
-  double entries_per_row, row_time_in_place;
+  double entries_per_touch, row_time_in_place;  // the second is without the row's entries
   bool has_copy, is_split;
 };
 
@@ -38,22 +38,25 @@ double forecast(const Levels& levels, int threads, Manner manner) {
   std::vector<double> done(levels.steps.size(), 0);  // by step number plus one
   std::vector<double> clocks(threads, 0);
   const auto rows_in = [&](long step) { return static_cast<double>(levels.rows_of_step(step).size()); };
+  const auto entries_in = [&](long step) {
+    return manner.entries_per_touch * static_cast<double>(levels.steps[step].touches);
+  };
   const auto near_in = [&](long step) {
-    const double entries = manner.entries_per_row * rows_in(step);
+    const double entries = entries_in(step);
     return manner.is_split ? std::min(entries, static_cast<double>(levels.steps[step].links)) : entries;
   };
   for (long block = 0; block < levels.block_count(); ++block) {
     double& clock = clocks[block % threads];
     const Range steps = levels.steps_of(block);
     for (long step = steps.first; step < steps.end; ++step)
-      clock += kFarEntryTime * (manner.entries_per_row * rows_in(step) - near_in(step));
+      clock += kFarEntryTime * (entries_in(step) - near_in(step));
     for (long step = steps.first; step < steps.end; ++step) {
       const Levels::Step& own = levels.steps[step];
       const double ready = std::max(done[own.wait], done[levels.blocks[own.far_wait].first_step]);
       if (threads > 1) clock = std::max(clock, ready + kSignalTime);
       const double from_copy = kRowTime * rows_in(step) + kNearEntryTime * near_in(step);
-      clock += kStepTime + (manner.has_copy ? std::max(from_copy, kLevelTime * own.depth)
-                                            : manner.row_time_in_place * rows_in(step));
+      const double in_place = kListedEntryTime * (entries_in(step) + manner.row_time_in_place * rows_in(step));
+      clock += kStepTime + (manner.has_copy ? std::max(from_copy, kLevelTime * own.depth) : in_place);
       done[step + 1] = clock;
     }
   }
@@ -116,6 +119,7 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
   if (with_copy && !source_is_written_by_name(job.loop, hazards)) return {};
   const std::optional<Writers> writers =
       with_copy && LevelCopy::can_split(job.loop) ? Writers::of(job.loop, hazards) : std::nullopt;
+  if (with_copy && job.loop.writes_source_early && !writers) return {};
   std::optional<Levels> levels =
       find_levels(job.loop, hazards, footprint, job.work, with_copy ? LevelShape::wide : LevelShape::narrow,
                   job.team.at_most(most_threads(job)));
@@ -123,9 +127,11 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
 
   const auto work = static_cast<double>(job.work), rows = static_cast<double>(job.loop.rows.count);
   const double as_written = work + kChainTime * static_cast<double>(levels->chained_rows);
-  // What narrow levels gain by overlapping two chains, they may lose in reading ahead.
-  const Manner manner = {entries_per_row(job), kListedEntryTime * as_written / rows, with_copy,
-                         writers.has_value()};
+  // Rows may be of very different lengths, as in a Cholesky factor, whose longest form one chain.
+  double touches = 1;
+  for (const Levels::Step& step : levels->steps) touches += static_cast<double>(step.touches);
+  const double entries = entries_per_row(job) * rows;
+  const Manner manner = {entries / touches, std::max(as_written - entries, 0.0) / rows, with_copy, writers.has_value()};
   double best_time = with_copy && is_asked_for ? std::numeric_limits<double>::infinity() : as_written;
   int best_threads = 0;
   const int most = most_threads(job);
@@ -142,7 +148,9 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
 
 void Sweep::pack(const Job& job) {
   const InspectedMatrix matrix(job.loop, job.partition, job.team);
-  if (!LevelCopy::can_hold(matrix, *levels_)) return levels_.reset();
+  if (!LevelCopy::can_hold(matrix, *levels_) ||
+      (job.loop.writes_source_early && writers_->meet_own_entries(matrix, job.team)))
+    return levels_.reset();
   copy_ = std::make_unique<LevelCopy>(matrix, *levels_, writers_, threads_, job.team);
   ++(std::exchange(was_packed_, true) ? job.record.refreshes : job.record.packs);
 }

@@ -124,6 +124,7 @@ class Forall {
   void has_opaque_calls() { loop_.has_opaque_calls = true; }
   void needs_stack(std::size_t bytes) { loop_.stack_bytes += bytes; }
   void has_variable_arrays() { loop_.has_variable_arrays = true; }
+  void writes_source_early() { loop_.writes_source_early = true; }
   void may_fuse() { loop_.may_fuse = true; }
 
   // The inspector names accesses by their order. Marks go on the result, as copying a marked one would stall.

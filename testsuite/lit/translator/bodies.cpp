@@ -14,8 +14,8 @@ void scaled(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product {{.*}} computed once for each column
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += alpha * std::fabs(p.val[j]) * (p.x[p.col[j]] - 1);
-// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its term does not split
-#pragma sparse forall  // THREADED
+// CHECK: :[[@LINE+1]]:{{.*}} general product
+#pragma sparse forall  // SLICED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.z[i] += p.val[j] * (p.x[p.col[j]] - p.x[i]);
 }
 
@@ -92,7 +92,7 @@ void conversions(Problem& p) {
 // CHECK: :[[@LINE+1]]:{{.*}} plus-times product
 #pragma sparse forall  // PACKED
   for (int i = 0; i < p.n; ++i) FOR_ENTRIES(j, i) p.y[i] += val[j] * p.x[p.col[j]];
-// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its entry loop is not one sum
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because 'truncated' is not a sum
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     int truncated = 0;
@@ -140,7 +140,7 @@ void sorts_rows(Problem& p) {
 }
 
 void argmin(Problem& p) {
-// CHECK: :[[@LINE+1]]:{{.*}} not packed, because its entry loop is not one sum
+// CHECK: :[[@LINE+1]]:{{.*}} not packed, because 'where' is not a sum
 #pragma sparse forall  // THREADED
   for (int i = 0; i < p.n; ++i) {
     double best = kInf;
