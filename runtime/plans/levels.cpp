@@ -246,25 +246,12 @@ class LevelFinder {
     return sheets_.give_blocks(row) ? is_cut : is_wide_enough(needs.level);
   }
 
-  // A *band* is consecutive rows whose narrow levels come after those of all rows before them.
-  bool band_is_full() const { return 2 * band_rows_ >= 3 * (std::ssize(open_levels_) - band_first_level_); }
-
-  std::int32_t level_in_band(std::int32_t level) {
-    const auto depth = static_cast<std::int32_t>(open_levels_.size());
-    if (band_is_full() && level < depth - 1 && 2 * level <= band_first_level_ + depth) {
-      band_first_level_ = depth;
-      band_rows_ = 0;
-    }
-    ++band_rows_;
-    return std::max(level, band_first_level_);
-  }
-
   void place(long row, long k, Needs needs) {
     if (!row_levels_.empty() && needs.level == row_levels_.back() + 1) ++levels_.chained_rows;
     // A wide block should start when the one before is half done, so a row that needs its later half comes
     // later.
     needs.level =
-        is_narrow_ ? level_in_band(needs.level) : std::max(needs.level, needs.near - previous_middle_level_);
+        is_narrow_ ? static_cast<std::int32_t>(open_levels_.size()) : std::max(needs.level, needs.near - previous_middle_level_);
     const std::int32_t open = first_level_, level = open + needs.level + 1;
     for (const Touch& touch : touches_of(k)) {
       for (Cell& cell : touch.cells) {
@@ -345,8 +332,6 @@ class LevelFinder {
     open_levels_.clear();
     row_levels_.clear();
     row_links_.clear();
-    band_first_level_ = 0;
-    band_rows_ = 0;
   }
 
   const Loop& loop_;
@@ -364,8 +349,6 @@ class LevelFinder {
   // Of the open block.
   std::vector<Level> open_levels_;
   std::vector<std::int32_t> row_levels_, row_links_;
-  std::int32_t band_first_level_ = 0;
-  long band_rows_ = 0;
   // Of the batch, and where those of each of its rows start.
   std::vector<Touch> touches_;
   std::vector<std::size_t> first_touches_;

@@ -56,8 +56,7 @@ bool seems_one_chain(const Loop& loop);
 enum class LevelShape : std::uint8_t {
   // For a copy in their order. Blocks stay in cache, and levels are as wide as a block allows.
   wide,
-  // For the user's arrays, which must be read almost in order. Only two neighbouring chains of rows share
-  // levels, as two lines of a grid would.
+  // For the user's arrays. Each row is a level of its own, as any other order defeats the prefetcher.
   narrow,
 };
 

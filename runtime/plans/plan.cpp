@@ -125,7 +125,8 @@ bool Plan::inspection_is_due(const Job& job) {
   if (runs < kRunsWorthAFingerprint ||
       static_cast<double>(runs) * static_cast<double>(job.work) < kWorkWorthAnInspection)
     return false;
-  if (loop.is_ordered && (levels_are_due(job, false, 1) || levels_are_due(job, true, 1))) return true;
+  if (loop.is_ordered && (levels_are_due(job, true, 1) || (!awaits_level_copy(job) && levels_are_due(job, false, 1))))
+    return true;
   // A sweep's first run usually proves a conflict.
   if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
   if (loop.can_be_packed() && packing_is_near(job)) return true;
@@ -149,6 +150,12 @@ bool Plan::levels_are_due(const Job& job, bool with_copy, double rival) {
   if (!Sweep::may_pay(job, with_copy) || !repay(false)) return false;
   if (!glance_.is_one_chain) glance_.is_one_chain = seems_one_chain(job.loop);
   return repay(*glance_.is_one_chain);
+}
+
+// Levels in place would be due a little sooner, but the copy would then have little left to save.
+bool Plan::awaits_level_copy(const Job& job) const {
+  return history_.previous_runs() == 0 && Sweep::may_pay(job, true) &&
+         Sweep::likely_share(job, true, false) < Sweep::likely_share(job, false, false);
 }
 
 bool Plan::packing_is_near(const Job& job) {
@@ -405,7 +412,7 @@ void Plan::update_sweeps(const Job& job, const Hazards& hazards, const Footprint
       if (fingerprint_values(job, hurried)) own.with_copy->pack(job);
     });
   }
-  if (own.best() == nullptr) seek(own.in_place, false, 1);
+  if (own.best() == nullptr && (own.with_copy || !awaits_level_copy(job))) seek(own.in_place, false, 1);
 }
 
 void Plan::describe(RunRecord& record) const {

@@ -96,6 +96,7 @@ class Plan {
   bool is_asked_for(const Job& job, bool on_device) const;
   bool inspection_is_due(const Job& job);
   bool levels_are_due(const Job& job, bool with_copy, double rival);
+  bool awaits_level_copy(const Job& job) const;
   bool packing_is_near(const Job& job);
   bool level_copy_pays(double saving) const;
   void update_sweeps(const Job& job, const Hazards& hazards, const Footprint& footprint, bool hurried,

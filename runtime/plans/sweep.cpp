@@ -11,7 +11,7 @@ namespace {
 // Times, as multiples of one entry of the loop as written.
 constexpr double kChainTime = 3;          // more for a row that waits for the result of the row before
 constexpr double kLevelTime = 14;         // the least that a level of a copy takes
-constexpr double kRowTime = 6;            // the statements of a row, in a level
+constexpr double kRowTime = 4;            // the statements of a row, in a level
 constexpr double kNearEntryTime = 0.7;    // an entry of the copy, in a level
 constexpr double kFarEntryTime = 0.5;     // an entry in a kernel
 constexpr double kListedEntryTime = 1.1;  // an entry in the user's arrays, in narrow levels

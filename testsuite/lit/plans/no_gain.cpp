@@ -53,6 +53,18 @@ void prolong(int n, const int* fine, const double* coarse, double* x) {
   for (int i = 0; i < n; ++i) x[fine[i]] += coarse[i];
 }
 
+// As in a factorisation, whose solves each have rows of their own. The same loop still gains on a large matrix.
+void solve_from(int first, int end, const Csr& a, const Vec& x, Vec& y) {
+// CHECK: "line":[[@LINE+2]],"runs":{{[0-9][0-9][0-9]}},{{.*}}"format":"original"{{.*}}its rows keep changing
+// CHECK: "line":[[@LINE+1]],"runs":1,{{.*}}"threads":2
+#pragma sparse forall  // THREADED, CONFLICT
+  for (int i = first; i < end; ++i) {
+    double s = 0;
+    for (int j = a.row[i]; j < a.row[i + 1]; ++j) s += x[a.col[j]];
+    y[i] = std::fmod(s, 7);
+  }
+}
+
 #ifdef COUNT_CALLS
 #include <quartet/description.h>
 int begun = 0;
@@ -94,6 +106,13 @@ int main() {
   Vec wide(8 * a.rows);
   prolong(a.rows, fine.data(), b.data(), wide.data());
   digest("prolonged", wide);
+
+  for (int first = 0; first < 300; ++first) solve_from(first, first + 2000, a, x, x);
+  const Csr large = stencil(600);
+  Vec sums(large.rows);
+  solve_from(0, large.rows, large, numbers(large.rows, 3), sums);
+  digest("changing rows", x);
+  digest("large", sums);
 
 // CHECK: "packed_runs":1,{{.*}}"format":"dag"
 #pragma sparse hold format(dag)

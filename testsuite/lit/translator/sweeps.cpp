@@ -117,6 +117,27 @@ void reads_diagonal(const Csr& a, const Vec& b, Vec& x) {
   }
 }
 
+// These add up in the source itself. In the last two, some rows read what they have just written.
+void adds_in_place(const Csr& a, const Vec& b, Vec& x) {
+#pragma sparse forall  // LEVELS
+  for (int i = 0; i < a.rows; ++i) {
+    x[i] = b[i];
+    ENTRIES if (a.col[j] < i) x[i] -= a.val[j] * x[a.col[j]];
+    x[i] = cut(x[i]);
+  }
+#pragma sparse forall  // ORDERED
+  for (int i = a.rows - 1; i >= 0; --i) {
+    ENTRIES if (a.col[j] > i - 2 && j < a.row[i] + 5) x[i] += a.val[j] * x[a.col[j]];
+    x[i] = cut(x[i]);
+  }
+#pragma sparse forall  // ORDERED
+  for (int i = 0; i < a.rows; ++i) {
+    double s = x[i] = b[i];
+    ENTRIES if (a.col[j] < i || i == a.rows / 2) s += a.val[j] * x[a.col[j]];
+    x[i] = cut(s);
+  }
+}
+
 void other_types(const Csr& a) {
   const std::vector<float> val(a.val.begin(), a.val.end());
   std::vector<float> x = numbers<float>(a.rows, 4);
@@ -173,7 +194,7 @@ int main() {
   for (const Csr& a : {stencil(200), irregular(30'011, 30'011, 9)}) {
     const Vec b = numbers(a.rows, 1);
     for (const auto sweep :
-         {lower_then_upper, shifted, every_other_row, shortest_paths, picks_diagonal, reads_diagonal}) {
+         {lower_then_upper, shifted, every_other_row, shortest_paths, picks_diagonal, reads_diagonal, adds_in_place}) {
       Vec x = numbers(a.rows, 2);
 #pragma sparse hold
       for (int it = 0; it < 3; ++it) sweep(a, b, x);

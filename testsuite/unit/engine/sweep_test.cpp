@@ -155,8 +155,7 @@ TEST_F(SweepTest, TwoThreadsEachKeepToTheirHalfOfEveryPlane) {
     ASSERT_EQ(levels.block_count(), 2 * kWidth - 1);
     for (long block = 1; block < levels.block_count(); ++block)
       EXPECT_EQ(levels.blocks[block].first_row, (block + 1) * kPlane / 2);
-    // Rows are read almost in order.
-    for (int k = 0; k < a.rows; ++k) ASSERT_LE(std::abs(levels.rows[k] - k), 2 * kWidth);
+    EXPECT_TRUE(std::ranges::is_sorted(levels.rows));
   });
 }
 

@@ -28,6 +28,7 @@ class Kind:
     has_matrix: bool = True
     is_ordered: bool = False
     has_kernel: bool = True  # its entry loop is a semiring product with a vector
+    has_own_term: bool = False  # which only `slices` can run, and no mesh or device
     scatters: bool = False
 
 
@@ -57,7 +58,7 @@ KINDS = [
     Kind("block by rows", f"{ENTRIES} {LANES} p.y[i * kWidth + c] += p.a.val[j] * p.x[p.a.col[j] * kWidth + c];", has_kernel=False),
     Kind("block by columns", f"{LANES} {ENTRIES} p.y[c * n + i] += p.a.val[j] * p.x[c * n + p.a.col[j]];", has_kernel=False),
     Kind("general body", f"{{ double s = 0; {ENTRIES} s += p.a.val[j] * std::fabs(p.x[p.a.col[j]] - p.x[i]); p.y[i] = s; }}",
-         has_kernel=False),
+         has_kernel=False, has_own_term=True),
     Kind("sweep", f"{{ double s = p.x[i]; {ENTRIES} s -= p.a.val[j] * p.y[p.a.col[j]]; p.y[i] = long(4 * s) % 251; }}", is_ordered=True),
     Kind("dense reduction", "p.total += p.y[i] += p.x[i];", has_matrix=False),
 ]
@@ -88,6 +89,8 @@ def expected(kind, distribution, format_name, executor):
         return {"format": {"levels"} | in_place, "target": {"host"}, "ranks": {executor.ranks}}
     if not kind.has_matrix:
         formats = {"dense"}
+    elif kind.has_own_term and format_name == "slices" and not distribution.clauses and executor.target == "host":
+        formats = {"slices"}
     elif not kind.has_kernel:  # only a kernel reads a packed copy
         formats = {"csr"}
     elif format_name == "auto":

@@ -114,8 +114,9 @@ UNWEIGHTED_TERMS = ["x[C]"]
 PRODUCTS = ["V * x[C]", "V * x[C]", "x[C] * V", "std::fabs(V) * x[C]", "-V * half(x[C])", "V * (x[C] + d.w[C])",
             "(C == static_cast<int>(i) ? 2 : V) * x[C]", "d.alpha * V * x[C]", "d.w[i] * V * x[C]"]
 PATHS = ["V + x[C]"]
-OTHER_TERMS = ["V * (x[C] - x[i])", "V"]
-TERMS = UNWEIGHTED_TERMS + PRODUCTS + PATHS + OTHER_TERMS
+MIXED_TERMS = ["V * (x[C] - x[i])", "std::fabs(x[C] - d.w[i]) * V + d.w[C]", "x[C] > V ? d.alpha : x[C] * V"]
+NO_COLUMN = "V"
+TERMS = UNWEIGHTED_TERMS + PRODUCTS + PATHS + MIXED_TERMS + [NO_COLUMN]
 
 MATRIX_FILTERS = ["", "", "", "", "if (C != static_cast<int>(i)) ", "if (V == 0) continue; ", "if (C > n / 2 + d.loff) break; "]
 VECTOR_FILTERS = ["if (x[C] > 0) ", "if (d.mask[C]) "]
@@ -152,7 +153,7 @@ class EntryLoop:
         self.keeps_counter = "outer_j" in header and "outer_j" in results
 
     def fits_a_kernel(self):
-        if self.filter in ORDERED_FILTERS or self.keeps_counter or self.update == ASSIGNMENT:
+        if not self.has_free_order():
             return False
         if self.update in MINIMA:
             return self.term in UNWEIGHTED_TERMS + PATHS
@@ -161,12 +162,23 @@ class EntryLoop:
             return self.term in UNWEIGHTED_TERMS and "-=" not in self.update
         return self.update in PUSHES or self.term in UNWEIGHTED_TERMS + PRODUCTS
 
+    def has_free_order(self):
+        return self.filter not in ORDERED_FILTERS and not self.keeps_counter and self.update != ASSIGNMENT
+
+    def outcome_without_kernel(self):
+        if not self.has_free_order() or "break" in self.filter or "left--" in self.text:
+            return "THREADED"
+        # A term may be refused for what it reads under a condition on a vector, or for reading no vector.
+        return "SLICED" if self.filter in MATRIX_FILTERS and self.term != NO_COLUMN else "SLICED or THREADED"
+
 
 def in_memory(rng, rows, results):
     loop = EntryLoop(rng, results, "z[i]")
     if rows in LISTED_ROWS:
         return loop.text, scatter_outcome(loop)
-    return loop.text, "PACKED" if loop.fits_a_kernel() else "THREADED"
+    if loop.fits_a_kernel():
+        return loop.text, "PACKED"
+    return loop.text, loop.outcome_without_kernel() if loop.update in SUMS else "THREADED"
 
 
 def scatter_outcome(loop):
@@ -197,10 +209,12 @@ def gather_outcome(rows, start, loops, end, extra, keeps_sum):
     if not loops:
         return "THREADED" if rows in LISTED_ROWS else "SERIAL" if rows in FEW_ROWS else "DENSE"
     # Under a mask, each assignment to a variable that is read later must be seen.
-    if not any(loop.fits_a_kernel() for loop in loops) or (keeps_sum and "mask" in rows):
+    if keeps_sum and "mask" in rows:
         return "THREADED"
+    if not any(loop.fits_a_kernel() for loop in loops):
+        return loops[0].outcome_without_kernel() if len(loops) == 1 else "SLICED or THREADED"
     # The filter of one loop may hide the entries of the other from the inspector.
-    return "PACKED or THREADED" if len(loops) > 1 and any(loop.filter not in MATRIX_FILTERS for loop in loops) else "PACKED"
+    return "PACKED or SLICED or THREADED" if len(loops) > 1 and any(loop.filter not in MATRIX_FILTERS for loop in loops) else "PACKED"
 
 
 def gather(rng, rows, results, entry_loops=1):
