@@ -19,8 +19,8 @@ constexpr double kCsrPerEntry = 0.5;
 constexpr double kCsrPerRow = 0.8;
 // The branch that ends a row is mispredicted.
 constexpr double kCsrPerIrregularRow = 6;
-// The user's own loop over a general term. A branch on a vector's values is mispredicted now and then.
-constexpr double kScalarPerLoad = 0.1, kScalarPerOperation = 0.1, kScalarPerBranch = 0.5;
+// The user's own loop over a general term. Most short branches become conditional moves.
+constexpr double kScalarPerLoad = 0.1, kScalarPerOperation = 0.12, kScalarPerBranch = 0.15;
 
 // Between formats, the time of packing is weighed against that of this many runs.
 constexpr double kTypicalRuns = 200;

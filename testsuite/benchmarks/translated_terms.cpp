@@ -19,6 +19,7 @@ struct Point {
 
 struct Fields {
   int n;
+  double shift = 0.25;
   std::vector<int> row, col, label;
   std::vector<double> val, mass, u, v, out;
   std::vector<float> narrow_val, narrow_u;
@@ -73,7 +74,7 @@ std::vector<Term> terms() {
     }),
     TERM("two values", {
       double s = 0;
-      ENTRIES s += (a.val[j] + a.v[0] * a.mass[j]) * a.u[a.col[j]];
+      ENTRIES s += (a.val[j] + a.shift * a.mass[j]) * a.u[a.col[j]];
       a.out[i] = s;
     }),
     TERM("float values", {

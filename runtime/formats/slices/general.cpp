@@ -7,9 +7,11 @@ namespace quartet::formats::slices {
 namespace {
 
 // In the nanoseconds of a forecast, for one lane. A listed step loads its operands one by one.
-constexpr double kPerSlice = 0.5, kPerSplitSlice = 1.2;
-constexpr double kPerDiagonal = 0.06, kPerListedStep = 0.2;
-constexpr double kPerOperation = 0.025, kPerDiagonalLoad = 0.04, kPerListedLoad = 0.16;
+constexpr double kPerSlice = 1, kPerSplitSlice = 2.5;
+constexpr double kPerDiagonal = 0.22, kPerBrokenDiagonal = 0.4, kPerListedStep = 0.55;
+constexpr double kPerOperation = 0.05, kPerDiagonalLoad = 0.04, kPerListedLoad = 0.25;
+// Lanes load before they compute, so nothing hides their misses.
+constexpr double kMissFactor = 2;
 // For one entry.
 constexpr double kPackPerDiagonalEntry = 2, kPackPerListedEntry = 9, kPackPerValue = 3;
 
@@ -17,14 +19,7 @@ constexpr std::int64_t kWindows = 16, kWindowRows = 4 * std::int64_t{kLanes};
 
 class GeneralMatrix final : public Packed {
  public:
-  GeneralMatrix(const MatrixView& matrix, const Team& team) : copy_{find_slices(matrix, team, true), {}, {}} {
-    copy_.filled_rows.reserve(copy_.slicing.row_slices());
-    for (const Origin& origin : std::span(copy_.slicing.origins).first(copy_.slicing.row_slices())) {
-      std::uint32_t filled = 0;
-      for (int row = std::popcount(origin.slice.heads); row-- > 0;)
-        filled = filled << 1 | (columns_of(matrix, origin.row + row).empty() ? 0 : 1);
-      copy_.filled_rows.push_back(filled);
-    }
+  GeneralMatrix(const MatrixView& matrix, const Team& team) : copy_(matrix, team) {
     store_values(matrix, team);
     partition_ = partition_of(copy_.slicing, matrix, team.threads());
     run_ = matrix.scalar == Scalar::float32 ? run_slices<float> : run_slices<double>;
@@ -40,7 +35,7 @@ class GeneralMatrix final : public Packed {
   void flatten(FlatCopy& /*flat*/) const override { std::terminate(); }
 
   std::size_t bytes() const override {
-    std::size_t bytes = copy_.slicing.bytes() + bytes_of(copy_.filled_rows) + partition_.bytes();
+    std::size_t bytes = copy_.slicing.bytes() + bytes_of(copy_.filled_rows, copy_.live_lanes) + partition_.bytes();
     for (const Values& plane : copy_.planes) bytes += plane.bytes();
     return bytes;
   }
@@ -63,6 +58,7 @@ class GeneralMatrix final : public Packed {
 // What some windows of rows come to. All but `entries` count lanes.
 struct Census {
   double entries = 0, slices = 0, split_slices = 0, diagonals = 0, listed = 0, column_bytes = 0;
+  double broken_diagonals = 0;  // with a dead lane
 };
 
 Census take_census(const MatrixView& matrix) {
@@ -79,6 +75,8 @@ Census take_census(const MatrixView& matrix) {
     for (const Origin& origin : sample.origins) {
       (origin.slice.heads == dag::kAllLanes ? census.slices : census.split_slices) += weight * kLanes;
       census.diagonals += weight * kLanes * origin.slice.diagonals;
+      for (const Diagonal& diagonal : std::span(sample.diagonals).subspan(origin.slice.first_diagonal, origin.slice.diagonals))
+        census.broken_diagonals += diagonal.live != dag::kAllLanes ? weight * kLanes : 0;
       census.listed += weight * kLanes * origin.slice.steps;
     }
   });
@@ -102,14 +100,14 @@ Cost estimate_general(const MatrixView& matrix) {
   const double lanes = census.diagonals + census.listed;
   const double arithmetic = (term.operations + term.values + 2 * term.branches) * kPerOperation;
   const double work = census.slices * kPerSlice + census.split_slices * kPerSplitSlice + lanes * arithmetic +
-                      census.diagonals * (kPerDiagonal + term.loads * kPerDiagonalLoad) +
+                      census.diagonals * (kPerDiagonal + term.loads * kPerDiagonalLoad) + census.broken_diagonals * kPerBrokenDiagonal +
                       census.listed * (kPerListedStep + term.loads * kPerListedLoad);
   const double bytes = scale * (lanes * lane_bytes + census.column_bytes);
   const double pack = census.diagonals * kPackPerDiagonalEntry + census.listed * kPackPerListedEntry +
                       lanes * term.values * kPackPerValue;
   const Survey sample = survey(matrix);
   return relative_cost(matrix, sample, scale * pack,
-                       product_time(matrix, scale * work, bytes) + miss_time(matrix, sample), bytes);
+                       product_time(matrix, scale * work, bytes) + kMissFactor * miss_time(matrix, sample), bytes);
 }
 
 }  // namespace quartet::formats::slices

@@ -4,16 +4,35 @@
 #include <cstring>
 
 #include "quartet/general_product.h"
+#include "runtime/support/parts.h"
 
 namespace quartet::formats::slices {
 namespace {
 
-using detail::kLaneBits;
 using detail::LaneArray;
 static_assert(kLanes == kQuartetSliceLanes);
 
 // Steps are decoded in *batches*, which have room for this many steps, and for as many of one value.
 constexpr int kBatchSteps = kQuartetMostValues;
+
+// In steps of narrow columns.
+std::size_t place_of_step(const Slice& slice, int step) {
+  return slice.first_column + std::size_t{(slice.flags & Slice::kNarrow) != 0 ? 1U : 2U} * step;
+}
+
+// Returns the live lanes.
+template <class Stored>
+std::uint32_t replace_padding(std::uint16_t* step) {
+  constexpr Stored kPadding = std::numeric_limits<Stored>::max();
+  LaneArray<Stored> columns;
+  std::memcpy(columns, step, sizeof columns);
+  std::uint32_t live = 0;
+  for (int lane = 0; lane < kLanes; ++lane) live |= columns[lane] != kPadding ? 1U << lane : 0;
+  if (live == 0 || live == dag::kAllLanes) return live;
+  std::ranges::replace(columns, kPadding, Stored{columns[std::countr_zero(live)]});
+  std::memcpy(step, columns, sizeof columns);
+  return live;
+}
 
 template <class T>
 class Traversal : QuartetSlice {
@@ -85,26 +104,12 @@ class Traversal : QuartetSlice {
   }
 
   void decode_columns(const Slice& slice, int number, QuartetStep& step) {
-    const std::uint16_t* const stored = &copy_.slicing.columns[std::size_t{slice.first_column} * kLanes];
+    const bool is_narrow = (slice.flags & Slice::kNarrow) != 0;
+    const std::size_t place = place_of_step(slice, number);
+    const std::uint16_t* const stored = &copy_.slicing.columns[place * kLanes];
     std::uint32_t* const columns = columns_[step_count];
-    const std::uint32_t live = (slice.flags & Slice::kNarrow) != 0
-                                   ? widen<std::uint16_t>(stored, number, columns)
-                                   : widen<std::uint32_t>(stored, number, columns);
-    step = {source_.column_base + slice.lowest_column, columns, nullptr, live};
-  }
-
-  // Returns the live lanes.
-  template <class Stored>
-  static std::uint32_t widen(const void* steps, std::size_t number, std::uint32_t* __restrict columns) {
-    constexpr Stored kPadding = std::numeric_limits<Stored>::max();
-    LaneArray<Stored> stored;
-    std::memcpy(stored, static_cast<const std::byte*>(steps) + number * sizeof stored, sizeof stored);
-    std::uint32_t live = 0;
-    for (int lane = 0; lane < kLanes; ++lane) live |= pick(stored[lane] != kPadding, kLaneBits.of[lane], 0U);
-    const std::uint32_t spare = stored[std::countr_zero(live) % kLanes];
-    for (int lane = 0; lane < kLanes; ++lane)
-      columns[lane] = pick<std::uint32_t>(stored[lane] != kPadding, stored[lane], spare);
-    return live;
+    is_narrow ? decode(stored, columns, std::identity()) : void(std::memcpy(columns, stored, sizeof columns_[0]));
+    step = {source_.column_base + slice.lowest_column, columns, nullptr, copy_.live_lanes[place]};
   }
 
   const T* decode_values(const Values& plane, int step, int slot) {
@@ -125,9 +130,9 @@ class Traversal : QuartetSlice {
     return decoded_[slot];
   }
 
-  template <class Stored, class Decode>
-  static void decode(const Stored* __restrict stored, T* __restrict values, Decode value_of) {
-#pragma GCC unroll 8
+  template <class Stored, class Value, class Decode>
+  static void decode(const Stored* __restrict stored, Value* __restrict values, Decode value_of) {
+    QUARTET_INDEPENDENT_LANES
     for (int lane = 0; lane < kLanes; ++lane) values[lane] = value_of(stored[lane]);
   }
 
@@ -159,6 +164,25 @@ QUARTET_VECTOR_TARGET void replace_by_roots(LaneArray<T>& lanes) {
 }
 
 }  // namespace
+
+GeneralCopy::GeneralCopy(const MatrixView& matrix, const Team& team)
+    : slicing(find_slices(matrix, team, true)),
+      filled_rows(slicing.row_slices()),
+      live_lanes(slicing.columns.size() / kLanes) {
+  for_each_share(team, std::ssize(slicing.origins), [&](auto share) {
+    for (std::int64_t number = share.first; number < share.end; ++number) {
+      const auto& [slice, first_row, piece_entry, placement] = slicing.origins[number];
+      for (int row = 0; piece_entry < 0 && row < std::popcount(slice.heads); ++row)
+        filled_rows[number] |= columns_of(matrix, first_row + row).empty() ? 0 : 1U << row;
+      const auto replace =
+          (slice.flags & Slice::kNarrow) != 0 ? replace_padding<std::uint16_t> : replace_padding<std::uint32_t>;
+      for (int step = 0; step < slice.steps; ++step) {
+        const std::size_t place = place_of_step(slice, step);
+        live_lanes[place] = replace(&slicing.columns[place * kLanes]);
+      }
+    }
+  });
+}
 
 template <class T>
 void run_slices(const GeneralCopy& copy, std::size_t first, std::size_t end, const TermSource& source,
