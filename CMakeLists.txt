@@ -33,6 +33,11 @@ endif()
 # What the static libraries need in users' programs. One that does not use a library does not depend on it.
 set(QUARTET_SYSTEM_LIBRARIES "-Wl,--push-state,--as-needed,-larchive,-lz,--pop-state")
 
+# A static libarchive needs more.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ARCHIVE REQUIRED libarchive)
+list(JOIN ARCHIVE_STATIC_LDFLAGS " " QUARTET_STATIC_LIBRARIES)
+
 # What --mpi adds to that; empty without MPI.
 find_package(MPI 3.0 COMPONENTS C)
 if(MPI_FOUND)
@@ -43,8 +48,8 @@ endif()
 add_subdirectory(runtime)
 if(QUARTET_BUILD_COMPILER)
   find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-  if(LLVM_VERSION_MAJOR LESS 19)
-    message(FATAL_ERROR "Quartet needs Clang and LLVM 19 or later, but ${LLVM_DIR} is ${LLVM_VERSION}: set LLVM_DIR")
+  if(LLVM_VERSION_MAJOR LESS 18)
+    message(FATAL_ERROR "Quartet needs Clang and LLVM 18 or later, but ${LLVM_DIR} is ${LLVM_VERSION}: set LLVM_DIR")
   endif()
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
   add_subdirectory(compiler)

@@ -15,8 +15,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${llvm}-dev, libomp-${llvm}-dev, g++, libarchive-dev, zlib1g-dev")
-# For --mpi, and for --offload.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev, openmpi-bin, clang-${llvm}, clang-tools-${llvm}")
+# For --mpi, for --offload, and for MATLAB's files.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenmpi-dev, openmpi-bin, clang-${llvm}, clang-tools-${llvm}, libmatio-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, pkgconf")
 
 include(CPack)

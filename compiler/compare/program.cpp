@@ -27,8 +27,14 @@ constexpr auto kIsolated = Command::Mode::isolated;
 
 std::string support_folder() { return library_folder() + "/quartet/compare"; }
 
+// A program with sources in both languages is linked as C++.
+Language language_of(const Options& options) {
+  const auto is_c = [](const std::string& source) { return Arguments({source}).list()[0].language == Language::c; };
+  return !options.is_built_in() && llvm::all_of(options.sources, is_c) ? Language::c : Language::cxx;
+}
+
 Command translated_build(const Options& options, const Words& variant, const std::string& executable) {
-  Words words = {compiler_path(), kOptimisation};
+  Words words = {compiler_path(language_of(options)), kOptimisation};
   if (!options.cxx.empty()) words.push_back("--cxx=" + options.cxx);
   words += options.is_built_in() ? Words{support_folder() + "/product.cpp"} : options.sources;
   return {words + options.compiler_flags + variant + Words{"-o", executable}, kIsolated};
@@ -37,8 +43,10 @@ Command translated_build(const Options& options, const Words& variant, const std
 Command plain_build(const Options& options, const std::string& executable) {
   const CommandLine line = compiler_options().parse(expand_response_files(options.compiler_flags));
   const Settings ours(line);
-  return {host_command(ours.cxx.empty() ? options.cxx : ours.cxx) + compile_flags() + Words{kOptimisation} +
-              options.sources + line.others + link_flags(line.others, ours.has_static_runtime) +
+  const bool is_c = language_of(options) == Language::c;
+  const Words host = is_c ? host_command(ours.cc, Language::c) : host_command(ours.cxx.empty() ? options.cxx : ours.cxx);
+  return {host + compile_flags() + Words{kOptimisation} +
+              options.sources + line.others + link_flags(line.others, ours.has_static_runtime) + cxx_link_flags() +
               Words{"-w", "-o", executable},
           kIsolated};
 }

@@ -4,14 +4,14 @@
 
 #include <string>
 
-#include "compiler/driver/words.h"
+#include "compiler/driver/arguments.h"
 
 namespace quartet::driver {
 
 std::string library_folder();
 
-// Of quartet-c++.
-std::string compiler_path();
+// Of quartet-cc or quartet-c++.
+std::string compiler_path(Language language);
 
 // For every source, translated or not: OpenMP, _QUARTET and the public headers.
 Words compile_flags();

@@ -43,7 +43,7 @@ int print_overview() {
   for (const Subcommand& subcommand : kSubcommands)
     text += "  " + subcommand.synopsis() + "\n      " + subcommand.summary + "\n";
   write_file("-",
-             text + "  quartet --version\n\nEach has its own --help. To build a program, use quartet-c++.\n");
+             text + "  quartet --version\n\nEach has its own --help. To build a program, use quartet-c++ or quartet-cc.\n");
   return 0;
 }
 

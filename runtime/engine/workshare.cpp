@@ -4,6 +4,8 @@
 #include <atomic>
 #include <vector>
 
+#include "runtime/support/race_detector.h"
+
 namespace quartet::detail {
 
 struct Workshare {
@@ -85,14 +87,19 @@ bool can_share(std::span<const Loop* const> members) {
 
 void take_turn(Workshare& workshare, int thread, const std::function<void()>& work) {
   for (int turn = workshare.turn; turn != thread; turn = workshare.turn) workshare.turn.wait(turn);
+  note_acquire(&workshare.turn);
   work();
+  note_release(&workshare.turn);
   ++workshare.turn;
   workshare.turn.notify_all();
 }
 
 void leave(Workshare& workshare) {
   workshare.barrier();
-  if (--workshare.present == 0) delete &workshare;
+  note_release(&workshare.present);
+  if (--workshare.present > 0) return;
+  note_acquire(&workshare.present);
+  delete &workshare;
 }
 
 }  // namespace quartet::detail

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <cstring>
 
 #include "quartet/extent.h"
 
@@ -48,7 +50,15 @@ inline bool advise(Extent pages, int advice) {
   return pages.empty() || madvise(pointer_to<void>(pages.begin), pages.bytes(), advice) == 0;
 }
 
+// It knows no userfaultfd, and takes msync() for a read of whole pages.
+inline bool is_under_valgrind() {
+  const char* const preloaded = std::getenv("LD_PRELOAD");
+  return preloaded != nullptr && std::strstr(preloaded, "/vgpreload_core") != nullptr;
+}
+
 inline bool are_mapped(Extent pages) {
+  static const bool avoids_msync = is_under_valgrind();
+  if (avoids_msync) return advise(pages, MADV_WILLNEED) || errno != ENOMEM;
   return pages.empty() || msync(pointer_to<void>(pages.begin), pages.bytes(), MS_ASYNC) == 0 ||
          errno != ENOMEM;
 }

@@ -5,6 +5,7 @@
 
 #include "quartet/strategy.h"
 #include "runtime/support/fatal.h"
+#include "runtime/support/pages.h"
 #include "runtime/support/memory_limit.h"
 
 namespace quartet::detail {
@@ -62,7 +63,7 @@ Settings read_settings() {
   read.format = read_format();
   read.report = variable("QUARTET_REPORT");
   read.check = read_switch("QUARTET_CHECK", read.check);
-  read.tracks_pages = read_switch("QUARTET_TRACK_PAGES", read.tracks_pages);
+  read.tracks_pages = read_switch("QUARTET_TRACK_PAGES", !is_under_valgrind());
   read.original = read_original();
   read.plan_bytes = read_bytes("QUARTET_PLAN_BYTES", read.plan_bytes);
   read.device_bytes = read_bytes("QUARTET_DEVICE_BYTES", read.device_bytes);

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/support/race_detector.h"
+
 namespace quartet::detail {
 namespace {
 
@@ -52,9 +54,12 @@ class Sweeper {
 
   // Returns the progress that it then sees.
   std::int32_t await(long block, std::int32_t steps) {
-    const std::atomic<std::int32_t>& done = progress_of(block).steps;
+    std::atomic<std::int32_t>& done = progress_of(block).steps;
     for (int spins = 0;; spins = std::min(spins + 1, kSpinsBeforeYield)) {
-      if (const std::int32_t seen = done.load(std::memory_order_acquire); seen >= steps) return seen;
+      if (const std::int32_t seen = done.load(std::memory_order_acquire); seen >= steps) {
+        note_acquire(&done);
+        return seen;
+      }
       if (spins == kSpinsBeforeYield) std::this_thread::yield();
     }
   }
@@ -84,6 +89,7 @@ class Sweeper {
         await(seen_blocks - 1, levels_.blocks[seen_blocks].first_step);
       }
       run_step(worker, part, block, step, workspace);
+      note_release(&progress_[part].steps);
       progress_[part].steps.store(static_cast<std::int32_t>(step + 1), std::memory_order_release);
     }
   }

@@ -15,9 +15,6 @@ struct Foreign {
   const char* remedy;
 };
 
-constexpr const char* kFromMatlab =
-    "in Python, scipy.io.mmwrite('A.mtx', scipy.io.loadmat(FILE)['A']) converts its variable A; SuiteSparse "
-    "offers each matrix as Matrix Market too";
 constexpr const char* kFromTriplets =
     "load it, and write an edge list by [i, j, v] = find(A); dlmwrite('A.csv', [i j v], 'precision', 17)";
 constexpr const char* kFromPython = "load it in Python, and save the matrix by scipy.io.mmwrite";
@@ -31,8 +28,6 @@ constexpr const char* kDownload = "download the matrix itself";
 constexpr Foreign kByBytes[] = {
     {"\xFF\xFE", "UTF-16 text", kRecode},
     {"\xFE\xFF", "UTF-16 text", kRecode},
-    {"MATLAB 5.0", "a MATLAB .mat file", kFromMatlab},
-    {"MATLAB 7.3", "a MATLAB 7.3 .mat file", kFromTriplets},
     {"Octave-1-", "an Octave binary file", kFromTriplets},
     {"# Created by Octave", "an Octave text file", kFromTriplets},
     {"\x89HDF", "an HDF5 file", kFromPython},

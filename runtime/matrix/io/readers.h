@@ -35,6 +35,9 @@ Listing read_edge_list(const Reading& reading);
 bool is_petsc(const Sample& sample);
 Listing read_petsc(const Reading& reading);
 
+bool is_matlab(const Sample& sample);
+Listing read_matlab(const Reading& reading);
+
 // Its matrix is all the members of an archive, of which this is the name of one.
 bool is_scipy_array(std::string_view member);
 Listing read_scipy(const Reading& reading);

@@ -20,6 +20,7 @@ struct FileFormat {
 constexpr FileFormat kFormats[] = {
     {[](const Sample& sample) { return is_scipy_array(sample.member); }, read_scipy},
     {is_petsc, read_petsc},
+    {is_matlab, read_matlab},
     {is_matrix_market, read_matrix_market},
     {is_harwell_boeing, read_harwell_boeing},
     {[](const Sample& sample) { return !describe_foreign(sample).empty(); }, nullptr},
@@ -41,7 +42,7 @@ const FileFormat* format_of(const Sample& sample) {
     throw Error("the file is " + foreign);
   throw Error(
       "not a matrix file: expected Matrix Market, Harwell-Boeing, METIS, DIMACS, an edge list of numbered "
-      "vertices, SciPy's .npz or PETSc's binary format",
+      "vertices, MATLAB's .mat, SciPy's .npz or PETSc's binary format",
       1);
 }
 

@@ -86,14 +86,13 @@ TEST_F(Containers, AnArchiveGivesItsMainOrOnlyMatrix) {
   expect_outcome(pack("ustar", "gzip", {{"a.mtx", kText}, {"b.txt", "1 2\n"}}),
                  ": the archive holds 2 matrices ('a.mtx', 'b.txt')");
   expect_outcome(
-      pack("zip", nullptr, {{"README", "?"}, {"a.mat", "MATLAB 5.0 MAT-file"}}),
-      ": none of the archive's 2 files is a matrix that can be read; 'a.mat' is a MATLAB .mat file");
+      pack("zip", nullptr, {{"README", "?"}, {"a.h5", "\x89HDF"}}),
+      ": none of the archive's 2 files is a matrix that can be read; 'a.h5' is an HDF5 file");
   expect_outcome(pack("ustar", "gzip", {{"a/a.mtx", kText + "1 1 1\n"}}), "(a/a.mtx):4: more entries");
 }
 
 TEST_F(Containers, AFormatThatIsNotReadIsNamed) {
   expect_cases({
-      {"MATLAB 5.0 MAT-file", ": the file is a MATLAB .mat file: in Python, scipy.io.mmwrite"},
       {"# Created by Octave 8\n# rows: 3\n1 1 2\n", ": the file is an Octave text file"},
       {"\x89HDF\r\n", ": the file is an HDF5 file"},
       {"% a comment\n*Vertices 2\n1 2\n", ": the file is a Pajek network"},
