@@ -65,7 +65,11 @@ OptionSet annotate_options() { return {kOptionTable}; }
 
 int annotate(const CommandLine& line, const Words& compiler_flags) {
   if (line.others.empty() && !line.has(OPT_p)) throw Failure("expected FILE... or -p BUILD_DIR");
-  Project project{line.others, {}, expand_response_files(compiler_flags), HostCompiler(line.last(OPT_cxx)), HostCompiler(line.last(OPT_cc), Language::c)};
+  Project project{line.others,
+                  {},
+                  expand_response_files(compiler_flags),
+                  HostCompiler(line.last(OPT_cxx)),
+                  HostCompiler(line.last(OPT_cc), Language::c)};
   if (line.has(OPT_p)) project.build.emplace(line.last(OPT_p));
   const Findings findings = survey_project(project);
   const Choice choice = choose(findings.loops);

@@ -315,7 +315,7 @@ std::string Converter::initializer(const Expr* value, bool is_in_list) {
   define(type);
   if (isa<clang::ImplicitValueInitExpr>(value)) return "{}";
   if (const clang::StringLiteral* string = type->isArrayType() ? string_in(value) : nullptr) {
-    const bool has_room = string->getLength() < ast_.getAsConstantArrayType(type)->getZExtSize();
+    const bool has_room = string->getLength() < ast_.getAsConstantArrayType(type)->getSize().getZExtValue();
     return has_room ? string_literal(string->getBytes()) : refuse("a string with no room for its end");
   }
   const auto* list = dyn_cast<clang::InitListExpr>(value);

@@ -2,6 +2,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/c/converter.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -2,6 +2,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "compiler/c/converter.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/writer.h"
 
 namespace quartet::compiler::c {
@@ -65,7 +66,7 @@ Converter::Declaration Converter::split(QualType type, std::string declarator) {
     const auto* sized = dyn_cast<clang::ConstantArrayType>(array);
     define(array->getElementType());
     return split(array->getElementType(),
-                 declarator + "[" + (sized ? std::to_string(sized->getZExtSize()) : "") + "]");
+                 declarator + "[" + (sized ? std::to_string(sized->getSize().getZExtValue()) : "") + "]");
   }
   if (const auto* function = type->getAs<clang::FunctionType>())
     return split(function->getReturnType().getUnqualifiedType(), declarator + parameters(*function));

@@ -29,7 +29,9 @@ std::string support_folder() { return library_folder() + "/quartet/compare"; }
 
 // A program with sources in both languages is linked as C++.
 Language language_of(const Options& options) {
-  const auto is_c = [](const std::string& source) { return Arguments({source}).list()[0].language == Language::c; };
+  const auto is_c = [](const std::string& source) {
+    return Arguments({source}).list()[0].language == Language::c;
+  };
   return !options.is_built_in() && llvm::all_of(options.sources, is_c) ? Language::c : Language::cxx;
 }
 
@@ -44,9 +46,10 @@ Command plain_build(const Options& options, const std::string& executable) {
   const CommandLine line = compiler_options().parse(expand_response_files(options.compiler_flags));
   const Settings ours(line);
   const bool is_c = language_of(options) == Language::c;
-  const Words host = is_c ? host_command(ours.cc, Language::c) : host_command(ours.cxx.empty() ? options.cxx : ours.cxx);
-  return {host + compile_flags() + Words{kOptimisation} +
-              options.sources + line.others + link_flags(line.others, ours.has_static_runtime) + cxx_link_flags() +
+  const Words host =
+      is_c ? host_command(ours.cc, Language::c) : host_command(ours.cxx.empty() ? options.cxx : ours.cxx);
+  return {host + compile_flags() + Words{kOptimisation} + options.sources + line.others +
+              link_flags(line.others, ours.has_static_runtime) + cxx_link_flags() +
               Words{"-w", "-o", executable},
           kIsolated};
 }

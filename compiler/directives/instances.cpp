@@ -3,6 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/edits.h"
 #include "compiler/source/pattern.h"
 #include "compiler/source/syntax.h"

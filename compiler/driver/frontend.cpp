@@ -10,6 +10,7 @@
 #include "compiler/driver/failure.h"
 #include "compiler/driver/installation.h"
 #include "compiler/driver/unit.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/syntax.h"
 #include "llvm/Config/llvm-config.h"
 #if __has_include("clang/Driver/CreateInvocationFromArgs.h")  // since Clang 22
@@ -25,8 +26,7 @@ class Recorder : public clang::PPCallbacks {
 
   void InclusionDirective(clang::SourceLocation hash, const clang::Token&, llvm::StringRef, bool,
                           clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef,
-                          llvm::StringRef, const clang::Module*, bool,
-                          clang::SrcMgr::CharacteristicKind) override {
+                          llvm::StringRef, QUARTET_MODULE_AND_KIND) override {
     if (file) unit_.includes.push_back({hash, *file, {}});
   }
 

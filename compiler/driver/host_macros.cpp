@@ -11,6 +11,7 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/installation.h"
+#include "compiler/source/clang_18.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -161,8 +162,8 @@ class MacroExchange : public clang::PPCallbacks {
   }
 
   void InclusionDirective(clang::SourceLocation, const Token&, llvm::StringRef, bool, clang::CharSourceRange,
-                          clang::OptionalFileEntryRef, llvm::StringRef, llvm::StringRef, const clang::Module*,
-                          bool, clang::SrcMgr::CharacteristicKind) override {
+                          clang::OptionalFileEntryRef, llvm::StringRef, llvm::StringRef,
+                          QUARTET_MODULE_AND_KIND) override {
     if (owner_ != Owner::user) return;
     if (next_line_ < view_.scan.macro_lines.size())
       ++next_line_;

@@ -30,7 +30,8 @@ Words link_flags(const Words& user_flags, bool is_self_contained) {
   // A partial link leaves the runtime to the last one.
   if (llvm::is_contained(user_flags, "-r")) return {};
   const std::string folder = library_folder();
-  const bool is_all_static = llvm::is_contained(user_flags, "-static") || llvm::is_contained(user_flags, "-static-pie");
+  const bool is_all_static =
+      llvm::is_contained(user_flags, "-static") || llvm::is_contained(user_flags, "-static-pie");
   const bool is_static = is_self_contained || is_all_static;
   const Words runtime = is_static ? Words{folder + "/libquartet.a"}
                                   : Words{"-Wl,--push-state,--as-needed",

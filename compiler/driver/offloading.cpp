@@ -30,10 +30,13 @@ std::string present_gpu() {
 }
 
 void check_gpu(const std::string& name) {
-  const clang::OffloadArch known = clang::StringToOffloadArch(name);
-  if (clang::IsAMDOffloadArch(known))
+  if (name.starts_with("gfx"))
     throw Failure("'" + name + "' is an AMD GPU, and Quartet's kernels are written for NVIDIA's alone");
-  if (clang::IsNVIDIAOffloadArch(known)) return;
+#if LLVM_VERSION_MAJOR > 18
+  if (clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(name))) return;
+#else
+  if (clang::IsNVIDIAGpuArch(clang::StringToCudaArch(name))) return;
+#endif
   if (llvm::Regex("^sm_[0-9]+[a-z]?$").match(name))
     throw Failure("Clang " LLVM_VERSION_STRING ", on which Quartet was built, cannot compile for '" + name +
                   "'");

@@ -82,7 +82,7 @@ class Child {
   explicit Child(Command command)
       : is_isolated_(command.mode == Command::Mode::isolated), time_limit_(command.time_limit) {
     const std::string name = command.words.front();
-    const auto program = llvm::sys::findProgramByName(name);
+    auto program = llvm::sys::findProgramByName(name);
     if (!program) throw Failure("cannot find the program '" + name + "'");
     if (!llvm::sys::commandLineFitsWithinSystemLimits(*program, references(command.words)))
       move_flags_to_file(command.words);
@@ -94,11 +94,15 @@ class Child {
       streams.front() = "/dev/null";
       command.variables["TMPDIR"] = folder_ + "tmp";
       std::filesystem::create_directory(folder_ + "tmp");
+      command.words.front() = *program;
+      command.words = Words{"setsid", "--"} + command.words;  // for a process group of its own
+      program = llvm::sys::findProgramByName("setsid");
+      if (!program) throw Failure("cannot find the program 'setsid'");
     }
     std::string trouble;
-    process_ = llvm::sys::ExecuteNoWait(*program, references(command.words),
-                                        references(environment_with(command.variables)), streams, 0, &trouble,
-                                        nullptr, nullptr, /*DetachProcess=*/is_isolated_);
+    process_ =
+        llvm::sys::ExecuteNoWait(*program, references(command.words),
+                                 references(environment_with(command.variables)), streams, 0, &trouble);
     if (process_.Pid == 0) throw Failure("cannot run '" + name + "': " + trouble);
   }
   Child(const Child&) = delete;

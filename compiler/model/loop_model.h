@@ -148,7 +148,7 @@ struct Product {
   clang::SourceRange accumulator_text;
   bool is_offered = false;  // to a loop in another function, as the result cannot stand in for a whole call
   bool writes_source_early = false;  // as in `x[i] -= val[j] * x[col[j]]`
-  Term output = nullptr;    // the address that each row stores its sum at, if that is all it does
+  Term output = nullptr;             // the address that each row stores its sum at, if that is all it does
   // A transposed product replaces the whole forall.
   Term target = nullptr;
   // A general product is a gather with no semiring. Its source only lists what the terms read.

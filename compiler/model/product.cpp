@@ -203,8 +203,8 @@ class GatherFinder : EntryLoop {
     return starts_at_zero && shifted_base(*this, store.address, rows().counter) ? store.address : nullptr;
   }
 
-  // A kernel reads its source before the row starts. If the row has written it by then, packing must find that
-  // no entry reads that element.
+  // A kernel reads its source before the row starts. If the row has written it by then, packing must find
+  // that no entry reads that element.
   Refusal check_order() {
     if (!contains(product_.source, [](Term part) { return part->op == Op::reload; })) return {};
     const AccessPath source(product_.source_pointer);

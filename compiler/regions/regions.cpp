@@ -4,6 +4,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/syntax.h"
 #include "compiler/summary/declarations.h"
 

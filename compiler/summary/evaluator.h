@@ -1,5 +1,6 @@
-// Runs C or C++ on the abstract machine, entering every function whose body is visible. Private to the summary:
-// statements.cpp, expressions.cpp, operators.cpp, objects.cpp, calls.cpp and library.cpp each define a part.
+// Runs C or C++ on the abstract machine, entering every function whose body is visible. Private to the
+// summary: statements.cpp, expressions.cpp, operators.cpp, objects.cpp, calls.cpp and library.cpp each define
+// a part.
 #pragma once
 
 #include <deque>

@@ -156,7 +156,8 @@ Term Evaluator::value(const Expr* expression) {
 // In C, no cast makes a condition boolean.
 Term Evaluator::truth(const Expr* condition) {
   const Term tested = value(condition);
-  return condition->getType()->isBooleanType() || tested->type == terms_.boolean() ? tested : terms_.is_true(tested);
+  return condition->getType()->isBooleanType() || tested->type == terms_.boolean() ? tested
+                                                                                   : terms_.is_true(tested);
 }
 
 Term Evaluator::address(const Expr* expression) {

@@ -133,7 +133,8 @@ void Evaluator::initialize_list(Term object, QualType type, llvm::ArrayRef<const
     initialize(terms_.member(object, declarations_.base(*record, *base.getType()->getAsCXXRecordDecl())),
                *item++);
   for (const clang::FieldDecl* field : record->fields())
-    if (!field->isUnnamedBitField() && item != items.end()) initialize_member(object, *field, *item++);
+    if ((!field->isBitField() || field->getIdentifier()) && item != items.end())
+      initialize_member(object, *field, *item++);
 }
 
 void Evaluator::initialize_closure(Term object, const clang::LambdaExpr& lambda) {
@@ -152,17 +153,17 @@ void Evaluator::copy(Term to, Term from, QualType type, const Expr& at) {
 
   if (described->is_scalar()) {
     machine_.store(to, from ? machine_.load(from, here) : terms_.zero(described), here);
-  } else if (array && array->getZExtSize() <= kMostElementsFollowed) {
-    for (std::int64_t k = 0; k < array->getSExtSize(); ++k)
+  } else if (array && array->getSize().getZExtValue() <= kMostElementsFollowed) {
+    for (std::int64_t k = 0; k < array->getSize().getSExtValue(); ++k)
       copy_part(array->getElementType(),
                 [&](Term whole) { return terms_.element(terms_.first(whole), terms_.constant(k)); });
   } else if (record && !record->isUnion() &&
              llvm::none_of(record->fields(), std::mem_fn(&clang::FieldDecl::isBitField))) {
     if (const auto* derived = dyn_cast<clang::CXXRecordDecl>(record))
-    for (const clang::CXXBaseSpecifier& base : derived->bases())
-      copy_part(base.getType(), [&](Term whole) {
-        return terms_.member(whole, declarations_.base(*derived, *base.getType()->getAsCXXRecordDecl()));
-      });
+      for (const clang::CXXBaseSpecifier& base : derived->bases())
+        copy_part(base.getType(), [&](Term whole) {
+          return terms_.member(whole, declarations_.base(*derived, *base.getType()->getAsCXXRecordDecl()));
+        });
     for (const clang::FieldDecl* field : record->fields())
       copy_part(field->getType(),
                 [&](Term whole) { return terms_.member(whole, declarations_.field(*field)); });

@@ -3,6 +3,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
+#include "compiler/source/clang_18.h"
 #include "compiler/source/syntax.h"
 
 namespace quartet::compiler {
@@ -62,8 +63,9 @@ class UseFinder {
   bool hands_on_update(const Stmt& node, bool may_be_kept) const {
     const auto* unary = dyn_cast<UnaryOperator>(&node);
     const auto* binary = dyn_cast<BinaryOperator>(&node);
-    if (may_be_kept && ((unary && unary->isGLValue() && unary->isPrefix() && is_variable(unary->getSubExpr())) ||
-                        (binary && binary->isGLValue() && binary->isAssignmentOp() && is_variable(binary->getLHS()))))
+    if (may_be_kept &&
+        ((unary && unary->isGLValue() && unary->isPrefix() && is_variable(unary->getSubExpr())) ||
+         (binary && binary->isGLValue() && binary->isAssignmentOp() && is_variable(binary->getLHS()))))
       return true;
     if (const auto* cast = dyn_cast<CastExpr>(&node))
       may_be_kept = cast->getCastKind() != CK_LValueToRValue && cast->getCastKind() != CK_ToVoid;

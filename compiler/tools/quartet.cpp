@@ -42,8 +42,9 @@ int print_overview() {
   std::string text = "USAGE:\n";
   for (const Subcommand& subcommand : kSubcommands)
     text += "  " + subcommand.synopsis() + "\n      " + subcommand.summary + "\n";
-  write_file("-",
-             text + "  quartet --version\n\nEach has its own --help. To build a program, use quartet-c++ or quartet-cc.\n");
+  write_file("-", text +
+                      "  quartet --version\n\nEach has its own --help. To build a program, use quartet-c++ "
+                      "or quartet-cc.\n");
   return 0;
 }
 

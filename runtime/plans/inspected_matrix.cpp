@@ -115,9 +115,8 @@ bool InspectedMatrix::place_columns(const Loop& loop, Span columns, std::int64_t
 bool InspectedMatrix::is_plain(const Loop& loop) {
   const CsrArrays& csr = loop.csr;
   return (loop.product.kind == ProductForm::Kind::gather || loop.product.term != nullptr) &&
-         formats::csr::has_shared_bounds(csr) && csr.columns.size >= 4 &&
-         csr.starts.size >= 4 && !csr.options.negated &&
-         formats::csr::has_values_of(csr, loop.product.scalar);
+         formats::csr::has_shared_bounds(csr) && csr.columns.size >= 4 && csr.starts.size >= 4 &&
+         !csr.options.negated && formats::csr::has_values_of(csr, loop.product.scalar);
 }
 
 bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<Span> known_columns) {
@@ -143,7 +142,8 @@ bool InspectedMatrix::borrow(const Loop& loop, const Team& team, std::optional<S
   } else {
     // Wide columns, and rows far down a matrix such as most ranks have, need no copy of the values.
     columns_ = simd::Buffer<std::uint32_t>(entries);
-    (is_narrow ? copy_columns<std::uint32_t> : copy_columns<std::uint64_t>)(given, column_base_, columns_.span(), team);
+    (is_narrow ? copy_columns<std::uint32_t> : copy_columns<std::uint64_t>)(given, column_base_,
+                                                                            columns_.span(), team);
     view_.column = columns_.span();
   }
   if (csr.value_size != 0)

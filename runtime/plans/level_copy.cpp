@@ -70,7 +70,8 @@ bool Writers::meet_own_entries(const InspectedMatrix& matrix, const Team& team) 
   std::atomic<bool> meet = false;
   for_each_share(team, view.rows, [&](Range rows) {
     for (long row = rows.first; row < rows.end; ++row) {
-      if (std::ranges::count(formats::columns_of(view, row, row + 1), first + step * row - matrix.column_base()) > 0)
+      if (std::ranges::count(formats::columns_of(view, row, row + 1),
+                             first + step * row - matrix.column_base()) > 0)
         meet = true;
     }
   });

@@ -250,8 +250,8 @@ class LevelFinder {
     if (!row_levels_.empty() && needs.level == row_levels_.back() + 1) ++levels_.chained_rows;
     // A wide block should start when the one before is half done, so a row that needs its later half comes
     // later.
-    needs.level =
-        is_narrow_ ? static_cast<std::int32_t>(open_levels_.size()) : std::max(needs.level, needs.near - previous_middle_level_);
+    needs.level = is_narrow_ ? static_cast<std::int32_t>(open_levels_.size())
+                             : std::max(needs.level, needs.near - previous_middle_level_);
     const std::int32_t open = first_level_, level = open + needs.level + 1;
     for (const Touch& touch : touches_of(k)) {
       for (Cell& cell : touch.cells) {

@@ -40,7 +40,8 @@ double forecast_runs_worth_packing(const Job& job) {
   const double gathering = gather_cost(job.loop);
   if (job.loop.is_scatter()) return kRunsWorthACloserLook;
   const long sections =
-      gathering == 0 ? 1 : std::clamp(job.work / kLeastSectionWork, 1L, std::min(kSections, job.loop.rows.count));
+      gathering == 0 ? 1
+                     : std::clamp(job.work / kLeastSectionWork, 1L, std::min(kSections, job.loop.rows.count));
   const Subloop section(job.loop, share_of(job.loop.rows.count, sections / 2, sections));
   const std::pmr::vector<long> partition =
       partition_rows(section, job.team.threads(), std::pmr::get_default_resource(), false);
@@ -125,7 +126,8 @@ bool Plan::inspection_is_due(const Job& job) {
   if (runs < kRunsWorthAFingerprint ||
       static_cast<double>(runs) * static_cast<double>(job.work) < kWorkWorthAnInspection)
     return false;
-  if (loop.is_ordered && (levels_are_due(job, true, 1) || (!awaits_level_copy(job) && levels_are_due(job, false, 1))))
+  if (loop.is_ordered &&
+      (levels_are_due(job, true, 1) || (!awaits_level_copy(job) && levels_are_due(job, false, 1))))
     return true;
   // A sweep's first run usually proves a conflict.
   if (last_conflict(*loop.site).is_proven || (loop.is_ordered && pattern_history_.runs() == 1)) return false;
@@ -286,8 +288,10 @@ bool Plan::may_pack(const Job& job, const formats::Format* pinned) {
   if (product_is_current_) return true;
   if (obstacle_ != nullptr) {
     job.record.explain(obstacle_);
-  } else if (pattern_ && (pinned != nullptr ||
-                          (choice_is_current_ ? copy_pays(job) : expected_runs() >= kRunsWorthAFingerprint && packing_is_near(job)))) {
+  } else if (pattern_ &&
+             (pinned != nullptr ||
+              (choice_is_current_ ? copy_pays(job)
+                                  : expected_runs() >= kRunsWorthAFingerprint && packing_is_near(job)))) {
     return true;
   } else if (choice_ && choice_->format == nullptr) {
     job.record.explain(choice_->reason);

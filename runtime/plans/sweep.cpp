@@ -55,7 +55,8 @@ double forecast(const Levels& levels, int threads, Manner manner) {
       const double ready = std::max(done[own.wait], done[levels.blocks[own.far_wait].first_step]);
       if (threads > 1) clock = std::max(clock, ready + kSignalTime);
       const double from_copy = kRowTime * rows_in(step) + kNearEntryTime * near_in(step);
-      const double in_place = kListedEntryTime * (entries_in(step) + manner.row_time_in_place * rows_in(step));
+      const double in_place =
+          kListedEntryTime * (entries_in(step) + manner.row_time_in_place * rows_in(step));
       clock += kStepTime + (manner.has_copy ? std::max(from_copy, kLevelTime * own.depth) : in_place);
       done[step + 1] = clock;
     }
@@ -131,7 +132,8 @@ Sweep Sweep::plan(const Job& job, const Hazards& hazards, const Footprint& footp
   double touches = 1;
   for (const Levels::Step& step : levels->steps) touches += static_cast<double>(step.touches);
   const double entries = entries_per_row(job) * rows;
-  const Manner manner = {entries / touches, std::max(as_written - entries, 0.0) / rows, with_copy, writers.has_value()};
+  const Manner manner = {entries / touches, std::max(as_written - entries, 0.0) / rows, with_copy,
+                         writers.has_value()};
   double best_time = with_copy && is_asked_for ? std::numeric_limits<double>::infinity() : as_written;
   int best_threads = 0;
   const int most = most_threads(job);

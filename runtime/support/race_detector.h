@@ -1,4 +1,5 @@
-// ThreadSanitizer sees a body's loads and stores, but not the runtime's atomics that order them. These tell it.
+// ThreadSanitizer sees a body's loads and stores, but not the runtime's atomics that order them. These tell
+// it.
 #pragma once
 
 // Null in a program that is built without it.

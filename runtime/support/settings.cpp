@@ -5,8 +5,8 @@
 
 #include "quartet/strategy.h"
 #include "runtime/support/fatal.h"
-#include "runtime/support/pages.h"
 #include "runtime/support/memory_limit.h"
+#include "runtime/support/pages.h"
 
 namespace quartet::detail {
 namespace {

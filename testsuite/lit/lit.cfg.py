@@ -5,7 +5,7 @@
 #   %clangxx          the second host compiler, as in `env QUARTET_CXX=%clangxx %qcxx ...`
 #   %mpirun N         starts N ranks, over shared memory and loopback only; needs the feature "mpi"
 #   %python           the interpreter that runs lit
-#   %root, %build     the checkout and its build folder
+#   %root, %build     the checkout and its build folder, and likewise %llvm
 import platform
 import shlex
 import shutil
@@ -62,6 +62,7 @@ for name, words in {
     "%mpirun": mpirun,
     "%python": [sys.executable],
     "%clangxx": ["clang++"],
+    "%llvm": [llvm_tools.parent],
     "%root": [root],
     "%build": [build],
 }.items():

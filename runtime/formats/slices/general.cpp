@@ -35,7 +35,8 @@ class GeneralMatrix final : public Packed {
   void flatten(FlatCopy& /*flat*/) const override { std::terminate(); }
 
   std::size_t bytes() const override {
-    std::size_t bytes = copy_.slicing.bytes() + bytes_of(copy_.filled_rows, copy_.live_lanes) + partition_.bytes();
+    std::size_t bytes =
+        copy_.slicing.bytes() + bytes_of(copy_.filled_rows, copy_.live_lanes) + partition_.bytes();
     for (const Values& plane : copy_.planes) bytes += plane.bytes();
     return bytes;
   }
@@ -75,7 +76,8 @@ Census take_census(const MatrixView& matrix) {
     for (const Origin& origin : sample.origins) {
       (origin.slice.heads == dag::kAllLanes ? census.slices : census.split_slices) += weight * kLanes;
       census.diagonals += weight * kLanes * origin.slice.diagonals;
-      for (const Diagonal& diagonal : std::span(sample.diagonals).subspan(origin.slice.first_diagonal, origin.slice.diagonals))
+      for (const Diagonal& diagonal :
+           std::span(sample.diagonals).subspan(origin.slice.first_diagonal, origin.slice.diagonals))
         census.broken_diagonals += diagonal.live != dag::kAllLanes ? weight * kLanes : 0;
       census.listed += weight * kLanes * origin.slice.steps;
     }
@@ -100,14 +102,16 @@ Cost estimate_general(const MatrixView& matrix) {
   const double lanes = census.diagonals + census.listed;
   const double arithmetic = (term.operations + term.values + 2 * term.branches) * kPerOperation;
   const double work = census.slices * kPerSlice + census.split_slices * kPerSplitSlice + lanes * arithmetic +
-                      census.diagonals * (kPerDiagonal + term.loads * kPerDiagonalLoad) + census.broken_diagonals * kPerBrokenDiagonal +
+                      census.diagonals * (kPerDiagonal + term.loads * kPerDiagonalLoad) +
+                      census.broken_diagonals * kPerBrokenDiagonal +
                       census.listed * (kPerListedStep + term.loads * kPerListedLoad);
   const double bytes = scale * (lanes * lane_bytes + census.column_bytes);
   const double pack = census.diagonals * kPackPerDiagonalEntry + census.listed * kPackPerListedEntry +
                       lanes * term.values * kPackPerValue;
   const Survey sample = survey(matrix);
   return relative_cost(matrix, sample, scale * pack,
-                       product_time(matrix, scale * work, bytes) + kMissFactor * miss_time(matrix, sample), bytes);
+                       product_time(matrix, scale * work, bytes) + kMissFactor * miss_time(matrix, sample),
+                       bytes);
 }
 
 }  // namespace quartet::formats::slices

@@ -108,7 +108,8 @@ class Traversal : QuartetSlice {
     const std::size_t place = place_of_step(slice, number);
     const std::uint16_t* const stored = &copy_.slicing.columns[place * kLanes];
     std::uint32_t* const columns = columns_[step_count];
-    is_narrow ? decode(stored, columns, std::identity()) : void(std::memcpy(columns, stored, sizeof columns_[0]));
+    is_narrow ? decode(stored, columns, std::identity())
+              : void(std::memcpy(columns, stored, sizeof columns_[0]));
     step = {source_.column_base + slice.lowest_column, columns, nullptr, copy_.live_lanes[place]};
   }
 
@@ -174,8 +175,8 @@ GeneralCopy::GeneralCopy(const MatrixView& matrix, const Team& team)
       const auto& [slice, first_row, piece_entry, placement] = slicing.origins[number];
       for (int row = 0; piece_entry < 0 && row < std::popcount(slice.heads); ++row)
         filled_rows[number] |= columns_of(matrix, first_row + row).empty() ? 0 : 1U << row;
-      const auto replace =
-          (slice.flags & Slice::kNarrow) != 0 ? replace_padding<std::uint16_t> : replace_padding<std::uint32_t>;
+      const auto replace = (slice.flags & Slice::kNarrow) != 0 ? replace_padding<std::uint16_t>
+                                                               : replace_padding<std::uint32_t>;
       for (int step = 0; step < slice.steps; ++step) {
         const std::size_t place = place_of_step(slice, step);
         live_lanes[place] = replace(&slicing.columns[place * kLanes]);

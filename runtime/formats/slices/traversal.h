@@ -12,7 +12,7 @@ struct GeneralCopy {
 
   Slicing slicing;
   std::vector<std::uint32_t> filled_rows;  // of each slice of rows: a bit for each that has entries
-  std::vector<std::uint32_t> live_lanes;  // of each step, by the place of its columns
+  std::vector<std::uint32_t> live_lanes;   // of each step, by the place of its columns
   std::vector<Values> planes;
 };
 

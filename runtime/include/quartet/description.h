@@ -333,7 +333,7 @@ typedef struct QuartetLoop {
   bool has_variable_arrays;   // on the stack
   bool has_opaque_calls;      // with effects that no access lists, so that no row may be run twice
   bool is_ordered;            // rows may depend on earlier ones
-  bool writes_source_early;  // a sweep's row does, before its entry loop ends
+  bool writes_source_early;   // a sweep's row does, before its entry loop ends
   bool is_declared_parallel;  // by an OpenMP directive that lets any thread run any row
   bool may_fuse;              // it has no opaque call, order or scatter, and lists all that it reads
 

@@ -12,6 +12,11 @@ namespace quartet {
 using Address = std::uintptr_t;
 
 inline Address address_of(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
+// Clang converts no pointer to a restricted pointer into one to void.
+template <class T>
+Address address_of(T* const volatile __restrict* pointer) {
+  return reinterpret_cast<Address>(pointer);
+}
 
 // The bytes in [begin, end). The default is empty, and neutral to add().
 struct Extent {
@@ -101,8 +106,8 @@ const detail::ElementOf<Array>* at(const Array& array, Index index) {
 }
 
 // The address of a member of the object at `pointer`.
-template <class T>
-const T* field(const volatile void* pointer, long byte_offset) {
+template <class T, class Object>
+const T* field(Object* pointer, long byte_offset) {
   return detail::pointer_to<const T>(address_of(pointer) + static_cast<Address>(byte_offset));
 }
 

@@ -145,7 +145,7 @@ class Forall {
   void key(std::uint64_t form, const Parts&... parts) {
     loop_.key.form = form;
     if constexpr ((key_words<std::decay_t<const Parts>>() + ... + 0) <= kQuartetMaxKeyWords)
-      (add_to_key<std::decay_t<const Parts>>(parts), ...);
+      (add_to_key(parts), ...);
   }
   template <class Function>
   void offsets(const Function& function) {

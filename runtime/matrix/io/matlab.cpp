@@ -2,9 +2,10 @@
 // other libraries with it.
 #include <dlfcn.h>
 #include <matio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include "runtime/matrix/error.h"
@@ -21,7 +22,8 @@ template <class Function>
 Function* from_matio(const char* name) {
   static void* const library = dlopen(QUARTET_MATIO_LIBRARY, RTLD_NOW);
   void* const function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr) throw Error("reading a MATLAB .mat file needs " QUARTET_MATIO_LIBRARY ", which is missing");
+  if (function == nullptr)
+    throw Error("reading a MATLAB .mat file needs " QUARTET_MATIO_LIBRARY ", which is missing");
   return reinterpret_cast<Function*>(function);
 }
 #define MATIO(name) from_matio<decltype(name)>(#name)
@@ -35,25 +37,41 @@ void note_complaint(int level, char* message) {
   if (level <= MATIO_LOG_LEVEL_WARNING && complaint.empty()) complaint = message;
 }
 
-// matio opens a path, and the bytes may have come out of an archive.
-class MemoryFile {
+// matio opens a path, so what comes out of an archive or a pipe is written to a temporary file.
+class PlainFile {
  public:
-  explicit MemoryFile(InputFile& file) {
-    for (std::string_view bytes = file.read(); !bytes.empty(); bytes = file.read())
-      if (!stream_ || std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size() ||
-          std::fflush(stream_.get()) != 0)
-        throw Error("there is no memory for a copy of the file");
+  explicit PlainFile(InputFile& file) : path_(file.path()), is_copy_(!file.is_plain()) {
+    if (!is_copy_) return;
+    std::error_code ignored;
+    path_ = std::filesystem::temp_directory_path(ignored) / "quartet-XXXXXX";
+    const int descriptor = mkstemp(path_.data());
+    if (descriptor < 0) throw Error("cannot make the temporary file " + quote(path_));
+    close(descriptor);
   }
-  std::string path() const { return "/proc/self/fd/" + std::to_string(fileno(stream_.get())); }
+  PlainFile(const PlainFile&) = delete;
+  PlainFile& operator=(const PlainFile&) = delete;
+  ~PlainFile() {
+    if (is_copy_) unlink(path_.c_str());
+  }
+
+  const std::string& fill(InputFile& file) const {
+    if (!is_copy_) return path_;
+    std::ofstream copy(path_, std::ios::binary);
+    for (std::string_view bytes = file.read(); !bytes.empty() && copy; bytes = file.read()) copy << bytes;
+    if (!copy.flush()) throw Error("cannot write the temporary file " + quote(path_));
+    return path_;
+  }
 
  private:
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{fdopen(memfd_create("matrix", MFD_CLOEXEC), "w"), std::fclose};
+  std::string path_;
+  bool is_copy_;
 };
 
 // SuiteSparse's files have a structure `Problem`, whose field `A` is the matrix.
 const matvar_t* sparse_matrix_in(matvar_t* variable) {
   if (variable->class_type == MAT_C_STRUCT) variable = MATIO(Mat_VarGetStructFieldByName)(variable, "A", 0);
-  return variable != nullptr && variable->class_type == MAT_C_SPARSE && variable->rank == 2 ? variable : nullptr;
+  return variable != nullptr && variable->class_type == MAT_C_SPARSE && variable->rank == 2 ? variable
+                                                                                            : nullptr;
 }
 
 Variable only_sparse_variable(mat_t* file) {
@@ -62,8 +80,8 @@ Variable only_sparse_variable(mat_t* file) {
     if (sparse_matrix_in(next.get()) == nullptr) continue;
     const auto name_of = [](const Variable& each) { return quote(each->name != nullptr ? each->name : ""); };
     if (found)
-      throw Error("the file has several sparse matrices, such as " + name_of(found) + " and " + name_of(next) +
-                  ": save the one you want by itself");
+      throw Error("the file has several sparse matrices, such as " + name_of(found) + " and " +
+                  name_of(next) + ": save the one you want by itself");
     found = std::move(next);
   }
   if (!complaint.empty()) throw Error("the MATLAB file is damaged: " + quote(complaint));
@@ -72,24 +90,34 @@ Variable only_sparse_variable(mat_t* file) {
 }
 
 BinaryArray array_of(const char* name, const void* data, std::size_t count, matio_types type) {
-  const bool is_signed = type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
-  const Kind kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? Kind::real : is_signed ? Kind::integer : Kind::natural;
+  const bool is_signed =
+      type == MAT_T_INT8 || type == MAT_T_INT16 || type == MAT_T_INT32 || type == MAT_T_INT64;
+  const Kind kind = type == MAT_T_DOUBLE || type == MAT_T_SINGLE ? Kind::real
+                    : is_signed                                  ? Kind::integer
+                                                                 : Kind::natural;
   const std::size_t width = MATIO(Mat_SizeOf)(type);
-  if (width == 0 || (data == nullptr && count > 0)) throw Error("the MATLAB file lacks its " + std::string(name));
-  return {name, kind, static_cast<int>(width), std::endian::native, {static_cast<const char*>(data), count * width}};
+  if (width == 0 || (data == nullptr && count > 0))
+    throw Error("the MATLAB file lacks its " + std::string(name));
+  return {name,
+          kind,
+          static_cast<int>(width),
+          std::endian::native,
+          {static_cast<const char*>(data), count * width}};
 }
 
 Listing list_entries(const matvar_t& matrix, const Window& window) {
   const auto* const sparse = static_cast<const mat_sparse_t*>(matrix.data);
-  Header header{parse_count(std::to_string(matrix.dims[0]), "rows"), parse_count(std::to_string(matrix.dims[1]), "columns")};
+  Header header{parse_count(std::to_string(matrix.dims[0]), "rows"),
+                parse_count(std::to_string(matrix.dims[1]), "columns")};
   if (sparse == nullptr || sparse->njc != header.columns + 1 || (matrix.isComplex && sparse->data == nullptr))
     throw Error("the MATLAB file lacks some of its columns");
   const BinaryArray starts = array_of("column starts", sparse->jc, sparse->njc, MAT_T_UINT32);
   const BinaryArray rows = array_of("row indices", sparse->ir, sparse->nir, MAT_T_UINT32);
-  const mat_complex_split_t parts =
-      matrix.isComplex ? *static_cast<const mat_complex_split_t*>(sparse->data) : mat_complex_split_t{sparse->data, nullptr};
+  const mat_complex_split_t parts = matrix.isComplex ? *static_cast<const mat_complex_split_t*>(sparse->data)
+                                                     : mat_complex_split_t{sparse->data, nullptr};
   const BinaryArray real = array_of("values", parts.Re, sparse->ndata, matrix.data_type);
-  const BinaryArray imaginary = array_of("imaginary parts", parts.Im, matrix.isComplex ? sparse->ndata : 0, matrix.data_type);
+  const BinaryArray imaginary =
+      array_of("imaginary parts", parts.Im, matrix.isComplex ? sparse->ndata : 0, matrix.data_type);
   header.entries = starts.index(header.columns, std::min(rows.size(), real.size()) + 1);
   header.field = matrix.isComplex ? Field::complex : Field::real;
   check_header(header);
@@ -113,10 +141,11 @@ bool is_matlab(const Sample& sample) {
 }
 
 Listing read_matlab(const Reading& reading) {
-  const MemoryFile copy(reading.bytes);
+  const PlainFile plain(reading.bytes);
   complaint.clear();
   MATIO(Mat_LogInitFunc)("quartet", note_complaint);
-  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(MATIO(Mat_Open)(copy.path().c_str(), MAT_ACC_RDONLY), MATIO(Mat_Close));
+  const std::unique_ptr<mat_t, decltype(&Mat_Close)> file(
+      MATIO(Mat_Open)(plain.fill(reading.bytes).c_str(), MAT_ACC_RDONLY), MATIO(Mat_Close));
   if (!file) throw Error("the MATLAB file has a damaged header");
   const Variable variable = only_sparse_variable(file.get());
   return list_entries(*sparse_matrix_in(variable.get()), reading.window);

@@ -1,6 +1,6 @@
 // What C has and C++ lacks or reads otherwise, in foralls and around them. No warning may come of the edits.
 // DEFINE: %{warnings} = -Wall -Wextra -Wpedantic -Wnested-externs -Wcast-qual -Wmissing-prototypes -Werror
-// RUN: %same-output --threads 1,3 %s -- -O0 %{warnings}
+// RUN: %same-output --threads 1,3 --clang %s -- -O0 %{warnings}
 #include <assert.h>
 #include <complex.h>
 #include <stdbool.h>

@@ -193,8 +193,8 @@ int main() {
   by_faces_and_columns(50);
   for (const Csr& a : {stencil(200), irregular(30'011, 30'011, 9)}) {
     const Vec b = numbers(a.rows, 1);
-    for (const auto sweep :
-         {lower_then_upper, shifted, every_other_row, shortest_paths, picks_diagonal, reads_diagonal, adds_in_place}) {
+    for (const auto sweep : {lower_then_upper, shifted, every_other_row, shortest_paths, picks_diagonal,
+                             reads_diagonal, adds_in_place}) {
       Vec x = numbers(a.rows, 2);
 #pragma sparse hold
       for (int it = 0; it < 3; ++it) sweep(a, b, x);

@@ -41,7 +41,8 @@ void expect_plain_results(const Csr& a, Semiring semiring, KernelVariant variant
                                     true,
                                     {kEntryBase, negated, false}};
   const formats::csr::Kernel kernel(
-      arrays, {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data(), nullptr, 0, 0, nullptr},
+      arrays,
+      {detail::ProductForm::Kind::gather, semiring, detail::scalar_of<T>(), x.data(), nullptr, 0, 0, nullptr},
       a.rows, variant);
   ASSERT_TRUE(kernel);
   for (int first = 0, rows = 1; first < a.rows;

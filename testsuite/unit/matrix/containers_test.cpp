@@ -85,9 +85,8 @@ TEST_F(Containers, AnArchiveGivesItsMainOrOnlyMatrix) {
                  kMatrix);
   expect_outcome(pack("ustar", "gzip", {{"a.mtx", kText}, {"b.txt", "1 2\n"}}),
                  ": the archive holds 2 matrices ('a.mtx', 'b.txt')");
-  expect_outcome(
-      pack("zip", nullptr, {{"README", "?"}, {"a.h5", "\x89HDF"}}),
-      ": none of the archive's 2 files is a matrix that can be read; 'a.h5' is an HDF5 file");
+  expect_outcome(pack("zip", nullptr, {{"README", "?"}, {"a.h5", "\x89HDF"}}),
+                 ": none of the archive's 2 files is a matrix that can be read; 'a.h5' is an HDF5 file");
   expect_outcome(pack("ustar", "gzip", {{"a/a.mtx", kText + "1 1 1\n"}}), "(a/a.mtx):4: more entries");
 }
 

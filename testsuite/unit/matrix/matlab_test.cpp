@@ -16,9 +16,12 @@ class Matlab : public FileTest {
   matvar_t* sparse(const char* name, int flags = 0) {
     mat_complex_split_t parts = {values, imaginary};
     const bool is_logical = flags == MAT_F_LOGICAL;
-    void* const data = is_logical ? static_cast<void*>(truths) : flags == MAT_F_COMPLEX ? static_cast<void*>(&parts) : values;
+    void* const data = is_logical               ? static_cast<void*>(truths)
+                       : flags == MAT_F_COMPLEX ? static_cast<void*>(&parts)
+                                                : values;
     mat_sparse_t arrays = {3, rows, 3, starts, 4, 3, data};
-    return Mat_VarCreate(name, MAT_C_SPARSE, is_logical ? MAT_T_UINT8 : MAT_T_DOUBLE, 2, sizes, &arrays, flags);
+    return Mat_VarCreate(name, MAT_C_SPARSE, is_logical ? MAT_T_UINT8 : MAT_T_DOUBLE, 2, sizes, &arrays,
+                         flags);
   }
   matvar_t* dense(const char* name) {
     std::size_t shape[] = {3, 1};
@@ -64,7 +67,8 @@ TEST_F(Matlab, TheOnlySparseVariableIsRead) {
 }
 
 TEST_F(Matlab, DamageIsRefused) {
-  const std::string whole = saved({sparse("K")}), packed = saved({sparse("K")}, MAT_FT_MAT5, MAT_COMPRESSION_ZLIB);
+  const std::string whole = saved({sparse("K")}),
+                    packed = saved({sparse("K")}, MAT_FT_MAT5, MAT_COMPRESSION_ZLIB);
   rows[1] = 2;
   expect_cases({
       {saved({sparse("K")}), ": row indices[1] is 2, but must be at least 0 and less than 2"},

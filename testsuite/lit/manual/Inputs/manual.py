@@ -6,34 +6,38 @@ import sys
 from pathlib import Path
 
 HASH = re.compile(r"0x[0-9a-f]+")
+CMAKE_OPENING = "cmake_minimum_required(VERSION 3.21)\nproject(User C CXX)\n"
 PAGES_WITH_OWN_TESTS = {"tutorial.md", "translation.md"}
 
 
-def blocks(page: Path) -> list[tuple[str, str]]:
-    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+def blocks(text: str) -> list[tuple[str, str]]:
+    return re.findall(r"^```(\w+)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
-def follow_tutorial(page: Path, sections: set[str]) -> None:
-    """Saves the program, runs the commands of these sections, and expects the output that the page shows."""
-    found = blocks(page)
-    Path("cg.cpp").write_text(next(text for language, text in found if language == "cpp"))
-    shown = next(text for language, text in found if language == "text")
+def follow(page: Path, titles: set[str]) -> None:
+    """Saves the files and runs the commands of these sections. `./cg` must print what the page has last shown."""
+    shown = ""
     for section in page.read_text().split("\n## "):
-        if section.split("\n")[0] not in sections:
-            continue
-        sections.remove(section.split("\n")[0])
-        for commands in re.findall(r"^```sh\n(.*?)^```$", section, re.MULTILINE | re.DOTALL):
+        title, found = section.split("\n")[0], blocks(section)
+        for language, text in found:
+            if language in ("c", "cpp"):
+                Path(f"cg.{language}").write_text(text)
+            if language == "cmake" and title in titles:
+                Path("CMakeLists.txt").write_text(CMAKE_OPENING + text)
+            shown = text if language == "text" else shown
+        for commands in (text for language, text in found if language == "sh" and title in titles):
             script = commands.replace("mpirun", os.environ["MPIRUN"] + " 2")
             printed = subprocess.run(["bash", "-euxc", script], stdout=subprocess.PIPE, text=True, check=True).stdout
             if "./cg" in commands and printed != shown:
                 sys.exit(f"the page shows\n{shown}but this printed\n{printed}")
-    if sections:
-        sys.exit(f"the page has no section {sections}")
+        titles.discard(title)
+    if titles:
+        sys.exit(f"the page has no section {titles}")
 
 
 def check_translation(page: Path, quartet: str) -> None:
     """Translates the page's first example, and expects the others to be all that replaces its loop."""
-    source, *parts = (text for _, text in blocks(page))
+    source, *parts = (text for _, text in blocks(page.read_text()))
     Path("spmv.cpp").write_text(source)
     printed = subprocess.run([quartet, "translate", "spmv.cpp"], stdout=subprocess.PIPE, text=True, check=True).stdout
     signature, *_, brace = source.splitlines(keepends=True)
@@ -46,15 +50,15 @@ def print_fragments(pages: list[Path]) -> None:
     """Prints one program that runs every C++ fragment, in the setting of context.h."""
     print('#include "context.h"\nint main() {')
     for page in pages:
-        for language, text in blocks(page):
+        for language, text in blocks(page.read_text()):
             if language == "cpp" and page.name not in PAGES_WITH_OWN_TESTS:
                 code = re.sub(r"^ *(#include.*|\.\.\.)$", "", text, flags=re.MULTILINE)
                 print(f'{{\n{code}}}\nshow("{page.name}");')
     print("}")
 
 
-if sys.argv[1] == "tutorial":
-    follow_tutorial(Path(sys.argv[2]), set(sys.argv[3:]))
+if sys.argv[1] == "follow":
+    follow(Path(sys.argv[2]), set(sys.argv[3:]))
 elif sys.argv[1] == "translation":
     check_translation(Path(sys.argv[2]), sys.argv[3])
 else:

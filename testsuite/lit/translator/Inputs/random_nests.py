@@ -1,11 +1,12 @@
 """Prints a program of random forall nests: row forms x entry forms x bodies x aliasing x matrices.
 
-    random_nests.py SEED NESTS
+    random_nests.py SEED NESTS [c]
 
 All arithmetic is exact, so a translated build must print just what the plain one does. Each forall states the outcome
 that follows from its pieces. Some runs make its arrays overlap, so any of them may also meet a conflict.
 """
 import random
+import re
 import sys
 from functools import partial
 
@@ -250,12 +251,26 @@ void nest_{number}(Data& d) {{
 }}"""
 
 
+# In this order, they turn a nest into C.
+INTO_C = [
+    (r"for \(const int i : d.list\) {", "for (const int* at = d.list; at != d.list + d.listed; ++at) { const int i = *at;"),
+    (r"struct {.*?} p{", "Cursor p = {"), (r"auto e", "const Edge* e"), (r"list\.size\(\)", "listed"),
+    (r"\.(data|begin)\(\)", ""), (r"static_cast<(\w+)>", r"(\1)"), (r"\b(double|int)\(", r"(\1)("),
+    (r"std::min(<double>)?", "lesser"), (r"std::max(<double>)?", "greater"), (r"std::", ""),
+    (r"\bd\.", "d->"), (r"Data& d", "Data* d"),
+    (r'digest\("results", Vec({.*})\);', r'const double all[] = \1; digest("results", all, sizeof all / sizeof *all);'),
+]
+
+
 def main():
-    seed, nests = int(sys.argv[1]), int(sys.argv[2])
+    seed, nests, is_c = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:] == ["c"]
     rng = random.Random(seed)
-    print(PROLOGUE % sys.path[0])
+    print(f'#include "{sys.path[0]}/../../c/Inputs/nests.h"' if is_c else PROLOGUE % sys.path[0])
     for number in range(nests):
-        print(nest(rng, number))
+        text = nest(rng, number)
+        for pattern, replacement in INTO_C if is_c else []:
+            text = re.sub(pattern, replacement, text)
+        print(text)
     print("\nint main() {", *(f"  run({number}, nest_{number});" for number in range(nests)), "}", sep="\n")
 
 
