@@ -26,7 +26,7 @@ add_library(quartet_compiler STATIC $<TARGET_OBJECTS:quartet_syntax>
   model/arrays.cpp model/dense_product.cpp model/csr.cpp model/device_inputs.cpp model/factors.cpp
   model/footprint.cpp model/speculation.cpp model/iteration_order.cpp model/key.cpp model/lanes.cpp
   model/forall.cpp model/matrix.cpp model/mesh_strategy.cpp model/nest.cpp model/product.cpp
-  model/entry_loop.cpp model/general_product.cpp model/lane_terms.cpp
+  model/entry_loop.cpp model/feature_loops.cpp model/general_product.cpp model/lane_terms.cpp
   model/rank_facts.cpp model/rows.cpp model/updates.cpp model/variables.cpp model/inspector.cpp model/writes.cpp
   offload/offload.cpp
   regions/touched_extents.cpp

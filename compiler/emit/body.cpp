@@ -41,6 +41,7 @@ class BodyMaker : LoopWriter, BodyParts {
     for (const Scatter& scatter : model_.scatters) add_scatter(scatter);
     for (const Variable* variable : model_.hot_scalars) add_copy(variable->name);
     if (model_.has_gather()) add_fold(*model_.product);
+    if (model_.features) add_features(*model_.features);
     add_function_names();
     after.insert(after.end(), last_test_.begin(), last_test_.end());
     return *this;
@@ -254,6 +255,29 @@ class BodyMaker : LoopWriter, BodyParts {
     skip_entry_loop(call("quartet::fold_all", folded), call("quartet::verify_all", verified));
   }
 
+  void add_features(const Features& features) {
+    if (features.gather) add_fetch_ahead(*features.gather);
+    for (const auto& [loop, total] : features.sums)
+      edits.wrap(loop, "{ " + call("QUARTET_SUM_IN_LANES", {strip_, total->name}) + " ", " }");
+  }
+
+  void add_fetch_ahead(const Features::Gather& gather) {
+    const auto& [loop, entry_loop, first, count] = gather;
+    const Loop& entries = summary_.loops[entry_loop];
+    Printer printer;
+    printer.name(row_loop().counter, names_("row"));
+    printer.name(entries.counter, names_("entry"));
+    const std::string starts = names_("first_entry"), gathered = names_("gathered"), width = names_("width");
+    before.push_back("const auto " + starts + " = [&](long " + names_("row") + ") { return " +
+                     printer.value(entries.start) + "; };");
+    before.push_back("const auto " + gathered + " = [&](long " + names_("entry") + ") { return " +
+                     printer.pointer(first) + "; };");
+    before.push_back("const long " + width + " = " + printer.value(count) + ";");
+    in_strip.push_back("quartet::FetchAhead " + call(names_("ahead"), {strip_, starts, gathered, width}) +
+                       ";");
+    edits.wrap(loop, "{ " + names_("ahead") + ".advance(); ", " }");
+  }
+
   // The body becomes a lambda, which has a name of its own. In a failed assertion's message that does no
   // harm.
   void add_function_names() {
@@ -281,6 +305,9 @@ class RunWriter : LoopWriter {
   void run() const {
     std::vector<std::string> traits;
     if (model_.has_lanes) traits.emplace_back("quartet::kVectorisable");
+    if (model_.features) traits.emplace_back("quartet::kHasFeatures");
+    if (model_.features && model_.features->width)
+      out_.line(call(names_("loop") + ".features", {printer_.value(model_.features->width)}) + ";");
     if (model_.is_ordered && model_.inspector.has_key) traits.emplace_back("quartet::kOrdered");
     const std::string run = names_("loop") + ".run" +
                             (traits.empty() ? "" : "<" + join(traits, " | ") + ">") + "(" +

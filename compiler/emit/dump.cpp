@@ -187,6 +187,7 @@ class Dumper {
     refusal("on every rank", model.no_split);
     if (model.may_fuse) line(1, "may fuse");
     if (model.has_lanes) line(1, "vectorised");
+    if (model.features) line(1, "feature loops are vectorised");
     static constexpr const char* kUses[] = {"read", "written", "scattered into", "reduced into"};
     static constexpr const char* kRoles[] = {"", ", pattern", ", values", ", selection"};
     for (int id = 0; id < std::ssize(model.arrays); ++id) {

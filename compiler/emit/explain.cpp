@@ -104,7 +104,7 @@ std::string outcome(const LoopDecision& decision) {
   if (decision.mesh) return "on a mesh";
   if (model.is_ordered) return model.inspector.has_key ? "by levels" : "in order";
   if (model.product && (decision.format.empty() || keeps_copy(decision.format))) return "packed";
-  return model.has_lanes ? "threaded and vectorised" : "threaded";
+  return model.has_lanes || model.features ? "threaded and vectorised" : "threaded";
 }
 
 // The outcome and what was recognised, and then the details. Lines break between clauses.

@@ -59,6 +59,7 @@ LoopDescription build_description(const Forall& forall, const Purpose& purpose) 
   find_key(analysis);
   find_plain_csr(analysis);
   find_lanes(analysis);
+  find_feature_loops(analysis);
   if (purpose.on_ranks) find_rank_facts(analysis);
 
   invariant(!model.product || model.inspector.has_key, "a product's plan has a key");

@@ -8,6 +8,7 @@
 #include "compiler/model/matrix.h"
 #include "compiler/model/speculation.h"
 #include "compiler/source/diagnostics.h"
+#include "compiler/source/tokens.h"
 #include "quartet/description.h"
 #include "quartet/strategy.h"
 
@@ -176,6 +177,23 @@ struct DenseProduct {
   bool skips_empty_rows = true;
 };
 
+// The loops inside an entry loop that run along dense vectors or blocks.
+struct Features {
+  struct Sum {
+    ItemRange loop;
+    const Variable* total = nullptr;
+  };
+  // A loop along the row of a block that an entry's column picks, which can be fetched ahead.
+  struct Gather {
+    ItemRange loop;
+    int entry_loop = kNoLoop;
+    Term first = nullptr, count = nullptr;  // of the elements
+  };
+  std::optional<Gather> gather;
+  Term width = nullptr;   // the trips of the first that has no constant number
+  std::vector<Sum> sums;  // those that no compiler would vectorise unasked
+};
+
 // The entry loop, as a distribution needs to know it. That of a gather has only its section.
 struct Nest {
   int loop = kNoLoop;
@@ -289,6 +307,7 @@ struct LoopDescription : LoopModel {
   std::vector<Array> arrays = {};
   Inspector inspector = {};
 
+  std::optional<Features> features = {};
   bool has_lanes = false;                     // its own statements may be vectorised
   std::vector<Term> conditional_arrays = {};  // if so, the starts of those that only some rows read
   bool may_fuse = false;

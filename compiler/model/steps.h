@@ -41,6 +41,7 @@ Refusal trace_footprint(const Analysis& analysis);     // footprint.cpp
 void find_key(const Analysis& analysis);               // key.cpp
 void find_plain_csr(const Analysis& analysis);         // csr.cpp
 void find_lanes(const Analysis& analysis);             // lanes.cpp
+void find_feature_loops(const Analysis& analysis);     // feature_loops.cpp
 void find_rank_facts(const Analysis& analysis);        // rank_facts.cpp
 
 // Adds an entry, made in `loop`, to a product whose semiring and scalar are set. `is_source` tells the loads

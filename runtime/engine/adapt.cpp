@@ -51,7 +51,7 @@ void adapt_to_modes(Loop& loop, simd::FloatModes modes) {
   loop.key.form = hash_bytes(&modes, sizeof modes, loop.key.form);
   if (!rules_out_kernels(modes)) return;
   // Vector code may compute what a row skips, and starts its sums from -0.
-  loop.vectorised = nullptr;
+  loop.vectorised = loop.wide = nullptr;
   loop.dense = {};
   if (!may_use_product(loop, modes)) drop_product(loop);
 }
@@ -64,6 +64,9 @@ std::size_t stack_needed(const QuartetLoop& loop) {
 }
 
 void vectorise(Loop& loop) {
+  if (loop.wide != nullptr && (loop.features == 0 || loop.features >= kQuartetLeastFeatures) &&
+      simd::active_isa() >= kVectorisedIsa)
+    loop.consecutive.in_place = loop.wide;
   if (loop.vectorised != nullptr && loop.rows.count >= kQuartetLeastVectorisedRows &&
       simd::active_isa() >= kVectorisedIsa && rows_are_independent(loop)) {
     (loop.consecutive.kernel != nullptr ? loop.consecutive.kernel : loop.consecutive.in_place) =

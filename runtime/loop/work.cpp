@@ -95,14 +95,14 @@ long estimate_work(const Loop& loop) {
   long work = rows;
   if (has_offsets(loop)) {
     work = work_before(loop, rows - 1) + kRowWork;
-    if (loop.dense.width > kLanesPerEntry)
-      work *= std::min(loop.dense.width / kLanesPerEntry, kMostWork / work + 1);
   } else if (loop.lengths.call != nullptr) {
     work = sampled_work(loop);
   } else if (loop.site->shape == Shape::sparse) {
     // A scatter or a sweep with no row lengths is a flat loop over entries.
     work = rows * (loop.scatter_count > 0 || loop.is_ordered ? kFlatRowWork : kSparseRowWork);
   }
+  if (const long width = std::max(loop.dense.width, loop.features); width > kLanesPerEntry && work > 0)
+    work *= std::min(width / kLanesPerEntry, kMostWork / work + 1);
   return loop.has_opaque_calls ? std::max(work, rows * kOpaqueRowWork) : work;
 }
 

@@ -30,6 +30,7 @@ void measure_overhead(const Inputs& inputs);
 void ablate_regu2d(const Inputs& inputs);
 void compare_shapes(const Inputs& inputs);
 void compare_terms(const Inputs& inputs);
+void compare_features(const Inputs& inputs);
 void time_dag_packing(const Inputs& inputs);
 void tabulate_compaction(const Inputs& inputs);
 void compare_hcoo(const Inputs& inputs);

@@ -18,19 +18,20 @@ struct Point {
 };
 
 struct Fields {
-  int n;
+  int n, width;
   double shift = 0.25;
   std::vector<int> row, col, label;
   std::vector<double> val, mass, u, v, out;
-  std::vector<float> narrow_val, narrow_u;
+  std::vector<float> narrow_val, narrow_u, features;
   std::vector<Point> at;
 
-  explicit Fields(const Matrix& a)
+  Fields(const Matrix& a, int feature_count)
       : n(a.rows),
+        width(feature_count),
         row(a.row),
         col(a.col),
         val(a.val),
-        out(3 * row.size()),
+        out(width > 0 ? std::max(col.size(), width * row.size()) : 3 * row.size()),
         narrow_val(val.begin(), val.end()) {
     for (const double value : val) mass.push_back(value / 3 + 1);
     for (int i = 0; i < std::max(a.rows, a.columns); ++i) {
@@ -41,6 +42,7 @@ struct Fields {
       at.push_back({u.back(), v.back(), std::sin(3 * k)});
     }
     narrow_u.assign(u.begin(), u.end());
+    for (std::size_t k = 0; k < width * u.size(); ++k) features.push_back(static_cast<float>(k * k % 61) / 8);
   }
 };
 
@@ -112,6 +114,28 @@ std::vector<Term> terms() {
     }),
   };
 }
+
+#define FEATURES for (long k = 0; k < a.width; ++k)
+#define FEATURE(vertex) a.features[(vertex) * long{a.width} + k]
+#define RESULT a.out[i * long{a.width} + k]
+std::vector<Term> graph_learning() {
+  return {
+    TERM("SDDMM", ENTRIES {
+      float s = 0;
+      FEATURES s += FEATURE(i) * FEATURE(a.col[j]);
+      a.out[j] = a.val[j] * s;
+    }),
+    TERM("mean and ReLU", {
+      FEATURES RESULT = 0;
+      ENTRIES FEATURES RESULT += FEATURE(a.col[j]);
+      FEATURES RESULT = std::max(RESULT / (a.row[i + 1] - a.row[i] + 1) - 3, 0.0);
+    }),
+    TERM("maximum", {
+      FEATURES RESULT = -1;
+      ENTRIES FEATURES RESULT = std::max<double>(RESULT, FEATURE(a.col[j]));
+    }),
+  };
+}
 // NOLINTEND(bugprone-macro-repeated-side-effects)
 // clang-format on
 
@@ -124,25 +148,32 @@ double speed_up(const Term& term, Fields& fields) {
   const std::vector<Contender> contenders = {
       {"OpenMP", [&](const Use& use) { use([&] { term.plain(fields); }); }},
       {"auto", [&](const Use& use) { use([&] { term.translated(fields); }); },
-       runs_before_packing(std::ssize(fields.col))}};
+       fields.width > 0 ? 0 : runs_before_packing(std::ssize(fields.col))}};
   const std::vector<Timing> timings =
       benchmark(contenders, {spoil, [&] { return std::ranges::equal(fields.out, wanted, is_close); }});
   return timings[0].run_seconds / timings[1].run_seconds;
 }
 
-}  // namespace
-
-void compare_terms(const Inputs& inputs) {
+void compare(const std::vector<Term>& all, const Inputs& inputs, std::initializer_list<int> widths) {
   std::vector<Column> columns;
-  for (const Term& term : terms()) columns.push_back({term.name});
+  for (const Term& term : all) columns.push_back({term.name});
   Table table("Matrix", columns);
   for (const std::string& input : inputs) {
-    Fields fields(load_matrix(input));
-    std::vector<double> row;
-    for (const Term& term : terms()) row.push_back(speed_up(term, fields));
-    table.add_row(label_of(input), row);
+    const Matrix a = load_matrix(input);
+    for (const int width : widths) {
+      Fields fields(a, width);
+      std::vector<double> row;
+      for (const Term& term : all) row.push_back(speed_up(term, fields));
+      table.add_row(label_of(input) + (width > 0 ? " x " + std::to_string(width) : ""), row);
+    }
   }
   table.add_geometric_means();
 }
+
+}  // namespace
+
+void compare_terms(const Inputs& inputs) { compare(terms(), inputs, {0}); }
+
+void compare_features(const Inputs& inputs) { compare(graph_learning(), inputs, {16, 64, 256}); }
 
 }  // namespace quartet::bench

@@ -43,6 +43,8 @@ QUARTET_ENUM(Shape, sparse, dense, original);
 // plan could tell that its matrix is unchanged. On fewer than the least rows, vectors gain less than their
 // test costs.
 enum { kQuartetRowWork = 4, kQuartetLeastWork = 4096, kQuartetLeastVectorisedRows = 128 };
+// Shorter loops over a row of a dense block fill no vector.
+enum { kQuartetLeastFeatures = 8 };
 
 // A forall in the user's source.
 typedef struct QuartetSite {
@@ -326,6 +328,8 @@ typedef struct QuartetLoop {
   const void* body;
   QuartetBodyCalls consecutive, listed;
   QuartetBodyCall vectorised;  // for consecutive.kernel if there is one, else for consecutive.in_place
+  QuartetBodyCall wide;        // for consecutive.in_place, with the loops inside its entry loop vectorised
+  long features;               // how often those go round; 0 if that is a constant
   QuartetPartial* const* partials;
   QuartetScatter* const* scatters;
   int partial_count, scatter_count;

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "quartet/access.h"
+#include "quartet/features.h"
 #include "quartet/general_product.h"
 #include "quartet/generated.h"
 #include "quartet/hold.h"
@@ -77,6 +78,7 @@ struct ProductOf {
 enum BodyTraits : unsigned {
   kVectorisable = 1,  // it loops with for_each_row(), and each row makes all of its stores
   kOrdered = 2,       // its rows may depend on earlier ones
+  kHasFeatures = 4,   // its entry loop has loops along dense vectors or blocks
 };
 
 // Fills in a QuartetLoop, which says what each part of it means, and then runs it. Lambdas that describe it
@@ -125,6 +127,7 @@ class Forall {
   void needs_stack(std::size_t bytes) { loop_.stack_bytes += bytes; }
   void has_variable_arrays() { loop_.has_variable_arrays = true; }
   void writes_source_early() { loop_.writes_source_early = true; }
+  void features(long count) { loop_.features = count > 0 ? count : 1; }
   void may_fuse() { loop_.may_fuse = true; }
 
   // The inspector names accesses by their order. Marks go on the result, as copying a marked one would stall.
@@ -232,6 +235,7 @@ class Forall {
   bool run(const Body& body) {
     if constexpr ((kTraits & kVectorisable) != 0)
       loop_.vectorised = detail::call_vectorised_body<Body, detail::Strip<false>>;
+    if constexpr ((kTraits & kHasFeatures) != 0) loop_.wide = detail::call_wide_body<Body>;
     return launch<kTraits>(body);
   }
   // The same, where a kernel may stand in for the entry loop of a gather.

@@ -146,7 +146,7 @@ void guarded_reads(Problem& p) {
   const auto far = [&](int c) { return c < most ? c : long{c} << 32; };
   std::vector<char> wanted(p.n);
   FOR_ROWS wanted[i] = static_cast<char>(i < most && x[i] > 0);
-#pragma sparse forall  // SLICED
+#pragma sparse forall  // SLICED, CONFLICT?
   FOR_ROWS {
     double s = 0;
     FOR_ENTRIES if (wanted[p.col[j]]) s += p.val[j] * x[far(p.col[j])];
