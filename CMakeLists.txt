@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Quartet VERSION 0.2.0 LANGUAGES C CXX)
+project(Quartet VERSION 0.3.0 LANGUAGES C CXX)
 
 option(QUARTET_BUILD_COMPILER "Build the translator and its commands" ON)
 option(QUARTET_BUILD_TESTS "Build the tests" ON)
