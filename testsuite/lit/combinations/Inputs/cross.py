@@ -47,6 +47,7 @@ class Executor:
     target: str
     ranks: int
     threads: int
+    distributions: list[Distribution]
 
 
 ENTRIES = "for (int j = p.a.row[i]; j < p.a.row[i + 1]; ++j)"
@@ -69,11 +70,13 @@ DISTRIBUTIONS = [
     Distribution("cyclic", "distribute(cyclic(p.k), cyclic(p.k + 2)) onto(2, 2)", "cyclic(3),cyclic(5)", splits_columns=True),
     Distribution("column split", "distribute(*, block)", "*,block", splits_columns=True),
 ]
+# A device ignores them all alike.
+ON_ONE_OWNER = [DISTRIBUTIONS[0], DISTRIBUTIONS[3]]
 EXECUTORS = [
-    Executor("threads", (), "host", ranks=1, threads=4),
-    Executor("ranks", ("--mpi",), "host", ranks=4, threads=1),
-    Executor("device", ("--offload=x86-64",), "device", ranks=1, threads=2),
-    Executor("ranks-with-devices", ("--mpi", "--offload=x86-64"), "device", ranks=2, threads=1),
+    Executor("threads", (), "host", ranks=1, threads=4, distributions=DISTRIBUTIONS),
+    Executor("ranks", ("--mpi",), "host", ranks=4, threads=1, distributions=DISTRIBUTIONS),
+    Executor("device", ("--offload=x86-64",), "device", ranks=1, threads=2, distributions=ON_ONE_OWNER),
+    Executor("ranks-with-devices", ("--mpi", "--offload=x86-64"), "device", ranks=2, threads=1, distributions=ON_ONE_OWNER),
 ]
 
 
@@ -110,22 +113,22 @@ def expected(kind, distribution, format_name, executor):
 def program(executor):
     """The source, and the kind and distribution of the forall on each line."""
     lines, loops = [f'#include "{HERE}/operands.h"'], {}
-    for number, (kind, distribution) in enumerate(itertools.product(KINDS, DISTRIBUTIONS)):
+    for number, (kind, distribution) in enumerate(itertools.product(KINDS, executor.distributions)):
         # A clause that has no meaning is a compile error. The hold's preference is to be ignored.
         clauses = distribution.clauses * can_be_dealt(kind, distribution, executor)
         lines += [f"void loop_{number}(Operands& p) {{", f"#pragma sparse forall {clauses}"]
         loops[len(lines)] = kind, distribution
         lines += [f"  for (int i = 0; i < n; ++i) {kind.body}", "}"]
     lines += ["int main() {", "  const Operands p;"]
-    for number, (line, (_, distribution)) in enumerate(loops.items()):
-        lines += [f"#pragma sparse hold {distribution.clauses}", f'  run_twice("{line}", loop_{number});']
+    for number, (kind, distribution) in enumerate(loops.values()):
+        lines += [f"#pragma sparse hold {distribution.clauses}", f'  run_twice("{kind.name}", loop_{number});']
     return "\n".join([*lines, "}\n"]), loops
 
 
 def digests(command, **variables):
     printed = subprocess.run(command, env={**os.environ, **variables}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                              text=True, check=True, timeout=600).stdout
-    return {int(line.partition("[")[0]): line for line in printed.splitlines()}
+    return printed.splitlines()
 
 
 def faults_of(lines, fields):
@@ -147,10 +150,10 @@ def cross(driver, executor, wanted):
         printed = digests([*launcher, f"./{executor.name}"], QUARTET_FORMAT=format_name, QUARTET_REPORT=str(report),
                           OMP_NUM_THREADS=str(executor.threads), OMP_TARGET_OFFLOAD="mandatory")
         report_lines = [json.loads(line) for line in report.read_text().splitlines()]
-        for place, (kind, distribution) in loops.items():
+        for (place, (kind, distribution)), answer in zip(loops.items(), printed, strict=True):
             lines = [line for line in report_lines if line["line"] == place]
             faults = {*faults_of(lines, expected(kind, distribution, format_name, executor))}
-            if printed[place] != wanted[place]:
+            if answer not in wanted or not answer.startswith(f"{kind.name}["):
                 faults.add("the answer is wrong")
             if faults:
                 failures[kind.name, distribution.name, "; ".join(sorted(faults))].append(format_name)
