@@ -94,7 +94,8 @@ std::string Companion::aliases() const {
       if (!callee->isExternallyVisible() && !defines(*callee)) exported.insert(callee);
   }
   if (exported.empty()) return "";
-  std::string text = "\n";
+  // A device has none of these variables.
+  std::string text = "\n#ifndef _QUARTET_DEVICE_PASS\n";
   for (const char* warning :
        {"pragmas", "unknown-warning-option", "missing-attributes", "deprecated-declarations"})
     text += std::string("#pragma GCC diagnostic ignored \"-W") + warning + "\"\n";
@@ -104,7 +105,7 @@ std::string Companion::aliases() const {
             " __attribute__((__alias__(" + string_literal(label_of(*original)) +
             "), __visibility__(\"hidden\")));\n";
   }
-  return text;
+  return text + "#endif\n";
 }
 
 }  // namespace quartet::compiler::c

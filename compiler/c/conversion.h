@@ -16,6 +16,8 @@ class VarDecl;
 
 namespace quartet::compiler::c {
 
+inline constexpr const char* kJumpOut = "a jump out of the statement";
+
 struct Conversion {
   Refusal refusal;  // if there is one, nothing else counts
   std::string text;

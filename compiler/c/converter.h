@@ -91,6 +91,7 @@ class Converter {
   std::string initializer(const clang::Expr* value, bool is_in_list = false);
 
   // statements.cpp
+  void check_options(const clang::FunctionDecl& function);
   Conversion finish(std::string text);
   std::string statement(const clang::Stmt* statement);
   std::string bare_statement(const clang::Stmt& statement);
@@ -125,7 +126,7 @@ class Converter {
   std::set<const clang::RecordDecl*> defined_;
 
   std::span<const RecordedDirective> directives_;  // that are still to be written
-  bool has_directives_ = false, is_in_forall_ = false;
+  bool has_directives_ = false, is_in_forall_ = false, is_in_team_ = false;
   clang::QualType returned_;  // null unless a whole function is converted
   Scope scope_;
   std::set<const clang::VarDecl*> own_variables_;

@@ -119,6 +119,7 @@ Conversion Converter::entry_to(const clang::FunctionDecl& function, const Stmt* 
   here_ = tokens_.location(items.first);
   directives_ = source_.directives_in(items);
   has_directives_ = true;
+  check_options(function);
   const Surroundings around(function, code, items.first, tokens_);
   scope_ = around.scope;
   if (code && jumps_into(function, *code)) refuse("a label that is reached from outside");

@@ -42,6 +42,19 @@ bool calls_function(const clang::Stmt& node) {
   return isa<clang::CallExpr>(node) && !(callee && callee->getBuiltinID() != 0);
 }
 
+// Whether finding the lvalue may change what a call reads, or read what it changes.
+bool may_meet_call(const Expr& lvalue, const clang::ASTContext& ast) {
+  const auto reads_global = [](const clang::Stmt& node) {
+    const auto* read = dyn_cast<clang::ImplicitCastExpr>(&node);
+    if (!read || read->getCastKind() != clang::CK_LValueToRValue || read->getType()->isPointerType())
+      return false;
+    const auto* variable =
+        clang::dyn_cast_or_null<clang::VarDecl>(named_by(*read->getSubExpr()->IgnoreParens()));
+    return variable && !variable->hasLocalStorage() && !variable->getType().isConstQualified();
+  };
+  return lvalue.HasSideEffects(ast) || any_node(lvalue, reads_global);
+}
+
 }  // namespace
 
 std::string Converter::expression(const Expr* expression) {
@@ -80,6 +93,9 @@ std::string Converter::expression(const Expr* expression) {
   if (const auto* statements = dyn_cast<clang::StmtExpr>(expression)) {
     if (!statements->getType()->isVoidType() && !statements->getType()->isScalarType())
       refuse("a block as a structure's value");
+    if (const auto* last = clang::dyn_cast_or_null<Expr>(statements->getSubStmt()->body_back());
+        last && last->IgnoreParenImpCasts()->getSourceBitField() && last->IgnoreParenImpCasts()->isLValue())
+      refuse("a bit-field as a block's value");
     return "(" + block(*statements->getSubStmt()) + ")";
   }
   return refuse(isa<clang::CompoundLiteralExpr>(expression) ? "the address of a compound literal"
@@ -178,7 +194,8 @@ std::string Converter::cast(const clang::CastExpr& conversion) {
     case clang::CK_FloatingToIntegral:
     case clang::CK_PointerToBoolean:
       type_name(type);  // which may refuse it
-      return is_implicit ? expression(operand) : cast_to(type, operand);
+      // C promotes a bit-field in an arm of `?:`, and C++ does not.
+      return is_implicit && !operand->getSourceBitField() ? expression(operand) : cast_to(type, operand);
     case clang::CK_ToVoid:
     case clang::CK_IntegralToPointer:
     case clang::CK_FloatingComplexCast:
@@ -250,9 +267,9 @@ std::string Converter::binary(const clang::BinaryOperator& operation) {
   const std::string symbol = (operation.isCommaOp() ? "" : " ") + operation.getOpcodeStr().str() + " ";
   const auto* update = dyn_cast<clang::CompoundAssignOperator>(&operation);
   // C++ evaluates the right side first, and C compilers need not.
-  if (operation.isAssignmentOp() && !is_in_forall_ && any_node(*left, calls_function) &&
-      any_node(*right, calls_function))
-    return refuse("calls on both sides of an assignment");
+  if (operation.isAssignmentOp() && !is_in_forall_ && any_node(*right, calls_function) &&
+      may_meet_call(*left, ast_))
+    return refuse("an assignment whose sides may depend on each other");
   if (operation.isAdditiveOp() || update)
     for (const Expr* side : {left, right}) {
       if (side->getType()->isVoidPointerType()) return refuse("arithmetic on a 'void *'");
@@ -265,7 +282,7 @@ std::string Converter::binary(const clang::BinaryOperator& operation) {
   }
   if (operation.isLogicalOp() ||
       (update && !ast_.hasSameUnqualifiedType(update->getComputationResultType(), left->getType())))
-    return refuse("an operator that C++ lacks for complex numbers");
+    return refuse("a logical operator on a complex number, or an update of one in another precision");
   const std::string first = complex_operand(left);
   return first + symbol + complex_operand(right);
 }

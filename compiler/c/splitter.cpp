@@ -108,7 +108,7 @@ class Mover {
   }
 
   void replace(ItemRange items, Conversion entry) {
-    edits_.wrap(items, "{ if (1) { /* Quartet */ " + entry.call + " } else\n", " }");
+    edits_.wrap(items, "{ if ((1)) { /* Quartet */ " + entry.call + " } else\n", " }");
     add(items, std::move(entry));
   }
 
@@ -126,10 +126,16 @@ class Mover {
       if (tokens_.kind(item) == clang::tok::kw_register) edits_.replace({item, item + 1}, "");
   }
 
+  // A jump out of a forall is an error in either language.
   void refuse(ItemRange items, const std::string& what, const Refusal& why) {
     left_.erase(left_.lower_bound(items.first), left_.lower_bound(items.end));
-    diagnostics_.error(why.where, "this " + what + " cannot be analysed: it has " + why.reason,
-                       "move that out of the loop, or remove the directive", tokens_.location(items.first));
+    if (why.reason == kJumpOut) {
+      diagnostics_.error(why.where, "this forall cannot be analysed: it has " + why.reason,
+                         "set a flag, and act on it after the loop", tokens_.location(items.first));
+    } else {
+      diagnostics_.warning(tokens_.location(items.first),
+                           {"this " + what + " has no effect: it has " + why.reason});
+    }
   }
 
   std::string notes() {

@@ -5,6 +5,7 @@
 #include "compiler/source/clang_18.h"
 #include "compiler/source/syntax.h"
 #include "compiler/source/writer.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace quartet::compiler::c {
@@ -21,6 +22,10 @@ std::string printed(const Print& print) {
   llvm::raw_string_ostream out(text);
   print(out);
   return text;
+}
+
+bool opens_team(const clang::OMPExecutableDirective& directive) {
+  return clang::isOpenMPParallelDirective(directive.getDirectiveKind());
 }
 
 }  // namespace
@@ -46,6 +51,7 @@ Conversion Converter::definition(const clang::FunctionDecl& function) {
   if (function.isVariadic() || function.isWeak() ||
       (function.getNumParams() > 0 && !function.hasWrittenPrototype()))
     return finish(refuse("a variadic, weak or old-style definition"));
+  check_options(function);
   directives_ = source_.directives_in(*items);
   has_directives_ = !directives_.empty();
   returned_ = function.getReturnType().getUnqualifiedType();
@@ -69,11 +75,23 @@ Conversion Converter::definition(const clang::FunctionDecl& function) {
   return finish(head + mark(body->getBeginLoc()) + block(*body, has_result ? "" : "return {}; "));
 }
 
+// Clang drops GCC's `optimize` attribute, which can change what arithmetic and pointers mean.
+void Converter::check_options(const clang::FunctionDecl& function) {
+  const llvm::Regex changes_meaning("wrapv|overflow|aliasing");
+  for (const clang::FunctionDecl* each : function.redecls()) {
+    const ItemRange items = tokens_.find(each->getSourceRange()).value_or(ItemRange{});
+    for (std::size_t item = items.first; item < items.end && tokens_.kind(item) != clang::tok::l_brace;
+         ++item)
+      if (tokens_.kind(item) == clang::tok::string_literal && changes_meaning.match(tokens_.spelling(item)))
+        refuse("compiler options of its own");
+  }
+}
+
 Conversion Converter::finish(std::string text) {
   for (const auto& [leap, passed] : gotos_) {
     here_ = leap->getBeginLoc();
     if (!labels_.contains(leap->getLabel()))
-      refuse("a jump out of the statement");
+      refuse(kJumpOut);
     else if (!std::ranges::includes(passed, labels_[leap->getLabel()]))
       refuse("a jump past an initialisation");
   }
@@ -169,7 +187,7 @@ std::string Converter::jump(const Stmt& code) {
                                      : "return {};";
   if (isa<clang::ContinueStmt>(code) && open_loops_ > 0) return "continue;";
   if (isa<clang::BreakStmt>(code) && (open_loops_ > 0 || !open_switches_.empty())) return "break;";
-  return refuse("a jump out of the statement");
+  return refuse(kJumpOut);
 }
 
 std::string Converter::label(const Stmt& code) {
@@ -248,6 +266,13 @@ std::string Converter::openmp(const clang::OMPExecutableDirective& directive) {
   if (const auto* critical = dyn_cast<clang::OMPCriticalDirective>(&directive);
       critical && critical->getDirectiveName().getName())
     text += "(" + critical->getDirectiveName().getAsString() + ")";
+  // In an entry point, the team's variables are each thread's own references.
+  if (returned_.isNull() && !is_in_team_ && !isa<clang::OMPSimdDirective>(directive) &&
+      !opens_team(directive) &&
+      llvm::any_of(directive.clauses(), llvm::IsaPred<clang::OMPReductionClause, clang::OMPFirstprivateClause,
+                                                      clang::OMPLastprivateClause, clang::OMPLinearClause>))
+    refuse("a clause on the variables of a parallel region that stays in C");
+  const llvm::SaveAndRestore in_team(is_in_team_, is_in_team_ || opens_team(directive));
   const clang::PrintingPolicy& policy = ast_.getPrintingPolicy();
   for (const clang::OMPClause* clause : directive.clauses()) {
     if (clause->isImplicit()) continue;

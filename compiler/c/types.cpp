@@ -225,7 +225,7 @@ void Converter::declare_external(const clang::NamedDecl& original, const std::st
 std::string linked_to(const clang::NamedDecl& original, const Identifiers& names) {
   const clang::NamedDecl& latest = *original.getMostRecentDecl();
   const auto* function = dyn_cast<clang::FunctionDecl>(&latest);
-  return " " + call("asm", {string_literal(names.symbol(original))}) +
+  return " " + call("__asm__", {string_literal(names.symbol(original))}) +
          (original.isExternallyVisible() ? "" : " __attribute__((visibility(\"hidden\")))") +
          (latest.hasAttr<clang::WeakAttr>() ? " __attribute__((weak))" : "") +
          (latest.hasAttr<clang::ConstAttr>() ? " __attribute__((const))" : "") +

@@ -36,8 +36,14 @@ Words companion_command(const Arguments& arguments, const std::string& source, c
   const std::string path = repeatable_temporary_path(name_of(source) + "pp", llvm::join(flags, " ") + text);
   write_file(path, text);
   // The C source gives the warnings.
-  return flags +
-         Words{"-std=gnu++17", "-w", "-ffile-prefix-map=" + folder_of(path) + "=", "-c", "-x", "c++", path};
+  return flags + Words{"-std=gnu++17",
+                       "-w",
+                       "-fvisibility=hidden",
+                       "-ffile-prefix-map=" + folder_of(path) + "=",
+                       "-c",
+                       "-x",
+                       "c++",
+                       path};
 }
 
 void merge_objects(const HostCompiler& host, const std::string& object, const std::string& companion) {

@@ -109,6 +109,7 @@ Words with_offloading(Arguments arguments, const std::string& architecture) {
   });
   const std::string libraries = llvm_folder() + "/lib";
   Words words = arguments.links() ? Words{"-Wl,-rpath," + libraries} : Words{};
+  if (arguments.has(Role::source)) words += {"-Xarch_device", "-D_QUARTET_DEVICE_PASS"};
   if (architecture == kHostLike)
     return words + Words{"-fopenmp-targets=x86_64-pc-linux-gnu"} + arguments.all();
   // Without CUDA mode, a local variable whose address is taken may be moved to memory that threads share.

@@ -1,5 +1,6 @@
 #include "compiler/summary/variable_uses.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -34,7 +35,7 @@ class UseFinder {
   UseFinder(const ValueDecl& variable, const Stmt& statement) : variable_(variable), statement_(statement) {}
 
   VariableUses run(const FunctionDecl& function) {
-    uses_.may_be_aliased = exposes_itself(variable_.getType());
+    uses_.may_be_aliased = exposes_itself(variable_.getType()) || variable_.hasAttr<CleanupAttr>();
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
       for (const CXXCtorInitializer* initializer : constructor->inits()) visit_whole(*initializer->getInit());
     visit_whole(*function.getBody());
@@ -131,12 +132,37 @@ class UseFinder {
     if (times_met_ > times_met && loop_body(node)) visit_all();
   }
 
+  // The length of an array that is only pointed at is no child of its node.
+  void visit_lengths(QualType type) {
+    while (!type.isNull() && type.getCanonicalType()->isVariablyModifiedType()) {
+      const Type* const plain = type->getUnqualifiedDesugaredType();
+      if (const auto* sized = dyn_cast<VariableArrayType>(plain)) visit(sized->getSizeExpr());
+      const auto* array = dyn_cast<ArrayType>(plain);
+      const auto* function = dyn_cast<FunctionType>(plain);
+      type = array ? array->getElementType() : function ? function->getReturnType() : plain->getPointeeType();
+    }
+  }
+
+  void visit_types(const Stmt& node) {
+    if (isa<ExplicitCastExpr, CompoundLiteralExpr, VAArgExpr>(node))
+      visit_lengths(cast<Expr>(node).getType());
+    if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(&node))
+      visit_lengths(size->getTypeOfArgument());
+    const auto* declarations = dyn_cast<DeclStmt>(&node);
+    if (!declarations) return;
+    for (const Decl* each : declarations->decls()) {
+      if (const auto* variable = dyn_cast<VarDecl>(each)) visit_lengths(variable->getType());
+      if (const auto* alias = dyn_cast<TypedefNameDecl>(each)) visit_lengths(alias->getUnderlyingType());
+    }
+  }
+
   void visit(const Stmt* node) {
     if (!node || visit_use(*node)) return;
     if (const auto* name = dyn_cast<DeclRefExpr>(node); name && name->getDecl() == &variable_)
       uses_.may_be_aliased = true;
     if (isa<GotoStmt, IndirectGotoStmt>(node)) uses_.is_read_later = true;
     if (const auto* declarations = dyn_cast<DeclStmt>(node)) note_names(*declarations);
+    visit_types(*node);
 
     const bool is_the_statement = node == &statement_;
     if (is_the_statement) visit_start(*node);

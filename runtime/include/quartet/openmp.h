@@ -8,6 +8,8 @@
 #include "quartet/pool.h"
 #include "quartet/team.h"
 
+// Each library keeps its own, as two may use different OpenMP runtimes.
+#pragma GCC visibility push(hidden)
 namespace quartet {
 
 inline void launch_openmp(int threads, Team::Task task, const void* context) {
@@ -53,9 +55,10 @@ inline Team widest_openmp_team() {
 inline bool dismiss_openmp_pool() { return omp_pause_resource_all(omp_pause_soft) == 0; }
 
 // One for each program or shared library, as any of these may be unloaded.
-[[gnu::visibility("hidden")]] inline const ForkGuard kForkGuard(widest_openmp_team, dismiss_openmp_pool);
+inline const ForkGuard kForkGuard(widest_openmp_team, dismiss_openmp_pool);
 
 }  // namespace detail
 #endif
 
 }  // namespace quartet
+#pragma GCC visibility pop

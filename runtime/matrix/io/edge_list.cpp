@@ -26,6 +26,7 @@ struct Declared {
 struct Columns {
   char separator = ' ';
   std::size_t source = 0, target = 1, weight = 2;
+  std::size_t type = npos;  // in which Gephi says whether an edge is directed
   std::size_t count = 0;
   bool are_named = false;
 };
@@ -122,6 +123,7 @@ void name_columns(std::string_view line, Columns& columns) {
   columns.source = find("source src from row i u");
   columns.target = find("target dst dest destination to col column j v");
   columns.weight = find("weight value val data w");
+  columns.type = find("type");
   // An empty name is that of pandas' row numbers.
   const std::size_t first = !names.empty() && names.front().empty(), named = names.size() - first;
   if (columns.source == npos && columns.target == npos &&
@@ -162,6 +164,14 @@ Entry parse_edge(const Fields& fields, const Columns& columns, const Declared& d
                 std::to_string(fields.size()) + " fields: put their names on a line above");
   return {parse_vertex(fields[columns.source]), parse_vertex(fields[columns.target]),
           columns.weight < fields.size() ? parse_real(fields[columns.weight], "weight") : 1};
+}
+
+void note_type(std::string_view field, bool is_first, Declared& declared) {
+  const std::string type = lower_case(field);
+  if (!is_one_of(type, "directed undirected")) return;
+  if (is_first) declared.is_undirected = type == "undirected";
+  if (declared.is_undirected != (type == "undirected"))
+    throw Error("some edges are directed and others undirected: list both directions of the undirected ones");
 }
 
 // The smallest and largest vertices, as they are written.
@@ -217,7 +227,7 @@ bool is_edge_list(const Sample& sample) { return std::ranges::any_of(first_lines
 Listing read_edge_list(const Reading& reading) {
   TextFile& file = reading.text;
   const Sample sample(reading.bytes);
-  const Declared declared = read_comments(sample);
+  Declared declared = read_comments(sample);
   const auto [first, second] = first_lines(sample);
   const bool has_names = !has_numbers(first);
   Columns columns{.separator = separator_of(has_names ? second : first)};
@@ -234,6 +244,7 @@ Listing read_edge_list(const Reading& reading) {
     split_fields(*line, columns.separator, fields);
     if (columns.count == 0) columns.count = fields.size();
     const Entry edge = parse_edge(fields, columns, declared);
+    if (columns.type < fields.size()) note_type(fields[columns.type], edges.size() == 0, declared);
     span.add(edge);
     edges.add(edge, file.line());
   }

@@ -30,6 +30,8 @@ TEST_F(Graphs, SnapAndKonectDeclareTheGraph) {
   expect_cases({
       {"# Directed graph\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n0\t1\n2\t1\n", "3x3 (1,2)=1 (3,2)=1"},
       {"# Undirected graph: a.txt\n0 1\n2 1\n", kPath},
+      {"Source,Target,Type,Weight\n0,1,Undirected,1\n2,1,Undirected,1\n", kPath},
+      {"Source,Target,Type,Weight\n0,1,Undirected,1\n2,1,Directed,1\n", ":3: some edges are directed"},
       {"# Undirected graph: a.txt\n0 1\n1 0\n2 1\n1 2\n", kPath},
       {"% sym unweighted\n% 2 3 3\n1 2\n2 3\n", kPath},
       {"% sym positive\n1 2 7\n2 1 7\n", "2x2 (1,2)=7 (1,2)=7 (2,1)=7 (2,1)=7"},
