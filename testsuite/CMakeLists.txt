@@ -23,6 +23,14 @@ function(quartet_unit_test name)
   endif()
 endfunction()
 
+# For a unit test that sees LLVM's headers.
+function(quartet_test_beside_llvm name)
+  # Debian's libc++abi puts a cxxabi.h among them, which clashes with libstdc++.
+  target_compile_definitions(${name} PRIVATE GTEST_HAS_CXXABI_H_=0)
+  # The shared header was compiled with other flags.
+  set_target_properties(${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endfunction()
+
 file(GLOB areas CONFIGURE_DEPENDS unit/*/CMakeLists.txt)
 foreach(area ${areas})
   get_filename_component(folder ${area} DIRECTORY)

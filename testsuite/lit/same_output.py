@@ -93,6 +93,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--formats", default="auto,regu2d")
     parser.add_argument("--threads", default="1,2,3")
     parser.add_argument("--ranks", default="")
+    parser.add_argument("--optimise", default="2", metavar="LEVEL")
     parser.add_argument("--options", default="", help="for quartet-c++ alone, as in --options=--format=csr")
     parser.add_argument("--clang", action="store_true", help="build with clang++ behind the driver too")
     parser.add_argument("--sanitize", action="store_true", help="build with ASan and UBSan too")
@@ -106,7 +107,8 @@ def main() -> None:
     is_c = args.sources[0].suffix == ".c"
     compiler, standard, clang = ("cc", "c11", "--cc=clang") if is_c else ("c++", "c++17", "--cxx=clang++")
     driver = args.driver.with_name(f"quartet-{compiler}")
-    variants = [("", ["-O2"])] + [(".clang", ["-O2", clang])] * args.clang + [(".sanitized", SANITIZERS)] * args.sanitize
+    level = f"-O{args.optimise}"
+    variants = [("", [level])] + [(".clang", [level, clang])] * args.clang + [(".sanitized", SANITIZERS)] * args.sanitize
     common = [f"-std={standard}", "-fopenmp", *flags, *args.sources, *["-lm"] * is_c]
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, "plain")

@@ -173,7 +173,7 @@ void helpers(Problem& p) {
 void block_rows(Problem& p) {
   const int blocks = p.n / 2;
   const Vec val = numbers(4 * p.row[blocks], 7);
-// CHECK: :[[@LINE+1]]:{{.*}} threaded: sparse rows
+// CHECK: :[[@LINE+1]]:{{.*}} threaded and vectorised: sparse rows
 #pragma sparse forall  // THREADED
   for (int i = 0; i < blocks; ++i) {
     std::array<double, 2> sums{};
