@@ -30,6 +30,17 @@ class FrameWriter : LoopWriter {
     return {out_.text(), " }"};
   }
 
+  // The program's own directive lets any thread run any row, and makes each reduction's variable private.
+  bool is_declared_parallel() const {
+    const OpenMpClauses& openmp = syntax_.openmp;
+    const auto is_in_clause = [&](const Reduction& reduction) {
+      return reduction.variable &&
+             std::ranges::count(openmp.must_be_reduced, reduction.variable->declaration) > 0;
+    };
+    return openmp.has_threads && !openmp.fixes_owners && !model_.is_ordered && !forall_.unit.options.mpi &&
+           std::ranges::all_of(model_.reductions, is_in_clause);
+  }
+
   Frame translated(Edits copy_edits) const {
     const std::string loop = names_("loop");
     out_.open("{ QUARTET_BEGIN_GENERATED  // Quartet: " + describe(model_));
@@ -46,8 +57,7 @@ class FrameWriter : LoopWriter {
     if (!openmp.threads.empty()) out_.line(call(loop + ".limit_threads", {openmp.threads}) + ";");
     if (!openmp.condition.empty()) out_.line(call(loop + ".parallel_if", {openmp.condition}) + ";");
     if (openmp.is_shared_with_team) out_.line(loop + ".share_with_team();");
-    if (openmp.has_threads && !openmp.fixes_owners && !model_.is_ordered && !forall_.unit.options.mpi)
-      out_.line(loop + ".is_declared_parallel();");
+    if (is_declared_parallel()) out_.line(loop + ".is_declared_parallel();");
     if (model_.has_opaque_calls) out_.line(loop + ".has_opaque_calls();");
     if (model_.stack_bytes > 0)
       out_.line(call(loop + ".needs_stack", {std::to_string(model_.stack_bytes)}) + ";");

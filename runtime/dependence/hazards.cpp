@@ -61,13 +61,14 @@ Danger danger_of_scatter(const Loop& loop, int write, int other, Reorderings reo
 Danger danger_of(const Loop& loop, int write_id, int other_id, Reorderings reorderings) {
   const Access& write = loop.accesses[write_id];
   const Access& other = loop.accesses[other_id];
-  // The program's own directive runs the rows at once too. No inspector need look for its races.
-  const bool would_race = loop.is_declared_parallel && reorderings.parallel && !reorderings.reads_ahead &&
-                          !reorderings.any_row_order && other.use == Use::read &&
-                          other.kind == Access::Kind::indirect;
+  // The program's own directive runs the rows at once too, with private reductions. No inspector need look
+  // for what that would get wrong.
+  const bool is_vouched_for = loop.is_declared_parallel && !reorderings.reads_ahead &&
+                              !reorderings.any_row_order && other.use == Use::read &&
+                              other.kind == Access::Kind::indirect;
   // Such a variable is replaced by a private one even on a single thread.
   if (write.use == Use::reduce || other.use == Use::reduce) {
-    return write_id == other_id || would_race ? Danger::none : Danger::any_overlap;
+    return write_id == other_id || is_vouched_for ? Danger::none : Danger::any_overlap;
   }
   if (reorderings.any_entry_order && write.use == Use::write && write_id != other_id)
     return Danger::any_overlap;
@@ -81,7 +82,7 @@ Danger danger_of(const Loop& loop, int write_id, int other_id, Reorderings reord
   if (write.use == Use::scatter) return danger_of_scatter(loop, write_id, other_id, reorderings);
   if (other.use == Use::scatter) return danger_of_scatter(loop, other_id, write_id, reorderings);
   const bool is_kernels = other.is_in_source || (loop.dense.width > 0 && other.use == Use::read);
-  if (would_race) return Danger::none;
+  if (is_vouched_for && reorderings.parallel) return Danger::none;
   if (feeds_control || other.role != Role::none || (reorderings.reads_ahead && is_kernels))
     return Danger::any_overlap;
   return reorderings.parallel ? Danger::between_parts : Danger::none;

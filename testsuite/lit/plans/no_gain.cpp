@@ -1,6 +1,7 @@
 // A loop that gains nothing is not inspected, and a small one is not even described.
 // RUN: %same-output --formats auto --threads 1,2 --program %t %s
 // RUN: env OMP_NUM_THREADS=2 QUARTET_REPORT=%t.report %t && FileCheck %s --input-file %t.report
+// RUN: env OMP_NUM_THREADS=1 QUARTET_REPORT=%t.report %t && FileCheck %s --check-prefix ALONE --input-file %t.report
 // With no report, a thousand small loops call the library once.
 // RUN: %qcxx -O2 -DCOUNT_CALLS -Wl,--wrap=quartet_begin %s -o %t.counted && %t.counted | grep -x "1 begun"
 #include "../loops/fixture.h"
@@ -36,6 +37,7 @@ void by_row_pointers(int n, const int* length, const int* const* columns, const 
 // Neither need the sum be tested against a vector that the directive's own threads would race on.
 double by_pointer_bounds(int n, const int* const* bounds, const double* x) {
   double total = 0;
+// ALONE: "line":[[@LINE+2]],"runs":10,"packed_runs":0,{{.*}}"tracking":"none","threads":1
 // CHECK: "line":[[@LINE+1]],"runs":10,"packed_runs":0,{{.*}}"tracking":"none","threads":2
 #pragma sparse forall  // THREADED
 #pragma omp parallel for reduction(+ : total)
