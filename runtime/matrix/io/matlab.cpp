@@ -33,7 +33,9 @@ using Variable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
 // matio says only through its log that a file is damaged.
 thread_local std::string complaint;
 
-void note_complaint(int level, char* message) {
+// The message is const in some versions of matio.
+template <class Char>
+void note_complaint(int level, Char* message) {
   if (level <= MATIO_LOG_LEVEL_WARNING && complaint.empty()) complaint = message;
 }
 
